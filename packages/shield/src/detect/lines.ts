@@ -1,0 +1,28 @@
+import type { Span } from './span.ts';
+
+/** What tools put before a line: a number from `cat -n` or a file viewer, or the path and number from grep. */
+const GUTTER = /^(?: {0,12}\d{1,9}(?:\t|→|:| ?[|│] ?)|[\w./\\~-]{1,200}?(?::\d{1,9}:|-\d{1,9}-))/;
+
+export interface Line {
+  /** The line without its line break. */
+  readonly text: string;
+  readonly start: number;
+}
+
+export function* linesOf(text: string, { start, end }: Span = { start: 0, end: text.length }): Generator<Line> {
+  for (const line of text.slice(start, end).split('\n')) {
+    yield { text: line.endsWith('\r') ? line.slice(0, -1) : line, start };
+    start += line.length + 1;
+  }
+}
+
+export function withoutGutter(line: Line): Line {
+  const width = GUTTER.exec(line.text)?.[0].length ?? 0;
+  return { text: line.text.slice(width), start: line.start + width };
+}
+
+/** The offset of the line break that follows `index`, or the end of the text. */
+export function lineEnd(text: string, index: number): number {
+  const end = text.indexOf('\n', index);
+  return end < 0 ? text.length : end;
+}

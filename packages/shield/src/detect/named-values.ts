@@ -1,0 +1,87 @@
+import { rules } from '../rules/index.ts';
+import type { NamedRule } from '../rules/rule.ts';
+import { type NameKind, wordsOf } from './names.ts';
+import { isLocation, isRandom, isStandIn, isWordy } from './values.ts';
+
+/**
+ * How a value is written:
+ * - `literal`: it can only be data, as in `NAME=value` or an argument of a command
+ * - `quoted`: a string, which may also be a label or a message
+ * - `bare`: unquoted, so it may be code
+ * - `loose`: only next to its name, as in a sentence or a table
+ */
+export type Setting = 'literal' | 'quoted' | 'bare' | 'loose';
+
+const namedRules = rules.filter((rule) => rule.type === 'named');
+const shapes = new Map<NamedRule, RegExp>();
+
+const EXPRESSION =
+  /^[!&*@$(+~-]{0,3}(?:[A-Za-z_$][\w$]*(?:$|!$|[(<[]|\??\.[\w$#[(]|!\.|->|::|\?\?|\|\||&&|[,;?=:)}])|[[{(/])/;
+const SECRET_WORD = /pass|pwd|secret|token|key|credential|auth/i;
+const TECHNICAL_TERM =
+  /base(?:32|58|64)|utf-?(?:8|16)|sha-?\d|md5|int(?:8|16|32|64)|argon2|pbkdf2|oauth2|bytes32|v\d/gi;
+const PASSWORD_HASH =
+  /^\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|[156y]|apr1)\$|^(?:sha\d{1,3}|pbkdf2_\w+)[-:$]|^ENC[[(]/;
+const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|ssh-|0x[0-9a-fA-F]{40}$)|^[\^~>=<v]*\d+\.\d+/;
+
+/** The rule by which `value` is a secret when it is given that name, if there is one. */
+export function ruleForNamedValue(name: string, kind: NameKind, value: string, setting: Setting): string | undefined {
+  if (value.length < 4 || isStandIn(value) || isLocation(value)) return undefined;
+  if (PASSWORD_HASH.test(value) || PUBLIC_VALUE.test(value)) return undefined;
+  if ((setting === 'bare' || setting === 'loose') && isCode(value)) return undefined;
+  const random = value.length >= 8 && isRandom(value) && isPlausibleKey(value);
+  const vendor = random ? vendorRule(name, value) : undefined;
+  if (vendor) return vendor;
+  if (kind === 'password') return random || isChosenPassword(value, setting) ? 'password' : undefined;
+  const shortest = { key: setting === 'literal' ? 8 : 12, hint: 20, vendor: Number.POSITIVE_INFINITY }[kind];
+  if (random && value.length >= shortest) return 'api-key';
+  return kind === 'key' && setting === 'literal' && value.length >= 12 && isMixed(value) ? 'api-key' : undefined;
+}
+
+/** Keys are printable ASCII, and are not regular expressions or lists of short names. */
+function isPlausibleKey(value: string): boolean {
+  return (
+    /^[!-~]+$/.test(value) && !/\(\?[:!=<]|\\[bdsw]|\[[\^a0A]-?[z9Z\\]|^[a-z]{1,12}(?:[-_.:/][a-z]{1,12})+$/.test(value)
+  );
+}
+
+function isCode(value: string): boolean {
+  if (!EXPRESSION.test(value)) return false;
+  const names = value.match(/[\w$]+/g) ?? [];
+  if (names.some((name) => name.length >= 20 && /\d/.test(name) && !isWordy(name))) return false;
+  // Minified code has names of one or two characters, which are not words either.
+  const long = names.filter((name) => name.length > 2).join(' ');
+  if (long === '') return true;
+  return isWordy(long) && !(names.length === 1 && isMixed(value) && !SECRET_WORD.test(value));
+}
+
+/** Letters with digits, apart from those that belong to a term such as base64. */
+function isMixed(value: string): boolean {
+  return /[A-Za-z]/.test(value) && /\d/.test(value.replace(TECHNICAL_TERM, '')) && !/\s/.test(value);
+}
+
+function isChosenPassword(value: string, setting: Setting): boolean {
+  if (!/[\p{L}\d]/u.test(value)) return false;
+  if (/^\d+$/.test(value)) return setting !== 'loose' && value.length >= 6 && !/^\d0+$|^123/.test(value);
+  if (setting === 'literal')
+    return isMixed(value) || !(SECRET_WORD.test(value) && isWordy(value)) || /[!@#%^*]/.test(value);
+  if (value.length < 6 || !isPlausibleKey(value.replace(/[^ -~]|[-_.]/g, 'x').replaceAll(' ', ''))) return false;
+  if (isMixed(value)) return true;
+  if (setting === 'loose' || SECRET_WORD.test(value)) return false;
+  const isPassphrase = /^[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}$|^[a-z]{3,}(?: [a-z]{3,}){3,}$|^[a-z]{16,}$/.test(value);
+  return isPassphrase || /^(?=.*[A-Za-z][!@#$%^&*+][A-Za-z!@#$%^&*]|[A-Za-z]{8,}[!#*]$)[!-~]+$/.test(value);
+}
+
+function vendorRule(name: string, value: string): string | undefined {
+  const parts = wordsOf(name);
+  const tails = parts.map((_, index) => parts.slice(index).join(''));
+  const mentions = (vendor: string) =>
+    vendor.length <= 3 ? parts.includes(vendor) : tails.some((tail) => tail.startsWith(vendor));
+  return namedRules.find((rule) => rule.vendors.some(mentions) && shapeOf(rule).test(value))?.id;
+}
+
+function shapeOf(rule: NamedRule): RegExp {
+  const shape = shapes.get(rule) ?? new RegExp(`^(?:${rule.body})$`);
+  shapes.set(rule, shape);
+  return shape;
+}

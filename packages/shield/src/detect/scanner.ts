@@ -1,0 +1,83 @@
+import { placeholderSpans } from '../placeholder.ts';
+import { rules } from '../rules/index.ts';
+import type { CustomRule } from '../rules/rule.ts';
+import { decodedRegions } from './escapes.ts';
+import { KNOWN_VALUE, KnownValues } from './known-values.ts';
+import { customFinder, findByKeyword } from './matchers.ts';
+import { findInRuns } from './runs.ts';
+import { type Finding, merge, type Report, subtract } from './span.ts';
+import { findRecoveryPhrases } from './wallets.ts';
+
+export interface ScanSettings {
+  /** Rules to run beside the built-in ones. */
+  readonly rules?: readonly CustomRule[];
+  /** Ids of rules to leave out. */
+  readonly disabledRules?: readonly string[];
+  /** Values to find anywhere, whatever their shape. Those under 12 characters are ignored. */
+  readonly knownValues?: readonly string[];
+  /** Whether `carryon:allow` on a line exempts that line from the rules. Known values are never exempt. */
+  readonly inlineAllow?: boolean;
+}
+
+/** Finds secrets: sorted, without overlaps, each within one line. `given` are findings that the caller already has. */
+export type Scanner = (text: string, given?: readonly Finding[]) => Finding[];
+
+const ALLOW_COMMENT = 'carryon:allow';
+/** How many layers of escapes or base64 are undone. */
+const MAX_DEPTH = 3;
+
+let ranks: Map<string, number> | undefined;
+
+/** The more specific rule names a finding: custom rules, then the built-in ones in order, then the rest. */
+function rankOf(ruleId: string): number {
+  ranks ??= new Map([...rules.map(({ id }) => id), KNOWN_VALUE, 'secret-file'].map((id, rank) => [id, rank]));
+  return ranks.get(ruleId) ?? -1;
+}
+
+export function createScanner(settings: ScanSettings = {}): Scanner {
+  const disabled = new Set(settings.disabledRules);
+  const finders = [findByKeyword, findRecoveryPhrases, ...(settings.rules ?? []).map(customFinder)];
+  if (settings.knownValues?.length) {
+    const known = new KnownValues(settings.knownValues);
+    finders.push((text, report) => known.find(text, report));
+  }
+
+  function collect(text: string, depth: number): Finding[] {
+    const findings: Finding[] = [];
+    const report: Report = (ruleId, start, end) => {
+      if (!disabled.has(ruleId)) findings.push({ ruleId, start, end });
+    };
+    for (const find of finders) find(text, report);
+    findInRuns(text, report, (decoded) => (depth < MAX_DEPTH ? collect(decoded, depth + 1) : []));
+    for (const region of depth < MAX_DEPTH ? decodedRegions(text) : []) {
+      for (const finding of collect(region.text, depth + 1)) {
+        findings.push({ ruleId: finding.ruleId, ...region.sourceOf(finding) });
+      }
+    }
+    return findings;
+  }
+
+  return (text, given) => {
+    let findings = collect(text, 0);
+    if (given) findings = findings.concat(given.filter(({ ruleId }) => !disabled.has(ruleId)));
+    if (findings.length === 0) return findings;
+    if (settings.inlineAllow && text.includes(ALLOW_COMMENT)) findings = withoutAllowedLines(text, findings);
+    return subtract(merge(findings, rankOf), placeholderSpans(text));
+  };
+}
+
+function withoutAllowedLines(text: string, findings: readonly Finding[]): Finding[] {
+  const lines = [...text.matchAll(/[^\n]+/g)].filter(([line]) => line.includes(ALLOW_COMMENT));
+  const allowed = lines.map(({ 0: line, index }) => ({ start: index, end: index + line.length }));
+  const known = findings.filter(({ ruleId }) => ruleId === KNOWN_VALUE);
+  const byRule = findings.filter(({ ruleId }) => ruleId !== KNOWN_VALUE);
+  return known.concat(subtract(merge(byRule, rankOf), allowed));
+}
+
+let defaultScanner: Scanner | undefined;
+
+/** Finds the secrets in a text with the built-in rules. Findings are sorted, and never overlap or span lines. */
+export function scan(text: string): Finding[] {
+  defaultScanner ??= createScanner();
+  return defaultScanner(text);
+}

@@ -1,0 +1,67 @@
+/** Judgements on a value alone: is it a stand-in, is it made of words, could a machine have drawn it? */
+
+const TEMPLATE =
+  /\$\{|\$\([\w ]|\{\{|#\{\w|<%|^\{[\w.[\]'"!:()-]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*|\d)(?:$|[:/.[-])|^%\w+%$|%\(\w+\)|^%[-+#\d.]*[a-z]$|^<[^<>]*>$|^<[a-z_ -]+$|^\[[\w -]*\]$|^__\w+__$|^@\w+@$/;
+const FILLER = /x{5}|X{5}|\*{3}|•|…|\.{3}|#{4}|0{12}|1234567|[aA]bcdefg|ABCDEFG|[aA]bc123|ABC123/;
+const STAND_IN_WORD =
+  /example|Example|EXAMPLE|placeholder|redacted|REDACTED|change[_-]?(?:me|it|this)|CHANGE_?ME|(?:^|[^a-zA-Z0-9])(?:[yY]our|YOUR|[dD]ummy|DUMMY|[fF]ake|FAKE|[sS]ample|mock|replace|REPLACE|insert|INSERT|TODO)|[_-](?:here|HERE)$/;
+/** Fragments of the keys that vendors print in their documentation, or fix in their emulators. */
+const DOCUMENTED =
+  /SflKxwRJSMeK|KMUFsIDTnFmy|TJVA95OrM7E2|4eC39HqLyjWD|BQokikJOvBiI|Eby8vdM02xNO|C2y6yDjf5\/R\+|QWxhZGRpbjpv|AAHdqTcvCH1v|16C7e42F292c|ac0974bec39a|2YotnFZFEjr1|tGzv3JOkF0XG|mF_9\.B5f-4|dXNlcjpwYXNz|dXNlcm5hbWU6cGFz/;
+const DEFAULT_PASSWORD =
+  /^(?:(?:my|some|the|new|old|test|dev|db|top|super|wrong|bad|invalid|valid|secure|strong)[_ -]?)*(?:pass(?:w[o0]rd|wd|phrase)?|pwd?|secret|token|key|test(?:ing)?|admin|root|user(?:name)?|guest|postgres|mysql|redis|default|foo|bar|baz|foobar|string|value|x-oauth-basic|true|false|yes|no|on|off|null|nil|none|undefined|empty|required|optional|hidden|enabled|disabled|auto|unset|x+)(?:1|2|123|1234|12345|123456)?$/i;
+
+/** True for a reference, template, mask or documented example that stands where a secret would. */
+export function isStandIn(value: string): boolean {
+  return TEMPLATE.test(value) || isFiller(value) || DEFAULT_PASSWORD.test(value);
+}
+
+/** True for text typed to fill a format. */
+export function isFiller(value: string): boolean {
+  return FILLER.test(value) || STAND_IN_WORD.test(value) || DOCUMENTED.test(value) || isRepetitive(value);
+}
+
+function isRepetitive(value: string): boolean {
+  return value.length >= 12 && new Set(value.slice(-48)).size <= 4;
+}
+
+const SEGMENT = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
+const ABBREVIATION =
+  /^(?:[ai]|id|db|to|of|is|in|on|or|by|as|at|my|no|ui|js|ts|io|os|fs|ok|up|str|ctx|cfg|src|tmp|msg|pwd|jwt|ssh|ssl|tls|sql|xml|html|https?|smtp|npm|css|sdk|std|cmd|pkg|json|csrf|gcp|ptr)$/;
+const UNSPEAKABLE =
+  /^[^aeiouy]+$|[^aeiouy]{5}|[aeiou]{4}|q[^u]|j[^aeiou]|[^aeiounxtz]z|[^aeiounb]j|[^aeiou]x|^x[^aeiou]|[vz][^aeiouyzl]|uu|yy|ii./;
+
+/** True when nearly all the letters form words, as in an identifier, a path or a phrase. */
+export function isWordy(value: string): boolean {
+  const sample = value.slice(0, 200);
+  let spoken = 0;
+  let other = (sample.match(/\d+(?=[A-Za-z])/g)?.length ?? 0) * 1.5;
+  for (const segment of sample.match(SEGMENT) ?? []) {
+    const word = segment.toLowerCase();
+    if (ABBREVIATION.test(word)) spoken += word.length - 1;
+    else if (word.length > 2 && !UNSPEAKABLE.test(word)) spoken += word.length;
+    else other += word.length;
+  }
+  return spoken > 2.5 * other;
+}
+
+const HEX_OR_UUID = /^(?:0x)?(?=.*\d)[0-9a-f-]{16,}$/i;
+
+/** True for a value that looks drawn at random. */
+export function isRandom(value: string): boolean {
+  if (/\s/.test(value) || !/[A-Za-z]/.test(value) || isFiller(value)) return false;
+  if (HEX_OR_UUID.test(value)) return true;
+  if (!isWordy(value)) return true;
+  // A long label can outweigh the random part that follows it.
+  return (value.match(/[A-Za-z0-9]{20,}/g) ?? []).some((part) => /\d/.test(part) && !isWordy(part));
+}
+
+const LOCATION =
+  /^(?:[a-z][a-z0-9+.-]{1,20}:\/\/|arn:|~\/|\.{1,2}[/\\]|[A-Z]:\\|\/(?:[a-z0-9._-]+|Users)(?:\/[\w.@-]{2,}|$)|[\w.+-]+@[a-z0-9-]+\.[a-z.]{2,}$)|\.(?:json|ya?ml|pem|key|crt|txt|[cm]?[jt]sx?|py|env|p12|md|html|png)$/;
+
+/** True for a path, URL or address: where something is, and not the thing itself. */
+export function isLocation(value: string): boolean {
+  return (
+    LOCATION.test(value) && !/^\/[A-Za-z0-9+/]{0,20}(?:[A-Z][a-z]?\d|\d[a-z]?[A-Z]|\+)[A-Za-z0-9+/=]*$/.test(value)
+  );
+}

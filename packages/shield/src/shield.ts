@@ -1,0 +1,113 @@
+import { findInField } from './detect/fields.ts';
+import { createScanner, type ScanSettings } from './detect/scanner.ts';
+import type { Finding } from './detect/span.ts';
+import { classifyPath } from './files/classify.ts';
+import { findInSecretFile, reasonToWithhold } from './files/secret-values.ts';
+import { mapStrings } from './json.ts';
+import { memoize } from './memo.ts';
+import { placeholderFor } from './placeholder.ts';
+import { cutToLength, type Masked, render, type Secret, toSource } from './render.ts';
+import { rules } from './rules/index.ts';
+
+/** Plain data, so that another process can be given the same settings and make the same placeholders. */
+export interface ShieldSettings extends ScanSettings {
+  /** The HMAC key. Without one, placeholders end in `_MASKED` and cannot be restored. */
+  readonly key?: string;
+  /** Placeholders, or values, to leave as they are. */
+  readonly allow?: readonly string[];
+  /** The most UTF-16 code units that a masked text may have. The rest is cut, with a note. Default: 16 million. */
+  readonly maxLength?: number;
+}
+
+export interface MaskedJson<T> {
+  readonly value: T;
+  /** Positions are within the string that held each secret. */
+  readonly secrets: readonly Secret[];
+}
+
+export type MaskedFile = ({ readonly withheld: false } & Masked) | { readonly withheld: true; readonly reason: string };
+
+export interface Shield {
+  /** Replaces each secret with its placeholder. Masking the result changes nothing. */
+  mask(text: string): Masked;
+  /** Masks every string, with its key as context, except media and signed reasoning. Unchanged parts are shared. */
+  maskJson<T>(value: T): MaskedJson<T>;
+  /** Masks all or part of a file. A secret file shows only its names and harmless values, or is withheld. */
+  maskFile(path: string, content: string): MaskedFile;
+}
+
+const DEFAULT_MAX_LENGTH = 16_000_000;
+/** How far past the limit a text is read, so that a secret lying across the cut is still recognised. */
+const OVERREAD = 32_768;
+/** A placeholder can expose a neighbour, by giving it a word boundary. This bounds the search for such chains. */
+const MAX_ROUNDS = 8;
+const SHORTEST_SECRET = 4;
+
+export function createShield(settings: ShieldSettings = {}): Shield {
+  const { key, maxLength = DEFAULT_MAX_LENGTH } = settings;
+  const scan = createScanner(settings);
+  const allowed = new Set(settings.allow);
+  const kindOf = createKindOf(settings);
+  const placeholderOf = memoize((value) => placeholderFor(kindOf(value), value, key));
+
+  function secretsOf(text: string, findings: readonly Finding[]): Secret[] {
+    return findings
+      .map((finding) => {
+        const value = text.slice(finding.start, finding.end);
+        return { ...finding, value, placeholder: placeholderOf(value) };
+      })
+      .filter(({ value, placeholder }) => !allowed.has(value) && !(key && allowed.has(placeholder)));
+  }
+
+  function mask(whole: string, given?: (text: string) => readonly Finding[]): Masked {
+    const text = whole.length > maxLength ? whole.slice(0, maxLength + OVERREAD) : whole;
+    let secrets: Secret[] = [];
+    let masked = text;
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const findings = scan(masked, given?.(masked));
+      const found = findings.length > 0 ? secretsOf(text, toSource(findings, secrets)) : [];
+      if (found.length === 0) break;
+      secrets = secrets.concat(found).sort((a, b) => a.start - b.start);
+      masked = render(text, secrets);
+    }
+    const isTooLong = whole.length > maxLength || masked.length > maxLength;
+    return isTooLong ? cutToLength(whole, secrets, maxLength) : { text: masked, secrets };
+  }
+
+  const isCleanKey = memoize((text) => mask(text).text === text);
+
+  return {
+    mask: (text) => mask(text),
+
+    maskJson<T>(value: T) {
+      const secrets: Secret[] = [];
+      const masked = mapStrings(value, (text, name) => {
+        if (text.length < SHORTEST_SECRET) return text;
+        // Keys repeat endlessly, and are the only short strings that come without a name.
+        if (name === undefined && text.length < 64 && isCleanKey(text)) return text;
+        const result = mask(text, name === undefined ? undefined : (current) => findInField(name, current));
+        for (const secret of result.secrets) secrets.push(secret);
+        return result.text;
+      });
+      return { value: masked as T, secrets };
+    },
+
+    maskFile(path, content) {
+      const file = classifyPath(path);
+      const reason = file && reasonToWithhold(file, content);
+      if (reason) return { withheld: true, reason };
+      return { withheld: false, ...mask(content, file && ((text) => findInSecretFile(file, text, scan))) };
+    },
+  };
+}
+
+/** A placeholder's kind depends on the value alone, so that it is the same wherever the value is found. */
+function createKindOf(settings: ScanSettings): (value: string) => string {
+  const scanAlone = createScanner({ rules: settings.rules ?? [] });
+  const vague = new Set(rules.filter(({ type }) => type !== 'token').map(({ id }) => id));
+  return (value) => {
+    const [finding] = scanAlone(value);
+    const isWhole = finding?.start === 0 && finding.end === value.length;
+    return isWhole && !vague.has(finding.ruleId) ? finding.ruleId : 'secret';
+  };
+}
