@@ -1,3 +1,3 @@
 import { library } from '../../tsup.base.ts';
 
-export default library({ index: 'src/index.ts', vault: 'src/vault/index.ts' });
+export default library({ index: 'src/index.ts', packs: 'src/packs/index.ts', vault: 'src/vault/index.ts' });

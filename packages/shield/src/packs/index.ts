@@ -1,0 +1,2 @@
+export { parseIgnoreFile } from './ignore-file.ts';
+export { parseRulePack, RulePackError, type RulePackProblem } from './rule-pack.ts';
