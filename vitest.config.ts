@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+// Workspace packages resolve to their sources, so library tests need no build.
+const conditions = ['@carryon/source'];
+const shared = { resolve: { conditions }, ssr: { resolve: { conditions } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { ...shared, test: { name: 'unit', include: ['{packages,apps}/*/test/**/*.test.ts'], testTimeout: 60_000 } },
+      { ...shared, test: { name: 'clients', include: ['e2e/*.test.ts'], testTimeout: 240_000 } },
+    ],
+  },
+});
