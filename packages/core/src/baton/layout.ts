@@ -1,0 +1,60 @@
+import { byteLength } from '../text.ts';
+
+export interface Item {
+  /** The event to name if the item is left out. */
+  id?: string;
+  /** The item as text, with its free-form part cut to about `bytes`. */
+  render(bytes: number): string;
+}
+
+export interface Section {
+  /** In reading order. */
+  items: Item[];
+  /** The section as text, given the items that fit and those that did not. Empty text leaves it out. */
+  render(shown: string[], cut: Item[]): string;
+}
+
+/** A request for room. Claims are granted in order, and a later one may enlarge an item that an earlier one placed. */
+export interface Claim {
+  /** Most important first. The first one that does not fit ends the claim. */
+  items: readonly (Item | undefined)[];
+  /** The size to cut each item to. Whole, if absent. */
+  bytes?: number;
+  /** The part of the budget that this claim may add. All that is left, if absent. */
+  share?: number;
+}
+
+/** Fills `sections` by granting `claims` in order, for as long as the text stays within `budget` bytes. */
+export function layOut(sections: Section[], claims: Claim[], separator: string, budget: number): string {
+  const granted = new Map<Item, string>();
+  const draw = (section: Section) =>
+    section.render(
+      section.items.flatMap((item) => granted.get(item) ?? []),
+      section.items.filter((item) => !granted.has(item)),
+    );
+  const measure = (section: Section) => {
+    const text = draw(section);
+    return text ? byteLength(text + separator) : 0;
+  };
+  const homes = new Map(sections.flatMap((section) => section.items.map((item) => [item, section] as const)));
+  let used = sections.reduce((sum, section) => sum + measure(section), 0);
+
+  function grant(item: Item, bytes: number, limit: number): boolean {
+    const section = homes.get(item);
+    const [before, text] = [granted.get(item), item.render(bytes)];
+    if (!section || (before !== undefined && before.length >= text.length)) return true;
+    const rest = used - measure(section);
+    granted.set(item, text);
+    const total = rest + measure(section);
+    if (total <= limit) used = total;
+    else if (before === undefined) granted.delete(item);
+    else granted.set(item, before);
+    return total <= limit;
+  }
+
+  for (const { items, bytes = Number.POSITIVE_INFINITY, share = 1 } of claims) {
+    const limit = Math.min(budget, used + share * budget);
+    items.every((item) => !item || grant(item, bytes, limit));
+  }
+  return sections.map(draw).filter(Boolean).join(separator);
+}

@@ -1,0 +1,27 @@
+import { printable } from '../text.ts';
+
+const TAG = 'carryon-history';
+
+/** Labels text as ours, for the model and for {@link withoutInjections}. */
+export function asInjection(text: string): string {
+  return `<${TAG}>\n${text}\n</${TAG}>`;
+}
+
+/** `text` without anything that we injected, so that recalled history is never archived as new. */
+export function withoutInjections(text: string): string {
+  const [open, close] = [`<${TAG}>\n`, `\n</${TAG}>`];
+  let kept = '';
+  let from = 0;
+  for (let start = text.indexOf(open); start >= 0; start = text.indexOf(open, from)) {
+    const end = text.indexOf(close, start);
+    if (end < 0) break;
+    kept += text.slice(from, start);
+    from = end + close.length;
+  }
+  return kept + text.slice(from);
+}
+
+/** Stored text as it may stand inside an injection: it cannot close or forge the tags that say who wrote what. */
+export function quoted(text: string): string {
+  return printable(text).replace(/<(?=\/?(?:carryon-history|system-reminder|user-typed|agent-wrote)\b)/gi, '&lt;');
+}

@@ -1,0 +1,36 @@
+import { CarryonError } from '../error.ts';
+import type { BatonForm, Occasion } from '../models/baton.ts';
+import { byteLength } from '../text.ts';
+import { renderBrief } from './brief.ts';
+import { asInjection } from './markup.ts';
+import type { BatonSource } from './parts.ts';
+import { renderWhole } from './whole.ts';
+
+/** Budgets in UTF-8 bytes. Below the least, the labels alone could leave no room for the last request. */
+export const BUDGETS = { whole: { usual: 8000, least: 1500 }, brief: { usual: 1000, least: 600 } };
+
+export interface BatonOptions {
+  /** `whole` by default. */
+  form?: BatonForm;
+  /** The most UTF-8 bytes to return: 8,000 for a whole baton and 1,000 for a brief by default. `Infinity` cuts nothing. */
+  budget?: number;
+  /** Why it is delivered, which its first line tells the model. */
+  occasion?: Occasion;
+}
+
+/** The text to give a successor, or an empty string when there is nothing to carry on from. */
+export function renderBaton(source: BatonSource, options: BatonOptions = {}): string {
+  const { form = 'whole', budget = BUDGETS[form].usual, occasion = 'request' } = options;
+  const { least } = BUDGETS[form];
+  if (!(budget >= least)) {
+    throw new CarryonError('budget-too-small', `A baton does not fit in ${budget} bytes.`, `Allow ${least} or more.`);
+  }
+  if (!hasWork(source)) return '';
+  const room = budget - byteLength(asInjection(''));
+  return asInjection(form === 'brief' ? renderBrief(source, room) : renderWhole(source, occasion, room));
+}
+
+/** Whether a baton would have anything to say. */
+export function hasWork({ state, notes }: BatonSource): boolean {
+  return state.promptCount > 0 || notes !== undefined || state.files.some(({ edits }) => edits > 0);
+}

@@ -1,0 +1,35 @@
+export { asInjection, withoutInjections } from './baton/markup.ts';
+export type { BatonSource } from './baton/parts.ts';
+export { type BatonOptions, BUDGETS, hasWork, renderBaton } from './baton/render.ts';
+export { CarryonError, describeError } from './error.ts';
+export { fold, inherit } from './fold/fold.ts';
+export { isBare } from './fold/prompts.ts';
+export { abandonedEvents, type EventMark } from './fold/rewinds.ts';
+export { Baton, BatonForm, Occasion } from './models/baton.ts';
+export { Action, Event, type EventOf, Outcome, TaskChange, Usage } from './models/event.ts';
+export { Handoff, HandoffReason, Notes } from './models/handoff.ts';
+export { KnowledgeEntry } from './models/knowledge.ts';
+export { SessionState } from './models/state.ts';
+export {
+  addSkipped,
+  type Chunk,
+  NONE_SKIPPED,
+  type SessionFacts,
+  type Skipped,
+  type TranscriptReader,
+} from './ports/reader.ts';
+export type {
+  Batch,
+  Place,
+  ProcessId,
+  Run,
+  Session,
+  Source,
+  Store,
+  StoredEvent,
+  StoreTotals,
+  Worktree,
+} from './ports/store.ts';
+export { Effect, Hello, HostEvent, type HostEventOf, HostSession, type Methods } from './protocol/messages.ts';
+export { PROTOCOL_VERSION } from './protocol/version.ts';
+export { byteLength, oneLine, printable } from './text.ts';

@@ -1,0 +1,132 @@
+import type { Baton } from '../models/baton.ts';
+import type { Event } from '../models/event.ts';
+import type { Handoff } from '../models/handoff.ts';
+import type { SessionFacts, Skipped } from './reader.ts';
+
+/** Where work happens. Knowledge belongs to the project, and work state to the worktree. */
+export interface Place {
+  /** The same across a repository's clones, worktrees and renames. */
+  project: string;
+  /** The root of the checkout, or the folder itself outside git. */
+  worktree: string;
+}
+
+export interface Worktree extends Place {
+  /** Identifies the folder on its disk, so that it is recognised after a rename. */
+  marker?: string;
+  /** A digest of where it was cloned from, by which a shallow clone finds its project. */
+  origin?: string;
+  /** Work from before this time is not delivered automatically. */
+  freshAt?: string;
+}
+
+export interface Session extends SessionFacts, Place {
+  harness: string;
+  /** The start of the first prompt. */
+  title?: string;
+  startedAt: string;
+  updatedAt: string;
+  events: number;
+  prompts: number;
+}
+
+/** How far one transcript has been read. */
+export interface Source {
+  path: string;
+  /** How many batches have been committed for it. */
+  version: number;
+  cursor: unknown;
+  skipped: Skipped;
+  readAt: string;
+}
+
+export interface Batch {
+  /** Its `version` is one more than the stored one, or 1 for a new source. */
+  source: Source;
+  /**
+   * The first batch with a title settles the session's title, folder and place: a subagent's transcript may be read
+   * earlier, and may have run elsewhere. The branch is always the latest.
+   */
+  session: SessionFacts & Place & Pick<Session, 'harness' | 'title'>;
+  events: Event[];
+}
+
+export type StoredEvent = Event & {
+  sessionId: string;
+  /** Rises in the order of arrival, not always by one. */
+  position: number;
+};
+
+/** A process, told apart from a later one with the same id. */
+export interface ProcessId {
+  host: string;
+  pid: number;
+  started: string;
+}
+
+/** The latest time that a harness ran a session with carryon attached. */
+export interface Run {
+  sessionId: string;
+  harness: string;
+  worktree: string;
+  transcript: string;
+  /** How the adapter is attached, in its own words. */
+  mode: string;
+  attended: boolean;
+  process: ProcessId;
+  /** The process that started the harness, as an opaque key: usually one terminal's shell. */
+  terminal?: string;
+  startedAt: string;
+  /** Absent while it runs, and after a crash that nobody has noticed yet. */
+  end?: { at: string; reason: 'clear' | 'exit' | 'crash' };
+}
+
+export interface StoreTotals {
+  sessions: number;
+  events: number;
+  handoffs: number;
+  skipped: Skipped;
+  lastCaptureAt?: string;
+}
+
+/**
+ * Where everything is kept. Each method is atomic, also among processes, and returns text exactly as it was given.
+ * A store masks nothing: write through `Archive` in `@carryon/memory`. `@carryon/testkit` has the conformance suite.
+ */
+export interface Store {
+  source(path: string): Promise<Source | undefined>;
+  /**
+   * Commits events with the cursor that follows them, skipping ids that are already stored, and returns how many were
+   * new. If another writer has advanced the source meanwhile, it changes nothing and returns `conflict`.
+   */
+  append(batch: Batch): Promise<number | 'conflict'>;
+
+  session(id: string): Promise<Session | undefined>;
+  /** The latest active first. `prompted` leaves out sessions in which nobody typed. */
+  sessions(filter?: Partial<Place> & { idPrefix?: string; prompted?: boolean; limit?: number }): Promise<Session[]>;
+  /** A session's events past the position `after`, in order. */
+  events(sessionId: string, page: { after?: number; limit: number; kind?: Event['kind'] }): Promise<StoredEvent[]>;
+  findEvents(idPrefix: string, limit: number): Promise<StoredEvent[]>;
+
+  handoff(sessionId: string): Promise<Handoff | undefined>;
+  /** Stores what `change` makes of the session's present handoff, with no other write in between. */
+  updateHandoff(sessionId: string, change: (present: Handoff | undefined) => Handoff): Promise<Handoff>;
+
+  /** The latest first. `worktree` is the receiving session's. */
+  receipts(filter: { from?: string; to?: string; worktree?: string; limit?: number }): Promise<Baton[]>;
+  /** With `expected`, it is stored only if its handoff has exactly that many receipts, so two cannot both take it. */
+  addReceipt(receipt: Baton, expected?: number): Promise<boolean>;
+
+  run(sessionId: string): Promise<Run | undefined>;
+  /** The latest started first. */
+  runs(filter: { worktree?: string; limit: number }): Promise<Run[]>;
+  putRun(run: Run): Promise<void>;
+
+  worktrees(): Promise<Worktree[]>;
+  putWorktree(worktree: Worktree): Promise<void>;
+  /** Moves the sessions and runs of one worktree to another path or project. */
+  relink(worktree: string, to: Place): Promise<void>;
+
+  totals(): Promise<StoreTotals>;
+  close(): Promise<void>;
+}
