@@ -1,0 +1,79 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { storeConformance } from '@carryon/testkit/store';
+import Database from 'better-sqlite3';
+import { expect, it, vi } from 'vitest';
+import { scratchFolder } from '../../../test-support/scratch.ts';
+import { openSqliteStore } from '../src/index.ts';
+
+const fileSystem = vi.hoisted(() => ({ type: undefined }));
+vi.mock('node:fs', async (original) => {
+  const fs = await original();
+  return { ...fs, statfsSync: (path) => (fileSystem.type ? fileSystem : fs.statfsSync(path)) };
+});
+
+const storePath = () => join(scratchFolder(), 'data', 'store.db');
+
+function inspect(path, read) {
+  const database = new Database(path);
+  try {
+    return read(database);
+  } finally {
+    database.close();
+  }
+}
+
+storeConformance('SQLite', () => {
+  const path = storePath();
+  return () => openSqliteStore(path);
+});
+
+it('keeps its folder, file and WAL private', async () => {
+  const path = storePath();
+  const store = await openSqliteStore(path);
+  const folder = join(path, '..');
+  const modes = readdirSync(folder).map((name) => [name, statSync(join(folder, name)).mode & 0o777]);
+  expect(Object.fromEntries(modes)).toEqual({ 'store.db': 0o600, 'store.db-shm': 0o600, 'store.db-wal': 0o600 });
+  expect(statSync(folder).mode & 0o777).toBe(0o700);
+  await store.close();
+});
+
+it('gives every table an owner and a visibility', async () => {
+  const path = storePath();
+  await (await openSqliteStore(path)).close();
+  const query = `select name, (select count(*) from pragma_table_info(t.name) where name in ('owner', 'visibility')) as n
+    from pragma_table_list as t where type = 'table' and name not like 'sqlite_%' and name not like 'kysely_%'`;
+  const tables = inspect(path, (database) => database.prepare(query).all());
+  expect(tables.map(({ name }) => name)).toContain('events');
+  expect(tables.filter(({ n }) => n !== 2)).toEqual([]);
+});
+
+it('refuses a store from a newer version, and leaves it as it was', async () => {
+  const path = storePath();
+  await (await openSqliteStore(path)).close();
+  inspect(path, (database) => database.pragma('user_version = 99'));
+  const before = readFileSync(path);
+  await expect(openSqliteStore(path)).rejects.toMatchObject({
+    code: 'store-too-new',
+    remedy: expect.stringContaining('Upgrade'),
+  });
+  expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+it('says what to do about a file that is no database', async () => {
+  const path = join(scratchFolder(), 'store.db');
+  writeFileSync(path, 'some other file, long enough to have a header');
+  await expect(openSqliteStore(path)).rejects.toMatchObject({
+    message: expect.stringContaining('not a database'),
+    remedy: expect.stringContaining('Move that file aside'),
+  });
+});
+
+it('uses a rollback journal instead of WAL on a network file system', async () => {
+  const path = storePath();
+  await (await openSqliteStore(path)).close();
+  fileSystem.type = 0x6969;
+  await (await openSqliteStore(path)).close();
+  fileSystem.type = undefined;
+  expect(inspect(path, (database) => database.pragma('journal_mode', { simple: true }))).toBe('delete');
+});

@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { openSqliteStore } from '@carryon/backend-sqlite';
+import { fold, NONE_SKIPPED, renderBaton } from '@carryon/core';
+import { expect, it, onTestFinished } from 'vitest';
+import { scratchFolder } from '../../../test-support/scratch.ts';
+import { Archive, foldSession } from '../src/index.ts';
+
+const at = '2026-01-01T00:00:00.000Z';
+const place = { project: 'shop', worktree: '/shop' };
+const prompt = (id, text = `Please see to item ${id} on the list`) => ({ id, at, kind: 'prompt', text });
+
+/** A reader over a list of events, one to a chunk. */
+function readerOf(events, session = {}) {
+  return {
+    harness: 'test',
+    async *read(_, cursor) {
+      for (let next = cursor?.next ?? 0; next < events.length; next++) {
+        const chunk = { events: [events[next]], skipped: NONE_SKIPPED, bytesRead: next };
+        yield { ...chunk, session: { id: 's', ...session }, cursor: { next: next + 1, last: events[next].text } };
+      }
+    },
+  };
+}
+
+async function openArchive(mask = (value) => value) {
+  const store = await openSqliteStore(join(scratchFolder(), 'store.db'));
+  onTestFinished(() => store.close());
+  return new Archive({ store, maskFor: () => mask, placeOf: async () => place });
+}
+
+it('masks every write: events, the title, the branch, the cursor, handoffs and receipts', async () => {
+  const archive = await openArchive((value) => JSON.parse(JSON.stringify(value).replaceAll('hunter2', 'MASKED')));
+  await archive.ingest(readerOf([prompt('a', 'use hunter2')], { branch: 'hunter2' }), '/t');
+  await archive.updateHandoff('s', place, () => ({ notes: { next: 'hunter2' } }));
+  await archive.addReceipt({ from: 's', to: 't', text: 'hunter2' }, place);
+  const { store } = archive;
+  const rows = await Promise.all([
+    store.events('s', { limit: 9 }),
+    store.session('s'),
+    store.source('/t'),
+    store.handoff('s'),
+    store.receipts({}),
+  ]);
+  expect(JSON.stringify(rows).match(/hunter2|MASKED/g)).toEqual(Array(6).fill('MASKED'));
+});
+
+it('stores nothing and keeps its place when masking fails', async () => {
+  let isBroken = true;
+  const archive = await openArchive((value) => {
+    if (isBroken && value.id === 'b') throw new Error('no shield');
+    return value;
+  });
+  const reader = readerOf([prompt('a'), prompt('b')]);
+  await expect(archive.ingest(reader, '/t')).rejects.toThrow('no shield');
+  expect((await archive.store.session('s')).events).toBe(1);
+  isBroken = false;
+  expect((await archive.ingest(reader, '/t')).events).toBe(1);
+});
+
+it('stores each event once when two ingests race', async () => {
+  const archive = await openArchive();
+  const reader = readerOf(Array.from({ length: 20 }, (_, index) => prompt(`e${index}`)));
+  const [one, other] = await Promise.all([archive.ingest(reader, '/t'), archive.ingest(reader, '/t')]);
+  expect([one.events + other.events, (await archive.store.session('s')).events]).toEqual([20, 20]);
+});
+
+it('never archives its own injections', async () => {
+  const archive = await openArchive();
+  const baton = renderBaton({ state: fold([prompt('old')]) });
+  await archive.ingest(readerOf([prompt('a', `See ${baton} above`), prompt('b', baton)]), '/t');
+  expect((await archive.store.events('s', { limit: 9 })).map(({ text }) => text)).toEqual([
+    'See  above',
+    '[history from carryon]',
+  ]);
+});
+
+it('folds on from a saved state, and starts again after a rewind', async () => {
+  const archive = await openArchive();
+  const events = [prompt('a'), prompt('b')];
+  const foldAfter = async (more, saved) => {
+    events.push(...more);
+    await archive.ingest(readerOf(events), '/t');
+    return foldSession(archive.store, 's', { saved });
+  };
+  const second = await foldAfter([prompt('c')], await foldAfter([]));
+  expect(second.state.prompts.map(({ id }) => id)).toEqual(['a', 'b', 'c']);
+  const third = await foldAfter([{ id: 'r', at, kind: 'rewind', to: 'a' }, prompt('d')], second);
+  expect(third.state.prompts.map(({ id }) => id)).toEqual(['a', 'd']);
+});

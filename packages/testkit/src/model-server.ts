@@ -1,0 +1,147 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export interface ToolCall {
+  tool: string;
+  input?: object;
+}
+
+/** One response of the scripted model. */
+export interface Response {
+  text?: string;
+  calls?: ToolCall[];
+  /** The size of the context to report, which is what makes a client compact. */
+  contextTokens?: number;
+  delayMs?: number;
+}
+
+export interface ModelRequest {
+  /** `main`, `compaction`, `side` for a request without tools, or the name of a lane. */
+  kind: string;
+  /** The whole request, as it was sent. */
+  raw: string;
+  /** Every string in its messages, one to a line, for asserting on what the model was told. */
+  text: string;
+  body: { model?: string; stream?: boolean; tools?: { name: string }[]; messages?: unknown[] };
+}
+
+/** A response, or a function that makes one from the request. */
+export type Step = Response | ((request: ModelRequest) => Response | Promise<Response>);
+
+export interface ModelServer {
+  /** On loopback. */
+  url: string;
+  /** Every request so far, oldest first. */
+  requests: ModelRequest[];
+  /** Queues responses. A `lane` answers only conversations whose first message holds that text, such as a subagent's. */
+  script(steps: Step[], lane?: string): void;
+  close(): Promise<void>;
+}
+
+const SUMMARY_REQUEST = /create a detailed summary of/i;
+const STOCK: Record<string, string> = {
+  compaction: '<summary>A summary that keeps no detail.</summary>',
+  side: 'A side reply.',
+};
+
+function strings(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(strings) : [];
+}
+
+/** A stand-in for Anthropic's Messages API that plays a script. When the script runs out it answers "Done." */
+export async function startModelServer(): Promise<ModelServer> {
+  const requests: ModelRequest[] = [];
+  const scripts = new Map<string, Step[]>();
+
+  function kindOf({ messages = [], tools }: ModelRequest['body']): string {
+    if (SUMMARY_REQUEST.test(JSON.stringify(messages.slice(-2)))) return 'compaction';
+    if (!tools?.length) return 'side';
+    const first = JSON.stringify(messages[0]);
+    return [...scripts.keys()].find((lane) => lane !== 'main' && first.includes(lane)) ?? 'main';
+  }
+
+  const server = createServer(async (incoming, outgoing) => {
+    const raw = await text(incoming).catch(() => '');
+    const body: ModelRequest['body'] = raw ? JSON.parse(raw) : {};
+    const path = incoming.url?.split('?')[0] ?? '';
+    const request = {
+      kind: raw && path === '/v1/messages' ? kindOf(body) : 'other',
+      raw,
+      body,
+      text: strings(body.messages).join('\n'),
+    };
+    const number = requests.push(request);
+    if (request.kind === 'other')
+      return sendJson(outgoing, path.endsWith('/count_tokens') ? 200 : 404, { input_tokens: 100 });
+
+    const step = scripts.get(request.kind)?.shift() ?? { text: STOCK[request.kind] ?? 'Done.' };
+    const response = typeof step === 'function' ? await step(request) : step;
+    if (response.delayMs) await sleep(response.delayMs, undefined, { ref: false });
+    const message = toMessage(response, number, body.model);
+    return body.stream ? sendStream(outgoing, message) : sendJson(outgoing, 200, message);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests,
+    script: (steps, lane = 'main') => void scripts.set(lane, [...(scripts.get(lane) ?? []), ...steps]),
+    async close() {
+      server.closeAllConnections();
+      await once(server.close(), 'close');
+    },
+  };
+}
+
+function toMessage({ text, calls = [], contextTokens = 100 }: Response, number: number, model: string | undefined) {
+  return {
+    id: `msg_scripted_${number}`,
+    type: 'message',
+    role: 'assistant',
+    model,
+    content: [
+      ...(text ? [{ type: 'text', text }] : []),
+      ...calls.map(({ tool, input = {} }, index) => ({
+        type: 'tool_use',
+        id: `toolu_scripted_${number}_${index}`,
+        name: tool,
+        input,
+      })),
+    ],
+    stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn',
+    stop_sequence: null,
+    usage: {
+      input_tokens: contextTokens,
+      cache_creation_input_tokens: 0,
+      cache_read_input_tokens: 0,
+      output_tokens: 10,
+    },
+  };
+}
+
+function sendJson(outgoing: ServerResponse, status: number, value: object): void {
+  outgoing.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
+}
+
+function sendStream(outgoing: ServerResponse, message: ReturnType<typeof toMessage>): void {
+  const send = (type: string, data: object) =>
+    outgoing.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+  outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
+  send('message_start', { message: { ...message, content: [], stop_reason: null } });
+  for (const [index, block] of message.content.entries()) {
+    const [empty, delta] =
+      'text' in block
+        ? [{ text: '' }, { type: 'text_delta', text: block.text }]
+        : [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }];
+    send('content_block_start', { index, content_block: { ...block, ...empty } });
+    send('content_block_delta', { index, delta });
+    send('content_block_stop', { index });
+  }
+  send('message_delta', { delta: { stop_reason: message.stop_reason, stop_sequence: null }, usage: message.usage });
+  send('message_stop', {});
+  outgoing.end();
+}
