@@ -1,0 +1,32 @@
+import { basename } from 'node:path';
+import { Command } from '@commander-js/extra-typings';
+import { parseCount } from '../arguments.ts';
+import { localTime, report, table } from '../output.ts';
+import { withServices } from '../services.ts';
+
+export const sessions = new Command('sessions')
+  .description("List this project's sessions, the latest first")
+  .option('--all', 'of every project')
+  .option('--limit <n>', 'at most this many (default: 30, or all with --json)', parseCount)
+  .option('--json', 'print JSON')
+  .action(({ all, limit, json }) =>
+    withServices(async ({ archive, places }) => {
+      const project = all ? undefined : (await places.of(process.cwd())).project;
+      const found = await archive.store.sessions({ project, prompted: true, limit });
+      report(json, { sessions: found }, () => {
+        if (found.length === 0)
+          return `No sessions yet. Try ${all ? '`carryon ingest`' : '`carryon sessions --all`, or `carryon ingest`'}.`;
+        const rows = found
+          .slice(0, limit ?? 30)
+          .map(({ id, updatedAt, prompts, worktree, title = '' }) => [
+            id,
+            localTime(updatedAt),
+            String(prompts),
+            basename(worktree),
+            title,
+          ]);
+        const more = found.length > rows.length ? `\n${found.length - rows.length} more: use --limit.` : '';
+        return table([['SESSION', 'LAST ACTIVE', 'PROMPTS', 'FOLDER', 'FIRST PROMPT'], ...rows]) + more;
+      });
+    }),
+  );

@@ -1,0 +1,70 @@
+import { statSync } from 'node:fs';
+import { findHome, isDisabled, isLive, type Services } from '@carryon/engine';
+import { Command } from '@commander-js/extra-typings';
+import { HARNESSES } from '../harnesses.ts';
+import { count, localTime, report, table } from '../output.ts';
+import { withServices } from '../services.ts';
+
+export const status = new Command('status')
+  .description('Show what is installed, what has been captured, and what was delivered in this worktree')
+  .option('--json', 'print JSON')
+  .action(({ json }) =>
+    withServices(async (services) => {
+      const facts = await gather(services);
+      report(json, facts, () => describe(facts));
+    }),
+  );
+
+async function gather({ archive: { store }, places }: Services) {
+  const { project, worktree } = await places.of(process.cwd());
+  const { storeFile } = findHome(process.env);
+  const latestRuns = await store.runs({ limit: 100 });
+  return {
+    disabled: isDisabled(process.env),
+    harnesses: HARNESSES.map(({ name, title, isInstalled }) => {
+      const mode = latestRuns.find(({ harness }) => harness === name)?.mode;
+      return { name, title, installed: isInstalled(), mode };
+    }),
+    store: { path: storeFile, bytes: statSync(storeFile).size, ...(await store.totals()) },
+    project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
+    live: (await store.runs({ worktree, limit: 100 }))
+      .filter(isLive)
+      .map(({ sessionId, mode }) => ({ sessionId, mode })),
+    receipts: (await store.receipts({ worktree, limit: 10 })).map(({ text: _, ...receipt }) => receipt),
+  };
+}
+
+type Status = Awaited<ReturnType<typeof gather>>;
+
+function harnessState({ name, installed, mode }: Status['harnesses'][number]): string {
+  const through = mode === 'hooks' ? 'the fallback hooks' : `the ${mode}`;
+  if (installed)
+    return mode ? `installed; the last session ran on ${through}` : 'installed; no session has started since';
+  return `not installed by \`carryon install ${name}\`${mode ? `; the last session ran on ${through}` : ''}`;
+}
+
+function describe({ disabled, harnesses, store, project, live, receipts }: Status): string {
+  const { damaged, unknown } = store.skipped;
+  const rows = [
+    ...(disabled ? [['Off', 'CARRYON_DISABLE=1 is set']] : []),
+    ...harnesses.map((harness) => [harness.title, harnessState(harness)]),
+    ['Store', `${store.path} (${(store.bytes / 1e6).toFixed(1)} MB)`],
+    [
+      'Archive',
+      [count(store.sessions, 'session'), count(store.events, 'event'), count(store.handoffs, 'handoff')].join(', '),
+    ],
+    ...(damaged + unknown > 0 ? [['Lines skipped', `${damaged} damaged, ${unknown} of an unknown type`]] : []),
+    ['Last capture', store.lastCaptureAt ? localTime(store.lastCaptureAt) : 'never'],
+    ['Here', `${project.worktree}: ${count(project.sessions, 'session')} in this project, ${live.length} live`],
+  ];
+  const deliveries = receipts.map(({ deliveredAt, occasion, form, bytes, from, to }) => [
+    localTime(deliveredAt),
+    occasion,
+    form,
+    String(bytes),
+    from.slice(0, 8),
+    to.slice(0, 8),
+  ]);
+  const header = ['DELIVERED', 'AFTER', 'FORM', 'BYTES', 'FROM', 'TO'];
+  return `${table(rows)}\n\n${receipts.length > 0 ? table([header, ...deliveries]) : 'No baton has been delivered here yet.'}`;
+}

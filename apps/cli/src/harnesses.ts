@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import {
+  claudeConfigDir,
+  claudePluginDir,
+  claudeReader,
+  installedPlugin,
+  installPlugin,
+  uninstallPlugin,
+} from '@carryon/adapter-claude/node';
+import type { TranscriptReader } from '@carryon/core';
+
+/** What the CLI needs of each harness that it supports. */
+export interface Harness {
+  name: string;
+  title: string;
+  reader: TranscriptReader;
+  /** Where the plugin goes. */
+  pluginDir: string;
+  isPresent(): boolean;
+  isInstalled(): boolean;
+  /** These two say whether anything changed. */
+  install(options: { mod: boolean }): boolean;
+  uninstall(): boolean;
+  /** The session that this command was run from, by the agent or with `!`. */
+  currentSession: string | undefined;
+}
+
+const { env } = process;
+const beside = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+const command = [process.execPath, beside('../bin/carryon.js')];
+
+export const HARNESSES: Harness[] = [
+  {
+    name: 'claude',
+    title: 'Claude Code',
+    reader: claudeReader(env),
+    pluginDir: claudePluginDir(env),
+    isPresent: () => existsSync(claudeConfigDir(env)),
+    isInstalled: () => installedPlugin(env) !== undefined,
+    install: ({ mod }) => installPlugin(env, { command, mod, source: beside('./plugins/claude') }),
+    uninstall: () => uninstallPlugin(env),
+    currentSession: env.CLAUDE_CODE_SESSION_ID || undefined,
+  },
+];
+
+export function currentSession(): string | undefined {
+  return HARNESSES.find((harness) => harness.currentSession)?.currentSession;
+}

@@ -1,0 +1,42 @@
+import { oneLine, printable } from '@carryon/core';
+
+/** Data, to standard output. Whatever was stored, it cannot drive the terminal. */
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+/** Progress and remarks, to standard error. */
+export function remark(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** A command's result: `data` for programs, or `text` for people. */
+export function report(json: boolean | undefined, data: object, text: () => string): void {
+  if (!json) {
+    print(text());
+    return;
+  }
+  // JSON.stringify leaves the C1 controls as they are, and some terminals obey them.
+  const escaped = (control: string) => `\\u00${control.charCodeAt(0).toString(16)}`;
+  process.stdout.write(`${JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escaped)}\n`);
+}
+
+/** Rows in aligned columns. On a terminal the last column is cut to fit. */
+export function table(rows: string[][]): string {
+  const widths =
+    rows[0]?.slice(0, -1).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  const room = (process.stdout.columns || 400) - widths.reduce((sum, width) => sum + width + 2, 0);
+  const cell = (text: string, column: number) =>
+    column < widths.length ? text.padEnd(widths[column] ?? 0) : oneLine(text, Math.max(room, 40));
+  return rows.map((row) => row.map(cell).join('  ').trimEnd()).join('\n');
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+/** In the user's time zone, to the minute. */
+export function localTime(timestamp: string): string {
+  const time = new Date(timestamp);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+}

@@ -1,0 +1,52 @@
+import { CarryonError, describeError } from '@carryon/core';
+import { isDisabled } from '@carryon/engine';
+import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
+import manifest from '../package.json' with { type: 'json' };
+import { forget } from './commands/forget.ts';
+import { handoff } from './commands/handoff.ts';
+import { ingest } from './commands/ingest.ts';
+import { install, uninstall } from './commands/install.ts';
+import { latest } from './commands/latest.ts';
+import { replay } from './commands/replay.ts';
+import { sessions } from './commands/sessions.ts';
+import { show } from './commands/show.ts';
+import { status } from './commands/status.ts';
+import { remark } from './output.ts';
+
+const COMMANDS = [install, uninstall, status, latest, ingest, sessions, show, handoff, replay, forget];
+/** With carryon turned off, these still tell the user so, and let them leave. */
+const ALWAYS_ON: unknown[] = [status, uninstall];
+
+function throwInsteadOfExiting(command: CommandUnknownOpts): void {
+  command.exitOverride();
+  command.commands.forEach(throwInsteadOfExiting);
+}
+
+/** The one place where an error becomes an exit status: 1 for a failure, 2 for wrong usage. */
+export async function runProgram(): Promise<void> {
+  // The reader of a pipe, such as `head`, has had all that it wants.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+  const program = new Command('carryon')
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions();
+  for (const command of COMMANDS) program.addCommand(command);
+  throwInsteadOfExiting(program);
+  program.hook('preSubcommand', (_, command) => {
+    if (isDisabled(process.env) && !ALWAYS_ON.includes(command)) {
+      throw new CarryonError('disabled', 'CARRYON_DISABLE=1 has turned carryon off.', 'Unset it to run this command.');
+    }
+  });
+
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+      return;
+    }
+    const isExpected = CarryonError.is(error) || !(error instanceof Error) || 'code' in error;
+    remark(`carryon: ${isExpected ? describeError(error) : `This is a bug, please report it.\n${error.stack}`}`);
+    process.exitCode = CarryonError.is(error) && error.code === 'usage' ? 2 : 1;
+  }
+}

@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, it } from 'vitest';
+import { CLI } from '../test-support/scratch.ts';
+import { Claude, injections } from './rig/claude.ts';
+import { until } from './rig/terminal.ts';
+
+const REPOSITORY = fileURLToPath(new URL('..', import.meta.url));
+const REQUEST = 'Add rate limiting to the API, and never touch the billing module';
+
+async function expectRelayThrough(claude, mode) {
+  const terminal = await claude.open();
+  await claude.turn(terminal, REQUEST);
+  await claude.clear(terminal);
+  expect(injections((await claude.turn(terminal, 'continue'))[0])).toEqual([expect.stringContaining(REQUEST)]);
+  expect(claude.json(['status']).harnesses[0].mode).toBe(mode);
+}
+
+it("passes the client's own validation, as a plugin and as a marketplace", async () => {
+  const claude = await Claude.create();
+  expect(await claude.run('plugin', 'validate', join(REPOSITORY, 'packages/adapter-claude/plugin'))).toContain(
+    'Validation passed',
+  );
+  expect(await claude.run('plugin', 'validate', REPOSITORY)).toContain('Validation passed');
+});
+
+it('falls back on the hooks when the mod does not load', async () => {
+  const claude = await Claude.create('mod');
+  claude.write(join(claude.claudeDir, 'skills/carryon/hooks/mod.js'), "import 'node:fs';");
+  claude.env.CARRYON_MOD = '1';
+  await expectRelayThrough(claude, 'hooks');
+});
+
+it('from the marketplace, says in one line how to get the engine, and works once that is on the PATH', async () => {
+  const claude = await Claude.create();
+  await claude.run('plugin', 'marketplace', 'add', REPOSITORY);
+  await claude.run('plugin', 'install', 'carryon@carryon');
+  const terminal = await claude.open();
+  await claude.turn(terminal, 'Say hello');
+  await claude.turn(terminal, 'Say it again');
+  expect(terminal.screen().match(/npm install -g carryon/g)).toHaveLength(1);
+  await claude.exit(terminal);
+
+  claude.putOnPath('carryon', CLI);
+  await expectRelayThrough(claude, 'mod');
+});
+
+it('delivers once when both the marketplace and the installer have added it', async () => {
+  const claude = await Claude.create('mod');
+  await claude.run('plugin', 'marketplace', 'add', REPOSITORY);
+  await claude.run('plugin', 'install', 'carryon@carryon');
+  claude.putOnPath('carryon', CLI);
+  await expectRelayThrough(claude, 'mod');
+});
+
+it("starts the engine again after it is killed, and leaves the user's own hooks running", async () => {
+  const claude = await Claude.create('mod');
+  const log = join(claude.root, 'user-hook.log');
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: `echo ran >> '${log}'` }] }] };
+  claude.write(join(claude.claudeDir, 'settings.json'), JSON.stringify({ hooks }));
+  const terminal = await claude.open();
+  await claude.turn(terminal, REQUEST);
+  process.kill(claude.engines()[0], 'SIGKILL');
+  await until(
+    () => claude.engines().length === 0,
+    () => 'The engine survived.',
+  );
+  await claude.clear(terminal);
+  expect(injections((await claude.turn(terminal, 'continue'))[0])).toEqual([expect.stringContaining(REQUEST)]);
+  expect(readFileSync(log, 'utf8')).toBe('ran\nran\n');
+});
+
+it('does nothing with CARRYON_DISABLE=1, or once it is uninstalled', async () => {
+  const claude = await Claude.create('mod');
+  claude.env.CARRYON_DISABLE = '1';
+  await claude.headless(REQUEST);
+  delete claude.env.CARRYON_DISABLE;
+  claude.json(['uninstall', '--yes']);
+  await claude.headless(REQUEST);
+  expect(claude.json(['status']).store.events).toBe(0);
+  expect(await claude.run('plugin', 'list')).not.toContain('carryon');
+});

@@ -1,0 +1,150 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { type ModelRequest, type ModelServer, type Step, startModelServer } from '@carryon/testkit';
+import { onTestFinished } from 'vitest';
+import { Scratch } from '../../test-support/scratch.ts';
+import { Terminal, until } from './terminal.ts';
+
+const CLAUDE = process.env.CLAUDE_BIN ?? fileURLToPath(new URL('../clients/node_modules/.bin/claude', import.meta.url));
+const API_KEY = 'made-up-key-for-the-scripted-model-000';
+const PERMISSIONS = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,Read,Edit,Write'];
+
+export type Mode = 'mod' | 'hooks';
+
+/** The real Claude Code client, in a scratch home, against a scripted model. */
+export class Claude extends Scratch {
+  #turns = 0;
+  #terminals = 0;
+
+  private constructor(readonly model: ModelServer) {
+    super();
+    Object.assign(this.env, {
+      SHELL: '/bin/bash',
+      TERM: 'xterm-256color',
+      ANTHROPIC_API_KEY: API_KEY,
+      ANTHROPIC_BASE_URL: model.url,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      DISABLE_AUTOUPDATER: '1',
+    });
+    const onboarded = {
+      hasCompletedOnboarding: true,
+      theme: 'dark',
+      customApiKeyResponses: { approved: [API_KEY.slice(-20)], rejected: [] },
+      projects: { [this.project]: { hasTrustDialogAccepted: true } },
+    };
+    this.write(join(this.claudeDir, '.claude.json'), JSON.stringify(onboarded));
+    this.initRepository();
+  }
+
+  /** With a `mode`, carryon is installed to run that way. */
+  static async create(mode?: Mode): Promise<Claude> {
+    const model = await startModelServer();
+    onTestFinished(() => model.close());
+    const claude = new Claude(model);
+    if (mode) claude.json(['install', 'claude', '--yes', ...(mode === 'hooks' ? ['--no-mod'] : [])]);
+    return claude;
+  }
+
+  /** Runs `claude` with these arguments to its end. */
+  async run(...args: string[]): Promise<string> {
+    const running = promisify(execFile)(CLAUDE, args, { cwd: this.project, env: this.env, timeout: 120_000 });
+    running.child.stdin?.end();
+    return (await running).stdout;
+  }
+
+  /** One headless turn. Returns the requests of its main conversation. */
+  async headless(prompt: string, steps: Step[] = [], args = PERMISSIONS): Promise<ModelRequest[]> {
+    const before = this.model.requests.length;
+    this.model.script(steps);
+    await this.run('-p', prompt, ...args);
+    return this.mainRequests(before);
+  }
+
+  /** Starts an interactive client and waits for its prompt. */
+  async open(args: string[] = [], { permissions = PERMISSIONS, columns = 160 } = {}): Promise<Terminal> {
+    const socket = join(this.root, `tmux-${this.#terminals++}`);
+    const terminal = new Terminal(socket, this.env, {
+      argv: [CLAUDE, ...args, ...permissions],
+      cwd: this.project,
+      columns,
+    });
+    onTestFinished(async () => {
+      terminal.close();
+      await until(
+        () => this.processes().length === 0 || this.#terminals-- > 1,
+        () => `Still running: ${this.processes()}`,
+      );
+    });
+    await terminal.waitFor(/❯[\s\S]*(?:shift\+tab|for shortcuts)/);
+    return terminal;
+  }
+
+  /** Types a prompt and plays `steps` to the end of the turn. Returns the requests of its main conversation. */
+  async turn(terminal: Terminal, prompt: string, steps: Step[] = [], contextTokens?: number): Promise<ModelRequest[]> {
+    const before = this.model.requests.length;
+    const closing = `Turn ${++this.#turns} is over.`;
+    this.model.script([...steps, { text: closing, contextTokens }]);
+    await terminal.type(prompt);
+    await this.waitForEnd(terminal, closing);
+    return this.mainRequests(before);
+  }
+
+  async waitForEnd(terminal: Terminal, closing: string): Promise<void> {
+    await terminal.waitFor(new RegExp(`${closing}[\\s\\S]*· done`));
+  }
+
+  async clear(terminal: Terminal): Promise<void> {
+    await terminal.type('/clear');
+    await until(
+      () => !/Turn \d+ is over/.test(terminal.screen()),
+      () => terminal.screen(),
+    );
+  }
+
+  async exit(terminal: Terminal): Promise<void> {
+    await terminal.type('/exit');
+    await terminal.waitForExit();
+  }
+
+  /** As `npm install -g` would. */
+  putOnPath(name: string, program: string): void {
+    symlinkSync(program, join(this.home, name));
+    this.env.PATH += `:${this.home}`;
+  }
+
+  mainRequests(from = 0): ModelRequest[] {
+    return this.model.requests.slice(from).filter(({ kind }) => kind === 'main');
+  }
+
+  /** A step that writes a file in the project. */
+  writes(path: string, content = 'text\n'): Step {
+    return { calls: [{ tool: 'Write', input: { file_path: join(this.project, path), content } }] };
+  }
+
+  /** Ids of the running processes that have this scratch home and whose command line matches. Linux only. */
+  processes(command = /claude|carryon\.js/): number[] {
+    const read = (pid: string, name: string) => {
+      try {
+        return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+      } catch {
+        return '';
+      }
+    };
+    return readdirSync('/proc')
+      .filter((pid) => /^\d+$/.test(pid) && read(pid, 'environ').includes(`HOME=${this.home}\0`))
+      .filter((pid) => command.test(read(pid, 'cmdline')) && !read(pid, 'comm').startsWith('tmux'))
+      .map(Number);
+  }
+
+  engines(): number[] {
+    return this.processes(/carryon\.js\0serve/);
+  }
+}
+
+/** The batons and briefs in a request. */
+export function injections(request: ModelRequest | undefined): string[] {
+  return request?.text.match(/<carryon-history>\n[\s\S]*?<\/carryon-history>/g) ?? [];
+}

@@ -1,0 +1,75 @@
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Waits until `check` returns something, and returns that. `explain` says what was there instead. */
+export async function until<T>(check: () => T, explain: () => string): Promise<NonNullable<T>> {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
+    const result = check();
+    if (result) return result;
+  }
+  throw new Error(`Timed out. ${explain()}`);
+}
+
+/** A program under tmux, on a private server, driven as a person would. */
+export class Terminal {
+  readonly pid: number;
+
+  constructor(
+    private readonly socket: string,
+    private readonly env: Record<string, string>,
+    { argv, cwd, columns = 160 }: { argv: string[]; cwd: string; columns?: number },
+  ) {
+    this.tmux(
+      'new-session',
+      '-d',
+      '-x',
+      String(columns),
+      '-y',
+      '60',
+      '-c',
+      cwd,
+      ...argv,
+      ';',
+      'set',
+      'remain-on-exit',
+      'on',
+    );
+    this.pid = Number(this.tmux('display', '-p', '#{pane_pid}'));
+  }
+
+  private tmux(...args: string[]): string {
+    return execFileSync('tmux', ['-S', this.socket, '-f', '/dev/null', ...args], { env: this.env, encoding: 'utf8' });
+  }
+
+  screen(): string {
+    return this.tmux('capture-pane', '-p', '-J').replace(/\s*\n/g, '\n');
+  }
+
+  async waitFor(text: string | RegExp): Promise<void> {
+    const isShown = () => (typeof text === 'string' ? this.screen().includes(text) : text.test(this.screen()));
+    await until(isShown, () => `The screen never showed ${text}:\n${this.screen()}`);
+  }
+
+  async type(text: string): Promise<void> {
+    this.tmux('send-keys', '-l', text);
+    // An Enter that arrives together with the text is taken as part of a paste.
+    await sleep(400);
+    await this.press('Enter');
+  }
+
+  async press(key: string): Promise<void> {
+    this.tmux('send-keys', key);
+    await sleep(200);
+  }
+
+  async waitForExit(): Promise<void> {
+    await until(
+      () => this.tmux('display', '-p', '#{pane_dead}').trim() === '1',
+      () => this.screen(),
+    );
+  }
+
+  close(): void {
+    this.tmux('kill-server');
+  }
+}

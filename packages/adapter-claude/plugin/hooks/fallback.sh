@@ -1,0 +1,15 @@
+# Sourced by every command hook, with $event set. It does the mod's work on a client that runs no mods.
+# It fails open: whatever goes wrong, the hook succeeds and the session goes on.
+
+[ "${CARRYON_MOD:-none}" = "$CLAUDE_PID" ] && exit 0
+[ "$CARRYON_DISABLE" = 1 ] && exit 0
+
+engine="$CLAUDE_PLUGIN_ROOT/bin/carryon"
+[ -f "$engine" ] || engine=carryon
+
+CLAUDE_PID="${CLAUDE_PID:-$PPID}" "$engine" hook claude 2>/dev/null && exit 0
+
+if [ "$event" = SessionStart ]; then
+  echo '{"systemMessage": "carryon: No engine, so work is not being saved. To get it: npm install -g carryon && carryon install"}'
+fi
+exit 0

@@ -1,0 +1,46 @@
+import type { FileHandle } from 'node:fs/promises';
+
+const READ_BYTES = 1 << 20;
+/** Real lines reach a few megabytes. A longer one is dropped as it streams by, which bounds memory. */
+export const MAX_LINE_BYTES = 32 << 20;
+
+export interface Line {
+  /** Undefined if the line is too long to hold. */
+  text: string | undefined;
+  /** The offset just past the line and its newline. */
+  end: number;
+  /** False for a last line with no newline, which may still be being written. */
+  complete: boolean;
+}
+
+/** The lines from byte `start` on, a read at a time. Node's readline will not do, as it gives no byte offsets. */
+export async function* readLines(file: FileHandle, start: number, size: number): AsyncGenerator<Line[]> {
+  const buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, size - start));
+  let pieces: Buffer[] = [];
+  let lineStart = start;
+  let offset = start;
+
+  function finish(last: Buffer, end: number, complete: boolean): Line {
+    const fits = end - lineStart <= MAX_LINE_BYTES;
+    const text = fits ? (pieces.length > 0 ? Buffer.concat([...pieces, last]) : last).toString() : undefined;
+    pieces = [];
+    lineStart = end;
+    return { text, end, complete };
+  }
+
+  while (offset < size) {
+    const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, size - offset), offset);
+    if (bytesRead === 0) break;
+    const data = buffer.subarray(0, bytesRead);
+    const lines: Line[] = [];
+    let from = 0;
+    for (let at = data.indexOf(10); at >= 0; at = data.indexOf(10, from)) {
+      lines.push(finish(data.subarray(from, at), offset + at + 1, true));
+      from = at + 1;
+    }
+    offset += bytesRead;
+    if (from < bytesRead && offset - lineStart <= MAX_LINE_BYTES) pieces.push(Buffer.from(data.subarray(from)));
+    yield lines;
+  }
+  if (lineStart < offset) yield [finish(Buffer.alloc(0), offset, false)];
+}

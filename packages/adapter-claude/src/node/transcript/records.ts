@@ -1,0 +1,112 @@
+import * as z from 'zod';
+
+/** A field that versions disagree on: of another type, it counts as absent and the record is kept. */
+export const lax = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const text = lax(z.string());
+const flag = lax(z.boolean());
+const count = lax(z.number());
+
+const Block = z.object({
+  type: z.string(),
+  text,
+  id: text,
+  name: text,
+  input: z.unknown().optional(),
+  tool_use_id: text,
+  content: z.unknown().optional(),
+  is_error: flag,
+});
+export type Block = z.infer<typeof Block>;
+
+/** Content is a string or a list of blocks. One block that makes no sense does not cost the others. */
+export const Content = z.union([
+  z.array(Block.catch({ type: 'unreadable' })),
+  z.string().transform((value): Block[] => [{ type: 'text', text: value }]),
+]);
+
+const Origin = lax(z.object({ kind: z.string() }));
+
+/** What any record may say about its place in the session. */
+const Envelope = z.object({
+  uuid: text,
+  parentUuid: lax(z.string().nullable()),
+  logicalParentUuid: text,
+  sessionId: text,
+  timestamp: text,
+  cwd: text,
+  gitBranch: text,
+  entrypoint: text,
+  isSidechain: flag,
+  agentId: text,
+});
+
+export const TranscriptRecord = z.discriminatedUnion('type', [
+  Envelope.extend({
+    type: z.literal('user'),
+    message: z.object({ content: Content }),
+    toolUseResult: z.unknown().optional(),
+    origin: Origin,
+    isMeta: flag,
+    isCompactSummary: flag,
+    planContent: text,
+  }),
+  Envelope.extend({
+    type: z.literal('assistant'),
+    message: z.object({
+      id: text,
+      model: text,
+      content: Content,
+      usage: lax(
+        z.object({
+          input_tokens: count,
+          cache_creation_input_tokens: count,
+          cache_read_input_tokens: count,
+          output_tokens: count,
+        }),
+      ),
+    }),
+    isApiErrorMessage: flag,
+  }),
+  Envelope.extend({
+    type: z.literal('system'),
+    subtype: text,
+    content: text,
+    compactMetadata: lax(z.object({ trigger: lax(z.enum(['manual', 'auto'])), preTokens: count })),
+  }),
+  Envelope.extend({
+    type: z.literal('attachment'),
+    attachment: z.object({ type: z.string(), prompt: lax(Content), commandMode: text, origin: Origin, isMeta: flag }),
+  }),
+]);
+export type TranscriptRecord = z.infer<typeof TranscriptRecord>;
+export type RecordOf<Type extends TranscriptRecord['type']> = Extract<TranscriptRecord, { type: Type }>;
+
+const CONVERSATION = new Set(['user', 'assistant', 'system', 'attachment']);
+
+/** Types that are known to hold nothing of the conversation. Any other is counted, as a sign of a new format. */
+const BOOKKEEPING = new Set(
+  `agent-name agent-color agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
+   atis-latch attribution-snapshot call-started content-replacement cost-state custom-title file-history-snapshot
+   last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used worktree-state`.split(
+    /\s+/,
+  ),
+);
+
+export type Parsed = TranscriptRecord | 'bookkeeping' | 'unknown' | 'damaged';
+
+export function parseLine(line: string): Parsed {
+  // A writer that was killed leaves half a line, and the next one appends a whole record to it.
+  const value = parseJson(line) ?? parseJson(line.slice(Math.max(0, line.lastIndexOf('{"parentUuid":'))));
+  if (typeof value !== 'object' || value === null || !('type' in value) || typeof value.type !== 'string')
+    return 'damaged';
+  if (CONVERSATION.has(value.type)) return TranscriptRecord.safeParse(value).data ?? 'damaged';
+  return BOOKKEEPING.has(value.type) ? 'bookkeeping' : 'unknown';
+}
+
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

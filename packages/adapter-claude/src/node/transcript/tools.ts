@@ -1,0 +1,114 @@
+import type { Action, Outcome, TaskChange } from '@carryon/core';
+import * as z from 'zod';
+import type { Draft } from './drafts.ts';
+import { lax } from './records.ts';
+
+const text = lax(z.string());
+const key = z.coerce.string();
+
+const Input = z
+  .object({ file_path: text, notebook_path: text, command: text, skill: text, subagent_type: text, description: text })
+  .catch({});
+
+/** What a call does. Tools have been renamed over the versions, so some go by two names. */
+export function actionOf(tool: string, input: unknown): Action | undefined {
+  const { file_path, notebook_path, command, skill, subagent_type, description } = Input.parse(input);
+  const path = file_path ?? notebook_path;
+  switch (tool) {
+    case 'Read':
+    case 'NotebookRead':
+      return path ? { type: 'read', paths: [path] } : undefined;
+    case 'Edit':
+    case 'MultiEdit':
+    case 'Write':
+    case 'NotebookEdit':
+      return path ? { type: 'edit', paths: [path] } : undefined;
+    case 'Bash':
+    case 'PowerShell':
+      return command ? { type: 'command', command } : undefined;
+    case 'Skill':
+    case 'SlashCommand':
+      return { type: 'skill', name: skill ?? command ?? tool };
+    case 'Task':
+    case 'Agent':
+      return { type: 'agent', name: subagent_type ?? 'general-purpose', task: description ?? '' };
+    default:
+      return tool.startsWith('mcp__') ? { type: 'mcp', server: tool.split('__')[1] ?? tool } : undefined;
+  }
+}
+
+const REFUSAL =
+  /^(?:The user doesn't want to |Claude requested permissions |Permission (?:to use .* has been|for this .* was) denied|This (?:Bash )?command .*requires approval)/;
+const REASON = /(?:the following reason for the rejection|how to proceed, the user said):\s*(\S.*)/s;
+
+export function outcomeOf(isError: boolean | undefined, output: string): Outcome {
+  if (output.startsWith('[Request interrupted by user')) return 'interrupted';
+  if (!isError) return 'ok';
+  return REFUSAL.test(output) ? 'denied' : 'error';
+}
+
+/** Tools whose input is needed again when their result arrives. */
+export const STATEFUL_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate', 'ExitPlanMode', 'exit_plan_mode']);
+
+const STATUSES: Record<string, TaskChange['status']> = {
+  pending: 'pending',
+  in_progress: 'active',
+  completed: 'done',
+  cancelled: 'removed',
+  deleted: 'removed',
+};
+const status = text.transform((value) => STATUSES[value ?? '']);
+
+const TodoWrite = z.object({ todos: z.array(z.object({ content: z.string(), status })) });
+const TaskCreate = z.object({ subject: z.string() });
+const keys = lax(z.array(key));
+const TaskUpdate = z.object({ taskId: key, subject: text, status, addBlockedBy: keys, addBlocks: keys });
+const Plan = z.object({ plan: z.string().min(1) });
+const Answers = z.object({ answers: z.record(z.string(), key) });
+
+interface Finished {
+  tool: string | undefined;
+  input: unknown;
+  outcome: Outcome;
+  output: string;
+  /** The client's structured copy of the result. */
+  details: unknown;
+}
+
+/** What a finished call means for the session beyond its result: tasks, a plan, answers, or words from the user. */
+export function consequences(call: Finished): Draft[] {
+  const reason = call.outcome === 'denied' ? REASON.exec(call.output)?.[1]?.trim() : undefined;
+  const feedback: Draft[] = reason ? [{ kind: 'prompt', text: reason, via: 'feedback' }] : [];
+  if (call.tool === 'ExitPlanMode' || call.tool === 'exit_plan_mode') return [...plan(call), ...feedback];
+  if (call.outcome !== 'ok') return feedback;
+  if (call.tool === 'AskUserQuestion') {
+    const answers = Object.entries(Answers.safeParse(call.details).data?.answers ?? {});
+    return answers.map(([question, answer]) => ({ kind: 'decision', question, answer }));
+  }
+  return tasks(call);
+}
+
+function plan({ input, details, outcome }: Finished): Draft[] {
+  const found = Plan.safeParse(details).data ?? Plan.safeParse(input).data;
+  const planStatus = outcome === 'ok' ? 'approved' : outcome === 'denied' ? 'rejected' : 'proposed';
+  return found ? [{ kind: 'plan', text: found.plan, status: planStatus }] : [];
+}
+
+function tasks({ tool, input, output }: Finished): Draft[] {
+  if (tool === 'TodoWrite') {
+    const todos = TodoWrite.safeParse(input).data?.todos;
+    const changes = todos?.map((todo, index) => ({ key: `todo-${index}`, title: todo.content, status: todo.status }));
+    return changes ? [{ kind: 'tasks', changes, replace: true }] : [];
+  }
+  if (tool === 'TaskCreate') {
+    const title = TaskCreate.safeParse(input).data?.subject;
+    return title
+      ? [{ kind: 'tasks', changes: [{ key: /#(\w+)/.exec(output)?.[1] ?? title, title, status: 'pending' }] }]
+      : [];
+  }
+  const update = tool === 'TaskUpdate' ? TaskUpdate.safeParse(input).data : undefined;
+  if (!update) return [];
+  const changed = { key: update.taskId, title: update.subject, status: update.status, waitsFor: update.addBlockedBy };
+  const held = (update.addBlocks ?? []).map((other) => ({ key: other, waitsFor: [update.taskId] }));
+  return [{ kind: 'tasks', changes: [changed, ...held] }];
+}

@@ -1,0 +1,20 @@
+import { defineConfig, type Options } from 'tsup';
+import { library } from '../../tsup.base.ts';
+
+/** The mod is committed, because Claude Code installs a marketplace's plugin from git and builds nothing. */
+const mod: Options = {
+  entry: { mod: 'src/host/index.ts' },
+  outDir: 'plugin/hooks',
+  format: 'esm',
+  platform: 'neutral',
+  target: 'es2023',
+  noExternal: [/./],
+  splitting: false,
+  minify: true,
+  banner: { js: '// Built from packages/adapter-claude/src/host by `npm run build`. Do not edit.' },
+};
+
+export default defineConfig(({ dts }) => [
+  library({ node: 'src/node/index.ts', host: 'src/host/index.ts' }),
+  ...(dts ? [] : [mod]),
+]);

@@ -1,0 +1,30 @@
+import { BUDGETS } from '@carryon/core';
+import * as z from 'zod';
+
+/** Claude Code replaces longer text from a command hook with a short preview. */
+const MOST_INJECTED = 10_000;
+
+const bytes = ({ least, usual }: { least: number; usual: number }) =>
+  z.int().min(least).max(MOST_INJECTED).default(usual);
+
+export const Config = z
+  .strictObject({
+    $schema: z.string().optional(),
+    baton: z
+      .strictObject({
+        bytes: bytes(BUDGETS.whole).describe('The most that a whole baton may take'),
+        briefBytes: bytes(BUDGETS.brief).describe('The most that the brief at a new start or after /clear may take'),
+      })
+      .prefault({}),
+    handoff: z
+      .strictObject({
+        retentionHours: z
+          .number()
+          .positive()
+          .default(72)
+          .describe('How long a handoff is delivered without being asked for'),
+      })
+      .prefault({}),
+  })
+  .describe("carryon's settings");
+export type Config = z.infer<typeof Config>;

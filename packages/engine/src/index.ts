@@ -1,0 +1,12 @@
+export { loadConfig } from './config/load.ts';
+export { Config } from './config/schema.ts';
+export { type Background, Dispatcher, type DispatcherOptions } from './dispatcher.ts';
+export { findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from './ingest.ts';
+export { draftHandoff, writeHandoff } from './relay/handoffs.ts';
+export { forgetBaton, isLive } from './relay/offers.ts';
+export { type Host, relay } from './relay/relay.ts';
+export { findSession, previewBaton, replay, sessionToReplay } from './relay/replay.ts';
+export { serve } from './serve.ts';
+export { createServices, type ServiceOptions, type Services } from './services.ts';
+export { findHome, type Home, isDisabled } from './system/home.ts';
+export { answerInThread, backgroundThread } from './thread.ts';

@@ -1,0 +1,30 @@
+import { CarryonError, type Effect, type HostEventOf } from '@carryon/core';
+import type { Services } from '../services.ts';
+import { writeHandoff } from './handoffs.ts';
+import { findSession, replay, sessionToReplay } from './replay.ts';
+
+type Command = (services: Services, event: HostEventOf<'command'>) => Promise<Effect[]>;
+
+const COMMANDS: Record<string, Command> = {
+  async handoff(services, { session }) {
+    await writeHandoff(services, session.id, 'request');
+    return [];
+  },
+
+  async replay(services, { session, args }) {
+    const place = await services.places.of(session.cwd);
+    const from = args ? await findSession(services, args) : await sessionToReplay(services, place, session.id);
+    const text = from && (await replay(services, from, session.id));
+    return [text ? { type: 'inject', text } : { type: 'notify', text: 'There is no earlier work here to replay.' }];
+  },
+};
+
+/** Runs a `/carryon:` command. A mistake in it is the user's to see every time, unlike a fault of ours. */
+export async function runCommand(services: Services, event: HostEventOf<'command'>): Promise<Effect[]> {
+  try {
+    return Object.hasOwn(COMMANDS, event.name) ? ((await COMMANDS[event.name]?.(services, event)) ?? []) : [];
+  } catch (error) {
+    if (!CarryonError.is(error) || !error.code.startsWith('id-')) throw error;
+    return [{ type: 'notify', text: `${error.message} ${error.remedy}` }];
+  }
+}

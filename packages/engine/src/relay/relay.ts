@@ -1,0 +1,63 @@
+import type { Baton, Effect, HostEvent, HostEventOf, HostSession, Run } from '@carryon/core';
+import { catchUp } from '../ingest.ts';
+import type { Services } from '../services.ts';
+import { isSameProcess } from '../system/processes.ts';
+import { runCommand } from './commands.ts';
+import { writeHandoff } from './handoffs.ts';
+import { recoverCrashed } from './offers.ts';
+import { batonAtStart } from './start.ts';
+
+/** The harness process that an event comes from. */
+export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'>;
+
+/** Everything that an event leads to in the store. Calls for one host must not overlap. */
+export async function relay(services: Services, host: Host, event: HostEvent): Promise<Effect[]> {
+  if (event.type === 'start') return start(services, host, event);
+  const { store } = services.archive;
+  const known = await store.run(event.session.id);
+  // The start goes unseen if the plugin is enabled in mid-session, or if the store was unavailable then.
+  const run =
+    known && isSameProcess(known.process, host.process) ? known : await beginRun(services, host, event.session);
+
+  switch (event.type) {
+    case 'command':
+      return runCommand(services, event);
+    case 'turn-end':
+      await catchUp(services, run);
+      break;
+    case 'compacting':
+      await writeHandoff(services, run.sessionId, 'compaction');
+      break;
+    case 'end':
+      // First, since a harness allows little time here and a run left open would be taken for a crash.
+      await store.putRun({ ...run, end: { at: services.now().toISOString(), reason: event.reason } });
+      await writeHandoff(services, run.sessionId, event.reason);
+      break;
+  }
+  return [];
+}
+
+async function beginRun({ archive, places, now }: Services, host: Host, session: HostSession): Promise<Run> {
+  const { id: sessionId, transcript, attended, cwd } = session;
+  const { worktree } = await places.of(cwd);
+  const run = { ...host, sessionId, transcript, attended, worktree, startedAt: now().toISOString() };
+  await archive.store.putRun(run);
+  return run;
+}
+
+async function start(services: Services, host: Host, { session, source }: HostEventOf<'start'>): Promise<Effect[]> {
+  const place = await services.places.refresh(session.cwd);
+  await recoverCrashed(services, place.worktree);
+  const before = await services.archive.store.run(session.id);
+  const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
+  const run = goesOn ? before : await beginRun(services, host, session);
+  const baton = await batonAtStart(services, { source, run, place, before });
+  return baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton)] : [];
+}
+
+/** The user cannot see what is injected, and should know when a new session starts with another's whole work. */
+function announcement({ occasion }: Baton): Effect[] {
+  if (occasion === 'crash')
+    return [{ type: 'notify', text: 'The last session here was cut off. Its work has been handed to this one.' }];
+  return occasion === 'handoff' ? [{ type: 'notify', text: "The last session's handoff has been delivered." }] : [];
+}

@@ -1,0 +1,42 @@
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+import { describeError, Hello, HostEvent, type Methods, PROTOCOL_VERSION } from '@carryon/core';
+import { createJSONRPCErrorResponse, JSONRPCErrorCode, JSONRPCServer } from 'json-rpc-2.0';
+import * as z from 'zod';
+import type { Dispatcher } from './dispatcher.ts';
+
+/** Answers the protocol on two streams. Resolves once `input` has closed and every request has had its answer. */
+export async function serve(
+  input: Readable,
+  output: Writable,
+  connect: (hello: Hello) => Pick<Dispatcher, 'dispatch'>,
+) {
+  let dispatcher: Pick<Dispatcher, 'dispatch'> | undefined;
+  const server = new JSONRPCServer({ errorListener() {} });
+  server.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
+    error instanceof z.ZodError
+      ? createJSONRPCErrorResponse(id, JSONRPCErrorCode.InvalidParams, z.prettifyError(error))
+      : createJSONRPCErrorResponse(id, JSONRPCErrorCode.InternalError, describeError(error));
+
+  server.addMethod('hello', (params: unknown): Methods['hello']['result'] => {
+    dispatcher = connect(Hello.parse(params));
+    return { protocol: PROTOCOL_VERSION };
+  });
+  server.addMethod('event', async (params: unknown): Promise<Methods['event']['result']> => {
+    if (!dispatcher) throw new Error('Send "hello" first.');
+    return { effects: await dispatcher.dispatch(HostEvent.parse(params)) };
+  });
+
+  // A harness that was killed reads no answers. Its closed input then ends the loop.
+  output.on('error', () => {});
+  const answering = new Set<PromiseLike<void>>();
+  for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
+    if (!line.trim()) continue;
+    const answer = server.receiveJSON(line).then((response) => {
+      if (response) output.write(`${JSON.stringify(response)}\n`);
+      answering.delete(answer);
+    });
+    answering.add(answer);
+  }
+  await Promise.all(answering);
+}

@@ -1,0 +1,56 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import type { ProcessId } from '@carryon/core';
+
+interface ProcessFacts {
+  started: string;
+  parent: number;
+}
+
+function fromProc(pid: number): ProcessFacts | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    // The fields after the program's name, which may itself hold spaces and brackets. See proc(5).
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (fields[0] === 'Z') return undefined;
+    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8);
+    return { started: `${boot}:${fields[19]}`, parent: Number(fields[1]) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** From a program that prints the parent's id and then the start time. */
+function fromProgram(program: string, args: string[]): ProcessFacts | undefined {
+  const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
+  const { stdout } = spawnSync(program, args, { encoding: 'utf8', env, windowsHide: true });
+  const [, parent, started] = /^\s*(\d+)\s+(\S.*)/.exec(stdout ?? '') ?? [];
+  return started ? { started: started.trim(), parent: Number(parent) } : undefined;
+}
+
+function inspect(pid: number): ProcessFacts | undefined {
+  if (process.platform === 'linux') return fromProc(pid);
+  if (process.platform !== 'win32') return fromProgram('ps', ['-o', 'ppid=,lstart=', '-p', String(pid)]);
+  const query = `Get-CimInstance Win32_Process -Filter ProcessId=${pid} | % { '{0} {1}' -f $_.ParentProcessId, $_.CreationDate.Ticks }`;
+  return fromProgram('powershell', ['-NoProfile', '-Command', query]);
+}
+
+/** A running process's identity, and that of the process that started it. */
+export function identifyProcess(pid: number): { process: ProcessId; terminal?: string } {
+  const facts = inspect(pid);
+  const parent = facts && facts.parent > 1 ? inspect(facts.parent) : undefined;
+  return {
+    process: { host: hostname(), pid, started: facts?.started ?? '' },
+    terminal: parent && `${hostname()}:${facts?.parent}:${parent.started}`,
+  };
+}
+
+/** A process on another machine cannot be checked, so it counts as alive: its work is never taken from under it. */
+export function isAlive({ host, pid, started }: ProcessId): boolean {
+  return host !== hostname() || inspect(pid)?.started === started;
+}
+
+export function isSameProcess(a: ProcessId, b: ProcessId): boolean {
+  return a.host === b.host && a.pid === b.pid && a.started === b.started;
+}

@@ -1,0 +1,50 @@
+import { type MessagePort, Worker } from 'node:worker_threads';
+import { describeError } from '@carryon/core';
+import { createBirpc } from 'birpc';
+import type { Background } from './dispatcher.ts';
+
+interface Calls {
+  background: Background;
+}
+
+const over = (port: MessagePort | Worker) => ({
+  post: (data: unknown) => port.postMessage(data),
+  on: (listener: (data: unknown) => void) => void port.on('message', listener),
+  timeout: -1,
+});
+
+/** Runs the background in a worker thread made from `script`, which starts on first use and again if it dies. */
+export function backgroundThread(script: URL): Background {
+  let running: ReturnType<typeof start> | undefined;
+
+  function start() {
+    // Standard output carries the protocol, so the thread must not inherit it.
+    const worker = new Worker(script, { stdout: true });
+    const calls = createBirpc<Calls>({}, over(worker));
+    const stopped = (error: Error) => {
+      if (running?.worker === worker) running = undefined;
+      calls.$close(error);
+    };
+    worker.on('error', stopped).on('exit', () => stopped(new Error('The background thread stopped.')));
+    return { worker, calls };
+  }
+
+  return (host, event) => {
+    running ??= start();
+    return running.calls.background(host, event);
+  };
+}
+
+/** The other end of {@link backgroundThread}. It takes events one at a time, in the order that they happened. */
+export function answerInThread(port: MessagePort, background: Background): void {
+  let previous: Promise<unknown> = Promise.resolve();
+  const inTurn: Background = (host, event) => {
+    // Only an error's message crosses between threads, so its remedy goes there too.
+    const result = previous
+      .then(() => background(host, event))
+      .catch((error) => Promise.reject(new Error(describeError(error))));
+    previous = result.catch(() => {});
+    return result;
+  };
+  createBirpc<object, Calls>({ background: inTurn }, over(port));
+}
