@@ -46,6 +46,13 @@ describe.each(['mod', 'hooks'])('the relay on the %s', (mode) => {
     expect(others).toEqual([]);
   });
 
+  it('holds the prompt that set off an automatic compaction', async () => {
+    const { claude, terminal } = await working();
+    await claude.turn(terminal, 'Explain how the limiter handles bursts', [], 390_000);
+    const [baton] = injections((await claude.turn(terminal, SECOND))[0]);
+    expect(baton).toContain(`Last request: <user-typed>${SECOND}`);
+  });
+
   it('delivers a brief after /clear, and the whole baton on request', async () => {
     const { claude, terminal } = await working();
     await claude.turn(terminal, SECOND);

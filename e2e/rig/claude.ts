@@ -111,8 +111,8 @@ export class Claude extends Scratch {
 
   /** As `npm install -g` would. */
   putOnPath(name: string, program: string): void {
-    symlinkSync(program, join(this.home, name));
-    this.env.PATH += `:${this.home}`;
+    symlinkSync(program, join(this.root, name));
+    this.env.PATH += `:${this.root}`;
   }
 
   mainRequests(from = 0): ModelRequest[] {

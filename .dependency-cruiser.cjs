@@ -1,0 +1,55 @@
+/** What each package may import of the others. Imports point towards core. */
+const MAY_IMPORT = {
+  core: [],
+  shield: [],
+  gauge: ['core'],
+  memory: ['core'],
+  'backend-sqlite': ['core'],
+  testkit: ['core'],
+  engine: ['core', 'memory', 'shield', 'gauge'],
+  'adapter-claude': ['core', 'shield'],
+};
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
+      name: `${name}-layer`,
+      severity: 'error',
+      from: { path: `^packages/${name}/` },
+      to: { path: '^(packages|apps)/', pathNot: `^packages/(${[name, ...allowed].join('|')})/` },
+    })),
+    {
+      name: 'pure',
+      comment: 'These run inside harnesses that have no Node.',
+      severity: 'error',
+      from: { path: '^packages/(core|gauge|shield|adapter-[^/]+/src/host)/', pathNot: '^packages/shield/src/vault/' },
+      to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'host-needs-no-node',
+      severity: 'error',
+      from: { path: '^packages/adapter-[^/]+/src/host/' },
+      to: { path: '/src/(node|vault)/' },
+    },
+    {
+      name: 'engine-knows-no-sql',
+      severity: 'error',
+      from: { path: '^packages/(engine|memory)/' },
+      to: { path: 'node_modules/(kysely|better-sqlite3|pg)/' },
+    },
+    {
+      name: 'no-cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['@carryon/source', 'import', 'node', 'default'],
+    },
+  },
+};
