@@ -9,6 +9,7 @@ export async function append(db: Kysely<Tables>, { source, session, events }: Ba
   if ((stored?.version ?? 0) !== source.version - 1) return 'conflict';
 
   const progress = {
+    session_id: session.id,
     version: source.version,
     cursor: JSON.stringify(source.cursor ?? null),
     read_at: Date.parse(source.readAt),

@@ -13,9 +13,11 @@ function statements(...all: string[]): Migration {
 /** In order. One that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
   '001-archive': statements(
-    `create table sources (path text primary key, version integer not null, cursor text not null,
+    `create table sources (path text primary key, session_id text not null, version integer not null,
+       cursor text not null,
        damaged integer not null, unknown integer not null, unfinished integer not null,
        read_at integer not null, ${OWNED}) strict`,
+    'create index sources_by_session on sources (session_id)',
 
     `create table sessions (key integer primary key, id text not null unique, harness text not null,
        project text not null, worktree text not null, cwd text, branch text, title text, headless integer not null,

@@ -2,6 +2,8 @@ import type { Batch, Baton, Handoff, Place, Run, Session, Source, Store, StoreTo
 import { type Kysely, type Selectable, sql } from 'kysely';
 import { append } from './append.ts';
 import { compress, decompress, readEvents } from './blocks.ts';
+import { purge } from './purge.ts';
+import { reviseEvents, reviseRecords } from './revise.ts';
 import type { Tables } from './tables.ts';
 
 type Args<Method extends keyof Store> = Parameters<Store[Method]>;
@@ -174,6 +176,18 @@ export class SqliteStore implements Store {
       await db.updateTable('runs').set({ worktree }).where('worktree', '=', from).execute();
       await db.deleteFrom('worktrees').where('path', '=', from).execute();
     });
+  }
+
+  reviseEvents(...args: Args<'reviseEvents'>) {
+    return this.db.transaction().execute((db) => reviseEvents(db, ...args));
+  }
+
+  reviseRecords(...args: Args<'reviseRecords'>) {
+    return this.db.transaction().execute((db) => reviseRecords(db, ...args));
+  }
+
+  purge() {
+    return purge(this.db);
   }
 
   async totals(): Promise<StoreTotals> {

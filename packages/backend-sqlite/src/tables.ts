@@ -11,6 +11,8 @@ interface Owned {
 export interface Tables {
   sources: Owned & {
     path: string;
+    /** The session that the cursor stands in. */
+    session_id: string;
     version: number;
     cursor: string;
     damaged: number;

@@ -22,6 +22,7 @@ export type {
   Batch,
   Place,
   ProcessId,
+  Revision,
   Run,
   Session,
   Source,

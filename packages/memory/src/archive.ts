@@ -5,13 +5,13 @@ import {
   type Event,
   type Handoff,
   NONE_SKIPPED,
-  oneLine,
   type Place,
   type Skipped,
   type Store,
   type TranscriptReader,
   withoutInjections,
 } from '@carryon/core';
+import { rewrite, titleOf } from './rewrite.ts';
 
 /** Replaces the secrets in every string of a JSON value. It must throw rather than return one unmasked. */
 export type Mask = <T>(value: T) => T;
@@ -40,7 +40,7 @@ export interface Ingested {
 }
 
 /** The store without the writes that carry text, which go through the archive so that they are masked. */
-export type GuardedStore = Omit<Store, 'append' | 'updateHandoff' | 'addReceipt'>;
+export type GuardedStore = Omit<Store, 'append' | 'updateHandoff' | 'addReceipt' | 'reviseEvents' | 'reviseRecords'>;
 
 /** Every session's events, and the one way by which text gets into a store. */
 export class Archive {
@@ -82,9 +82,7 @@ export class Archive {
     const { project, worktree } = known?.title === undefined ? await this.options.placeOf(facts.cwd) : known;
     const mask = await this.options.maskFor({ project, worktree });
     const events = raw.map((event) => mask(unrecalled(event)));
-    // Cut from masked text: a cut could leave part of a secret that no rule would know.
-    const prompt = events.find((event) => event.kind === 'prompt');
-    const session = { id, project, worktree, ...mask(facts), title: prompt && oneLine(prompt.text, 200) };
+    const session = { id, project, worktree, ...mask(facts), title: titleOf(events) };
     return { session, events, cursor: mask(cursor) };
   }
 
@@ -96,6 +94,15 @@ export class Archive {
   async updateHandoff(sessionId: string, place: Place, change: (present: Handoff | undefined) => Handoff) {
     const mask = await this.options.maskFor(place);
     return this.options.store.updateHandoff(sessionId, (present) => mask(change(present)));
+  }
+
+  /**
+   * Masks again all that is stored for a project, after the shield has learned more, and returns how many items
+   * changed. The old text leaves no trace in the store's files. It is safe beside other processes, and to repeat.
+   */
+  async remask(place: Place): Promise<number> {
+    const { store, maskFor } = this.options;
+    return rewrite(store, await store.sessions({ project: place.project }), await maskFor(place));
   }
 
   /** See `Store.addReceipt`. */

@@ -1,32 +1,7 @@
-import { join } from 'node:path';
-import { openSqliteStore } from '@carryon/backend-sqlite';
-import { fold, NONE_SKIPPED, renderBaton } from '@carryon/core';
-import { expect, it, onTestFinished } from 'vitest';
-import { scratchFolder } from '../../../test-support/scratch.ts';
-import { Archive, foldSession } from '../src/index.ts';
-
-const at = '2026-01-01T00:00:00.000Z';
-const place = { project: 'shop', worktree: '/shop' };
-const prompt = (id, text = `Please see to item ${id} on the list`) => ({ id, at, kind: 'prompt', text });
-
-/** A reader over a list of events, one to a chunk. */
-function readerOf(events, session = {}) {
-  return {
-    harness: 'test',
-    async *read(_, cursor) {
-      for (let next = cursor?.next ?? 0; next < events.length; next++) {
-        const chunk = { events: [events[next]], skipped: NONE_SKIPPED, bytesRead: next };
-        yield { ...chunk, session: { id: 's', ...session }, cursor: { next: next + 1, last: events[next].text } };
-      }
-    },
-  };
-}
-
-async function openArchive(mask = (value) => value) {
-  const store = await openSqliteStore(join(scratchFolder(), 'store.db'));
-  onTestFinished(() => store.close());
-  return new Archive({ store, maskFor: () => mask, placeOf: async () => place });
-}
+import { fold, renderBaton } from '@carryon/core';
+import { expect, it } from 'vitest';
+import { foldSession } from '../src/index.ts';
+import { at, openArchive, place, prompt, readerOf } from './support.ts';
 
 it('masks every write: events, the title, the branch, the cursor, handoffs and receipts', async () => {
   const archive = await openArchive((value) => JSON.parse(JSON.stringify(value).replaceAll('hunter2', 'MASKED')));

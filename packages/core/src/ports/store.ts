@@ -81,6 +81,14 @@ export interface Run {
   end?: { at: string; reason: 'clear' | 'exit' | 'crash' };
 }
 
+/** What is kept about a session beside its events and its handoff. Each function returns what is to be kept. */
+export interface Revision {
+  facts(facts: Pick<Session, 'title' | 'branch' | 'cwd'>): Pick<Session, 'title' | 'branch' | 'cwd'>;
+  cursor(cursor: unknown): unknown;
+  /** Called for receipts from the session and to it. */
+  receipt(receipt: Baton): Baton;
+}
+
 export interface StoreTotals {
   sessions: number;
   events: number;
@@ -126,6 +134,16 @@ export interface Store {
   putWorktree(worktree: Worktree): Promise<void>;
   /** Moves the sessions and runs of one worktree to another path or project. */
   relink(worktree: string, to: Place): Promise<void>;
+
+  /** Stores what `change` makes of each of these events, with no other write in between. Ids and kinds stay. */
+  reviseEvents(sessionId: string, positions: number[], change: (present: StoredEvent) => Event): Promise<void>;
+  /**
+   * Returns how many records changed. A source whose cursor changes gains a version. With no session, it revises the
+   * cursors of the transcripts that have given no event yet.
+   */
+  reviseRecords(sessionId: string | undefined, revision: Revision): Promise<number>;
+  /** Clears the store's files of all that has been replaced or removed, in steps that let other writers in. */
+  purge(): Promise<void>;
 
   totals(): Promise<StoreTotals>;
   close(): Promise<void>;
