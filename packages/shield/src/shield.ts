@@ -1,4 +1,4 @@
-import { findInField } from './detect/fields.ts';
+import { findInField, isTellingField } from './detect/fields.ts';
 import { createScanner, type ScanSettings } from './detect/scanner.ts';
 import type { Finding } from './detect/span.ts';
 import { classifyPath } from './files/classify.ts';
@@ -74,8 +74,6 @@ export function createShield(settings: ShieldSettings = {}): Shield {
     return isTooLong ? cutToLength(whole, secrets, maxLength) : { text: masked, secrets };
   }
 
-  const isCleanKey = memoize((text) => mask(text).text === text);
-
   return {
     mask: (text) => mask(text),
 
@@ -83,9 +81,8 @@ export function createShield(settings: ShieldSettings = {}): Shield {
       const secrets: Secret[] = [];
       const masked = mapStrings(value, (text, name) => {
         if (text.length < SHORTEST_SECRET) return text;
-        // Keys repeat endlessly, and are the only short strings that come without a name.
-        if (name === undefined && text.length < 64 && isCleanKey(text)) return text;
-        const result = mask(text, name === undefined ? undefined : (current) => findInField(name, current));
+        const isTelling = name !== undefined && isTellingField(name);
+        const result = isTelling ? mask(text, (current) => findInField(name, current)) : mask(text);
         for (const secret of result.secrets) secrets.push(secret);
         return result.text;
       });

@@ -1,3 +1,4 @@
+import { codeAt } from './code-at.ts';
 import type { Span } from './span.ts';
 
 /** The value of each character in either base64 alphabet, and -1 for the rest of ASCII. */
@@ -8,24 +9,8 @@ for (const alphabetEnd of ['+/', '-_']) {
 }
 
 function sextetAt(text: string, index: number): number {
-  const code = text.charCodeAt(index);
+  const code = codeAt(text, index);
   return code < 128 ? (SEXTETS[code] ?? -1) : -1;
-}
-
-/** The encoded length of twelve bytes, the shortest value worth finding. */
-const SHORTEST_RUN = 16;
-
-/** Visits each long run of base64 characters. It looks ahead and skips, so most of a text is never read. */
-export function forEachRun(text: string, visit: (start: number, end: number) => void): void {
-  for (let start = 0; start + SHORTEST_RUN <= text.length; ) {
-    let index = start + SHORTEST_RUN - 1;
-    while (index >= start && sextetAt(text, index) >= 0) index--;
-    if (index < start) {
-      for (index = start + SHORTEST_RUN; index < text.length && sextetAt(text, index) >= 0; ) index++;
-      visit(start, index);
-    }
-    start = index + 1;
-  }
 }
 
 function tripletAt(text: string, index: number): number {
@@ -38,6 +23,7 @@ const isPrintable = (byte: number) => (byte >= 32 && byte < 127) || byte === 10 
 
 function isTextAt(text: string, from: number): boolean {
   for (let index = from; index < from + 12; index += 4) {
+    if (sextetAt(text, index) >= 32) return false;
     const triplet = tripletAt(text, index);
     if (!isPrintable(triplet >> 16) || !isPrintable((triplet >> 8) & 255) || !isPrintable(triplet & 255)) return false;
   }
@@ -58,9 +44,10 @@ export function encodedTextStart(text: string, { start, end }: Span): number | u
 
 /** Decodes to one character for each byte. Unlike a strict decoder it accepts any fragment of an encoding. */
 export function decodeBase64(encoded: string): string {
+  const padded = `${encoded}AAA`;
   let decoded = '';
   for (let index = 0; index < encoded.length; index += 4) {
-    const triplet = tripletAt(encoded, index);
+    const triplet = tripletAt(padded, index);
     decoded += String.fromCharCode(triplet >> 16, (triplet >> 8) & 255, triplet & 255);
   }
   return decoded.slice(0, Math.floor((encoded.length * 3) / 4));

@@ -18,16 +18,13 @@ const NEARBY = 200;
 /** Some lines of a text with one layer of colour codes and of JSON, Markdown, percent and HTML escapes undone. */
 export interface DecodedRegion {
   readonly text: string;
-  /** Where a span of the decoded text stands in the source. */
-  sourceOf(span: Span): Span;
+  /** Where it starts in the source. */
+  readonly origin: number;
+  readonly shifts: readonly Shift[];
 }
 
 export function decodedRegions(source: string): DecodedRegion[] {
   const regions: DecodedRegion[] = [];
-  // Four native searches for a character are several times faster than the pattern.
-  if (!source.includes('\\') && !source.includes('%') && !source.includes('\x1b') && !source.includes('&')) {
-    return regions;
-  }
   for (let match = matchAt(ESCAPE, source, 0); match; ) {
     const start = source.lastIndexOf('\n', match.index) + 1;
     const shifts: Shift[] = [];
@@ -40,7 +37,7 @@ export function decodedRegions(source: string): DecodedRegion[] {
       text += character;
       shifts.push({ decodedEnd: text.length, sourceEnd: position, isColour: character === '' });
     }
-    regions.push({ text: text + source.slice(position, end), sourceOf: (span) => sourceSpan(span, start, shifts) });
+    regions.push({ text: text + source.slice(position, end), origin: start, shifts });
   }
   return regions;
 }
@@ -62,8 +59,8 @@ function decode(sequence: string): string {
   return sequence.includes('[') ? '' : String.fromCharCode(parseInt(sequence.slice(2), 16));
 }
 
-/** Colour codes at either edge stay outside the span. */
-function sourceSpan({ start, end }: Span, origin: number, shifts: readonly Shift[]): Span {
+/** Where a span of a decoded region stands in the source. Colour codes at either edge stay outside it. */
+export function sourceSpan({ origin, shifts }: DecodedRegion, { start, end }: Span): Span {
   const position = (offset: number, shift: Shift | undefined) =>
     shift ? shift.sourceEnd + offset - shift.decodedEnd : origin + offset;
   const beforeEnd = countBelow(shifts, end);

@@ -1,5 +1,5 @@
 import { memoize } from '../memo.ts';
-import { findByKeyword } from './matchers.ts';
+import { findByKeyword, surveyText } from './matchers.ts';
 import { ruleForNamedValue } from './named-values.ts';
 import { kindOfName } from './names.ts';
 import type { Finding } from './span.ts';
@@ -7,13 +7,16 @@ import type { Finding } from './span.ts';
 const HEADER = /^(?:(?:proxy-)?authorization|(?:set-)?cookie|client-key-data)$/i;
 const kindOfField = memoize((name) => (HEADER.test(name) ? 'header' : kindOfName(name)));
 
+/** Whether a field's name says anything about its value. */
+export const isTellingField = (name: string) => kindOfField(name) !== undefined;
+
 /** Finds what only the name of a field gives away, for a value that is held apart from its name. */
 export function findInField(name: string, value: string): Finding[] {
   const findings: Finding[] = [];
   const kind = kindOfField(name);
   if (kind === 'header') {
     const label = `${name}: `;
-    findByKeyword(label + value, (ruleId, start, end) => {
+    findByKeyword(label + value, surveyText(label + value), (ruleId, start, end) => {
       if (start >= label.length) findings.push({ ruleId, start: start - label.length, end: end - label.length });
     });
   } else if (kind) {

@@ -1,3 +1,4 @@
+import { codeAt } from './code-at.ts';
 import { matchAt, type Report } from './span.ts';
 
 export const KNOWN_VALUE = 'known-value';
@@ -15,7 +16,7 @@ const AFTER_CUT = /(?<=(?:^|\.{3}|…|(?:truncated|omitted)[^\n]{0,30}[\])>])\s{
 
 function gramHash(text: string, start: number): number {
   let hash = 0;
-  for (let index = start; index < start + GRAM; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x9e3779b1);
+  for (let index = start; index < start + GRAM; index++) hash = Math.imul(hash ^ codeAt(text, index), 0x9e3779b1);
   return hash >>> (32 - FILTER_BITS);
 }
 
@@ -62,7 +63,7 @@ export class KnownValues {
   }
 
   find(text: string, report: Report): void {
-    for (let index = 0; index + GRAM <= text.length; index += STRIDE) {
+    for (let index = 0, last = text.length - GRAM; index <= last; index += STRIDE) {
       const offsets = this.#offsets[gramHash(text, index)] ?? 0;
       for (let offset = 0; offsets >> offset && offset <= index; offset++) {
         if ((offsets >> offset) & 1) this.#findAt(text, index - offset, report);

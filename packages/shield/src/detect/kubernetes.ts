@@ -32,15 +32,16 @@ export function findKubernetesSecrets(text: string, report: Report): void {
     const indent = line.text.search(/[^ +-]|$/);
     const content = line.text.trimEnd().replace(/["'],?$/, '');
     if (content === '') continue;
-    if (dataIndent !== undefined && indent > dataIndent && !content.startsWith('---')) {
+    const isSeparator = /^[ +-]?---/.test(content);
+    if (dataIndent !== undefined && indent > dataIndent && !isSeparator) {
       entryIndent ??= indent;
       const from = indent > entryIndent ? indent : lead.length + Number(content[lead.length] === "'");
       if (from > 0) values.push({ start: line.start + from, end: line.start + content.length });
       continue;
     }
     [dataIndent, entryIndent] = [name === 'data' || name === 'stringData' ? indent : undefined, undefined];
-    if (content.startsWith('---') || (name === 'apiVersion' && (values.length > 0 || !isSecret))) endObject();
-    if (name === 'kind' && content.slice(lead.length) === 'Secret') isSecret = true;
+    if (isSeparator || (name === 'apiVersion' && (values.length > 0 || !isSecret))) endObject();
+    if (/\bkind"?: ?"?Secret$/.test(content)) isSecret = true;
   }
   endObject();
 }

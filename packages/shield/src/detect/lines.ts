@@ -1,7 +1,8 @@
 import type { Span } from './span.ts';
 
 /** What tools put before a line: a number from `cat -n` or a file viewer, or the path and number from grep. */
-const GUTTER = /^(?: {0,12}\d{1,9}(?:\t|→|:| ?[|│] ?)|[\w./\\~-]{1,200}?(?::\d{1,9}:|-\d{1,9}-))/;
+export const GUTTER = String.raw`(?: {0,12}\d{1,9}(?:\t|→|:| ?[|│] ?)|[\w./\\~-]{1,200}?(?::\d{1,9}:|-\d{1,9}-))`;
+const LEADING_GUTTER = new RegExp(`^${GUTTER}`);
 
 export interface Line {
   /** The line without its line break. */
@@ -17,7 +18,7 @@ export function* linesOf(text: string, { start, end }: Span = { start: 0, end: t
 }
 
 export function withoutGutter(line: Line): Line {
-  const width = GUTTER.exec(line.text)?.[0].length ?? 0;
+  const width = LEADING_GUTTER.exec(line.text)?.[0].length ?? 0;
   return { text: line.text.slice(width), start: line.start + width };
 }
 

@@ -6,6 +6,7 @@ import { KeywordIndex } from './keywords.ts';
 import { findKubernetesSecrets, KUBERNETES_KEYWORDS } from './kubernetes.ts';
 import { ARMOUR_KEYWORDS, findPrivateKeys } from './private-keys.ts';
 import { capturedSpan, matchAt, type Report } from './span.ts';
+import { createSurveyor, type Survey } from './survey.ts';
 import { isFiller, isLocation, isRandom, isStandIn, isWordy } from './values.ts';
 
 /**
@@ -36,7 +37,9 @@ function tokenMatcher(rule: TokenRule, prefix: string): Matcher {
     if (!match) return index;
     const { 0: token, 1: lead = '', 2: body = '' } = match;
     const drawn = lead + body;
-    const isPhrase = !/\d/.test(drawn) || /^[a-z0-9]{1,15}(?:[_-][a-z0-9]{1,15}){2,}$/i.test(drawn);
+    const isPhrase =
+      /^[a-z]+$|^[A-Z]?[a-z]+(?:[A-Z][a-z]+)+$/.test(drawn) ||
+      /^[a-z0-9]{1,15}(?:[_-][a-z0-9]{1,15}){2,}$/i.test(drawn);
     const isEmptyData = /^\w+$/.test(prefix) && drawn.length < 200 && /A{6}/.test(drawn) && !drawn.includes('%');
     if (!isFiller(drawn) && !isEmptyData && !(isPhrase && isWordy(drawn) && !/[a-z][A-Z]{2}/.test(drawn))) {
       report(rule.id, index - lead.length, index + token.length);
@@ -89,12 +92,19 @@ function buildIndex(): KeywordIndex<Matcher> {
 }
 
 let keywordIndex: KeywordIndex<Matcher> | undefined;
+let surveyor: ((text: string) => Survey) | undefined;
 
-/** Runs every built-in rule that has a keyword. A pattern is compiled when its keyword is first seen. */
-export function findByKeyword(text: string, report: Report): void {
+/** Surveys a text, with the keywords of the built-in rules. */
+export function surveyText(text: string): Survey {
   keywordIndex ??= buildIndex();
+  surveyor ??= createSurveyor(keywordIndex.bucketOf);
+  return surveyor(text);
+}
+
+/** Runs every built-in rule whose keyword is in a text. A pattern is compiled when its keyword is first seen. */
+export function findByKeyword(text: string, { trigrams }: Survey, report: Report): void {
   let resumeAt: Map<Matcher, number> | undefined;
-  keywordIndex.search(text, (matcher, index) => {
+  keywordIndex?.confirm(text, trigrams, (matcher, index) => {
     if (index < (resumeAt?.get(matcher) ?? 0)) return;
     const next = matcher(text, index, report);
     if (next <= index) return;

@@ -1,7 +1,7 @@
 import { rules } from '../rules/index.ts';
 import type { NamedRule } from '../rules/rule.ts';
 import { type NameKind, wordsOf } from './names.ts';
-import { isLocation, isRandom, isStandIn, isWordy } from './values.ts';
+import { isLocation, isRandom, isStandIn, isWordy, wordiness } from './values.ts';
 
 /**
  * How a value is written:
@@ -15,9 +15,13 @@ export type Setting = 'literal' | 'quoted' | 'bare' | 'loose';
 const namedRules = rules.filter((rule) => rule.type === 'named');
 const shapes = new Map<NamedRule, RegExp>();
 
-const EXPRESSION =
-  /^[!&*@$(+~-]{0,3}(?:[A-Za-z_$][\w$]*(?:$|!$|[(<[]|\??\.[\w$#[(]|!\.|->|::|\?\?|\|\||&&|[,;?=:)}])|[[{(/])/;
+const IDENTIFIER = /^[!&*@$+~-]{0,3}[A-Za-z_$][\w$]*!?$/;
+/** A call, index, member, generic or operator after a name, or an opening bracket. */
+const SYNTAX = /^[!&*@$+~-]{0,3}(?:[\w$]+(?:[(<[,;?:)}]|!?\.[\w$#[(]|->|\|\||&&|=[^=]|==.)|[[{(/])/;
+/** What minified code has, and a password hardly ever. */
+const DENSE_SYNTAX = /[=!]==|\|\||\(\)|\(\w{1,2}[,)]|[(,?:]\w{1,2}[.(,]\w|\)[{};,]|^\d+[?)]|^0x[\dA-F]{1,8}$/;
 const SECRET_WORD = /pass|pwd|secret|token|key|credential|auth/i;
+const NAMING_WORD = /[pP]ass|[sS]ecret|[tT]oken|Key|Input|String|Bytes|Type|Value|Data|Buffer/;
 const TECHNICAL_TERM =
   /base(?:32|58|64)|utf-?(?:8|16)|sha-?\d|md5|int(?:8|16|32|64)|argon2|pbkdf2|oauth2|bytes32|v\d/gi;
 const PASSWORD_HASH =
@@ -28,12 +32,18 @@ const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|ssh-|0x
 export function ruleForNamedValue(name: string, kind: NameKind, value: string, setting: Setting): string | undefined {
   if (value.length < 4 || isStandIn(value) || isLocation(value)) return undefined;
   if (PASSWORD_HASH.test(value) || PUBLIC_VALUE.test(value)) return undefined;
+  if (setting !== 'literal' && /^[a-z]{2,}\(.*\)$|^\[[\w^-]+\]\{/.test(value)) return undefined;
   if ((setting === 'bare' || setting === 'loose') && isCode(value)) return undefined;
+  if (setting === 'bare' && kind !== 'password' && /[{}[\]<>?,;]|^\(|\)$/.test(value)) return undefined;
   const random = value.length >= 8 && isRandom(value) && isPlausibleKey(value);
   const vendor = random ? vendorRule(name, value) : undefined;
   if (vendor) return vendor;
   if (kind === 'password') return random || isChosenPassword(value, setting) ? 'password' : undefined;
-  const shortest = { key: setting === 'literal' ? 8 : 12, hint: 20, vendor: Number.POSITIVE_INFINITY }[kind];
+  const shortest = {
+    key: setting === 'literal' ? 8 : /\d/.test(value) ? 10 : 12,
+    hint: 20,
+    vendor: Number.POSITIVE_INFINITY,
+  }[kind];
   if (random && value.length >= shortest) return 'api-key';
   return kind === 'key' && setting === 'literal' && value.length >= 12 && isMixed(value) ? 'api-key' : undefined;
 }
@@ -46,13 +56,18 @@ function isPlausibleKey(value: string): boolean {
 }
 
 function isCode(value: string): boolean {
-  if (!EXPRESSION.test(value)) return false;
   const names = value.match(/[\w$]+/g) ?? [];
-  if (names.some((name) => name.length >= 20 && /\d/.test(name) && !isWordy(name))) return false;
-  // Minified code has names of one or two characters, which are not words either.
+  if (names.some((name) => name.length >= 20 && wordiness(name) < (/^[^_]*\d[^_]*$/.test(name) ? 0.8 : 0.4)))
+    return false;
+  if (IDENTIFIER.test(value)) {
+    const endsInNumber = isMixed(value) && /^[A-Za-z]+\d+!?$|^[A-Z][a-z]+\d+[A-Za-z]+!?$/.test(value);
+    if (endsInNumber && !SECRET_WORD.test(value)) return false;
+    return isWordy(value) || (NAMING_WORD.test(value) && wordiness(value) > 0.4);
+  }
+  if (DENSE_SYNTAX.test(value)) return true;
+  // Short names say nothing either way.
   const long = names.filter((name) => name.length > 2).join(' ');
-  if (long === '') return true;
-  return isWordy(long) && !(names.length === 1 && isMixed(value) && !SECRET_WORD.test(value));
+  return SYNTAX.test(value) && (long === '' || wordiness(long) > (/[#%^@]/.test(value) ? 0.9 : 0.45));
 }
 
 /** Letters with digits, apart from those that belong to a term such as base64. */

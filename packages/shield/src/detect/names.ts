@@ -1,3 +1,5 @@
+import { memoize } from '../memo.ts';
+
 /**
  * What a name says about its value:
  * - `password`: a secret that a person may have chosen
@@ -13,7 +15,7 @@ const PASSWORD =
   /(?:password|passwd|passphrase|passcode|secret)$|^(?:db|store|key|user|admin|root|smtp|ssh)?(?:pass|pwd|pw|pswd)$/;
 const KEY =
   /(?:api|access|secret|private|auth|app|license|master|signing|encryption|preshared)key$|token$|^(?:psk|credentials?|creds)$/;
-const HINT = words('auth pat salt pepper seed bearer secrets passwords apikeys sessionid sessid phpsessid jsessionid');
+const HINT = words('auth pat salt pepper seed bearer secrets passwords apikeys sessid phpsessid');
 const SECRET_KEY_QUALIFIERS = words(
   'api access secret private priv auth app application license licence master signing sign encryption encrypt decryption ' +
     'crypto cipher aes hmac jwt session cookie shared preshared account admin service role client consumer subscription ' +
@@ -30,7 +32,8 @@ const HARMLESS_AFTER = words(
   'file files path dir url uri endpoint name names id ids arn ref type kind length len size count limit min max ttl ' +
     'expiry expires expiration at time timeout hash digest sha fingerprint checksum field label prefix suffix pattern ' +
     'regex format header param policy provider version address algorithm mode method error message text hint ' +
-    'placeholder env var command cmd helper manager store source user username email host domain scope code rounds',
+    'placeholder env var command cmd helper manager store source user username email host domain scope code rounds ' +
+    'js ts tsx py go rb rs java md txt yml yaml',
 );
 const QUALIFYING_SUFFIX =
   /^(?:\d+|v\d|value|base|prod|production|dev|staging|test|live|old|new|b64|base64|hex|raw|plain)$/;
@@ -45,7 +48,10 @@ export function isDescriptiveName(name: string): boolean {
   return HARMLESS_AFTER.has(parts.at(-1) ?? '') || parts.includes('public') || parts.includes('publishable');
 }
 
-export function kindOfName(name: string): NameKind | undefined {
+export const kindOfName = memoize(judgeName);
+
+function judgeName(name: string): NameKind | undefined {
+  // The shell's working directory, or the password in an ODBC connection string.
   if (name === 'PWD') return 'key';
   const parts = wordsOf(name);
   while (parts.length > 1 && QUALIFYING_SUFFIX.test(parts.at(-1) ?? '')) parts.pop();

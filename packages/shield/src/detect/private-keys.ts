@@ -8,7 +8,7 @@ const MARKER = /(?<!-)-{4,6} ?(BEGIN|END)[ +]([A-Za-z0-9 +.#]{1,50})-{4,5}|(Priv
 const PRIVATE_LABEL = /private|secret|static key|tls-crypt/i;
 /** What may follow a line's payload: an escaped line break, the end of a string literal, or an ellipsis. */
 const TRAILER = /(?:\\r)?(?:\\n)?(?:["'`][ ,;+.)\\]{0,4}|\.{3}|…)?[ \t\\]{0,8}$/;
-const PAYLOAD = /(?<=([A-Za-z0-9+/]*={0,2}|=[A-Za-z0-9+/]{4}))/y;
+const PAYLOAD = /(?<=(=[A-Za-z0-9+/]{4}|[A-Za-z0-9+/]*={0,2}))/y;
 /** A key on one line: its line breaks became spaces, or were dropped. */
 const FLATTENED = /([ ]?)([A-Za-z0-9+/]{32,}(?: [A-Za-z0-9+/]{32,})*(?: [A-Za-z0-9+/]+(?==| ?-))?={0,2})/y;
 const KEY_FILE_GUTTER = /(?:\.(?:pem|key|ppk|p8)|id_(?:rsa|dsa|ecdsa|ed25519))(?:[:-]\d+)?[:-]$/;
@@ -24,7 +24,8 @@ interface Payload extends Span {
 }
 
 /** PEM wraps at 64 columns and OpenSSH at 70. */
-export const isKeyLineWidth = (width: number) => width === 64 || width === 70;
+export const KEY_LINE_WIDTHS = [64, 70];
+const isKeyLineWidth = (width: number) => KEY_LINE_WIDTHS.includes(width);
 
 /** Reports each line of every private key's body, leaving certificates, public keys and signatures alone. */
 export function findPrivateKeys(text: string, report: Report): void {

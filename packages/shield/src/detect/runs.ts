@@ -1,6 +1,7 @@
-import { decodeBase64, encodedTextStart, forEachRun } from './base64.ts';
-import { findPrivateKeys, isKeyLineWidth } from './private-keys.ts';
+import { decodeBase64, encodedTextStart } from './base64.ts';
+import { findPrivateKeys, KEY_LINE_WIDTHS } from './private-keys.ts';
 import { type Finding, matchAt, type Report, type Span } from './span.ts';
+import type { Run } from './survey.ts';
 import { isRandom } from './values.ts';
 import { isBitcoinKey } from './wallets.ts';
 
@@ -14,38 +15,45 @@ const ID_PREFIX =
 const WRAP = /^\r?\n(?: {0,12}\d{1,9}[\t→])?[ \t]{0,40}/;
 const LAST_LINE = new RegExp(`(${WRAP.source.slice(1)})[A-Za-z0-9+/]{1,15}(?==|\\r?\\n|$)`, 'y');
 
+type ScanDecoded = (decoded: string) => readonly Finding[];
+
 /** Finds what shows itself as a long run of letters and digits: key bodies, unlisted tokens, and encoded text. */
-export function findInRuns(text: string, report: Report, scanDecoded: (decoded: string) => readonly Finding[]): void {
+export function findInRuns(text: string, runs: readonly Run[], report: Report, scanDecoded: ScanDecoded): void {
+  const encoded: Span[][] = [];
   let mayHoldKey = false;
-  let block: Span[] = [];
-  const endBlock = () => {
-    if (block.length > 0) findInEncoded(text, block, report, scanDecoded);
-    block = [];
-  };
-  forEachRun(text, (start, end) => {
-    const length = end - start;
-    if (length >= 23) findToken(text, start, end, report);
-    mayHoldKey ||= (isKeyLineWidth(length) || isKeyLineWidth(length - 1)) && isRandom(text.slice(start, end));
-    // With a grep prefix the run begins in the file's name.
-    mayHoldKey ||= length > 66 && length < 128 && (text[end - 65] === '-' || text[end - 71] === '-');
-    const last = block.at(-1);
-    if (last && isWrapped(text, last, start)) block.push({ start, end });
+  for (const run of runs) {
+    const { start, end } = run;
+    if (run.tailLength >= 24 && run.tailLength < end - start) findPrefixedToken(text, start, report);
+    if (!run.isDense) continue;
+    findUnprefixedToken(text, run, report);
+    mayHoldKey ||= end - start >= 64 && mayBeKeyLine(text, run);
+    const lines = encoded.at(-1);
+    if (lines && isWrapped(text, lines.at(-1), start)) lines.push(run);
     else {
-      endBlock();
-      const from = encodedTextStart(text, { start, end });
-      if (from !== undefined) block = [{ start: from, end }];
+      const from = encodedTextStart(text, run);
+      if (from !== undefined) encoded.push([{ start: from, end }]);
     }
-  });
-  endBlock();
+  }
+  for (const lines of encoded) findInEncoded(text, lines, report, scanDecoded);
   if (mayHoldKey) findPrivateKeys(text, report);
 }
 
-function findToken(text: string, start: number, end: number, report: Report): void {
+/** A run takes in the marker of a diff, and the end of a grep prefix. */
+function mayBeKeyLine(text: string, { start, end }: Span): boolean {
+  return KEY_LINE_WIDTHS.some((width) => {
+    const isWhole = end - start === width || (end - start > width && '+-'.includes(text.charAt(end - width - 1)));
+    return isWhole && !/[_-]/.test(text.slice(end - width, end)) && isRandom(text.slice(end - width, end));
+  });
+}
+
+function findUnprefixedToken(text: string, { start, end }: Span, report: Report): void {
   const discord = text[end] === '.' && matchAt(DISCORD_TOKEN, text, start)?.[0];
   if (discord && isRandom(discord)) report('discord-token', start, start + discord.length);
-  if ((end - start === 51 || end - start === 52) && isBitcoinKey(text.slice(start, end))) {
-    report('bitcoin-key', start, end);
-  }
+  const isWalletLength = end - start === 51 || end - start === 52;
+  if (isWalletLength && isBitcoinKey(text.slice(start, end))) report('bitcoin-key', start, end);
+}
+
+function findPrefixedToken(text: string, start: number, report: Report): void {
   const [token, prefix = '', body = ''] = matchAt(PREFIXED, text, start) ?? [];
   if (!token || ID_PREFIX.test(prefix) || text[start - 1] === '.' || !isRandom(body)) return;
   const isMixed = /[a-z]/.test(body) && /[A-Z]/.test(body) && /\d/.test(body);
@@ -55,19 +63,14 @@ function findToken(text: string, start: number, end: number, report: Report): vo
   }
 }
 
-function isWrapped(text: string, line: Span, nextStart: number): boolean {
-  if (line.end - line.start < 60 || nextStart - line.end > 64) return false;
+function isWrapped(text: string, line: Span | undefined, nextStart: number): boolean {
+  if (!line || line.end - line.start < 60 || nextStart - line.end > 64) return false;
   const gap = text.slice(line.end, nextStart);
   return WRAP.exec(gap)?.[0] === gap;
 }
 
 /** Encoded text that holds a secret is reported whole, line by line, since a part of it would not decode. */
-function findInEncoded(
-  text: string,
-  block: Span[],
-  report: Report,
-  scanDecoded: (decoded: string) => readonly Finding[],
-): void {
+function findInEncoded(text: string, block: Span[], report: Report, scanDecoded: ScanDecoded): void {
   const last = block.at(-1);
   const tail = last && last.end - last.start >= 60 && matchAt(LAST_LINE, text, last.end);
   if (tail) block.push({ start: tail.index + (tail[1]?.length ?? 0), end: LAST_LINE.lastIndex });

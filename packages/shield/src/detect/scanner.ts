@@ -1,9 +1,9 @@
 import { placeholderSpans } from '../placeholder.ts';
 import { rules } from '../rules/index.ts';
 import type { CustomRule } from '../rules/rule.ts';
-import { decodedRegions } from './escapes.ts';
+import { decodedRegions, sourceSpan } from './escapes.ts';
 import { KNOWN_VALUE, KnownValues } from './known-values.ts';
-import { customFinder, findByKeyword } from './matchers.ts';
+import { customFinder, findByKeyword, surveyText } from './matchers.ts';
 import { findInRuns } from './runs.ts';
 import { type Finding, merge, type Report, subtract } from './span.ts';
 import { findRecoveryPhrases } from './wallets.ts';
@@ -25,6 +25,8 @@ export type Scanner = (text: string, given?: readonly Finding[]) => Finding[];
 const ALLOW_COMMENT = 'carryon:allow';
 /** How many layers of escapes or base64 are undone. */
 const MAX_DEPTH = 3;
+const LONGEST_REMEMBERED = 128;
+const MOST_REMEMBERED = 2048;
 
 let ranks: Map<string, number> | undefined;
 
@@ -36,29 +38,42 @@ function rankOf(ruleId: string): number {
 
 export function createScanner(settings: ScanSettings = {}): Scanner {
   const disabled = new Set(settings.disabledRules);
-  const finders = [findByKeyword, findRecoveryPhrases, ...(settings.rules ?? []).map(customFinder)];
-  if (settings.knownValues?.length) {
-    const known = new KnownValues(settings.knownValues);
-    finders.push((text, report) => known.find(text, report));
+  const custom = (settings.rules ?? []).map(customFinder);
+  const known = settings.knownValues?.length ? new KnownValues(settings.knownValues) : undefined;
+
+  function find(text: string, depth: number, report: Report): void {
+    const found = surveyText(text);
+    if (found.trigrams.length > 0) findByKeyword(text, found, report);
+    if (found.wordStretches.length > 0) findRecoveryPhrases(text, found.wordStretches, report);
+    if (found.runs.length > 0) {
+      findInRuns(text, found.runs, report, (decoded) => (depth < MAX_DEPTH ? collect(decoded, depth + 1) : []));
+    }
+    known?.find(text, report);
+    for (const findCustom of custom) findCustom(text, report);
+    if (!found.mayHaveEscapes || depth === MAX_DEPTH) return;
+    for (const region of decodedRegions(text)) {
+      for (const finding of collect(region.text, depth + 1)) {
+        const { start, end } = sourceSpan(region, finding);
+        report(finding.ruleId, start, end);
+      }
+    }
   }
 
   function collect(text: string, depth: number): Finding[] {
     const findings: Finding[] = [];
-    const report: Report = (ruleId, start, end) => {
+    find(text, depth, (ruleId, start, end) => {
       if (!disabled.has(ruleId)) findings.push({ ruleId, start, end });
-    };
-    for (const find of finders) find(text, report);
-    findInRuns(text, report, (decoded) => (depth < MAX_DEPTH ? collect(decoded, depth + 1) : []));
-    for (const region of depth < MAX_DEPTH ? decodedRegions(text) : []) {
-      for (const finding of collect(region.text, depth + 1)) {
-        findings.push({ ruleId: finding.ruleId, ...region.sourceOf(finding) });
-      }
-    }
+    });
     return findings;
   }
 
+  /** Most strings in a stream of records are keys, ids and paths that have come before. */
+  const clean = new Set<string>();
+
   return (text, given) => {
-    let findings = collect(text, 0);
+    const isShort = text.length <= LONGEST_REMEMBERED;
+    let findings = isShort && clean.has(text) ? [] : collect(text, 0);
+    if (isShort && findings.length === 0 && clean.add(text).size > MOST_REMEMBERED) clean.clear();
     if (given) findings = findings.concat(given.filter(({ ruleId }) => !disabled.has(ruleId)));
     if (findings.length === 0) return findings;
     if (settings.inlineAllow && text.includes(ALLOW_COMMENT)) findings = withoutAllowedLines(text, findings);

@@ -2,14 +2,14 @@
 
 const TEMPLATE =
   /\$\{|\$\([\w ]|\{\{|#\{\w|<%|^\{[\w.[\]'"!:()-]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*|\d)(?:$|[:/.[-])|^%\w+%$|%\(\w+\)|^%[-+#\d.]*[a-z]$|^<[^<>]*>$|^<[a-z_ -]+$|^\[[\w -]*\]$|^__\w+__$|^@\w+@$/;
-const FILLER = /x{5}|X{5}|\*{3}|•|…|\.{3}|#{4}|0{12}|1234567|[aA]bcdefg|ABCDEFG|[aA]bc123|ABC123/;
+const FILLER = /x{5}|X{5}|\*{3}|•|…|\.{3}|#{4}|0{12}/;
 const STAND_IN_WORD =
   /example|Example|EXAMPLE|placeholder|redacted|REDACTED|change[_-]?(?:me|it|this)|CHANGE_?ME|(?:^|[^a-zA-Z0-9])(?:[yY]our|YOUR|[dD]ummy|DUMMY|[fF]ake|FAKE|[sS]ample|mock|replace|REPLACE|insert|INSERT|TODO)|[_-](?:here|HERE)$/;
 /** Fragments of the keys that vendors print in their documentation, or fix in their emulators. */
 const DOCUMENTED =
   /SflKxwRJSMeK|KMUFsIDTnFmy|TJVA95OrM7E2|4eC39HqLyjWD|BQokikJOvBiI|Eby8vdM02xNO|C2y6yDjf5\/R\+|QWxhZGRpbjpv|AAHdqTcvCH1v|16C7e42F292c|ac0974bec39a|2YotnFZFEjr1|tGzv3JOkF0XG|mF_9\.B5f-4|dXNlcjpwYXNz|dXNlcm5hbWU6cGFz/;
 const DEFAULT_PASSWORD =
-  /^(?:(?:my|some|the|new|old|test|dev|db|top|super|wrong|bad|invalid|valid|secure|strong)[_ -]?)*(?:pass(?:w[o0]rd|wd|phrase)?|pwd?|secret|token|key|test(?:ing)?|admin|root|user(?:name)?|guest|postgres|mysql|redis|default|foo|bar|baz|foobar|string|value|x-oauth-basic|true|false|yes|no|on|off|null|nil|none|undefined|empty|required|optional|hidden|enabled|disabled|auto|unset|x+)(?:1|2|123|1234|12345|123456)?$/i;
+  /^(?:(?:my|some|the|new|old|test|dev|db|top|super|wrong|bad|invalid|valid|secure|strong)[_ -]?)*(?:pa[s$]{2}(?:w[o0]rd|wd|phrase)?|pwd?|secret|token|key|test(?:ing)?|admin|root|user(?:name)?|guest|postgres|mysql|redis|default|foo|bar|baz|foobar|string|value|x-oauth-basic|true|false|yes|no|on|off|null|nil|none|undefined|empty|required|optional|hidden|enabled|disabled|auto|unset|x+)(?:1|2|123|1234|12345|123456)?$/i;
 
 /** True for a reference, template, mask or documented example that stands where a secret would. */
 export function isStandIn(value: string): boolean {
@@ -18,32 +18,54 @@ export function isStandIn(value: string): boolean {
 
 /** True for text typed to fill a format. */
 export function isFiller(value: string): boolean {
-  return FILLER.test(value) || STAND_IN_WORD.test(value) || DOCUMENTED.test(value) || isRepetitive(value);
+  return (
+    FILLER.test(value) || STAND_IN_WORD.test(value) || DOCUMENTED.test(value) || isRepetitive(value) || isCounted(value)
+  );
+}
+
+/** True when most characters follow on from the one before, as in `abc123`. */
+function isCounted(value: string): boolean {
+  const sample = value.slice(-64).toLowerCase();
+  let steps = 0;
+  for (let index = 1; index < sample.length; index++) {
+    if (sample.charCodeAt(index) === sample.charCodeAt(index - 1) + 1) steps++;
+  }
+  return steps > sample.length * 0.55;
 }
 
 function isRepetitive(value: string): boolean {
-  return value.length >= 12 && new Set(value.slice(-48)).size <= 4;
+  return value.length >= 6 && new Set(value.slice(-48)).size <= (value.length >= 12 ? 4 : 1);
 }
 
 const SEGMENT = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 const ABBREVIATION =
   /^(?:[ai]|id|db|to|of|is|in|on|or|by|as|at|my|no|ui|js|ts|io|os|fs|ok|up|str|ctx|cfg|src|tmp|msg|pwd|jwt|ssh|ssl|tls|sql|xml|html|https?|smtp|npm|css|sdk|std|cmd|pkg|json|csrf|gcp|ptr)$/;
 const UNSPEAKABLE =
-  /^[^aeiouy]+$|[^aeiouy]{5}|[aeiou]{4}|q[^u]|j[^aeiou]|[^aeiounxtz]z|[^aeiounb]j|[^aeiou]x|^x[^aeiou]|[vz][^aeiouyzl]|uu|yy|ii./;
+  /^[^aeiouy]+$|[^aeiouy]{5}|[aeiou]{4}|q[^ul]|j[^aeiou]|[^aeiounxtz]z|[^aeiounb]j|[^aeiou]x|^x[^aeiou]|[vz][^aeiouyzl]|uu|yy|ii./;
 
-/** True when nearly all the letters form words, as in an identifier, a path or a phrase. */
-export function isWordy(value: string): boolean {
+/** The share of a value that forms words: near 1 for an identifier or a phrase, and near 0.2 for random letters. */
+export function wordiness(value: string): number {
   const sample = value.slice(0, 200);
   let spoken = 0;
-  let other = (sample.match(/\d+(?=[A-Za-z])/g)?.length ?? 0) * 1.5;
+  let other = (sample.match(/\d(?=[A-Za-z])/g)?.length ?? 0) * 1.5;
   for (const segment of sample.match(SEGMENT) ?? []) {
     const word = segment.toLowerCase();
+    // A short word arises by chance more easily, so it counts for less.
     if (ABBREVIATION.test(word)) spoken += word.length - 1;
-    else if (word.length > 2 && !UNSPEAKABLE.test(word)) spoken += word.length;
+    else if (word.length > 2 && !UNSPEAKABLE.test(word)) spoken += word.length - (word.length < 5 ? 1 : 0);
+    else if (word.length > 11 && isCompound(word)) spoken += word.length;
     else other += word.length;
   }
-  return spoken > 2.5 * other;
+  return spoken / (spoken + other || 1);
 }
+
+/** Words run together break the rules of spelling where they meet, but keep their share of vowels. */
+function isCompound(word: string): boolean {
+  return (word.match(/[aeiou]/g)?.length ?? 0) >= word.length * 0.33 && (word.match(/[jqxzkwv]/g)?.length ?? 0) <= 1;
+}
+
+const WORDY = 0.71;
+export const isWordy = (value: string) => wordiness(value) > WORDY;
 
 const HEX_OR_UUID = /^(?:0x)?(?=.*\d)[0-9a-f-]{16,}$/i;
 
@@ -51,7 +73,8 @@ const HEX_OR_UUID = /^(?:0x)?(?=.*\d)[0-9a-f-]{16,}$/i;
 export function isRandom(value: string): boolean {
   if (/\s/.test(value) || !/[A-Za-z]/.test(value) || isFiller(value)) return false;
   if (HEX_OR_UUID.test(value)) return true;
-  if (!isWordy(value)) return true;
+  // The longer a run without separators, the more of it must be words for it to pass as an identifier.
+  if (wordiness(value) <= (/^[A-Za-z0-9]{20,}$/.test(value) ? 0.8 : WORDY)) return true;
   // A long label can outweigh the random part that follows it.
   return (value.match(/[A-Za-z0-9]{20,}/g) ?? []).some((part) => /\d/.test(part) && !isWordy(part));
 }

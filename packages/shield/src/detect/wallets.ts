@@ -1,74 +1,89 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { createBase58check } from '@scure/base';
 import { wordlist } from '@scure/bip39/wordlists/english.js';
-import { matchAt, type Report, type Span } from './span.ts';
+import { codeAt } from './code-at.ts';
+import type { Report, Span } from './span.ts';
+import { WORD_GAP } from './survey.ts';
 
 const PHRASE_LENGTHS = [24, 21, 18, 15, 12];
-/** Twelve words take at least 47 characters, so a probe this often lands well inside every phrase. */
-const STRIDE = 24;
-const GAP = String.raw`[\s\d,."'):→|-]{1,16}`;
-const PROBE = new RegExp(`[a-z]{0,8}${GAP}([a-z]{3,8})(?![A-Za-z])`, 'y');
-const PREVIOUS = new RegExp(`(?<=(?<![A-Za-z])([a-z]{3,8})(${GAP}))`, 'y');
-const NEXT = new RegExp(`${GAP}([a-z]{3,8})(?![A-Za-z])`, 'y');
+const LONGEST_WORD = 8;
+const LONGEST_GAP = 16;
+/** A longer run is a list of words, in which one checksum in sixteen holds by chance. */
+const MOST_WORDS = 100;
+
+const GAP = new Set(Array.from(WORD_GAP, (character) => character.charCodeAt(0)));
+const isLetter = (code: number) => code >= 97 && code <= 122;
+const isGap = (code: number) => code === 32 || (!isLetter(code) && GAP.has(code));
 
 interface Word extends Span {
   readonly value: number;
 }
 
-let valueOfWord: Map<string, number> | undefined;
+/** The first four letters identify a word of the list. */
+function keyOf(text: string, start: number, end: number): number {
+  let key = 0;
+  for (let index = start; index < end && index < start + 4; index++) key = (key << 5) | (codeAt(text, index) & 31);
+  return key;
+}
 
-function wordEndingAt(end: number, spelling = ''): Word | undefined {
-  valueOfWord ??= new Map(wordlist.map((word, value) => [word, value]));
-  const value = valueOfWord.get(spelling);
-  return value === undefined ? undefined : { start: end - spelling.length, end, value };
+let valueByKey: Map<number, number> | undefined;
+
+function wordAt(text: string, start: number, end: number): Word | undefined {
+  if (end - start < 3) return undefined;
+  valueByKey ??= new Map(wordlist.map((word, value) => [keyOf(word, 0, word.length), value]));
+  const value = valueByKey.get(keyOf(text, start, end));
+  return value !== undefined && wordlist[value] === text.slice(start, end) ? { start, end, value } : undefined;
+}
+
+function wordAfter(text: string, from: number): Word | undefined {
+  const { length } = text;
+  let start = from;
+  while (start < length && start < from + LONGEST_GAP && isGap(codeAt(text, start))) start++;
+  let end = start;
+  while (end < length && end <= start + LONGEST_WORD && isLetter(codeAt(text, end))) end++;
+  return wordAt(text, start, end);
+}
+
+function wordBefore(text: string, from: number): Word | undefined {
+  let end = from;
+  while (end > 0 && end > from - LONGEST_GAP && isGap(codeAt(text, end - 1))) end--;
+  let start = end;
+  while (start > 0 && start >= end - LONGEST_WORD && isLetter(codeAt(text, start - 1))) start--;
+  return wordAt(text, start, end);
 }
 
 /** Reports BIP 39 phrases, also as numbered lists: one finding for each stretch of words with nothing else between. */
-export function findRecoveryPhrases(text: string, report: Report): void {
-  for (let index = 8; index < text.length - 12; index += STRIDE) {
-    const probe = matchAt(PROBE, text, index);
-    const word = probe && wordEndingAt(PROBE.lastIndex, probe[1]);
-    if (!word) continue;
-    const words = wordsAround(text, word);
-    for (let from = 0; from + 12 <= words.length; from++) {
-      const phrase = phraseAt(words, from);
-      for (const { start, end } of stretchesOf(text, phrase)) report('bip39-phrase', start, end);
-      from += Math.max(0, phrase.length - 1);
-    }
-    index = Math.max(index, (words.at(-1)?.end ?? 0) - STRIDE);
-  }
-}
+export function findRecoveryPhrases(text: string, wordStretches: readonly number[], report: Report): void {
+  let searchedTo = 0;
+  for (const index of wordStretches) {
+    if (index < searchedTo) continue;
+    const found = wordAfter(text, index);
+    if (!found) continue;
 
-function wordsAround(text: string, middle: Word): Word[] {
-  const words: Word[] = [];
-  for (let word: Word | undefined = middle; word; ) {
-    words.push(word);
-    const previous = matchAt(PREVIOUS, text, word.start);
-    word = previous ? wordEndingAt(word.start - (previous[2]?.length ?? 0), previous[1]) : undefined;
+    const words: Word[] = [];
+    for (let word: Word | undefined = found; word; word = wordBefore(text, word.start)) words.push(word);
+    words.reverse();
+    for (let word = wordAfter(text, found.end); word; word = wordAfter(text, word.end)) words.push(word);
+    searchedTo = words.at(-1)?.end ?? 0;
+    for (let first = 0; first + 12 <= words.length && words.length <= MOST_WORDS; first++) {
+      const phrase = phraseAt(words, first);
+      for (const { start, end } of stretchesOf(text, phrase)) report('bip39-phrase', start, end);
+      first += Math.max(0, phrase.length - 1);
+    }
   }
-  words.reverse();
-  for (let end = middle.end; ; ) {
-    const next = matchAt(NEXT, text, end);
-    const word = next && wordEndingAt(NEXT.lastIndex, next[1]);
-    if (!word) break;
-    words.push(word);
-    end = word.end;
-  }
-  // A longer run is a list of words, in which one checksum in sixteen holds by chance.
-  return words.length > 100 ? words.slice(-1) : words;
 }
 
 function phraseAt(words: readonly Word[], from: number): Word[] {
   const candidates = PHRASE_LENGTHS.filter((length) => from + length <= words.length);
   const phrases = candidates.map((length) => words.slice(from, from + length));
-  // A neighbouring word such as "phrase" can give a second valid reading, so a short run is taken whole.
   const phrase = phrases.find((candidate) => isPhrase(candidate.map((word) => word.value)));
   if (!phrase) return [];
+  // A word before the phrase can give a valid reading by chance, which would leave the true last words showing.
   return words.length - from - phrase.length < 12 ? words.slice(from) : phrase;
 }
 
 function isPhrase(values: readonly number[]): boolean {
-  const isTestVector = new Set(values).size < values.length * 0.7;
+  const isTestVector = new Set(values).size < values.length * 0.8;
   const isAlphabetical = values.every((value, index) => value >= (values[index - 1] ?? 0));
   if (isTestVector || isAlphabetical) return false;
   const bits = values.map((value) => value.toString(2).padStart(11, '0')).join('');

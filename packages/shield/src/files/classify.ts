@@ -2,7 +2,7 @@ import { type SecretFile, secretFiles } from './patterns.ts';
 
 /** Templates, public halves of keys, and source files that are only named after a secret file. */
 const HARMLESS_NAME =
-  /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])|\.(?:pub|md|[cm]?[jt]s|py)$/i;
+  /(?:^|[._-])(?:example|sample|template|tmpl|tpl|schema)(?:$|[._-])|\.(?:dist|defaults?|pub|md|[cm]?[jt]s|py)$/i;
 const BACKUP_SUFFIX = /(?:\.(?:bak|old|orig|save)|~)$/i;
 
 let matchers: { file: SecretFile; pattern: RegExp }[] | undefined;

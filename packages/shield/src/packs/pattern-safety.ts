@@ -41,6 +41,8 @@ export function patternProblem(pattern: string, ignoreCase: boolean): string | u
   }
 }
 
+const ancestorsOf = ({ parent }: AST.Node): AST.Node[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
+
 class Analysis {
   readonly #flags: string;
   readonly #characters = new Map<string, Characters>();
@@ -90,7 +92,7 @@ class Analysis {
     const isSingle = element.type.startsWith('Character');
     if (max === Number.POSITIVE_INFINITY) {
       if (!isSingle) throw new Unsafe(`could backtrack without bound at ${raw}; give the repeat a limit, as in {1,8}`);
-      if (rest.canFail && !this.#endsAtBoundary(repeat)) {
+      if (rest.canFail && !this.#isFenced(repeat, rest)) {
         throw new Unsafe(`could backtrack without bound at ${raw}; give the repeat a limit, as in {1,200}`);
       }
     }
@@ -116,14 +118,25 @@ class Analysis {
     return after;
   }
 
-  /** `\bprefix[a-z]+\b` is linear: within one word, only the first offset gets past the opening boundary. */
-  #endsAtBoundary(repeat: AST.Quantifier): boolean {
-    let node: AST.Node = repeat;
-    while (node.parent?.type === 'Alternative' && node.parent.elements.at(-1) === node) node = node.parent.parent;
-    if (node.parent?.type !== 'Alternative' || node.parent.parent.type !== 'Pattern') return false;
-    const { elements } = node.parent;
-    const isWordCharacters = [...this.#charactersOf(repeat.element)].every((character) => /\w/.test(character));
-    return isWordCharacters && elements.at(-2) === node && elements[0]?.raw === '\\b' && elements.at(-1)?.raw === '\\b';
+  /**
+   * Whether an unlimited repeat is still read only a few times over. That holds when every match starts with a
+   * literal character that the repeat cannot take, and what follows cannot be taken by it either: each stretch
+   * then belongs to one attempt, and can be given back in only one way.
+   */
+  #isFenced(repeat: AST.Quantifier, rest: Rest): boolean {
+    const ancestors = ancestorsOf(repeat);
+    const isRetried = ancestors.some(
+      (each) => each.type === 'Assertion' || (each.type === 'Quantifier' && each.max > 1),
+    );
+    const node = ancestors.at(-2);
+    if (isRetried || node?.type !== 'Alternative') return false;
+    const characters = this.#charactersOf(repeat.element);
+    const leading = node.elements.filter(({ raw }) => raw !== '\\b');
+    const literalCount = leading.findIndex(({ type }) => type !== 'Character');
+    const hasFence = leading
+      .slice(0, literalCount)
+      .some((literal) => !overlap(this.#charactersOf(literal), characters));
+    return hasFence && !overlap(characters, rest.first);
   }
 
   /** Anything that may reach beyond ASCII is taken to overlap with all else that does. */

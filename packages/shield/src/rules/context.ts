@@ -114,7 +114,7 @@ export const contextRules: readonly ContextRule[] = [
     id: 'curl-password',
     format: 'curl --user or --proxy-user',
     keywords: [' -u', '\t-u', '--user', '--proxy-user'],
-    pattern: String.raw`(?:\s-u ?|--(?:proxy-)?user[ =])(?<=\bcurl\b[^|;]{0,400})["']?[\w.@+/$-]{1,128}:(${WORD})`,
+    pattern: String.raw`(?:\s-u ?|--(?:proxy-)?user[ =])(?=\S{1,128}:\S{3})(?<=\bcurl\b[^|;]{0,400})["']?[\w.@+/$-]{1,128}:(${WORD})`,
     example: 'curl -u deploy:<secret> https://repo.internal',
   }),
   generated({
@@ -137,6 +137,13 @@ export const contextRules: readonly ContextRule[] = [
     keywords: ['sshpass', 'mongo', ' login '],
     pattern: `(?:sshpass|mongo(?:sh|dump|restore|export|import)?|(?<=docker|podman|az|oc|cf|registry) login)${ARGUMENTS}-p ?${ARGUMENT}`,
     example: 'docker login -u ci -p <secret> registry.internal',
+  }),
+  chosen({
+    id: 'stdin-password',
+    format: 'Password piped to --password-stdin or sudo -S',
+    keywords: ['--password-stdin', 'sudo -S'],
+    pattern: String.raw`(?<=echo (?:-n )?["']?(${WORD})["']? \| [^\n|]{0,160})(?:--password-stdin|sudo -S)`,
+    example: 'echo "<secret>" | docker login -u ci --password-stdin',
   }),
   chosen({
     id: 'sqlcmd-password',
@@ -163,7 +170,7 @@ export const contextRules: readonly ContextRule[] = [
     id: 'sql-password',
     format: 'SQL IDENTIFIED BY',
     keywords: ['IDENTIFIED ', 'identified '],
-    pattern: String.raw`\w{10} (?:(?:WITH|with) \w{1,40} )?(?:BY|by) ${QUOTED}`,
+    pattern: String.raw`(?:IDENTIFIED|(?<=['"\x60] |user \w{1,64} )identified) (?:(?:WITH|with) \w{1,40} )?(?:BY|by) ${QUOTED}`,
     example: "CREATE USER app IDENTIFIED BY '<secret>';",
   }),
   chosen({
@@ -191,7 +198,7 @@ export const contextRules: readonly ContextRule[] = [
     id: 'pgpass-password',
     format: 'PostgreSQL password file line',
     keywords: [':543', ':6432:', ':6543:', ':*:'],
-    pattern: String.raw`(?<=(?:^|[\s"'>:])(?:[\w.-]{1,128}|\*)):(?:543\d|6432|6543|\*):(?:[\w-]{1,64}|\*):(?:[\w.@-]{1,64}|\*):(${WORD})`,
+    pattern: String.raw`(?<=(?:^|[^\w./-])(?:[\w./-]{1,128}|\*)):(?:543\d|6432|6543|\*):(?:[\w-]{1,64}|\*):(?:[\w.@-]{1,64}|\*):(${WORD})`,
     example: 'db.internal:5432:shop:app:<secret>',
   }),
   generated({
