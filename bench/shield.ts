@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createShield } from '@carryon/shield';
@@ -16,46 +17,55 @@ const ROUNDS = 7;
 /** Fields that hold encoded media or signatures, which are never scanned. */
 const OPAQUE_FIELDS = new Set(['data', 'base64', 'signature', 'thinkingSignature']);
 
-/** The speed of masking on every string in a folder of transcripts, beside secretlint's on the same text. */
+/** The speed of masking on every string in a folder of transcripts, beside secretlint's recommended preset on the same text. */
 export async function benchShield(transcriptsDir: string): Promise<Measurement[]> {
   const files = readdirSync(transcriptsDir, { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.jsonl'))
-    .map((name) => stringsOf(readFileSync(join(transcriptsDir, name), 'utf8')));
-  const strings = files.flat();
-  // secretlint has a high cost for each call, so it gets whole transcripts, which suits it best.
-  const documents = files.map((each) => each.join('\n'));
+    .map((name) => readFileSync(join(transcriptsDir, name), 'utf8').split('\n').map(stringsOf));
+  const strings = files.flat(2);
+  // secretlint has a high cost for each call, so whole transcripts suit it best.
+  const transcripts = files.map((file) => file.flat().join('\n'));
+  const records = files.flat().map((record) => record.join('\n'));
   const megabytes = strings.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / 1e6;
-  const knownValues = Array.from({ length: 3000 }, () => crypto.randomUUID());
+  const knownValues = Array.from({ length: 3000 }, () => randomUUID());
 
-  const maskAll = (settings = {}) => {
-    const shield = createShield({ key: 'benchmark', ...settings });
-    for (const text of strings) shield.mask(text);
-  };
-  const speed = megabytes / (await bestCpuSeconds(maskAll));
-  const withKnown = megabytes / (await bestCpuSeconds(() => maskAll({ knownValues })));
-  const secretlint = megabytes / (await bestCpuSeconds(() => lintAll(documents)));
+  const seconds = await bestCpuSeconds([
+    () => maskAll(strings, []),
+    () => maskAll(strings, knownValues),
+    () => lintAll(transcripts),
+    () => lintAll(records),
+  ]);
+  const [speed = 0, withKnown = 0, byTranscript = 0, byRecord = 0] = seconds.map((each) => megabytes / each);
 
   return [
-    { name: 'shield: masking', value: speed, unit: UNIT, target: 'at least 60' },
+    { name: 'shield: masking, string by string', value: speed, unit: UNIT, target: 'at least 60' },
     { name: 'shield: masking with 3,000 known values', value: withKnown, unit: UNIT },
-    { name: "secretlint's recommended preset", value: secretlint, unit: UNIT },
-    { name: 'shield: speed against secretlint', value: speed / secretlint, unit: 'times', target: 'at least 2' },
+    {
+      name: 'shield: against secretlint given whole transcripts',
+      value: speed / byTranscript,
+      unit: 'times',
+      target: 'at least 2',
+    },
+    { name: 'shield: against secretlint given one record a call', value: speed / byRecord, unit: 'times' },
   ];
 }
 
-function stringsOf(transcript: string): string[] {
+function stringsOf(line: string): string[] {
   const strings: string[] = [];
-  for (const line of transcript.split('\n')) {
-    try {
-      JSON.parse(line, (key, value: unknown) => {
-        if (typeof value === 'string' && !OPAQUE_FIELDS.has(key)) strings.push(value);
-        return value;
-      });
-    } catch {
-      // A blank or half-written line has no text to measure.
-    }
+  try {
+    JSON.parse(line, (key, value: unknown) => {
+      if (typeof value === 'string' && !OPAQUE_FIELDS.has(key)) strings.push(value);
+      return value;
+    });
+  } catch {
+    // A blank or half-written line has no text to measure.
   }
   return strings;
+}
+
+function maskAll(strings: readonly string[], knownValues: readonly string[]): void {
+  const shield = createShield({ key: 'benchmark', knownValues });
+  for (const text of strings) shield.mask(text);
 }
 
 async function lintAll(documents: readonly string[]): Promise<void> {
@@ -66,14 +76,16 @@ async function lintAll(documents: readonly string[]): Promise<void> {
   }
 }
 
-/** The best of several rounds, which leaves out the compiler's warm-up and most of the noise of a shared machine. */
-async function bestCpuSeconds(work: () => void | Promise<void>): Promise<number> {
-  let best = Number.POSITIVE_INFINITY;
+/** The best of several rounds, taken in turn, which leaves out warm-up and most of the noise of a shared machine. */
+async function bestCpuSeconds(jobs: readonly (() => void | Promise<void>)[]): Promise<number[]> {
+  const best: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const before = process.cpuUsage();
-    await work();
-    const { user, system } = process.cpuUsage(before);
-    best = Math.min(best, (user + system) / 1e6);
+    for (const [index, job] of jobs.entries()) {
+      const before = process.cpuUsage();
+      await job();
+      const { user, system } = process.cpuUsage(before);
+      best[index] = Math.min(best[index] ?? Number.POSITIVE_INFINITY, (user + system) / 1e6);
+    }
   }
   return best;
 }

@@ -5,10 +5,10 @@ const ESCAPE = new RegExp(
   [
     String.raw`(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]{0,40}[A-Za-z]`,
     String.raw`\\(?:u[0-9a-fA-F]{4}|[nrt"'\\/_*.+#!~|=()[\]-])`,
-    '%[0-9A-Fa-f]{2}',
+    '%(?![A-Z]{2}[A-Z_]{1,40}%(?![0-9A-F]{2}))[0-9A-Fa-f]{2}',
     '&(?:quot|amp|apos|lt|gt|#x?[0-9a-fA-F]{2,3});',
   ].join('|'),
-  'g',
+  'y',
 );
 const NAMED: Record<string, string> = { n: '\n', r: '\r', t: '\t', quot: '"', amp: '&', apos: "'", lt: '<', gt: '>' };
 
@@ -23,22 +23,29 @@ export interface DecodedRegion {
   readonly shifts: readonly Shift[];
 }
 
-export function decodedRegions(source: string): DecodedRegion[] {
+/** `starts` are the offsets at which an escape may begin, in order. */
+export function decodedRegions(source: string, starts: readonly number[]): DecodedRegion[] {
   const regions: DecodedRegion[] = [];
-  for (let match = matchAt(ESCAPE, source, 0); match; ) {
-    const start = source.lastIndexOf('\n', match.index) + 1;
-    const shifts: Shift[] = [];
-    let [text, position, end] = ['', start, start];
-    for (; match && (shifts.length === 0 || match.index < end + NEARBY); match = ESCAPE.exec(source)) {
-      text += source.slice(position, match.index);
-      const character = decode(match[0]);
-      position = match.index + match[0].length;
-      if (position > end) end = lineEnd(source, position);
-      text += character;
-      shifts.push({ decodedEnd: text.length, sourceEnd: position, isColour: character === '' });
+  let shifts: Shift[] = [];
+  let text = '';
+  let origin = 0;
+  let position = 0;
+  let end = 0;
+  for (const start of starts) {
+    const sequence = start >= position && matchAt(ESCAPE, source, start)?.[0];
+    if (!sequence) continue;
+    if (shifts.length === 0 || start >= end + NEARBY) {
+      if (shifts.length > 0) regions.push({ text: text + source.slice(position, end), origin, shifts });
+      origin = position = source.lastIndexOf('\n', start) + 1;
+      [text, shifts] = ['', []];
     }
-    regions.push({ text: text + source.slice(position, end), origin: start, shifts });
+    const character = decode(sequence);
+    text += source.slice(position, start) + character;
+    position = start + sequence.length;
+    if (position > end) end = lineEnd(source, position);
+    shifts.push({ decodedEnd: text.length, sourceEnd: position, isColour: character === '' });
   }
+  if (shifts.length > 0) regions.push({ text: text + source.slice(position, end), origin, shifts });
   return regions;
 }
 

@@ -8,7 +8,7 @@ interface Entry<T> {
 }
 
 /** Each step shifts six bits, so only the last three characters remain in the eighteen that are kept. */
-export function roll(hash: number, code: number): number {
+function roll(hash: number, code: number): number {
   return ((hash << 6) ^ code) & 0x3ffff;
 }
 

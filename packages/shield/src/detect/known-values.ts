@@ -41,7 +41,7 @@ export class KnownValues {
       const value = line.trim();
       if (value.length < SHORTEST_KNOWN_VALUE || value.startsWith('-----')) continue;
       this.#add(value);
-      this.#add(asBytes(value));
+      if (/[^ -~]/.test(value)) this.#add(asBytes(value));
     }
   }
 

@@ -39,6 +39,8 @@ export function ruleForNamedValue(name: string, kind: NameKind, value: string, s
   const vendor = random ? vendorRule(name, value) : undefined;
   if (vendor) return vendor;
   if (kind === 'password') return random || isChosenPassword(value, setting) ? 'password' : undefined;
+  // The key of an object or a cache entry starts with a word and a separator.
+  if (kind === 'hint' && /^[a-z]{3,}[/:]/.test(value)) return undefined;
   const shortest = {
     key: setting === 'literal' ? 8 : /\d/.test(value) ? 10 : 12,
     hint: 20,

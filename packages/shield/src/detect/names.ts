@@ -12,10 +12,10 @@ export type NameKind = 'password' | 'key' | 'hint' | 'vendor';
 const words = (list: string) => new Set(list.split(' '));
 
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode|secret)$|^(?:db|store|key|user|admin|root|smtp|ssh)?(?:pass|pwd|pw|pswd)$/;
+  /(?:password|passwd|passphrase|passcode|passwort|secret)$|^(?:db|store|key|user|admin|root|smtp|ssh)?(?:pass|pwd|pw|pswd)$/;
 const KEY =
   /(?:api|access|secret|private|auth|app|license|master|signing|encryption|preshared)key$|token$|^(?:psk|credentials?|creds)$/;
-const HINT = words('auth pat salt pepper seed bearer secrets passwords apikeys sessid phpsessid');
+const HINT = words('auth pat salt pepper bearer secrets passwords apikeys sessid phpsessid');
 const SECRET_KEY_QUALIFIERS = words(
   'api access secret private priv auth app application license licence master signing sign encryption encrypt decryption ' +
     'crypto cipher aes hmac jwt session cookie shared preshared account admin service role client consumer subscription ' +
@@ -53,7 +53,9 @@ export const kindOfName = memoize(judgeName);
 function judgeName(name: string): NameKind | undefined {
   // The shell's working directory, or the password in an ODBC connection string.
   if (name === 'PWD') return 'key';
+  if (name === 'KEY') return 'hint';
   const parts = wordsOf(name);
+  if (parts.includes('public')) return undefined;
   while (parts.length > 1 && QUALIFYING_SUFFIX.test(parts.at(-1) ?? '')) parts.pop();
   const last = parts.length - 1;
   if (parts[last] === 'id' && /^(?:secret|session)$/.test(parts[last - 1] ?? '')) {
@@ -66,7 +68,7 @@ function judgeName(name: string): NameKind | undefined {
     const kind = kindOfWord(word, before, name);
     if (!kind) continue;
     if (HARMLESS_BEFORE.has(before) && kind !== 'password') return undefined;
-    if (before === 'hashed' || before === 'public') return undefined;
+    if (before === 'hashed') return undefined;
     if (index === last) return kind;
     return kind === 'vendor' || kind === 'hint' ? 'vendor' : 'hint';
   }

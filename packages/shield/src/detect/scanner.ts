@@ -1,6 +1,7 @@
 import { placeholderSpans } from '../placeholder.ts';
 import { rules } from '../rules/index.ts';
 import type { CustomRule } from '../rules/rule.ts';
+import { CleanTexts } from './clean-texts.ts';
 import { decodedRegions, sourceSpan } from './escapes.ts';
 import { KNOWN_VALUE, KnownValues } from './known-values.ts';
 import { customFinder, findByKeyword, surveyText } from './matchers.ts';
@@ -25,8 +26,6 @@ export type Scanner = (text: string, given?: readonly Finding[]) => Finding[];
 const ALLOW_COMMENT = 'carryon:allow';
 /** How many layers of escapes or base64 are undone. */
 const MAX_DEPTH = 3;
-const LONGEST_REMEMBERED = 128;
-const MOST_REMEMBERED = 2048;
 
 let ranks: Map<string, number> | undefined;
 
@@ -50,8 +49,8 @@ export function createScanner(settings: ScanSettings = {}): Scanner {
     }
     known?.find(text, report);
     for (const findCustom of custom) findCustom(text, report);
-    if (!found.mayHaveEscapes || depth === MAX_DEPTH) return;
-    for (const region of decodedRegions(text)) {
+    if (found.escapes.length === 0 || depth === MAX_DEPTH) return;
+    for (const region of decodedRegions(text, found.escapes)) {
       for (const finding of collect(region.text, depth + 1)) {
         const { start, end } = sourceSpan(region, finding);
         report(finding.ruleId, start, end);
@@ -67,13 +66,11 @@ export function createScanner(settings: ScanSettings = {}): Scanner {
     return findings;
   }
 
-  /** Most strings in a stream of records are keys, ids and paths that have come before. */
-  const clean = new Set<string>();
+  const clean = new CleanTexts();
 
   return (text, given) => {
-    const isShort = text.length <= LONGEST_REMEMBERED;
-    let findings = isShort && clean.has(text) ? [] : collect(text, 0);
-    if (isShort && findings.length === 0 && clean.add(text).size > MOST_REMEMBERED) clean.clear();
+    let findings = clean.has(text) ? [] : collect(text, 0);
+    if (findings.length === 0) clean.add(text);
     if (given) findings = findings.concat(given.filter(({ ruleId }) => !disabled.has(ruleId)));
     if (findings.length === 0) return findings;
     if (settings.inlineAllow && text.includes(ALLOW_COMMENT)) findings = withoutAllowedLines(text, findings);

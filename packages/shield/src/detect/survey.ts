@@ -1,5 +1,4 @@
 import { codeAt } from './code-at.ts';
-import { roll } from './keywords.ts';
 import type { Span } from './span.ts';
 
 /** A long stretch of base64 characters that has a capital or an underscore, unlike a hash or a UUID. */
@@ -17,7 +16,8 @@ export interface Survey {
   readonly runs: Run[];
   /** The end of every tenth lower-case word in a row, so at least one lies inside any recovery phrase. */
   readonly wordStretches: number[];
-  mayHaveEscapes: boolean;
+  /** Where an escape may start. */
+  readonly escapes: number[];
 }
 
 /** What may stand between the words of a phrase: spaces, list numbers, quotes, commas and line numbers. */
@@ -94,7 +94,7 @@ export function createSurveyor(bucketOf: Uint16Array): (text: string) => Survey 
     const endsStretch = state.words === STRETCH_WORDS - 1 && next.words === 0 && (kind === GAP || kind === DIGIT);
     if (endsRun) survey.runs.push(runBefore(text, index));
     if (endsStretch) survey.wordStretches.push(index);
-    if (kind === ESCAPE) survey.mayHaveEscapes = true;
+    if (kind === ESCAPE) survey.escapes.push(index);
     if (!endsRun && !endsStretch && kind !== ESCAPE) transitions[row + kind] = nextRow;
     if (!states.has(nextRow)) states.set(nextRow, next);
     return nextRow;
@@ -114,28 +114,41 @@ export function createSurveyor(bucketOf: Uint16Array): (text: string) => Survey 
     return { start: from, end, isDense: capitals * 10 > end - from, tailLength };
   }
 
-  return (text) => {
-    const survey: Survey = { trigrams: [], runs: [], wordStretches: [], mayHaveEscapes: false };
-    const { length } = text;
-    let hash = 0;
-    let row = startRow;
-    for (let index = 0; index < length; index++) {
-      let kind = 0;
-      let next = 0;
-      // This loop calls nothing, so the optimiser can move every check out of it.
-      for (; index < length; index++) {
-        const code = codeAt(text, index);
-        hash = roll(hash, code);
-        kind = classes[code] as number;
-        next = transitions[row | kind] as number;
-        if (next === 0 || bucketOf[hash] !== 0) break;
-        row = next;
-      }
-      if (index === length) break;
-      if (bucketOf[hash] !== 0) survey.trigrams.push(index, bucketOf[hash] as number);
-      row = next || advance(row, kind, text, index, survey);
+  /** The hash of the last trigram and the automaton's row, where `skip` stopped. */
+  const cursor = new Int32Array(2);
+
+  /**
+   * Reads on to the next character that ends a keyword's trigram or has no transition, and returns its offset.
+   * It calls nothing, not even the index's `roll`, so that the optimiser can move every check out of the loop.
+   */
+  function skip(text: string, from: number): number {
+    let hash = cursor[0] as number;
+    let row = cursor[1] as number;
+    let index = from;
+    for (const { length } = text; index < length; index++) {
+      const code = text.charCodeAt(index);
+      hash = ((hash << 6) ^ code) & 0x3ffff;
+      const next = transitions[row | (classes[code] as number)] as number;
+      if (next === 0 || bucketOf[hash] !== 0) break;
+      row = next;
     }
-    if (!transitions[row | OTHER]) advance(row, OTHER, text, length, survey);
+    cursor[0] = hash;
+    cursor[1] = row;
+    return index;
+  }
+
+  return (text) => {
+    const survey: Survey = { trigrams: [], runs: [], wordStretches: [], escapes: [] };
+    const { length } = text;
+    cursor[0] = 0;
+    cursor[1] = startRow;
+    for (let index = skip(text, 0); index < length; index = skip(text, index + 1)) {
+      const bucket = bucketOf[cursor[0]] as number;
+      if (bucket !== 0) survey.trigrams.push(index, bucket);
+      const kind = classes[codeAt(text, index)] as number;
+      cursor[1] = transitions[cursor[1] | kind] || advance(cursor[1], kind, text, index, survey);
+    }
+    if (!transitions[cursor[1] | OTHER]) advance(cursor[1], OTHER, text, length, survey);
     return survey;
   };
 }

@@ -4,12 +4,12 @@ const TEMPLATE =
   /\$\{|\$\([\w ]|\{\{|#\{\w|<%|^\{[\w.[\]'"!:()-]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*|\d)(?:$|[:/.[-])|^%\w+%$|%\(\w+\)|^%[-+#\d.]*[a-z]$|^<[^<>]*>$|^<[a-z_ -]+$|^\[[\w -]*\]$|^__\w+__$|^@\w+@$/;
 const FILLER = /x{5}|X{5}|\*{3}|•|…|\.{3}|#{4}|0{12}/;
 const STAND_IN_WORD =
-  /example|Example|EXAMPLE|placeholder|redacted|REDACTED|change[_-]?(?:me|it|this)|CHANGE_?ME|(?:^|[^a-zA-Z0-9])(?:[yY]our|YOUR|[dD]ummy|DUMMY|[fF]ake|FAKE|[sS]ample|mock|replace|REPLACE|insert|INSERT|TODO)|[_-](?:here|HERE)$/;
+  /example|Example|EXAMPLE|placeholder|redacted|REDACTED|change[_-]?(?:me|it|this)|CHANGE_?ME|(?:^|[^a-zA-Z0-9])(?:[yY]our|YOUR|[dD]ummy|DUMMY|[fF]ake|FAKE|[sS]ample|mock|generate|replace|REPLACE|insert|INSERT|TODO)|[_-](?:here|HERE)$/;
 /** Fragments of the keys that vendors print in their documentation, or fix in their emulators. */
 const DOCUMENTED =
   /SflKxwRJSMeK|KMUFsIDTnFmy|TJVA95OrM7E2|4eC39HqLyjWD|BQokikJOvBiI|Eby8vdM02xNO|C2y6yDjf5\/R\+|QWxhZGRpbjpv|AAHdqTcvCH1v|16C7e42F292c|ac0974bec39a|2YotnFZFEjr1|tGzv3JOkF0XG|mF_9\.B5f-4|dXNlcjpwYXNz|dXNlcm5hbWU6cGFz/;
 const DEFAULT_PASSWORD =
-  /^(?:(?:my|some|the|new|old|test|dev|db|top|super|wrong|bad|invalid|valid|secure|strong)[_ -]?)*(?:pa[s$]{2}(?:w[o0]rd|wd|phrase)?|pwd?|secret|token|key|test(?:ing)?|admin|root|user(?:name)?|guest|postgres|mysql|redis|default|foo|bar|baz|foobar|string|value|x-oauth-basic|true|false|yes|no|on|off|null|nil|none|undefined|empty|required|optional|hidden|enabled|disabled|auto|unset|x+)(?:1|2|123|1234|12345|123456)?$/i;
+  /^(?:(?:my|some|the|new|old|test|dev|db|top|super|wrong|bad|invalid|valid|secure|strong)[_ -]?)*(?:pa[s$]{2}(?:w[o0]rd|wd|phrase)?|pwd?|secret|token|key|test(?:ing)?|admin|root|user(?:name)?|guest|postgres|mysql|redis|default|foo|bar|baz|foobar|string|value|x-oauth-basic|true|false|yes|no|on|off|null|nil|none|undefined|empty|required|optional|hidden|enabled|disabled|auto|unset|not[_-]?set|x+)(?:1|2|123|1234|12345|123456)?$/i;
 
 /** True for a reference, template, mask or documented example that stands where a secret would. */
 export function isStandIn(value: string): boolean {

@@ -44,7 +44,7 @@ export const contextRules: readonly ContextRule[] = [
     id: 'url-signature',
     format: 'Signature of an Azure SAS, S3 or Cloud Storage signed URL',
     keywords: ['sig=', 'Signature='],
-    pattern: String.raw`(?<=[?&;]|X-Amz-|X-Goog-)(?:sig|Signature)=([\w%+/=-]{24,512})`,
+    pattern: String.raw`(?<=[?&;]|, |X-Amz-|X-Goog-)(?:sig|Signature)=([\w%+/=-]{24,512})`,
     example: 'https://files.internal/a?sv=2022-11-02&sig=<secret>',
   }),
   generated({
@@ -146,6 +146,20 @@ export const contextRules: readonly ContextRule[] = [
     example: 'echo "<secret>" | docker login -u ci --password-stdin',
   }),
   chosen({
+    id: 'account-password',
+    format: 'htpasswd -b, ssh-keygen -N and the OpenLDAP clients, -w',
+    keywords: ['htpasswd -', 'ssh-keygen ', 'ldap'],
+    pattern: `(?:htpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: [^ ]{1,200}){2}|ssh-keygen${ARGUMENTS}-N|ldap(?:search|add|modify|delete|whoami)${ARGUMENTS}-w) ${ARGUMENT}`,
+    example: 'htpasswd -b users deploy <secret>',
+  }),
+  chosen({
+    id: 'chpasswd-password',
+    format: 'User and password piped to chpasswd',
+    keywords: ['chpasswd'],
+    pattern: String.raw`(?<=\w:(${WORD})["']? ?\| ?(?:sudo )?)chpasswd`,
+    example: 'echo "root:<secret>" | chpasswd',
+  }),
+  chosen({
     id: 'sqlcmd-password',
     format: 'sqlcmd and Mosquitto clients, -P',
     keywords: ['sqlcmd', 'mosquitto_'],
@@ -183,8 +197,8 @@ export const contextRules: readonly ContextRule[] = [
   chosen({
     id: 'basic-auth-password',
     format: 'User and password pair of an HTTP client',
-    keywords: ['auth=(', 'BasicAuth(', 'Credential(', 'Credentials(', '.login('],
-    pattern: String.raw`[\w.=]{5,11}\(["'][^"'\n]{1,128}["'], ?${QUOTED}\)`,
+    keywords: ['auth=(', 'auth = (', 'BasicAuth(', 'Credential(', 'Credentials(', '.login('],
+    pattern: String.raw`[\w.= ]{5,11}\(["'][^"'\n]{1,128}["'], ?${QUOTED}\)`,
     example: 'requests.get(url, auth=("deploy", "<secret>"))',
   }),
   chosen({

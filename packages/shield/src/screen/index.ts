@@ -1,0 +1,13 @@
+export { memoryKeeper } from './memory-keeper.ts';
+export { isScreened, PLACEHOLDER_NOTE, Screen } from './screen.ts';
+export type {
+  Files,
+  Grant,
+  Keeper,
+  KeptSecret,
+  ScreenEvent,
+  ScreenPolicy,
+  ToolCall,
+  ToolUse,
+  Verdict,
+} from './types.ts';

@@ -1,0 +1,98 @@
+import { classifyPath } from '../files/classify.ts';
+import { screenCall } from './calls.ts';
+import { Masker } from './masker.ts';
+import { maskResult } from './results.ts';
+import type { Files, Keeper, ScreenEvent, ScreenPolicy, ToolCall, Verdict } from './types.ts';
+
+/** For the agent, the first time that it meets a placeholder. */
+export const PLACEHOLDER_NOTE =
+  'carryon hides secrets behind placeholders of the form {{KIND_hash}}. The real values are intact on disk. ' +
+  'Copy a placeholder exactly into a file edit or write, and the real value is written. In a command it needs the ' +
+  "user's consent, so prefer the variable or file that holds the secret. Do not try to reveal one.";
+
+const SCREENED = new Set(['content', 'typing', 'prompt', 'command', 'mention', 'tool-call', 'tool-result']);
+
+/** Whether an event is one for {@link Screen.judge}. */
+export function isScreened<Event extends { type: string }>(
+  event: Event,
+): event is Extract<Event, { type: ScreenEvent['type'] }> {
+  return SCREENED.has(event.type);
+}
+
+const rewritten = (before: unknown, after: unknown): Verdict[] =>
+  after === before ? [] : [{ type: 'rewrite', value: after }];
+
+/** Stands between an agent's harness and its model: masks what goes to the model, and restores what goes to tools. */
+export class Screen {
+  readonly masker: Masker;
+
+  constructor(
+    private readonly policy: ScreenPolicy,
+    private readonly keeper: Keeper,
+    private readonly files?: Files,
+  ) {
+    this.masker = new Masker(policy, keeper);
+  }
+
+  /** Hands an event of carryon's protocol to the method that concerns it. */
+  judge(event: ScreenEvent): Verdict[] {
+    switch (event.type) {
+      case 'content':
+        return this.content(event.value, event.source);
+      case 'typing':
+      case 'prompt':
+        return this.prompt(event.text, { canRewrite: event.type === 'typing' });
+      case 'command':
+        return this.prompt(event.args, { canRewrite: false });
+      case 'mention':
+        return this.mention(event.path);
+      case 'tool-call':
+        return this.call(event);
+      case 'tool-result':
+        return this.result(event, event.value);
+    }
+  }
+
+  /** Any JSON value on its way to the model. `source` is kept with each secret, for the user to see where it was. */
+  content(value: unknown, source: string): Verdict[] {
+    return rewritten(value, this.masker.sync().mask(value, source).value);
+  }
+
+  /** A typed prompt. One that holds a secret is refused if the policy says so, or if it is too late to change it. */
+  prompt(text: string, { canRewrite }: { canRewrite: boolean }): Verdict[] {
+    const { value, secrets } = this.masker.sync().mask(text, 'prompt');
+    if (value === text) return [];
+    const found =
+      [...new Set(secrets.map(({ placeholder }) => placeholder))].slice(0, 5).join(', ') || 'text past the size limit';
+    if (canRewrite && this.policy.prompts !== 'block') {
+      return [
+        { type: 'rewrite', value },
+        { type: 'notify', text: `Your prompt held a secret. The model sees ${found} in its place.` },
+      ];
+    }
+    const remedy = 'Put that placeholder in its place, or, if it is no secret, run `carryon shield allow` with it.';
+    return [{ type: 'deny', reason: `carryon: this prompt was not sent, as it holds a secret: ${found}. ${remedy}` }];
+  }
+
+  /** A file that is about to be attached to a prompt as it is, where it could not be shown as a secret file is. */
+  mention(path: string): Verdict[] {
+    const isSecret =
+      !this.files?.isIgnored(path) && (classifyPath(path) ?? classifyPath(this.files?.target(path) ?? path));
+    const reason = `carryon: ${path} is a secret file, so it was not attached. Read it with a tool to see it with its values masked.`;
+    return isSecret ? [{ type: 'deny', reason }] : [];
+  }
+
+  call(call: ToolCall): Verdict[] {
+    return screenCall(call, this.policy, this.keeper, this.files);
+  }
+
+  result(call: ToolCall, value: unknown): Verdict[] {
+    const context = {
+      masker: this.masker.sync(),
+      keeper: this.keeper,
+      files: this.files,
+      withholdsFiles: !this.policy.key,
+    };
+    return rewritten(value, maskResult(call, value, context));
+  }
+}

@@ -1,0 +1,69 @@
+import type { ShieldSettings } from '../shield.ts';
+
+export interface KeptSecret {
+  readonly placeholder: string;
+  readonly value: string;
+  readonly ruleId: string;
+}
+
+/** Where a screen keeps the values behind its placeholders: the vault, or memory. */
+export interface Keeper {
+  /** The same array until there is a new secret, so that a change is cheap to notice. */
+  list(): readonly KeptSecret[];
+  add(secrets: readonly KeptSecret[], source: string): void;
+  /** Undefined if the placeholder is unknown, or stands for more than one value. */
+  get(placeholder: string): string | undefined;
+}
+
+/** Standing permission to give one secret to one program, or to the MCP server `mcp:NAME`. */
+export interface Grant {
+  readonly placeholder: string;
+  readonly program: string;
+}
+
+/** Plain data, so that a harness can go on screening by itself when the engine is down. */
+export interface ScreenPolicy extends ShieldSettings {
+  /** What becomes of a prompt that holds a secret. Default: `mask`. */
+  readonly prompts?: 'mask' | 'block';
+  readonly grants?: readonly Grant[];
+}
+
+/** What a tool call does, as far as secrets are concerned. */
+export type ToolUse =
+  | { readonly type: 'read' | 'edit'; readonly paths: readonly string[] }
+  | { readonly type: 'command'; readonly command: string }
+  | { readonly type: 'mcp'; readonly server: string }
+  | { readonly type: 'skill' | 'agent' };
+
+export interface ToolCall {
+  readonly tool: string;
+  /** As the model gave it, with its placeholders. */
+  readonly input?: unknown;
+  readonly action?: ToolUse | undefined;
+}
+
+export type ScreenEvent =
+  | { readonly type: 'content'; readonly source: string; readonly value?: unknown }
+  | { readonly type: 'typing' | 'prompt'; readonly text: string }
+  | { readonly type: 'command'; readonly args: string }
+  | { readonly type: 'mention'; readonly path: string }
+  | ({ readonly type: 'tool-call' } & ToolCall)
+  | ({ readonly type: 'tool-result'; readonly value?: unknown } & ToolCall);
+
+/** What the harness must do. With no verdict, things go on unchanged. */
+export type Verdict =
+  | { type: 'rewrite'; value: unknown }
+  | { type: 'deny'; reason: string }
+  /** With `granted`, only in place of a question that the harness would ask anyway. */
+  | { type: 'ask'; reason: string; granted?: boolean }
+  | { type: 'notify'; text: string };
+
+/** What a screen may learn of the disk. Without these it goes by names alone. */
+export interface Files {
+  /** The user has said that this file holds no secrets. */
+  isIgnored(path: string): boolean;
+  /** The path that a link leads to, or the path itself. */
+  target(path: string): string;
+  /** Whether the file holds this very text. */
+  holds(path: string, text: string): boolean;
+}
