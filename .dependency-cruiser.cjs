@@ -22,7 +22,10 @@ module.exports = {
       name: 'pure',
       comment: 'These run inside harnesses that have no Node.',
       severity: 'error',
-      from: { path: '^packages/(core|gauge|shield|adapter-[^/]+/src/host)/', pathNot: '^packages/shield/src/vault/' },
+      from: {
+        path: '^packages/(core|gauge|shield|adapter-[^/]+)/',
+        pathNot: '^packages/(shield/src/vault|adapter-[^/]+/src/node)/',
+      },
       to: { dependencyTypes: ['core'] },
     },
     {

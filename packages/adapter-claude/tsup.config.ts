@@ -10,6 +10,10 @@ const mod: Options = {
   target: 'es2023',
   noExternal: [/./],
   splitting: false,
+  esbuildOptions(options) {
+    options.conditions = ['@carryon/source'];
+    options.mainFields = ['module', 'main'];
+  },
   minify: true,
   banner: { js: '// Built from packages/adapter-claude/src/host by `npm run build`. Do not edit.' },
 };

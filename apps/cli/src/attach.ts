@@ -1,23 +1,15 @@
 import { text } from 'node:stream/consumers';
 import { answerHook } from '@carryon/adapter-claude/node';
 import type { Hello } from '@carryon/core';
-import {
-  type Background,
-  backgroundThread,
-  Dispatcher,
-  findHome,
-  isDisabled,
-  loadConfig,
-  serve,
-} from '@carryon/engine';
+import { type Background, backgroundThread, Dispatcher, findHome, isDisabled, Shields, serve } from '@carryon/engine';
 
 /** How long an engine may go on finishing a write after its harness has gone. */
 const LINGER_MS = 10_000;
 
 function connector(background: Background) {
   if (isDisabled(process.env)) return () => ({ dispatch: async () => [] });
-  const { problem } = loadConfig(findHome(process.env).configFile);
-  return (hello: Hello) => new Dispatcher(hello, { background, problems: problem ? [problem] : [] });
+  const shields = new Shields(findHome(process.env), process.env);
+  return (hello: Hello) => new Dispatcher(hello, { background, shields });
 }
 
 /** `carryon serve`: one warm engine for one harness process, for as long as that keeps its input open. */

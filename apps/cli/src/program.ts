@@ -9,11 +9,12 @@ import { install, uninstall } from './commands/install.ts';
 import { latest } from './commands/latest.ts';
 import { replay } from './commands/replay.ts';
 import { sessions } from './commands/sessions.ts';
+import { shield } from './commands/shield/index.ts';
 import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
 import { remark } from './output.ts';
 
-const COMMANDS = [install, uninstall, status, latest, ingest, sessions, show, handoff, replay, forget];
+const COMMANDS = [install, uninstall, status, latest, ingest, sessions, show, handoff, replay, forget, shield];
 /** With carryon turned off, these still tell the user so, and let them leave. */
 const ALWAYS_ON: unknown[] = [status, uninstall];
 

@@ -1,16 +1,13 @@
 import { openSqliteStore } from '@carryon/backend-sqlite';
-import { type Config, createServices, findHome, loadConfig, type Services } from '@carryon/engine';
-import { createShield } from '@carryon/shield';
+import { type Config, createServices, findHome, loadConfig, type Services, Shields } from '@carryon/engine';
 import { HARNESSES } from './harnesses.ts';
 
-export async function openServices(config: Config): Promise<Services> {
-  const store = await openSqliteStore(findHome(process.env).storeFile);
-  const shield = createShield({});
-  const maskFor =
-    () =>
-    <T>(value: T) =>
-      shield.maskJson(value).value;
-  return createServices({ store, config, readers: HARNESSES.map(({ reader }) => reader), maskFor });
+export async function openServices(
+  config: Config,
+  shields = new Shields(findHome(process.env), process.env),
+): Promise<Services> {
+  const store = await openSqliteStore(shields.home.storeFile);
+  return createServices({ store, config, shields, readers: HARNESSES.map(({ reader }) => reader) });
 }
 
 /** Runs a command with the store open. Unlike a session, a command stops at a broken config. */

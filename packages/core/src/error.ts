@@ -23,6 +23,6 @@ export class CarryonError extends Error {
 
 /** One line for a person about anything that was thrown. */
 export function describeError(error: unknown): string {
-  if (CarryonError.is(error)) return `${error.message} ${error.remedy}`;
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) return String(error);
+  return 'remedy' in error ? `${error.message} ${error.remedy}` : error.message;
 }

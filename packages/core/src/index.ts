@@ -31,6 +31,14 @@ export type {
   StoreTotals,
   Worktree,
 } from './ports/store.ts';
-export { Effect, Hello, HostEvent, type HostEventOf, HostSession, type Methods } from './protocol/messages.ts';
+export {
+  Effect,
+  Hello,
+  HostEvent,
+  type HostEventOf,
+  HostSession,
+  type Methods,
+  type SessionEvent,
+} from './protocol/messages.ts';
 export { PROTOCOL_VERSION } from './protocol/version.ts';
 export { byteLength, oneLine, printable } from './text.ts';

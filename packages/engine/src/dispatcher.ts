@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import {
   CarryonError,
   describeError,
@@ -6,53 +7,114 @@ import {
   type HostEvent,
   oneLine,
   PROTOCOL_VERSION,
+  type SessionEvent,
+  type Worktree,
 } from '@carryon/core';
-import { isFirstTime } from './once.ts';
+import { findPlaceholders } from '@carryon/shield';
+import { PLACEHOLDER_NOTE } from '@carryon/shield/screen';
+import { Marks } from './marks.ts';
 import type { Host } from './relay/relay.ts';
+import type { ProjectShield, Shields } from './shield/project-shield.ts';
+import { screenEvent } from './shield/stage.ts';
+import { locate } from './system/locate.ts';
 import { identifyProcess } from './system/processes.ts';
 
 /** The part of the engine that touches the store. It may be slow and it may fail, so it can run in another thread. */
-export type Background = (host: Host, event: HostEvent) => Promise<Effect[]>;
+export type Background = (host: Host, event: SessionEvent) => Promise<Effect[]>;
 
 export interface DispatcherOptions {
   background: Background;
-  /** Faults found at start-up, such as a broken config, which the user should hear of once. */
-  problems?: unknown[];
+  shields: Shields;
 }
+
+/** Events whose answer can add text for the model, and a line for the user. */
+const SPEAKING = new Set(['start', 'prompt', 'command', 'tool-result']);
 
 /** Turns one harness process's events into effects. Every way of attaching to a harness ends here. */
 export class Dispatcher {
-  #host: Host | undefined;
+  readonly #host: Host;
+  readonly #marks: Marks;
+  #place: Promise<Worktree> | undefined;
+  #standby: { shield: ProjectShield; secrets: unknown } | undefined;
+  #owesNote = false;
 
   constructor(
     private readonly hello: Hello,
     private readonly options: DispatcherOptions,
   ) {
-    if (hello.protocol !== PROTOCOL_VERSION) {
-      const message = `The ${hello.harness} plugin speaks protocol ${hello.protocol}, and this engine speaks ${PROTOCOL_VERSION}.`;
+    const { protocol, harness, mode, pid = process.ppid } = hello;
+    if (protocol !== PROTOCOL_VERSION) {
+      const message = `The ${harness} plugin speaks protocol ${protocol}, and this engine speaks ${PROTOCOL_VERSION}.`;
       throw new CarryonError('protocol-mismatch', message, 'Upgrade carryon, then run `carryon install` again.');
+    }
+    this.#host = { harness, mode, ...identifyProcess(pid) };
+    this.#marks = new Marks(join(options.shields.home.dataDir, 'marks'));
+  }
+
+  /**
+   * Rejects only if the shield fails, and then the adapter must mask by itself or withhold. If anything else fails,
+   * the session goes on and the user is told once.
+   */
+  async dispatch(event: HostEvent): Promise<Effect[]> {
+    // The first commit gives a project its lasting id.
+    if (event.type === 'start' || !this.#place) this.#place = locate(this.hello.cwd);
+    const shield = await this.options.shields.of(await this.#place, {
+      thorough: event.type === 'typing' || event.type === 'start',
+    });
+    const { effects, masked } = screenEvent(shield, event, this.hello.effects.includes('ask'));
+    const problems = [...shield.problems];
+
+    if ('session' in masked && !effects.some(({ type }) => type === 'deny')) {
+      effects.push(...(await this.#inBackground(masked, problems)));
+    }
+    effects.push(...this.#explainPlaceholders(event, effects), ...this.#shareStandby(shield));
+    return this.#finish(event, effects, problems);
+  }
+
+  async #inBackground(event: SessionEvent, problems: unknown[]): Promise<Effect[]> {
+    // Nothing slow sits in front of a tool call.
+    if (event.type === 'tool-call' || event.type === 'tool-result') return [];
+    try {
+      return await this.options.background(this.#host, event);
+    } catch (error) {
+      problems.push(new Error(`Work is not being saved. ${describeError(error)}`));
+      return [];
     }
   }
 
-  /** Never rejects: whatever fails, the session goes on and the user is told once. */
-  async dispatch(event: HostEvent): Promise<Effect[]> {
-    const { harness, mode, pid = process.ppid } = this.hello;
-    this.#host ??= { harness, mode, ...identifyProcess(pid) };
-    const problems = [...(this.options.problems ?? [])];
-    const effects = await this.options.background(this.#host, event).catch((error: unknown) => {
-      problems.push(new Error(`Work is not being saved. ${describeError(error)}`));
-      return [];
-    });
+  /** Once in each context, at the first chance after the agent has met a placeholder. */
+  #explainPlaceholders(event: HostEvent, effects: Effect[]): Effect[] {
+    const shown = effects.filter(({ type }) => type === 'inject' || (type === 'rewrite' && event.type !== 'tool-call'));
+    this.#owesNote ||= shown.length > 0 && findPlaceholders(JSON.stringify(shown)).length > 0;
+    if (!('session' in event)) return [];
+    if (event.type === 'compacting' || event.type === 'end') this.#marks.clear(event.session.id);
+    if (!this.#owesNote || !SPEAKING.has(event.type)) return [];
+    this.#owesNote = false;
+    const audience = ('agent' in event && event.agent) || 'main';
+    return this.#marks.isFirst(event.session.id, `placeholders ${audience}`)
+      ? [{ type: 'inject', text: PLACEHOLDER_NOTE }]
+      : [];
+  }
 
-    const possible = effects.filter(({ type }) => this.hello.effects.includes(type));
+  #shareStandby(shield: ProjectShield): Effect[] {
+    if (!this.hello.effects.includes('standby')) return [];
+    const secrets = shield.keeper.list();
+    if (this.#standby?.shield === shield && this.#standby.secrets === secrets) return [];
+    this.#standby = { shield, secrets };
+    return [{ type: 'standby', policy: shield.policy, secrets: [...secrets] }];
+  }
+
+  /** Keeps the effects that the adapter can carry out, and adds each problem that the user has not heard of yet. */
+  #finish(event: HostEvent, effects: Effect[], problems: unknown[]): Effect[] {
+    const { harness, mode, effects: capabilities } = this.hello;
+    const possible = effects.filter(({ type }) => capabilities.includes(type));
     for (const { type } of effects.filter((effect) => !possible.includes(effect))) {
       problems.push(new Error(`The ${harness} adapter (${mode}) cannot carry out "${type}", so that was left undone.`));
     }
-    // At the end, and before a compaction, a harness shows nothing: the one notice would be wasted.
-    if (event.type === 'end' || event.type === 'compacting') return possible;
+    if (!SPEAKING.has(event.type) && event.type !== 'turn-end') return possible;
     const notices = problems
       .map((problem) => oneLine(describeError(problem), 600))
-      .filter((text) => isFirstTime(JSON.stringify([this.#host?.process, text])));
+      .filter((text) => this.#marks.isFirst(JSON.stringify(this.#host.process), text));
     return [...possible, ...notices.map((text): Effect => ({ type: 'notify', text }))];
   }
 }

@@ -11,6 +11,7 @@ import {
   type TranscriptReader,
 } from '@carryon/core';
 import type { Services } from './services.ts';
+import { scrub } from './shield/scrub.ts';
 
 export interface TranscriptFile {
   path: string;
@@ -68,10 +69,11 @@ export async function findTranscripts(
 
 /** Reads what is new in `files`. One that cannot be read is reported and does not stop the others. */
 export async function ingestFiles(
-  { archive, readers }: Services,
+  services: Services,
   files: TranscriptFile[],
   { session, onProgress }: { session?: string; onProgress?(bytesRead: number): void } = {},
 ): Promise<IngestReport> {
+  const { archive, readers } = services;
   const report: IngestReport = { files: 0, sessions: 0, events: 0, skipped: NONE_SKIPPED, ignored: [], problems: [] };
   const sessions = new Set<string>();
   let bytesDone = 0;
@@ -101,10 +103,15 @@ export async function ingestFiles(
     bytesDone += file.bytes;
     onProgress?.(bytesDone);
   }
+  const touched = (await archive.store.sessions()).filter(({ id }) => sessions.has(id));
+  for (const place of new Map(touched.map((each) => [each.worktree, each])).values()) await scrub(services, place);
   return { ...report, sessions: sessions.size };
 }
 
-async function readerFor(readers: readonly TranscriptReader[], path: string): Promise<TranscriptReader | undefined> {
+export async function readerFor(
+  readers: readonly TranscriptReader[],
+  path: string,
+): Promise<TranscriptReader | undefined> {
   for (const reader of readers) if (await reader.recognises(path)) return reader;
   return undefined;
 }

@@ -1,25 +1,37 @@
 import type { Store, TranscriptReader } from '@carryon/core';
-import { Archive, type ArchiveOptions } from '@carryon/memory';
+import { Archive } from '@carryon/memory';
 import type { Config } from './config/schema.ts';
 import { Places } from './places.ts';
+import type { Shields } from './shield/project-shield.ts';
+import { noteIfUnstored } from './shield/scrub.ts';
 
 /** What everything that touches the store works with. */
 export interface Services {
   archive: Archive;
   places: Places;
+  shields: Shields;
   readers: readonly TranscriptReader[];
   config: Config;
   now(): Date;
 }
 
-export interface ServiceOptions extends Pick<ArchiveOptions, 'maskFor' | 'now'> {
+export interface ServiceOptions extends Pick<Services, 'shields' | 'readers' | 'config'> {
   store: Store;
-  readers: readonly TranscriptReader[];
-  config: Config;
+  now?(): Date;
 }
 
-export function createServices({ store, readers, config, maskFor, now = () => new Date() }: ServiceOptions): Services {
+export function createServices({ store, shields, readers, config, now = () => new Date() }: ServiceOptions): Services {
   const places = new Places(store);
-  const archive = new Archive({ store, maskFor, now, placeOf: (cwd) => places.of(cwd) });
-  return { archive, places, readers, config, now };
+  const archive = new Archive({
+    store,
+    now,
+    placeOf: (cwd) => places.of(cwd),
+    async maskFor(place) {
+      const shield = await shields.of(place);
+      await noteIfUnstored(services, shield);
+      return shield.mask();
+    },
+  });
+  const services: Services = { archive, places, shields, readers, config, now };
+  return services;
 }

@@ -16,16 +16,61 @@ export interface Api {
     read(args: { token: Child }): Promise<{ stream: 'stdout' | 'stderr'; text: string } | { exit: unknown }>;
     close(args: { token: Child }): Promise<void>;
   };
+  session: { cwd(): Promise<string> };
   ui: { log(text: string): void };
 }
 
 export interface ClassicResult {
   additionalContext?: string[];
+  block?: string;
 }
 
-export type Next<Input, Result> = (input: Input) => Promise<Result>;
+/** A tool's arguments stand beside these fields. */
+export interface ToolCall extends Record<string, unknown> {
+  tool: string;
+  tool_use_id: string;
+  agentId?: string;
+}
+
+export interface ToolResult {
+  deny?: string;
+  result?: unknown;
+  /** The result as the model would read it. */
+  text?: string;
+  isError?: true;
+  context?: readonly string[];
+}
+
+interface Text {
+  text: string | null;
+}
+
+/** Each event that carryon hooks, with its input and its result. */
+export interface Events {
+  classic: [HookPayload, ClassicResult];
+  'command.run': [{ command: string; args: string }, { text?: string; isTextDisplayOnly?: true }];
+  'http.fetch': [{ url: string; init?: { body?: unknown } }, unknown];
+  'prompt.attachment': [Text, Text];
+  'prompt.context': [object, { blocks: readonly unknown[] }];
+  'prompt.mention': [{ path: string }, { type: string | null; context?: readonly string[] }];
+  'prompt.section': [Text, Text];
+  'prompt.submit': [{ text: string; origin: { kind: string }; command?: unknown }, { drop?: string }];
+  'session.append': [{ door: string; message: { content: unknown } }, unknown];
+  'tool.call': [ToolCall, ToolResult];
+  'tool.check': [{ tool_use_id?: string }, { decision: 'allow' | 'ask' | 'deny'; reason?: string }];
+  'tool.describe': [{ description: string }, { description: string }];
+}
+
+export type Input<Name extends keyof Events> = Events[Name][0];
+export type Result<Name extends keyof Events> = Promise<Events[Name][1]>;
+/** In a `catch` handler, `called` says whether the failed hook had got this far. If so, this replays its result. */
+export type Next<Name extends keyof Events> = ((input: Input<Name>) => Result<Name>) & { called?: boolean };
 
 /** Hooks are middleware: each may change its input, call `next`, and change the result. */
-export type Hook<Input, Result> = ($: Api, input: Input, next: Next<Input, Result>) => Promise<Result>;
+export type Hook<Name extends keyof Events> = ($: Api, input: Input<Name>, next: Next<Name>) => Result<Name>;
 
-export type On = (event: `classic.${string}`, hook: Hook<HookPayload, ClassicResult>) => unknown;
+export interface On {
+  (event: `classic.${string}`, hook: Hook<'classic'>): unknown;
+  /** A hook that throws or hangs is skipped, unless it has a `catch` handler to answer for it. */
+  <Name extends keyof Events>(event: Name, hook: Hook<Name>): { catch(handler: Hook<Name>): void };
+}

@@ -1,37 +1,66 @@
-import { type Effect, EngineClient, type HostEvent } from '@carryon/core/client';
+import { type Effect, EngineClient, type HostEvent, type HostSession } from '@carryon/core/client';
 import type { Api, Child } from './api.ts';
 import type { Env } from './events.ts';
+import { Standby } from './standby.ts';
 import { transport } from './transport.ts';
 
-let environment: Env | undefined;
+/** After this many failures in a row, the engine is tried only when a turn or a session starts or ends. */
+const FAILURES_BORNE = 3;
+const FREQUENT = new Set(['content', 'tool-call', 'tool-result']);
+const EFFECTS = ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby'];
+
+export const standby = new Standby();
+
+/** What the mod knows between hooks. */
+export const current: { session?: HostSession; env?: Env } = {};
+
 let client: EngineClient<Child> | undefined;
+let failures = 0;
 let toldOfFailure = false;
 
 /** Which hook runs first varies, so each one starts what it needs. */
 export async function hookEnvironment($: Api): Promise<Env> {
-  if (environment) return environment;
+  if (current.env) return current.env;
   const env = await $.process.hookEnv();
   // Stands the fallback hooks down. Its value is this client's process id, which a client started inside it lacks.
   await $.env.set('CARRYON_MOD', env.CLAUDE_PID);
-  environment = env;
+  current.env = env;
   return env;
 }
 
-/** Sends an event to the engine and shows its notices. It fails open: without an engine there are no effects. */
+/** The effects of an event, with its notices already shown. If the engine is down, only the shield's. */
 export async function dispatch($: Api, event: HostEvent): Promise<Effect[]> {
-  const pid = Number((await hookEnvironment($)).CLAUDE_PID) || undefined;
-  client ??= new EngineClient({ harness: 'claude', mode: 'mod', pid, effects: ['inject', 'notify'] });
+  const env = await hookEnvironment($);
+  if (env.CARRYON_DISABLE === '1') return [];
+  const isWorthTrying = failures < FAILURES_BORNE || !FREQUENT.has(event.type);
+  const effects = (isWorthTrying ? await askEngine($, event, env) : undefined) ?? standby.screen(event);
+  for (const effect of effects) if (effect.type === 'notify') $.ui.log(effect.text);
+  return effects;
+}
+
+async function askEngine($: Api, event: HostEvent, env: Env): Promise<Effect[] | undefined> {
   try {
-    const effects = await client.dispatch(transport($), event);
-    for (const effect of effects) if (effect.type === 'notify') $.ui.log(effect.text);
+    const cwd = env.CLAUDE_PROJECT_DIR ?? (await $.session.cwd());
+    client ??= new EngineClient({
+      harness: 'claude',
+      mode: 'mod',
+      pid: Number(env.CLAUDE_PID) || undefined,
+      cwd,
+      effects: EFFECTS,
+    });
+    const secrets = standby.unshared();
+    const effects = secrets.length > 0 ? await client.dispatch(transport($), { type: 'masked', secrets }) : [];
+    effects.push(...(await client.dispatch(transport($), event)));
+    for (const effect of effects) if (effect.type === 'standby') standby.update(effect);
+    failures = 0;
     return effects;
   } catch (error) {
+    failures++;
     const cause = error instanceof Error ? error.message : String(error);
-    if (!toldOfFailure)
-      $.ui.log(
-        `No engine, so work is not being saved. To get it: npm install -g carryon && carryon install (${cause})`,
-      );
+    const notice =
+      'No engine: secrets are still masked, but work is not being saved. To get it: npm install -g carryon && carryon install';
+    if (!toldOfFailure) $.ui.log(`${notice} (${cause})`);
     toldOfFailure = true;
-    return [];
+    return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import type { HostEvent, HostSession } from '@carryon/core/client';
+import type { HostSession, SessionEvent } from '@carryon/core/client';
 
 /** The fields of a hook's payload that carryon reads. A mod gets the same payloads, as its `classic.*` events. */
 export interface HookPayload {
@@ -23,7 +23,7 @@ export function hostSession(payload: HookPayload, env: Env): HostSession {
 }
 
 /** What a hook's payload means to the engine, if anything. */
-export function hostEvent(payload: HookPayload, env: Env): HostEvent | undefined {
+export function hostEvent(payload: HookPayload, env: Env): SessionEvent | undefined {
   // A subagent's own compaction or stop is not the session's.
   if (payload.agent_id) return undefined;
   const session = hostSession(payload, env);

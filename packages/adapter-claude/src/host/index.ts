@@ -2,26 +2,37 @@
  * The Claude Code mod. The client checks its source before loading it: `$` may be passed only to functions declared
  * at the top level, and is never stored or destructured. `claude plugin validate` says whether a build obeys.
  */
-import type { Api, ClassicResult, Next, On } from './api.ts';
-import { dispatch, hookEnvironment } from './engine.ts';
-import { type HookPayload, hostEvent } from './events.ts';
+import type { On } from './api.ts';
+import {
+  onAppend,
+  onAttachment,
+  onCommand,
+  onContext,
+  onDescribe,
+  onMention,
+  onPrompt,
+  onRequest,
+  onSection,
+} from './content-hooks.ts';
+import { onSessionEvent } from './session-hooks.ts';
+import { onToolCall, onToolCheck } from './tool-hooks.ts';
 
 export function register(on: On): void {
-  on('classic.SessionStart', relay);
-  on('classic.UserPromptSubmit', relay);
-  on('classic.Stop', relay);
-  on('classic.PreCompact', relay);
-  on('classic.SessionEnd', relay);
-}
+  on('classic.SessionStart', onSessionEvent);
+  on('classic.UserPromptSubmit', onSessionEvent);
+  on('classic.Stop', onSessionEvent);
+  on('classic.PreCompact', onSessionEvent);
+  on('classic.SessionEnd', onSessionEvent);
 
-/** Fails open. It always calls `next`, since the user's own hooks run beneath it. */
-async function relay($: Api, payload: HookPayload, next: Next<HookPayload, ClassicResult>): Promise<ClassicResult> {
-  const env = await hookEnvironment($);
-  const event = env.CARRYON_DISABLE === '1' ? undefined : hostEvent(payload, env);
-  const effects = event ? await dispatch($, event) : [];
-  const result = await next(payload);
-  const injected = effects.flatMap((effect) => (effect.type === 'inject' ? effect.text : []));
-  return injected.length > 0
-    ? { ...result, additionalContext: [...(result.additionalContext ?? []), ...injected] }
-    : result;
+  on('tool.call', onToolCall).catch(onToolCall);
+  on('tool.check', onToolCheck).catch(onToolCheck);
+  on('tool.describe', onDescribe).catch(onDescribe);
+  on('session.append', onAppend).catch(onAppend);
+  on('prompt.submit', onPrompt).catch(onPrompt);
+  on('prompt.mention', onMention).catch(onMention);
+  on('prompt.attachment', onAttachment).catch(onAttachment);
+  on('prompt.context', onContext).catch(onContext);
+  on('prompt.section', onSection).catch(onSection);
+  on('command.run', onCommand).catch(onCommand);
+  on('http.fetch', onRequest).catch(onRequest);
 }

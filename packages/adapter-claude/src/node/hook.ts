@@ -1,9 +1,11 @@
 import { type Effect, type Hello, type HostEvent, PROTOCOL_VERSION } from '@carryon/core';
 import * as z from 'zod';
-import { type Env, hostEvent } from '../host/events.ts';
+import { effectOf, textsOf } from '../effects.ts';
+import { type Env, hostEvent, hostSession } from '../host/events.ts';
+import { liveActionOf, outcomeOf } from '../tools.ts';
 
 const text = z.string().optional();
-const Payload = z.looseObject({
+const Payload = z.object({
   hook_event_name: z.string(),
   session_id: z.string(),
   transcript_path: z.string(),
@@ -12,7 +14,24 @@ const Payload = z.looseObject({
   source: text,
   reason: text,
   prompt: text,
+  tool_name: text,
+  tool_input: z.unknown().optional(),
+  tool_response: z.unknown().optional(),
+  error: text,
 });
+type Payload = z.infer<typeof Payload>;
+
+/** No `ask`: the client's own dialog would offer to save a restored secret in a permission rule. */
+const EFFECTS = ['inject', 'notify', 'rewrite', 'deny'];
+
+function toolEvent(payload: Payload, tool: string, env: Env): HostEvent {
+  const { tool_input: input, agent_id: agent, error = '' } = payload;
+  const use = { session: hostSession(payload, env), tool, input, agent, action: liveActionOf(tool, input) };
+  if (payload.hook_event_name === 'PreToolUse') return { type: 'tool-call', ...use };
+  if (payload.hook_event_name === 'PostToolUse')
+    return { type: 'tool-result', ...use, outcome: 'ok', value: payload.tool_response };
+  return { type: 'tool-result', ...use, outcome: outcomeOf(true, error), value: error, final: true };
+}
 
 /** Answers one command hook, for clients that run no mods: from its standard input to what it should print. */
 export async function answerHook(
@@ -21,23 +40,30 @@ export async function answerHook(
   connect: (hello: Hello) => { dispatch(event: HostEvent): Promise<Effect[]> },
 ): Promise<string> {
   const payload = Payload.parse(JSON.parse(input));
-  const event = hostEvent(payload, env);
+  const event = payload.tool_name ? toolEvent(payload, payload.tool_name, env) : hostEvent(payload, env);
   if (!event) return '';
-  const pid = Number(env.CLAUDE_PID) || undefined;
-  const engine = connect({
-    protocol: PROTOCOL_VERSION,
+  const host = {
     harness: 'claude',
     mode: 'hooks',
-    pid,
-    effects: ['inject', 'notify'],
-  });
-  const effects = await engine.dispatch(event);
+    pid: Number(env.CLAUDE_PID) || undefined,
+    cwd: env.CLAUDE_PROJECT_DIR ?? payload.cwd,
+  };
+  const effects = await connect({ protocol: PROTOCOL_VERSION, ...host, effects: EFFECTS }).dispatch(event);
 
-  const texts = (type: 'inject' | 'notify') =>
-    effects.flatMap((effect) => (effect.type === type ? effect.text : [])).join('\n');
-  const [additionalContext, notice] = [texts('inject'), texts('notify')];
+  const [denial, rewrite] = [effectOf(effects, 'deny'), effectOf(effects, 'rewrite')];
+  const [additionalContext, notice] = [textsOf(effects, 'inject').join('\n\n'), textsOf(effects, 'notify').join('\n')];
+  const isCall = event.type === 'tool-call';
+  const specific = {
+    ...(additionalContext && { additionalContext }),
+    // With no decision beside it, the client checks permissions on the new input as usual.
+    ...(rewrite && { [isCall ? 'updatedInput' : 'updatedToolOutput']: rewrite.value }),
+    ...(denial && isCall && { permissionDecision: 'deny', permissionDecisionReason: denial.reason }),
+  };
   return JSON.stringify({
     ...(notice && { systemMessage: `carryon: ${notice}` }),
-    ...(additionalContext && { hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext } }),
+    ...(denial && !isCall && { decision: 'block', reason: denial.reason }),
+    ...(Object.keys(specific).length > 0 && {
+      hookSpecificOutput: { hookEventName: payload.hook_event_name, ...specific },
+    }),
   });
 }

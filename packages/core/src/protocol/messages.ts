@@ -1,9 +1,24 @@
 import * as z from 'zod';
+import { Action, Outcome } from '../models/event.ts';
+
+const Secret = z.object({ placeholder: z.string(), value: z.string(), ruleId: z.string() });
 
 export const Effect = z
   .discriminatedUnion('type', [
     z.object({ type: z.literal('inject'), text: z.string() }).describe('Add text to what the model sees next'),
     z.object({ type: z.literal('notify'), text: z.string() }).describe('Show one line to the user, not the model'),
+    z
+      .object({ type: z.literal('rewrite'), value: z.unknown() })
+      .describe("Use this in place of the event's value or input"),
+    z.object({ type: z.literal('deny'), reason: z.string() }).describe('Refuse the prompt, mention or call'),
+    z
+      .object({ type: z.literal('ask'), reason: z.string(), granted: z.boolean().optional() })
+      .describe(
+        'Have the user agree to the call, with no way to save it as a rule. If `granted`, only where the harness would ask anyway.',
+      ),
+    z
+      .object({ type: z.literal('standby'), policy: z.unknown(), secrets: z.array(Secret) })
+      .describe('Keep this for screening in-process, with `@carryon/shield/screen`, should the engine go down'),
   ])
   .describe('What the engine decided, for the adapter to carry out');
 export type Effect = z.infer<typeof Effect>;
@@ -14,6 +29,7 @@ export const Hello = z
     harness: z.string(),
     mode: z.string().describe('How the adapter is attached, for `carryon status`'),
     pid: z.number().optional().describe("The harness's process id; by default the engine's parent"),
+    cwd: z.string().describe("The project's folder, which decides whose placeholders resolve, wherever the agent goes"),
     effects: z.array(z.string()).describe('The types of effect that the adapter can carry out'),
   })
   .describe('The first request on a connection');
@@ -29,17 +45,41 @@ export type HostSession = z.infer<typeof HostSession>;
 
 const base = z.object({ session: HostSession });
 
+const toolUse = base.extend({
+  tool: z.string(),
+  input: z.unknown().describe('As the model gave it'),
+  action: Action.optional(),
+  agent: z.string().optional().describe('The subagent that makes the call'),
+});
+
 export const HostEvent = z
   .discriminatedUnion('type', [
     base.extend({ type: z.literal('start'), source: z.enum(['new', 'clear', 'resume', 'fork', 'compaction']) }),
     base.extend({ type: z.literal('prompt'), text: z.string() }),
     base.extend({ type: z.literal('command'), name: z.string(), args: z.string() }).describe('/carryon:NAME ARGS'),
+    toolUse.extend({ type: z.literal('tool-call') }),
+    toolUse.extend({
+      type: z.literal('tool-result'),
+      outcome: Outcome,
+      value: z.unknown().describe("In the harness's own shape; for a failure, its text"),
+      final: z.boolean().optional().describe('The harness sends it to the model whatever the answer'),
+    }),
+    z
+      .object({ type: z.literal('content'), source: z.string(), value: z.unknown() })
+      .describe('Any other JSON value on its way to the model'),
+    z.object({ type: z.literal('typing'), text: z.string() }).describe('A prompt, while it can still be rewritten'),
+    z.object({ type: z.literal('mention'), path: z.string() }).describe('A file is about to be attached to a prompt'),
+    z
+      .object({ type: z.literal('masked'), secrets: z.array(Secret) })
+      .describe('What the adapter masked by itself while the engine was down'),
     base.extend({ type: z.literal('turn-end') }),
     base.extend({ type: z.literal('compacting') }),
     base.extend({ type: z.literal('end'), reason: z.enum(['clear', 'exit']) }),
   ])
   .describe('Something that is happening in a harness. Nothing in it is archived: the transcript is the only source.');
 export type HostEvent = z.infer<typeof HostEvent>;
+/** The events that belong to one session. The others concern only the shield. */
+export type SessionEvent = Extract<HostEvent, { session: HostSession }>;
 export type HostEventOf<Type extends HostEvent['type']> = Extract<HostEvent, { type: Type }>;
 
 /** JSON-RPC 2.0 methods, one message a line on the engine's standard input and output. */

@@ -16,6 +16,16 @@ export const Config = z
         briefBytes: bytes(BUDGETS.brief).describe('The most that the brief at a new start or after /clear may take'),
       })
       .prefault({}),
+    shield: z
+      .strictObject({
+        prompts: z.enum(['mask', 'block']).default('mask').describe('What becomes of a prompt that holds a secret'),
+        disabledRules: z.array(z.string()).default([]).describe('Ids of rules to turn off'),
+        inlineAllow: z
+          .boolean()
+          .default(false)
+          .describe('Honour `carryon:allow` comments in every project, not only in trusted ones'),
+      })
+      .prefault({}),
     handoff: z
       .strictObject({
         retentionHours: z

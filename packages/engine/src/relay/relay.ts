@@ -1,6 +1,7 @@
-import type { Baton, Effect, HostEvent, HostEventOf, HostSession, Run } from '@carryon/core';
+import type { Baton, Effect, HostEventOf, HostSession, Run, SessionEvent } from '@carryon/core';
 import { catchUp } from '../ingest.ts';
 import type { Services } from '../services.ts';
+import { scrubSoon } from '../shield/scrub.ts';
 import { isSameProcess } from '../system/processes.ts';
 import { runCommand } from './commands.ts';
 import { writeHandoff } from './handoffs.ts';
@@ -11,7 +12,7 @@ import { batonAtStart } from './start.ts';
 export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'>;
 
 /** Everything that an event leads to in the store. Calls for one host must not overlap. */
-export async function relay(services: Services, host: Host, event: HostEvent): Promise<Effect[]> {
+export async function relay(services: Services, host: Host, event: SessionEvent): Promise<Effect[]> {
   if (event.type === 'start') return start(services, host, event);
   const { store } = services.archive;
   const known = await store.run(event.session.id);
@@ -24,6 +25,7 @@ export async function relay(services: Services, host: Host, event: HostEvent): P
       return runCommand(services, event);
     case 'turn-end':
       await catchUp(services, run);
+      await scrubSoon(services, await services.places.of(event.session.cwd));
       break;
     case 'compacting':
       await writeHandoff(services, run.sessionId, 'compaction');
@@ -52,6 +54,7 @@ async function start(services: Services, host: Host, { session, source }: HostEv
   const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
   const run = goesOn ? before : await beginRun(services, host, session);
   const baton = await batonAtStart(services, { source, run, place, before });
+  await scrubSoon(services, place);
   return baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton)] : [];
 }
 

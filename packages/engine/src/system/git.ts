@@ -7,7 +7,11 @@ import { promisify } from 'node:util';
  */
 export async function readGit(cwd: string, ...args: string[]): Promise<string | undefined> {
   try {
-    const { stdout } = await promisify(execFile)('git', ['--no-optional-locks', ...args], { cwd, windowsHide: true });
+    const { stdout } = await promisify(execFile)('git', ['--no-optional-locks', ...args], {
+      cwd,
+      windowsHide: true,
+      maxBuffer: 1 << 28,
+    });
     return stdout.replace(/\n$/, '');
   } catch {
     return undefined;

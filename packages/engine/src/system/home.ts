@@ -3,6 +3,7 @@ import envPaths from 'env-paths';
 
 /** Where carryon keeps its own files. */
 export interface Home {
+  configDir: string;
   configFile: string;
   dataDir: string;
   storeFile: string;
@@ -11,7 +12,12 @@ export interface Home {
 export function findHome(env: NodeJS.ProcessEnv): Home {
   const chosen = env.CARRYON_HOME && resolve(env.CARRYON_HOME);
   const { config, data } = chosen ? { config: chosen, data: chosen } : envPaths('carryon', { suffix: '' });
-  return { configFile: join(config, 'config.json'), dataDir: data, storeFile: join(data, 'store.db') };
+  return {
+    configDir: config,
+    configFile: join(config, 'config.json'),
+    dataDir: data,
+    storeFile: join(data, 'store.db'),
+  };
 }
 
 export function isDisabled(env: NodeJS.ProcessEnv): boolean {

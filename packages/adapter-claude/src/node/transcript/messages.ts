@@ -1,8 +1,9 @@
 import { printable, type Usage } from '@carryon/core';
+import { actionOf, outcomeOf } from '../../tools.ts';
+import { consequences, STATEFUL_TOOLS } from './consequences.ts';
 import { inTag, textOf, unwrapped } from './content.ts';
 import type { Draft } from './drafts.ts';
 import type { Block, RecordOf, TranscriptRecord } from './records.ts';
-import { actionOf, consequences, outcomeOf, STATEFUL_TOOLS } from './tools.ts';
 import { typedMessage } from './typed.ts';
 
 const CALLS_KEPT = 200;

@@ -1,4 +1,4 @@
-import type { Action, Outcome, TaskChange } from '@carryon/core';
+import type { Outcome, TaskChange } from '@carryon/core';
 import * as z from 'zod';
 import type { Draft } from './drafts.ts';
 import { lax } from './records.ts';
@@ -6,46 +6,7 @@ import { lax } from './records.ts';
 const text = lax(z.string());
 const key = z.coerce.string();
 
-const Input = z
-  .object({ file_path: text, notebook_path: text, command: text, skill: text, subagent_type: text, description: text })
-  .catch({});
-
-/** What a call does. Tools have been renamed over the versions, so some go by two names. */
-export function actionOf(tool: string, input: unknown): Action | undefined {
-  const { file_path, notebook_path, command, skill, subagent_type, description } = Input.parse(input);
-  const path = file_path ?? notebook_path;
-  switch (tool) {
-    case 'Read':
-    case 'NotebookRead':
-      return path ? { type: 'read', paths: [path] } : undefined;
-    case 'Edit':
-    case 'MultiEdit':
-    case 'Write':
-    case 'NotebookEdit':
-      return path ? { type: 'edit', paths: [path] } : undefined;
-    case 'Bash':
-    case 'PowerShell':
-      return command ? { type: 'command', command } : undefined;
-    case 'Skill':
-    case 'SlashCommand':
-      return { type: 'skill', name: skill ?? command ?? tool };
-    case 'Task':
-    case 'Agent':
-      return { type: 'agent', name: subagent_type ?? 'general-purpose', task: description ?? '' };
-    default:
-      return tool.startsWith('mcp__') ? { type: 'mcp', server: tool.split('__')[1] ?? tool } : undefined;
-  }
-}
-
-const REFUSAL =
-  /^(?:The user doesn't want to |Claude requested permissions |Permission (?:to use .* has been|for this .* was) denied|This (?:Bash )?command .*requires approval)/;
 const REASON = /(?:the following reason for the rejection|how to proceed, the user said):\s*(\S.*)/s;
-
-export function outcomeOf(isError: boolean | undefined, output: string): Outcome {
-  if (output.startsWith('[Request interrupted by user')) return 'interrupted';
-  if (!isError) return 'ok';
-  return REFUSAL.test(output) ? 'denied' : 'error';
-}
 
 /** Tools whose input is needed again when their result arrives. */
 export const STATEFUL_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate', 'ExitPlanMode', 'exit_plan_mode']);

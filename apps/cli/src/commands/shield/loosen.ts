@@ -1,0 +1,88 @@
+import { CarryonError } from '@carryon/core';
+import { type Allowances, type ProjectShield, updateAllowances } from '@carryon/engine';
+import { findPlaceholders } from '@carryon/shield';
+import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import { currentSession } from '../../harnesses.ts';
+import { print } from '../../output.ts';
+import { shieldHere } from './here.ts';
+
+/** The braces may be left out, as some shells would expand them. */
+function parsePlaceholder(text: string): string {
+  const [placeholder] = findPlaceholders(`{{${text.replace(/^\{+|\}+$/g, '')}}}`);
+  // Commander would repeat the argument in its message, and a mistaken one may be the secret itself.
+  if (!placeholder)
+    throw new CarryonError(
+      'usage',
+      'That is not a placeholder.',
+      'Give one from `carryon shield list`, such as GITHUB_TOKEN_1a2b3c4d.',
+    );
+  return placeholder;
+}
+
+function parseProgram(text: string): string {
+  if (!/^\S+$/.test(text)) throw new InvalidArgumentError('Give one word, as it stands at the start of the command.');
+  return text;
+}
+
+/** Changes this project's allowances. Only undoing one is open to the agent, which must not unmask secrets by itself. */
+async function change(
+  undo: boolean | undefined,
+  edit: (present: Allowances, shield: ProjectShield) => Partial<Allowances>,
+) {
+  if (!undo && currentSession()) {
+    throw new CarryonError(
+      'not-from-a-session',
+      'The shield cannot be loosened from inside a session.',
+      'Ask the user to run this in a terminal of their own.',
+    );
+  }
+  const { shields, shield } = await shieldHere();
+  updateAllowances(shields.home, shield.projects, (present) => ({ ...present, ...edit(present, shield) }));
+  return shield;
+}
+
+export const allow = new Command('allow')
+  .description('Stop masking a value in this project, as it is no secret')
+  .argument('<placeholder>', 'its placeholder', parsePlaceholder)
+  .option('--undo', 'mask it again')
+  .action(async (placeholder, { undo }) => {
+    const shield = await change(undo, (present) => ({
+      allow: [...present.allow.filter((other) => other !== placeholder), ...(undo ? [] : [placeholder])],
+    }));
+    if (undo) print(`${placeholder} is masked again.`);
+    else if (shield.keeper.get(placeholder) !== undefined)
+      print(`The value behind ${placeholder} is no longer masked in this project.`);
+    else print(`${placeholder} stands for nothing in this project, so from now on it may be written as plain text.`);
+  });
+
+export const grant = new Command('grant')
+  .description('Let the agent give one secret to one program without being asked, for unattended runs')
+  .argument('<placeholder>', "the secret's placeholder", parsePlaceholder)
+  .argument('<program>', 'such as curl, or mcp:NAME for an MCP server', parseProgram)
+  .option('--undo', 'ask again')
+  .action(async (placeholder, program, { undo }) => {
+    await change(undo, ({ grants }, shield) => {
+      if (!undo && shield.keeper.get(placeholder) === undefined) {
+        throw new CarryonError(
+          'id-unknown',
+          `${placeholder} stands for nothing in this project.`,
+          'Run `carryon shield list` for those that do.',
+        );
+      }
+      const others = grants.filter((other) => other.placeholder !== placeholder || other.program !== program);
+      return { grants: undo ? others : [...others, { placeholder, program }] };
+    });
+    print(
+      undo
+        ? `You will be asked before ${program} gets ${placeholder}.`
+        : `${program} may be given ${placeholder}, where your permission rules allow the call.`,
+    );
+  });
+
+export const trust = new Command('trust')
+  .description("Honour this repository's .carryon/shieldignore, as it is now, and its carryon:allow comments")
+  .option('--undo', 'stop honouring them')
+  .action(async ({ undo }) => {
+    await change(undo, (_, { setup }) => ({ trusted: undo ? undefined : setup.trustDigest }));
+    print(undo ? 'This repository can no longer loosen the shield.' : 'Trusted, until .carryon/shieldignore changes.');
+  });

@@ -1,0 +1,98 @@
+import { basename, isAbsolute, relative } from 'node:path';
+import { auditTranscripts, findTranscripts, scrub as scrubProject } from '@carryon/engine';
+import { rules as builtIn } from '@carryon/shield';
+import { Command } from '@commander-js/extra-typings';
+import { count, localTime, remark, report, table } from '../../output.ts';
+import { withServices } from '../../services.ts';
+import { shieldHere } from './here.ts';
+
+export const rules = new Command('rules')
+  .description('List the rules that apply here, custom ones first')
+  .option('--json', 'print JSON')
+  .action(async ({ json }) => {
+    const { shield, reportProblems } = await shieldHere();
+    const { rules: custom = [], disabledRules = [] } = shield.policy;
+    const all = [
+      ...custom.map(({ id }) => ({ id, format: 'from a rule pack', custom: true })),
+      ...builtIn.map(({ id, format }) => ({ id, format, custom: false })),
+    ].map((rule) => ({ ...rule, enabled: !disabledRules.includes(rule.id) }));
+    report(json, { rules: all }, () =>
+      table(all.map(({ id, format, enabled }) => [id, enabled ? format : `(turned off) ${format}`])),
+    );
+    if (reportProblems()) process.exitCode = 1;
+  });
+
+export const list = new Command('list')
+  .description("List this project's placeholders, with where each was first seen")
+  .option('--json', 'print JSON')
+  .action(async ({ json }) => {
+    const { shields, shield, reportProblems } = await shieldHere();
+    if (shields.vault instanceof Error) throw shields.vault;
+    const { vault } = shields;
+    const { allow, grants } = shield.setup.allowances;
+    const inspector = shield.inspector();
+    const shortened = (source: string) => (isAbsolute(source) ? relative(shield.place.worktree, source) : source);
+    const secrets = shield.projects
+      .flatMap((project) => vault.list(project))
+      .map(({ placeholder, ruleId, source = '', firstSeen }) => ({
+        placeholder,
+        ruleId,
+        source: inspector.mask(shortened(source)).text,
+        firstSeen: new Date(firstSeen).toISOString(),
+        allowed: allow.includes(placeholder),
+        grants: grants.filter((grant) => grant.placeholder === placeholder).map(({ program }) => program),
+      }));
+    const rows = secrets.map(({ placeholder, ruleId, source, firstSeen, allowed, grants: programs }) => [
+      placeholder,
+      ruleId,
+      localTime(firstSeen),
+      `${source}${allowed ? ' (allowed)' : ''}${programs.length > 0 ? ` (granted to ${programs.join(', ')})` : ''}`,
+    ]);
+    reportProblems();
+    report(json, { secrets }, () =>
+      rows.length > 0
+        ? table([['PLACEHOLDER', 'RULE', 'FIRST SEEN', 'IN'], ...rows])
+        : 'Nothing has been masked in this project yet.',
+    );
+  });
+
+export const audit = new Command('audit')
+  .description('Report the secrets that sit in old transcripts, and should be rotated. Exits with 1 if there are any.')
+  .argument('[path...]', 'transcripts, or folders of them (default: all that are found)')
+  .option('--json', 'print JSON')
+  .action((paths, { json }) =>
+    withServices(async (services) => {
+      const files = await findTranscripts(services.readers, paths);
+      const { secrets, problems } = await auditTranscripts(services, files);
+      for (const problem of problems) remark(`carryon: ${problem}`);
+      const rows = secrets.map(({ ruleId, worktree, sessions, context, placeholder }) => [
+        ruleId,
+        basename(worktree),
+        String(sessions.length),
+        context + placeholder,
+      ]);
+      report(json, { files: files.length, secrets, problems }, () =>
+        rows.length > 0
+          ? `${table([['RULE', 'FOLDER', 'SESSIONS', 'SEEN AS'], ...rows])}\n\nRotate the real ones: they were sent to a model, and are still in the harness's files (--json names them).`
+          : `No secrets were found in ${count(files.length, 'transcript')}.`,
+      );
+      if (secrets.length + problems.length > 0) process.exitCode = 1;
+    }),
+  );
+
+export const scrub = new Command('scrub')
+  .description('Remove newly known secrets from the archive now. A session or an ingest does so for its own project.')
+  .option('--json', 'print JSON')
+  .action(({ json }) =>
+    withServices(async (services) => {
+      const sessions = await services.archive.store.sessions();
+      let changed = 0;
+      for (const place of new Map(sessions.map((each) => [each.worktree, each])).values())
+        changed += await scrubProject(services, place);
+      report(json, { changed }, () =>
+        changed > 0
+          ? `Masked ${count(changed, 'stored item')} again.`
+          : 'The archive holds no secret that the shield knows.',
+      );
+    }),
+  );

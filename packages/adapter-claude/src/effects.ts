@@ -1,0 +1,15 @@
+import type { Effect } from '@carryon/core/client';
+
+export function effectOf<Type extends Effect['type']>(effects: readonly Effect[], type: Type) {
+  return effects.find((effect): effect is Extract<Effect, { type: Type }> => effect.type === type);
+}
+
+export function textsOf(effects: readonly Effect[], type: 'inject' | 'notify'): string[] {
+  return effects.flatMap((effect) => (effect.type === type ? effect.text : []));
+}
+
+/** `value`, or what the effects put in its place, which has the same shape. */
+export function rewritten<T>(value: T, effects: readonly Effect[]): T {
+  const rewrite = effectOf(effects, 'rewrite');
+  return rewrite ? (rewrite.value as T) : value;
+}

@@ -1,0 +1,19 @@
+import { effectOf, textsOf } from '../effects.ts';
+import type { Api, Input, Next, Result } from './api.ts';
+import { current, dispatch, hookEnvironment } from './engine.ts';
+import { hostEvent } from './events.ts';
+
+/** A session's start, prompts, turns, compactions and end. It fails open, and the user's own hooks run beneath it. */
+export async function onSessionEvent($: Api, payload: Input<'classic'>, next: Next<'classic'>): Result<'classic'> {
+  const event = hostEvent(payload, await hookEnvironment($));
+  if (!event) return next(payload);
+  current.session = event.session;
+  const effects = await dispatch($, event);
+  const denial = effectOf(effects, 'deny');
+  if (denial) return { block: denial.reason };
+  const result = await next(payload);
+  const injected = textsOf(effects, 'inject');
+  return injected.length > 0
+    ? { ...result, additionalContext: [...(result.additionalContext ?? []), ...injected] }
+    : result;
+}

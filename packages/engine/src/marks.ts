@@ -1,0 +1,50 @@
+import { hash } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const KEPT_MS = 30 * 86_400_000;
+
+const digest = (text: string) => hash('sha256', text).slice(0, 24);
+
+/** True if it made the file, false if that was there already, and undefined if it can do neither. */
+function create(folder: string, name: string): boolean | undefined {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(join(folder, name), '', { flag: 'wx', mode: 0o600 });
+    return true;
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    return code === 'EEXIST' && syscall === 'open' ? false : undefined;
+  }
+}
+
+/** Remembers what has been said, so that it is said once. Marks are empty files, as a hook process lives for one event. */
+export class Marks {
+  readonly #seen = new Map<string, Set<string>>();
+
+  constructor(private readonly folder: string) {}
+
+  /** True the first time that any process asks for this `name` in this `scope`. */
+  isFirst(scope: string, name: string): boolean {
+    const seen = this.#seen.get(scope) ?? new Set();
+    if (seen.has(name)) return false;
+    this.#seen.set(scope, seen.add(name));
+    // What is to be said may be that carryon's own folder cannot be written.
+    const made = create(join(this.folder, digest(scope)), digest(name));
+    return made ?? create(tmpdir(), `carryon-told-${digest(scope + name)}`) ?? true;
+  }
+
+  /** Forgets a scope, and any that a killed process left long ago. It never throws. */
+  clear(scope: string): void {
+    this.#seen.delete(scope);
+    try {
+      for (const name of readdirSync(this.folder)) {
+        const path = join(this.folder, name);
+        if (name === digest(scope) || statSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { recursive: true });
+      }
+    } catch {
+      // There is nothing to forget, or another process is forgetting it.
+    }
+  }
+}

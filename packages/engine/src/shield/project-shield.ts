@@ -1,0 +1,148 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { Place, Worktree } from '@carryon/core';
+import type { Mask } from '@carryon/memory';
+import {
+  createShield,
+  learnFromEnvironment,
+  type MaskedFile,
+  type Restored,
+  restore,
+  type Shield,
+  type ShieldSettings,
+} from '@carryon/shield';
+import { type Files, type Keeper, memoryKeeper, Screen, type ScreenPolicy } from '@carryon/shield/screen';
+import { openVault, type Vault } from '@carryon/shield/vault';
+import type { Home } from '../system/home.ts';
+import { folderProject } from '../system/locate.ts';
+import { vaultKeeper } from './keeper.ts';
+import { seal, unseal } from './seal.ts';
+import { readSmallFile, SecretFiles, stampOf } from './secret-files.ts';
+import { readSetup, type ShieldSetup } from './settings.ts';
+
+const LARGEST_FILE_EDITED = 16 << 20;
+
+type Where = Place & Pick<Worktree, 'origin'>;
+
+/** The shield as it stands in one worktree: the user's settings, the project's secrets, and its part of the vault. */
+export class ProjectShield {
+  /** The ids that this project has had, its present one first. */
+  readonly projects: [string, ...string[]];
+  readonly keeper: Keeper;
+  readonly policy: ScreenPolicy;
+  readonly screen: Screen;
+  /** What the user should be told: a lost key, a broken rule pack. The shield works on, as strictly as it can. */
+  readonly problems: unknown[];
+
+  constructor(
+    readonly place: Where,
+    readonly setup: ShieldSetup,
+    knownValues: string[],
+    private readonly vault: Vault | Error,
+  ) {
+    const usable = vault instanceof Error ? undefined : vault;
+    this.projects = projectIds(place);
+    this.problems = usable ? [...setup.problems] : [...setup.problems, vault];
+    this.keeper = usable ? vaultKeeper(usable, this.projects, (error) => this.problems.push(error)) : memoryKeeper();
+    this.policy = { ...setup.policy, key: usable?.shieldKey(place.project), knownValues };
+    this.screen = new Screen(this.policy, this.keeper, filesIn(place.worktree, setup));
+  }
+
+  /** The masking step for the archive. */
+  mask(source = 'transcript'): Mask {
+    const masker = this.screen.masker.sync();
+    return (value) => masker.mask(value, source).value;
+  }
+
+  maskFile(path: string, content: string): MaskedFile {
+    return this.screen.masker.sync().maskFile(path, content);
+  }
+
+  /** A shield that knows all that this one does and keeps nothing, for reports. */
+  inspector(settings: ShieldSettings = {}): Shield {
+    return createShield({ ...this.policy, knownValues: this.screen.masker.sync().knownValues(), ...settings });
+  }
+
+  /** Only this project's placeholders resolve. */
+  restore(text: string): Restored {
+    return restore(text, (placeholder) => this.keeper.get(placeholder));
+  }
+
+  /** Encrypts data that the shield cannot see into, for this user alone. Undefined without the vault's key. */
+  seal(data: Uint8Array): string | undefined {
+    const key = this.#sealingKey();
+    return key && seal(key, data);
+  }
+
+  unseal(sealed: string): Buffer | undefined {
+    const key = this.#sealingKey();
+    return key && unseal(key, sealed);
+  }
+
+  #sealingKey(): Buffer | undefined {
+    // No project has this id, so the key is never one that an adapter is given.
+    return this.vault instanceof Error ? undefined : Buffer.from(this.vault.shieldKey('sealed data'), 'hex');
+  }
+}
+
+/** A project is named by its folder before its first commit, and by its origin while it is a shallow clone. */
+function projectIds({ project, origin, worktree }: Where): [string, ...string[]] {
+  return [project, ...new Set([origin ?? project, folderProject(worktree)].filter((id) => id !== project))];
+}
+
+function filesIn(worktree: string, { isIgnored }: ShieldSetup): Files {
+  const target = (path: string) => (existsSync(resolve(worktree, path)) ? realpathSync(resolve(worktree, path)) : path);
+  return {
+    // By its target, so that a link from an ignored folder does not expose a file elsewhere.
+    isIgnored: (path) => isIgnored(resolve(worktree, target(path))),
+    target,
+    holds: (path, text) => readSmallFile(resolve(worktree, path), LARGEST_FILE_EDITED)?.includes(text) ?? false,
+  };
+}
+
+/** Makes each worktree's shield, and makes it again when its settings or secret files change. */
+export class Shields {
+  readonly #worktrees = new Map<string, { files: SecretFiles; stamps?: string; shield?: ProjectShield }>();
+  #vault: Vault | Error | undefined;
+  #fromEnvironment: string[] | undefined;
+
+  constructor(
+    readonly home: Home,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  /** The vault, or why it cannot be opened. */
+  get vault(): Vault | Error {
+    try {
+      this.#vault ??= openVault(join(this.home.dataDir, 'vault'));
+    } catch (error) {
+      this.#vault = error instanceof Error ? error : new Error(String(error));
+    }
+    return this.#vault;
+  }
+
+  /** It costs a few `stat` calls, unless `thorough`, which searches the worktree for new secret files. */
+  async of(place: Where, { thorough = false } = {}): Promise<ProjectShield> {
+    const id = `${place.project} ${place.worktree}`;
+    // A transcript may name no folder, or one on another kind of machine.
+    const root = isAbsolute(place.worktree) ? place.worktree : join(this.home.dataDir, 'nowhere');
+    const known = this.#worktrees.get(id) ?? { files: new SecretFiles(root) };
+    this.#worktrees.set(id, known);
+
+    const hasNewValues = known.files.refresh(thorough);
+    const stampsOf = ({ inputs }: ShieldSetup) => inputs.map(stampOf).join();
+    if (known.shield && !hasNewValues && known.stamps === stampsOf(known.shield.setup)) return known.shield;
+    // Calls that overlap this one must not be given the shield that is being replaced.
+    known.shield = undefined;
+    const setup = await readSetup(this.home, root, projectIds(place));
+    this.#fromEnvironment ??= learnFromEnvironment(this.env);
+    known.stamps = stampsOf(setup);
+    known.shield = new ProjectShield(
+      place,
+      setup,
+      [...this.#fromEnvironment, ...known.files.values(setup.isIgnored)],
+      this.vault,
+    );
+    return known.shield;
+  }
+}

@@ -1,0 +1,84 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { classifyPath, learnFromFile } from '@carryon/shield';
+import { readText } from '../config/load.ts';
+
+/** The search is breadth first and bounded, as a project can be a whole home folder. Deeper files are learned when read. */
+const MOST_FOLDERS = 400;
+const MOST_BYTES = 1 << 20;
+const NOT_THE_PROJECTS_OWN = /^(?:\.git|node_modules|vendor|\.?venv|target|dist|build|\.next|\.cache|__pycache__)$/;
+
+/** Changes whenever the file or folder does. */
+export function stampOf(path: string): string {
+  try {
+    const stat = statSync(path, { throwIfNoEntry: false });
+    return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}` : '';
+  } catch {
+    return '';
+  }
+}
+
+function entriesOf(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** The values in a worktree's secret files. */
+export class SecretFiles {
+  readonly #files = new Map<string, { stamp: string; values: string[] }>();
+  #rootStamp: string | undefined;
+
+  constructor(private readonly root: string) {}
+
+  /** Looks at the known files and the top folder, or if `thorough` at every folder. Says whether any value changed. */
+  refresh(thorough: boolean): boolean {
+    const rootStamp = stampOf(this.root);
+    if (thorough || this.#rootStamp === undefined) this.#discover(MOST_FOLDERS);
+    else if (rootStamp !== this.#rootStamp) this.#discover(1);
+    this.#rootStamp = rootStamp;
+
+    let changed = false;
+    for (const [path, file] of this.#files) {
+      const stamp = stampOf(path);
+      if (stamp === file.stamp) continue;
+      // A value that was replaced a moment ago is still a secret, and `git diff` will show it.
+      const values = [...new Set([...file.values, ...valuesIn(path)])];
+      changed ||= values.length > file.values.length;
+      this.#files.set(path, { stamp, values });
+    }
+    return changed;
+  }
+
+  values(isIgnored: (path: string) => boolean): string[] {
+    return [...this.#files].flatMap(([path, { values }]) => (isIgnored(path) ? [] : values));
+  }
+
+  #discover(limit: number): void {
+    const folders = [this.root];
+    for (const folder of folders) {
+      for (const entry of entriesOf(folder)) {
+        const path = join(folder, entry.name);
+        if (entry.isDirectory()) {
+          if (folders.length < limit && !NOT_THE_PROJECTS_OWN.test(entry.name)) folders.push(path);
+        } else if (!this.#files.has(path) && classifyPath(path)) this.#files.set(path, { stamp: '', values: [] });
+      }
+    }
+  }
+}
+
+/** Only regular files: some secret managers serve `.env` through a pipe, and reading one would hang. */
+export function readSmallFile(path: string, limit = MOST_BYTES): string | undefined {
+  try {
+    const stat = statSync(path);
+    return stat.isFile() && stat.size <= limit ? readText(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function valuesIn(path: string): string[] {
+  return learnFromFile(path, readSmallFile(path) ?? '');
+}
