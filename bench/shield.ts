@@ -25,7 +25,6 @@ export async function benchShield(transcriptsDir: string): Promise<Measurement[]
   const strings = files.flat(2);
   // secretlint has a high cost for each call, so whole transcripts suit it best.
   const transcripts = files.map((file) => file.flat().join('\n'));
-  const records = files.flat().map((record) => record.join('\n'));
   const megabytes = strings.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / 1e6;
   const knownValues = Array.from({ length: 3000 }, () => randomUUID());
 
@@ -33,9 +32,8 @@ export async function benchShield(transcriptsDir: string): Promise<Measurement[]
     () => maskAll(strings, []),
     () => maskAll(strings, knownValues),
     () => lintAll(transcripts),
-    () => lintAll(records),
   ]);
-  const [speed = 0, withKnown = 0, byTranscript = 0, byRecord = 0] = seconds.map((each) => megabytes / each);
+  const [speed = 0, withKnown = 0, byTranscript = 0] = seconds.map((each) => megabytes / each);
 
   return [
     { name: 'shield: masking, string by string', value: speed, unit: UNIT, target: 'at least 60' },
@@ -46,7 +44,6 @@ export async function benchShield(transcriptsDir: string): Promise<Measurement[]
       unit: 'times',
       target: 'at least 2',
     },
-    { name: 'shield: against secretlint given one record a call', value: speed / byRecord, unit: 'times' },
   ];
 }
 
