@@ -7,6 +7,7 @@ export default defineConfig({
   format: 'esm',
   target: 'node20',
   clean: true,
+  shims: true,
   removeNodeProtocol: false,
   // For the CommonJS libraries in the bundle, which require Node's own modules.
   banner: {

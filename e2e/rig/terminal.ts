@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Waits until `check` returns something, and returns that. `explain` says what was there instead. */
 export async function until<T>(check: () => T, explain: () => string): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + 40_000; Date.now() < deadline; await sleep(50)) {
     const result = check();
     if (result) return result;
   }

@@ -12,7 +12,7 @@ export { type Allowances, updateAllowances } from './shield/allowances.ts';
 export { type AuditedSecret, auditTranscripts } from './shield/audit.ts';
 export { ProjectShield, Shields } from './shield/project-shield.ts';
 export { type FileFinding, filesToScan, scanFiles, scanText } from './shield/scan.ts';
-export { scrub } from './shield/scrub.ts';
+export { scrubAll } from './shield/scrub.ts';
 export { findHome, type Home, isDisabled } from './system/home.ts';
 export { locate } from './system/locate.ts';
 export { answerInThread, backgroundThread } from './thread.ts';

@@ -11,7 +11,7 @@ import {
   type TranscriptReader,
 } from '@carryon/core';
 import type { Services } from './services.ts';
-import { scrub } from './shield/scrub.ts';
+import { scrubAll } from './shield/scrub.ts';
 
 export interface TranscriptFile {
   path: string;
@@ -103,8 +103,7 @@ export async function ingestFiles(
     bytesDone += file.bytes;
     onProgress?.(bytesDone);
   }
-  const touched = (await archive.store.sessions()).filter(({ id }) => sessions.has(id));
-  for (const place of new Map(touched.map((each) => [each.worktree, each])).values()) await scrub(services, place);
+  if (files.length > 0) await scrubAll(services);
   return { ...report, sessions: sessions.size };
 }
 

@@ -57,3 +57,9 @@ function nameOf(object: JsonObject, key: string): string {
   const label = object.name ?? object.Name ?? object.key ?? object.Key;
   return typeof label === 'string' ? label : key;
 }
+
+/** Maps only the values, which keeps an object's shape. `name` is undefined for a string that stands alone. */
+export function mapValues(value: unknown, map: (text: string, name?: string) => string): unknown {
+  if (typeof value === 'string') return map(value);
+  return mapStrings(value, (text, name) => (name === undefined ? text : map(text, name)), '');
+}

@@ -16,7 +16,10 @@ let segmenter: Intl.Segmenter | undefined;
 function hasAtMostWords(text: string, limit: number): boolean {
   if (text.length > limit * 12) return false;
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
-  return [...segmenter.segment(text)].filter((segment) => segment.isWordLike).length <= limit;
+  const words = [...segmenter.segment(text)].filter(({ isWordLike }) => isWordLike);
+  // Japanese endings and particles come out as words of their own.
+  const endings = words.filter(({ segment }) => /^\p{Script=Hiragana}+$/u.test(segment));
+  return words.length - endings.length / 2 <= limit;
 }
 
 /** Whether a prompt is too short to open a topic of its own: "hi", "go on", "/init". */

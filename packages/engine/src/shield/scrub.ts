@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,7 +10,10 @@ import type { Services } from '../services.ts';
 import type { ProjectShield, Shields } from './project-shield.ts';
 
 /** Lists, as keyed digests, the rules and the known values that a project's whole archive has been masked with. */
-const ledgerFile = ({ home }: Shields, { project }: Place) => join(home.dataDir, 'scrubbed', project);
+function ledgerFile({ home }: Shields, { project, worktree }: Place): string {
+  // One for each worktree, as each has secret files of its own.
+  return join(home.dataDir, 'scrubbed', hash('sha256', `${project} ${worktree}`).slice(0, 24));
+}
 
 function knowledgeOf({ policy, screen }: ProjectShield): string[] {
   const { key, rules: custom, disabledRules, allow, inlineAllow } = policy;
@@ -39,7 +42,7 @@ export async function noteIfUnstored({ archive, shields }: Services, shield: Pro
 }
 
 /** Masks a project's archive again if the shield has learned a value or a rule since. Returns how many items changed. */
-export async function scrub({ archive, shields }: Services, place: Place): Promise<number> {
+async function scrub({ archive, shields }: Services, place: Place): Promise<number> {
   const path = ledgerFile(shields, place);
   for (let changed = 0; ; ) {
     const done = new Set(existsSync(path) ? readFileSync(path, 'utf8').split('\n') : []);
@@ -51,6 +54,16 @@ export async function scrub({ archive, shields }: Services, place: Place): Promi
     // A new rule can find a value that then has to be masked wherever else it stands.
     if (!hasLearned) return changed;
   }
+}
+
+/** {@link scrub} for every worktree in the archive. */
+export async function scrubAll(services: Services): Promise<number> {
+  const places = new Map(
+    (await services.archive.store.sessions()).map((each) => [`${each.project} ${each.worktree}`, each]),
+  );
+  let changed = 0;
+  for (const place of places.values()) changed += await scrub(services, place);
+  return changed;
 }
 
 const PATIENCE_MS = 300;

@@ -1,4 +1,4 @@
-import { mapStrings } from '../json.ts';
+import { mapValues } from '../json.ts';
 import { findPlaceholders, restore } from '../placeholder.ts';
 import { programsGiven, restoreInCommand } from './shell.ts';
 import type { Files, Keeper, ScreenPolicy, ToolCall, ToolUse, Verdict } from './types.ts';
@@ -51,7 +51,7 @@ export function screenCall(
         'that secret has characters that need quoting. Use it in a simple command, with no substitution or here-document.',
       );
     }
-    const value = mapStrings(input, (text, name) =>
+    const value = mapValues(input, (text, name) =>
       text === action.command && name !== 'description' ? command : text,
     );
     return [
@@ -59,7 +59,7 @@ export function screenCall(
       ask(wanted, policy, 'this command', (each) => programsGiven(action.command, each)),
     ];
   }
-  const rewrite: Verdict = { type: 'rewrite', value: mapStrings(input, (text) => restore(text, lookUp).text) };
+  const rewrite: Verdict = { type: 'rewrite', value: mapValues(input, (text) => restore(text, lookUp).text) };
   if (action.type !== 'mcp') return [rewrite];
   return [rewrite, ask(wanted, policy, `the MCP server ${action.server}`, () => [`mcp:${action.server}`])];
 }

@@ -1,5 +1,5 @@
 import { classifyPath } from '../files/classify.ts';
-import { mapStrings } from '../json.ts';
+import { mapValues } from '../json.ts';
 import { placeholdersIn } from './calls.ts';
 import type { Masker } from './masker.ts';
 import { quotedForms, simpleCommands } from './shell.ts';
@@ -36,7 +36,7 @@ export function maskResult(call: ToolCall, result: unknown, context: ResultConte
 
   let value = hideRestored(call, result, context.keeper);
   for (const path of checked.flatMap((each) => [each, files?.target(each) ?? each].find(classifyPath) ?? [])) {
-    value = mapStrings(value, (text, name) =>
+    value = mapValues(value, (text, name) =>
       text && (name === undefined || TEXT_FIELD.test(name)) ? showSecretFile(path, text, context) : text,
     );
   }
@@ -65,8 +65,6 @@ function hideRestored({ input }: ToolCall, result: unknown, keeper: Keeper): unk
   // A placeholder matches first and stays, so that a short value is not found inside one.
   const pattern = new RegExp(`\\{\\{\\w+\\}\\}|${forms.join('|')}`, 'g');
   const hide = (text: string) => text.replace(pattern, (found) => placeholders.get(found) ?? found);
-  // A key has no name of its own, and `type` tells the harness how to read the rest.
-  return typeof result === 'string'
-    ? hide(result)
-    : mapStrings(result, (text, name) => (name && name !== 'type' ? hide(text) : text));
+  // `type` tells the harness how to read the rest.
+  return mapValues(result, (text, name) => (name === 'type' ? text : hide(text)));
 }

@@ -25,9 +25,9 @@ export function simpleCommands(command: string): string[][] {
 
 /** The programs that a placeholder is handed to, or undefined if that cannot be told for certain. */
 export function programsGiven(command: string, placeholder: string): string[] | undefined {
-  if (NESTED.test(command)) return undefined;
+  if (NESTED.test(command) || /\(\s*\)/.test(command)) return undefined;
   const commands = simpleCommands(command);
-  // A variable set on its own, such as PATH, could change what a later name runs.
+  // These, like the function definition above, could change what a name runs.
   if (commands.some(([first = '']) => /^(?:export$|alias$|function$|PATH=|LD_|DYLD_)/.test(first))) return undefined;
   const programs = commands
     .filter((words) => words.some((word) => word.includes(placeholder)))

@@ -1,5 +1,5 @@
 import { basename, isAbsolute, relative } from 'node:path';
-import { auditTranscripts, findTranscripts, scrub as scrubProject } from '@carryon/engine';
+import { auditTranscripts, findTranscripts, scrubAll } from '@carryon/engine';
 import { rules as builtIn } from '@carryon/shield';
 import { Command } from '@commander-js/extra-typings';
 import { count, localTime, remark, report, table } from '../../output.ts';
@@ -81,14 +81,11 @@ export const audit = new Command('audit')
   );
 
 export const scrub = new Command('scrub')
-  .description('Remove newly known secrets from the archive now. A session or an ingest does so for its own project.')
+  .description('Remove newly known secrets from the archive now. Sessions and `ingest` also do so.')
   .option('--json', 'print JSON')
   .action(({ json }) =>
     withServices(async (services) => {
-      const sessions = await services.archive.store.sessions();
-      let changed = 0;
-      for (const place of new Map(sessions.map((each) => [each.worktree, each])).values())
-        changed += await scrubProject(services, place);
+      const changed = await scrubAll(services);
       report(json, { changed }, () =>
         changed > 0
           ? `Masked ${count(changed, 'stored item')} again.`

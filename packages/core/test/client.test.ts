@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, it } from 'vitest';
+import { EngineClient } from '../src/protocol/client.ts';
+
+const adapter = { harness: 'test', mode: 'test', cwd: '/', effects: [] };
+const say = (text) => ({ type: 'typing', text });
+const echo = ({ text }) => ({ result: { effects: [{ type: 'notify', text }] } });
+
+/** An engine in memory. `answer` returns a reply's fields, 'exit' or 'hang'. Output comes in small pieces. */
+function engineThat(answer) {
+  const children = [];
+  const push = (child, piece) => {
+    child.pieces.push(piece);
+    child.wake?.();
+  };
+  return {
+    children,
+    timeOut: undefined,
+    async open() {
+      children.push({ pieces: ['A line from a version manager\n'] });
+      return children.at(-1);
+    },
+    async send(child, line) {
+      const { id, method, params } = JSON.parse(line);
+      const reply = method === 'hello' ? { result: {} } : await answer(params, children.length);
+      if (reply === 'exit') push(child, undefined);
+      else if (reply !== 'hang')
+        for (const piece of `${JSON.stringify({ id, ...reply })}\n`.match(/.{1,7}/gs)) push(child, piece);
+    },
+    async read(child) {
+      while (child.pieces.length === 0) await new Promise((wake) => Object.assign(child, { wake }));
+      return child.pieces.shift();
+    },
+    async close(child) {
+      child.closed = true;
+      push(child, undefined);
+    },
+    sleep() {
+      return new Promise((timeOut) => Object.assign(this, { timeOut }));
+    },
+  };
+}
+
+it('gives each of many callers its own answer, from one engine', async () => {
+  const transport = engineThat((event) => sleep(20 - Number(event.text), echo(event)));
+  const client = new EngineClient(adapter);
+  const texts = Array.from({ length: 20 }, (_, index) => String(index));
+  const answers = await Promise.all(texts.map((text) => client.dispatch(transport, say(text))));
+  expect([answers.map(([{ text }]) => text), transport.children.length]).toEqual([texts, 1]);
+});
+
+it('starts a dead engine again, but only once for an event', async () => {
+  const transport = engineThat((event, started) => (started === 1 || event.text === 'poison' ? 'exit' : echo(event)));
+  const client = new EngineClient(adapter);
+  expect(await client.dispatch(transport, say('a'))).toHaveLength(1);
+  await expect(client.dispatch(transport, say('poison'))).rejects.toThrow('the engine exited');
+  expect(transport.children).toHaveLength(3);
+});
+
+it('ends an engine that hangs, and does not send that event again', async () => {
+  const sent = [];
+  const transport = engineThat((event) => (sent.push(event.text) === 1 ? 'hang' : echo(event)));
+  const client = new EngineClient(adapter);
+  const hung = client.dispatch(transport, say('slow'));
+  await expect.poll(() => sent).toEqual(['slow']);
+  transport.timeOut();
+  await expect(hung).rejects.toThrow('did not answer');
+  await client.dispatch(transport, say('next'));
+  expect([sent, transport.children.map(({ closed }) => closed)]).toEqual([
+    ['slow', 'next'],
+    [true, undefined],
+  ]);
+});
+
+it('keeps its engine through a refusal and through a cancelled hook', async () => {
+  const transport = engineThat((event) =>
+    event.text === 'bad' ? { error: { message: 'no such thing' } } : echo(event),
+  );
+  const client = new EngineClient(adapter);
+  await expect(client.dispatch(transport, say('bad'))).rejects.toThrow('no such thing');
+  const cancelled = { ...transport, read: () => Promise.reject(new Error('cancelled')) };
+  await expect(client.dispatch(cancelled, say('a'))).rejects.toThrow('cancelled');
+  expect([await client.dispatch(transport, say('b')), transport.children.length]).toEqual([
+    [{ type: 'notify', text: 'b' }],
+    1,
+  ]);
+});

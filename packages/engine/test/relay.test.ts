@@ -1,0 +1,207 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { forgetBaton, writeHandoff } from '../src/index.ts';
+import { World } from './world.ts';
+
+const API = 'Add rate limiting to the public API';
+const DOCS = 'Rewrite the manual for the next release';
+
+const isBrief = (text) => expect.stringMatching(new RegExp(`ignore it if the topic is new.*${text}`, 's'));
+const isWhole = (text) => expect.stringContaining(`<user-typed>${text}`);
+
+describe('a new start', () => {
+  it('gets a brief of the latest session, and of no older one', async () => {
+    const world = await World.create();
+    await world.finished(API);
+    await world.finished(DOCS);
+    const [next, another] = [await world.launch(), await world.launch()];
+    expect([next.baton, next.baton.includes(API), another.baton]).toEqual([isBrief(DOCS), false, undefined]);
+  });
+
+  it("never takes a live session's handoff, nor another worktree's", async () => {
+    const world = await World.create();
+    world.initRepository().git('worktree', 'add', '../linked');
+    await world.finished(DOCS, { cwd: join(world.root, 'linked') });
+    const live = await world.launch();
+    await live.turn(API);
+    await live.compact();
+    expect((await world.launch()).baton).toBeUndefined();
+  });
+
+  it('is neither robbed nor misled by headless and empty sessions', async () => {
+    const world = await World.create();
+    await world.finished(API);
+    const scheduled = await world.finished(DOCS, { attended: false });
+    await (await world.launch()).exit();
+    await (await world.launch()).kill();
+    expect([scheduled.baton, (await world.launch()).baton]).toEqual([undefined, isBrief(API)]);
+  });
+
+  it('gets nothing past the retention, or after `forget --baton` until there is new work', async () => {
+    const world = await World.create({ handoff: { retentionHours: 2 } });
+    await world.finished(API);
+    world.clockOffsetMs = 3 * 3_600_000;
+    expect((await world.launch()).baton).toBeUndefined();
+    world.clockOffsetMs = 0;
+    await forgetBaton(world.services, world.project);
+    expect((await world.finished(DOCS)).baton).toBeUndefined();
+    expect((await world.launch()).baton).toEqual(isBrief(DOCS));
+  });
+
+  it('gives a handoff to only one of two sessions that start at once', async () => {
+    const world = await World.create();
+    await world.finished(API);
+    const both = await Promise.all([world.launch(), world.launch()]);
+    expect(both.filter(({ baton }) => baton)).toHaveLength(1);
+  });
+});
+
+describe('after a crash', () => {
+  it('the whole baton holds what was never ingested, and each terminal gets its own', async () => {
+    const world = await World.create();
+    const [left, right] = [await world.launch({ terminal: 'left' }), await world.launch({ terminal: 'right' })];
+    left.record((transcript) => transcript.user(API).edit(join(world.project, 'limiter.ts')));
+    right.record((transcript) => transcript.user(DOCS));
+    await Promise.all([left.kill(), right.kill()]);
+    const [first, second] = [await world.launch({ terminal: 'left' }), await world.launch({ terminal: 'right' })];
+    expect([first.baton, second.baton]).toEqual([isWhole(API), isWhole(DOCS)]);
+    expect(first.baton).toContain('- limiter.ts');
+  });
+
+  it('a process that only has the same id does not pass for the session', async () => {
+    const world = await World.create();
+    const harness = await world.launch();
+    await harness.turn(API);
+    const { store } = world.services.archive;
+    const run = await store.run(harness.id);
+    await store.putRun({ ...run, process: { ...run.process, started: 'before the reboot' } });
+    expect((await world.launch()).baton).toEqual(isWhole(API));
+  });
+
+  it('the archive serves when the transcript has gone', async () => {
+    const world = await World.create();
+    const harness = await world.launch();
+    await harness.turn(API);
+    await harness.kill();
+    rmSync(harness.session.transcript);
+    expect((await world.launch()).baton).toEqual(isWhole(API));
+  });
+});
+
+describe('after /clear', () => {
+  it("the brief is of this process's session, even after a second /clear", async () => {
+    const world = await World.create();
+    const harness = await world.launch();
+    await harness.turn(API);
+    await world.finished(DOCS);
+    expect([await harness.clear(), await harness.clear()]).toEqual([isBrief(API), isBrief(API)]);
+  });
+
+  it('"continue" carries the old goal into later batons, and a new topic does not', async () => {
+    const world = await World.create();
+    const harness = await world.launch();
+    await harness.turn(API);
+    await harness.clear();
+    await harness.turn('continue');
+    expect(await harness.compact()).toEqual(isWhole(API));
+    await harness.clear();
+    await harness.turn(DOCS);
+    expect(await harness.compact()).not.toContain(API);
+  });
+
+  it('an explicit handoff arrives whole, its notes outlasting automatic writes', async () => {
+    const world = await World.create();
+    const harness = await world.launch();
+    await harness.turn(API);
+    await writeHandoff(world.services, harness.id, 'request', { next: 'Wire it in' });
+    await harness.turn(DOCS);
+    await harness.compact();
+    expect(await harness.clear()).toMatch(new RegExp(`${DOCS}.*Next step: Wire it in`, 's'));
+  });
+});
+
+describe('a resumed session', () => {
+  const resume = (world, { transcript }) => world.launch({ source: 'resume', transcript });
+
+  it('gets only what others did while it was away, once', async () => {
+    const world = await World.create();
+    await world.finished(DOCS);
+    const mine = await world.finished(API);
+    const first = await resume(world, mine);
+    await first.exit();
+    await world.finished('Fix the flaky checkout test first');
+    const second = await resume(world, mine);
+    await second.exit();
+    expect([first.baton, second.baton, (await resume(world, mine)).baton]).toEqual([
+      undefined,
+      isBrief('flaky checkout'),
+      undefined,
+    ]);
+  });
+
+  it('gets the baton of a compaction that had none, and not that of one that had', async () => {
+    const world = await World.create();
+    const mine = await world.finished(API);
+    mine.record((transcript) => transcript.compact());
+    const first = await resume(world, mine);
+    await first.exit();
+    expect([first.baton, (await resume(world, mine)).baton]).toEqual([isWhole(API), undefined]);
+  });
+});
+
+it('tells the user of an unknown id given to /carryon:replay, each time', async () => {
+  const harness = await (await World.create()).launch();
+  for (const _ of [1, 2]) {
+    await harness.send({ type: 'command', name: 'replay', args: 'nope' });
+    expect(harness.notices).toEqual([expect.stringContaining('No session has the id "nope"')]);
+  }
+});
+
+describe('a project', () => {
+  const projectOf = async (world, path) => (await world.services.places.refresh(join(world.root, path))).project;
+
+  it('is the same in its subfolders, worktrees, orphan branches and clones, shallow ones too', async () => {
+    const world = await World.create();
+    world.initRepository().git('commit', '--allow-empty', '-m', 'Second');
+    mkdirSync(join(world.project, 'src'));
+    world.git('worktree', 'add', '../linked');
+    world.git('clone', '--depth=1', `file://${world.project}`, '../shallow');
+    world.git('clone', `file://${world.project}`, '../clone');
+    world.git('-C', '../linked', 'checkout', '--orphan', 'pages');
+    world.git('-C', '../linked', 'commit', '--allow-empty', '-m', 'Pages');
+    const ids = [];
+    for (const path of ['project', 'project/src', 'project/deleted', 'linked', 'clone', 'shallow'])
+      ids.push(await projectOf(world, path));
+    expect(new Set(ids).size).toBe(1);
+  });
+
+  it('is not a stranger that took its path, and can be named', async () => {
+    const world = await World.create();
+    world.initRepository();
+    await world.finished(API);
+    const before = await projectOf(world, 'project');
+    renameSync(world.project, join(world.root, 'old'));
+    world.write('other.txt', 'other');
+    world.initRepository();
+    expect([(await world.launch()).baton, (await projectOf(world, 'project')) === before]).toEqual([undefined, false]);
+    for (const path of ['.', '../old']) world.git('-C', path, 'config', 'carryon.project', 'shop');
+    expect(await projectOf(world, 'project')).toBe(await projectOf(world, 'old'));
+  });
+
+  it.each(['a repository', 'a plain folder'])('keeps its work when %s is renamed', async (kind) => {
+    const world = await World.create();
+    if (kind === 'a repository') world.initRepository();
+    await world.finished(API);
+    const cwd = join(world.root, 'renamed');
+    renameSync(world.project, cwd);
+    expect((await world.launch({ cwd })).baton).toEqual(isBrief(API));
+  });
+
+  it('keeps its work when it gets its first commit', async () => {
+    const world = await World.create();
+    await world.finished(API);
+    world.initRepository();
+    expect((await world.launch()).baton).toEqual(isBrief(API));
+  });
+});
