@@ -1,6 +1,16 @@
 /** Writes the published JSON Schemas from the zod models. With `--check` it fails instead if one is out of date. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { Baton, Effect, Event, Handoff, Hello, HostEvent, KnowledgeEntry, SessionState } from '@carryon/core';
+import {
+  Baton,
+  Effect,
+  Event,
+  Handoff,
+  Hello,
+  HostEvent,
+  KnowledgeEntry,
+  SessionState,
+  SharedHandoff,
+} from '@carryon/core';
 import { Config } from '@carryon/engine';
 import * as z from 'zod';
 
@@ -9,6 +19,7 @@ const SCHEMAS = {
     event: Event,
     'session-state': SessionState,
     handoff: Handoff,
+    'shared-handoff': SharedHandoff,
     baton: Baton,
     'knowledge-entry': KnowledgeEntry,
     hello: Hello,

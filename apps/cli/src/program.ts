@@ -2,6 +2,7 @@ import { CarryonError, describeError } from '@carryon/core';
 import { isDisabled } from '@carryon/engine';
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
+import { config } from './commands/config.ts';
 import { forget } from './commands/forget.ts';
 import { handoff } from './commands/handoff.ts';
 import { ingest } from './commands/ingest.ts';
@@ -14,7 +15,7 @@ import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
 import { remark } from './output.ts';
 
-const COMMANDS = [install, uninstall, status, latest, ingest, sessions, show, handoff, replay, forget, shield];
+const COMMANDS = [install, uninstall, status, latest, ingest, sessions, show, handoff, replay, forget, shield, config];
 /** With carryon turned off, these still tell the user so, and let them leave. */
 const ALWAYS_ON: unknown[] = [status, uninstall];
 

@@ -1,6 +1,10 @@
+export { FILES_DESCRIBED } from './baton/content.ts';
+export { type Chain, type Drift, describeOmission, type PatchFit } from './baton/drift.ts';
 export { asInjection, withoutInjections } from './baton/markup.ts';
+export { outlineHandoff, type Topic } from './baton/outline.ts';
 export type { BatonSource } from './baton/parts.ts';
 export { type BatonOptions, BUDGETS, hasWork, renderBaton } from './baton/render.ts';
+export { renderSharedBaton, type SharedBatonSource } from './baton/shared.ts';
 export { CarryonError, describeError } from './error.ts';
 export { fold, inherit } from './fold/fold.ts';
 export { isBare } from './fold/prompts.ts';
@@ -9,6 +13,8 @@ export { Baton, BatonForm, Occasion } from './models/baton.ts';
 export { Action, Event, type EventOf, Outcome, TaskChange, Usage } from './models/event.ts';
 export { Handoff, HandoffReason, Notes } from './models/handoff.ts';
 export { KnowledgeEntry } from './models/knowledge.ts';
+export { SharedHandoff } from './models/shared-handoff.ts';
+export { FileSymbol, Omission, PatchContents, PatchedFile, SeenFile, Snapshot, workingSet } from './models/snapshot.ts';
 export { SessionState } from './models/state.ts';
 export {
   addSkipped,

@@ -1,11 +1,15 @@
+export { configSchema, getSetting, listSettings, type Setting, writeSetting } from './config/edit.ts';
 export { loadConfig } from './config/load.ts';
 export { Config } from './config/schema.ts';
 export { type Background, Dispatcher, type DispatcherOptions } from './dispatcher.ts';
 export { findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from './ingest.ts';
+export { type Applied, applyPatch, canApply } from './relay/apply.ts';
+export { type HandoffSummary, listHandoffs } from './relay/chain.ts';
 export { draftHandoff, writeHandoff } from './relay/handoffs.ts';
 export { forgetBaton, isLive } from './relay/offers.ts';
 export { type Host, relay } from './relay/relay.ts';
-export { findSession, previewBaton, replay, sessionToReplay } from './relay/replay.ts';
+export { findSession, previewBaton } from './relay/replay.ts';
+export { findReplayable, type Replayable } from './relay/replayable.ts';
 export { serve } from './serve.ts';
 export { createServices, type ServiceOptions, type Services } from './services.ts';
 export { type Allowances, updateAllowances } from './shield/allowances.ts';
@@ -15,4 +19,6 @@ export { type FileFinding, filesToScan, scanFiles, scanText } from './shield/sca
 export { scrubAll } from './shield/scrub.ts';
 export { findHome, type Home, isDisabled } from './system/home.ts';
 export { locate } from './system/locate.ts';
+export type { BinaryConsent } from './team/public-patch.ts';
+export { type Exported, shareHandoff } from './team/share.ts';
 export { answerInThread, backgroundThread } from './thread.ts';

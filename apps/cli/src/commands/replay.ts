@@ -1,30 +1,68 @@
 import { byteLength, CarryonError } from '@carryon/core';
-import { replay as deliverTo, findSession, previewBaton, sessionToReplay } from '@carryon/engine';
-import { Command } from '@commander-js/extra-typings';
+import { type Applied, applyPatch, canApply, findReplayable, locate } from '@carryon/engine';
+import { Command, Option } from '@commander-js/extra-typings';
+import { agreed } from '../ask.ts';
 import { currentSession } from '../harnesses.ts';
-import { remark, report } from '../output.ts';
+import { count, remark, report } from '../output.ts';
+import { pathList, remarkOnOmissions } from '../patches.ts';
 import { withServices } from '../services.ts';
 
 export const replay = new Command('replay')
-  .description("Print a session's whole baton. Run from inside a session, that counts as its delivery.")
-  .argument('[id]', 'the session (default: the latest that has ended in this worktree)')
+  .description("Print a handoff's whole baton, checked against the present. Inside a session, that is its delivery.")
+  .argument('[id]', 'the session (default: your latest that has ended in this worktree, else the latest shared one)')
   .option('--session <id>', 'the same, as an option')
-  .option('--print', 'only print it, and change nothing')
+  .addOption(new Option('--print', 'only print it, and change nothing').conflicts('apply'))
+  .option('--apply', "apply the handoff's patch instead, after asking")
+  .option('--yes', 'with --apply: do not ask')
   .option('--json', 'print JSON')
-  .action((id, { session: named = id, print, json }) =>
+  .action((id, { session: named = id, print, apply, yes, json }) =>
     withServices(async (services) => {
       const current = currentSession();
-      const session =
-        named === undefined
-          ? await sessionToReplay(services, await services.places.of(process.cwd()), current)
-          : await findSession(services, named);
-      if (!session) {
+      // Looking a folder up in the store records it there.
+      const here = await (print && named ? locate(process.cwd()) : services.places.of(process.cwd()));
+      const { found, problems } = await findReplayable(services, here, named, current);
+      problems.forEach(remark);
+      if (!found) {
         const remedy = 'Run `carryon ingest` to read past sessions, or name one from `carryon sessions --all`.';
         throw new CarryonError('nothing-to-replay', 'No session has ended in this worktree.', remedy);
       }
-      const text =
-        current && !print ? await deliverTo(services, session, current) : await previewBaton(services, session);
-      if (text || json) report(json, { sessionId: session.id, bytes: byteLength(text), text }, () => text);
+      const { sessionId, isShared: shared } = found;
+      const consent = (given?: boolean) => (paths: string[]) => {
+        if (!given) remark(pathList(paths));
+        return agreed(
+          `Change ${count(paths.length, 'file')} as ${shared ? "someone else's" : 'the'} patch has them?`,
+          given,
+        );
+      };
+
+      if (apply) {
+        const patch = await applyPatch(found, here, consent(yes));
+        report(json, { sessionId, shared, patch }, () => describe(patch));
+        remarkOnOmissions(patch.omitted);
+        if (patch.state === 'conflicts' || patch.state === 'declined') process.exitCode = 1;
+        return;
+      }
+
+      const text = await found.baton(print ? undefined : current);
+      if (text || json) report(json, { sessionId, shared, bytes: byteLength(text), text }, () => text);
       else remark('Nothing was asked or edited in that session, so it has no baton.');
+
+      const isAttended = !print && !json && process.stdin.isTTY && process.stdout.isTTY;
+      if (isAttended && (await canApply(found, here))) remark(describe(await applyPatch(found, here, consent())));
     }),
   );
+
+function describe({ state, paths }: Applied): string {
+  switch (state) {
+    case 'applied':
+      return `Applied the patch to ${count(paths.length, 'file')}:\n${pathList(paths)}`;
+    case 'conflicts':
+      return `Nothing was changed, because the patch conflicts with:\n${pathList(paths)}`;
+    case 'declined':
+      return 'Nothing was changed.';
+    case 'present':
+      return "The patch's changes are already in this tree.";
+    case 'none':
+      return 'That handoff has no patch.';
+  }
+}

@@ -1,6 +1,8 @@
 import type { Notes } from '../models/handoff.ts';
+import { workingSet } from '../models/snapshot.ts';
 import type { Failure, Prompt, SessionState } from '../models/state.ts';
 import { clip } from '../text.ts';
+import { chainLines, driftLines, patchLines } from './drift.ts';
 import type { Item } from './layout.ts';
 import { quoted } from './markup.ts';
 import {
@@ -13,6 +15,7 @@ import {
   typedPrompts,
   unfinishedCalls,
 } from './parts.ts';
+import { workingSetLines } from './working-set.ts';
 
 /** Text of many lines, kept word for word between tags that say who wrote it. */
 function block(
@@ -57,11 +60,14 @@ function noteLines({ next, resumeWith, decisions = [], failed = [], avoid = [], 
   ];
 }
 
+/** How many files of the working set a baton describes. */
+export const FILES_DESCRIBED = 10;
+
 const OUTCOMES = { ok: 'ok', error: 'failed', denied: 'refused', interrupted: 'interrupted', unknown: 'ran' };
 
 /** Everything that a whole baton could say, as items. Lists are newest first, but for `prompts`. */
 export function batonContent(source: BatonSource) {
-  const { state, cwd } = source;
+  const { state, cwd, snapshot, drift, chain, sessionId = '' } = source;
   const { lastReply, plan } = state;
   const lines = (texts: string[]) => texts.map((text) => line(text));
   const prompts = typedPrompts(state).map((prompt) => block('user-typed', promptLabel(prompt, state), prompt));
@@ -71,10 +77,15 @@ export function batonContent(source: BatonSource) {
       const when = age === 0 ? 'last turn' : `${age + 1} turns ago`;
       return line(`(${when}) ${relative(describe(failure), cwd)}`, failure.id);
     });
+  const described = workingSet(snapshot)
+    .slice(0, FILES_DESCRIBED)
+    .map(({ path }) => relative(`${snapshot?.root}/${path}`, cwd));
   const replyLabel = lastReply?.turn === state.promptCount ? '' : 'From before the last prompt: ';
 
   return {
     prompts,
+    since: lines(drift ? [...patchLines(snapshot?.patch, drift, sessionId), ...driftLines(drift)] : []),
+    chain: lines(chain ? chainLines(chain) : []),
     notes: lines(noteLines(source.notes ?? {})),
     tasks: lines(taskLines(state)),
     done: lines(state.done.toReversed()),
@@ -96,13 +107,15 @@ export function batonContent(source: BatonSource) {
         ),
       )
       .reverse(),
-    read: lines(filePaths(source, 'read')),
+    workingSet: lines(workingSetLines(source, 8).slice(0, FILES_DESCRIBED)),
+    read: lines(filePaths(source, 'read').filter((path) => !described.includes(path))),
     helpers: [
       ...lines(state.skills.length > 0 ? [`Skills: ${state.skills.join(', ')}`] : []),
       ...lines(state.mcpServers.length > 0 ? [`MCP servers: ${state.mcpServers.join(', ')}`] : []),
       ...state.agents.map(({ id, name, task }) => line(`Subagent ${name}: ${task} (result: ${id})`, id)).reverse(),
     ],
     warnings: lines([
+      ...(snapshot?.problem ? [snapshot.problem] : []),
       ...(state.interrupted ? ['The user interrupted the last turn.'] : []),
       ...unfinishedCalls(source).map((call) => `No result is on record for: ${call}`),
     ]),

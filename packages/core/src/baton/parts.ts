@@ -3,11 +3,15 @@ import { openTasks } from '../fold/tasks.ts';
 import type { Handoff } from '../models/handoff.ts';
 import type { Failure, Prompt, SessionState } from '../models/state.ts';
 import { clip } from '../text.ts';
+import type { Chain, Drift } from './drift.ts';
 import type { Item } from './layout.ts';
 import { quoted } from './markup.ts';
 
 /** What a baton is made from. A stored handoff will do, and so will a bare state. */
-export type BatonSource = Pick<Handoff, 'state'> & Partial<Omit<Handoff, 'state'>>;
+export interface BatonSource extends Pick<Handoff, 'state'>, Partial<Omit<Handoff, 'state'>> {
+  drift?: Drift;
+  chain?: Chain;
+}
 
 /** One line of stored text. With an `id`, a cut says how to fetch the whole. */
 export function line(text: string, id?: string): Item {

@@ -13,10 +13,13 @@ const ORIGINS: Partial<Record<Occasion, string>> = {
 
 const safe = (text: string, bytes: number) => quoted(oneLine(text, bytes));
 
-function header({ state, cwd, branch }: BatonSource, occasion: Occasion): string {
+const isInSubfolder = ({ snapshot, cwd }: BatonSource) => snapshot?.root !== cwd;
+
+function header({ state, cwd, branch, snapshot }: BatonSource, occasion: Occasion): string {
   const facts = [
     cwd && `Folder: ${safe(cwd, 160)}`,
     branch && `Branch: ${safe(branch, 60)}`,
+    snapshot?.head && `HEAD: ${safe(snapshot.head.slice(0, 8), 8)}`,
     state.updatedAt && `Last active: ${minute(state.updatedAt)}`,
     state.compactions > 0 && `Compactions: ${state.compactions}`,
   ];
@@ -56,6 +59,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
 
   const sections = [
     note(header(source, occasion)),
+    section('Since the handoff', [...content.since, ...content.chain], bullets),
     section("The user's words, oldest first", prompts, blocks, 12, state.promptCount - prompts.length),
     section("The agent's notes", notes, bullets),
     section('Open tasks', tasks, bullets),
@@ -68,7 +72,8 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     section('Refused by the user or a permission rule', refused, bullets),
     section('Git, newest first', git, bullets),
     section('Commands, newest first', commands, bullets),
-    section('Files read', content.read, commas),
+    section(`Working set${isInSubfolder(source) ? ", from the worktree's root" : ''}`, content.workingSet, bullets),
+    section(content.workingSet.length > 0 ? 'Other files read' : 'Files read', content.read, commas),
     section('In use', content.helpers, bullets),
     section('Warnings', content.warnings, bullets),
     note(`To fetch anything by its id: carryon show ID${uncut}`),
@@ -86,6 +91,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     { items: goal, bytes: part(0.1) },
     { items: [prompts[0], ...prompts.slice(requestIndex + 1).reverse()], bytes: 400, share: 0.12 },
     { items: notes, bytes: 600, share: 0.25 },
+    { items: content.since, bytes: 300, share: 0.2 },
     { items: tasks, bytes: 200, share: 0.12 },
     { items: edited, share: 0.22 },
     { items: newestFirst, bytes: 500, share: 0.25 },
@@ -94,8 +100,10 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     { items: plan, bytes: part(0.08) },
     { items: errors, bytes: 320, share: 0.08 },
     { items: content.warnings, bytes: 200, share: 0.04 },
+    { items: content.chain, share: 0.08 },
 
     { items: notes },
+    { items: content.since, share: 0.1 },
     { items: tasks },
     { items: request, share: 0.6 },
     { items: edited },
@@ -110,6 +118,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     { items: refused, bytes: 200, share: 0.04 },
     { items: git, share: 0.08 },
     { items: commands.slice(0, 8), share: 0.1 },
+    { items: content.workingSet, bytes: 260, share: 0.25 },
     { items: content.read.slice(0, 15), share: 0.08 },
     { items: content.helpers, share: 0.08 },
     { items: request, bytes: part(0.35) },

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Timestamp } from './event.ts';
+import { Snapshot } from './snapshot.ts';
 import { SessionState } from './state.ts';
 
 const lines = z.array(z.string()).optional();
@@ -33,6 +34,7 @@ export const Handoff = z
     position: z.number().describe("How far into the session's events the state reaches"),
     state: SessionState,
     notes: Notes.optional(),
+    snapshot: Snapshot.optional(),
   })
   .describe("A session's work, kept for whoever comes next");
 export type Handoff = z.infer<typeof Handoff>;

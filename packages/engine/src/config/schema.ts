@@ -33,6 +33,13 @@ export const Config = z
           .positive()
           .default(72)
           .describe('How long a handoff is delivered without being asked for'),
+        patchBytes: z
+          .int()
+          .min(0)
+          .max(15_000_000)
+          .default(5_000_000)
+          .describe("The most that the files in a handoff's patch may take together"),
+        share: z.boolean().default(false).describe('Save every deliberate handoff in the repository, as --share does'),
       })
       .prefault({}),
   })

@@ -1,7 +1,7 @@
 import { CarryonError, type Effect, type HostEventOf } from '@carryon/core';
 import type { Services } from '../services.ts';
 import { writeHandoff } from './handoffs.ts';
-import { findSession, replay, sessionToReplay } from './replay.ts';
+import { findReplayable } from './replayable.ts';
 
 type Command = (services: Services, event: HostEventOf<'command'>) => Promise<Effect[]>;
 
@@ -13,9 +13,12 @@ const COMMANDS: Record<string, Command> = {
 
   async replay(services, { session, args }) {
     const place = await services.places.of(session.cwd);
-    const from = args ? await findSession(services, args) : await sessionToReplay(services, place, session.id);
-    const text = from && (await replay(services, from, session.id));
-    return [text ? { type: 'inject', text } : { type: 'notify', text: 'There is no earlier work here to replay.' }];
+    const { found, problems } = await findReplayable(services, place, args || undefined, session.id);
+    const text = await found?.baton(session.id);
+    return [
+      text ? { type: 'inject', text } : { type: 'notify', text: 'There is no earlier work here to replay.' },
+      ...problems.map((problem): Effect => ({ type: 'notify', text: problem })),
+    ];
   },
 };
 
@@ -24,7 +27,7 @@ export async function runCommand(services: Services, event: HostEventOf<'command
   try {
     return Object.hasOwn(COMMANDS, event.name) ? ((await COMMANDS[event.name]?.(services, event)) ?? []) : [];
   } catch (error) {
-    if (!CarryonError.is(error) || !error.code.startsWith('id-')) throw error;
+    if (!CarryonError.is(error) || !/^(?:id|shared)-/.test(error.code)) throw error;
     return [{ type: 'notify', text: `${error.message} ${error.remedy}` }];
   }
 }

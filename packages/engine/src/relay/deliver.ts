@@ -2,12 +2,14 @@ import {
   type Baton,
   type BatonForm,
   byteLength,
+  FILES_DESCRIBED,
   type Handoff,
   type Occasion,
   type Place,
   renderBaton,
 } from '@carryon/core';
 import type { Services } from '../services.ts';
+import { checkHandoff } from './check.ts';
 
 const BRIEF_OCCASIONS: readonly Occasion[] = ['clear', 'start', 'resume'];
 
@@ -15,10 +17,14 @@ const BRIEF_OCCASIONS: readonly Occasion[] = ['clear', 'start', 'resume'];
 const formFor = (occasion: Occasion): BatonForm => (BRIEF_OCCASIONS.includes(occasion) ? 'brief' : 'whole');
 
 /** A baton's text within the user's budget, masked again on its way out in case the shield has learned more. */
-export async function batonText({ archive, config }: Services, handoff: Handoff, place: Place, occasion: Occasion) {
+export async function batonText(services: Services, handoff: Handoff, place: Place, occasion: Occasion) {
+  const { archive, config } = services;
   const form = formFor(occasion);
   const budget = form === 'brief' ? config.baton.briefBytes : config.baton.bytes;
-  return renderBaton(await archive.masked(handoff, place), { form, budget, occasion });
+  // A compaction's handoff was written a moment ago, so nothing has changed since.
+  const options = { files: FILES_DESCRIBED, drift: occasion !== 'compaction' };
+  const source = form === 'whole' ? await checkHandoff(services, handoff, place, options) : handoff;
+  return renderBaton(await archive.masked(source, place), { form, budget, occasion });
 }
 
 export interface Delivery {
@@ -31,15 +37,20 @@ export interface Delivery {
 }
 
 /** Makes a baton and leaves its receipt. Undefined if there is nothing to say, or another session was quicker. */
-export async function deliver(
+export async function deliver(services: Services, { handoff, ...delivery }: Delivery): Promise<Baton | undefined> {
+  const text = await batonText(services, handoff, delivery.place, delivery.occasion);
+  return text ? leaveReceipt(services, handoff.sessionId, text, delivery) : undefined;
+}
+
+export async function leaveReceipt(
   services: Services,
-  { handoff, to, place, occasion, receipts }: Delivery,
+  from: string,
+  text: string,
+  { to, place, occasion, receipts }: Omit<Delivery, 'handoff'>,
 ): Promise<Baton | undefined> {
-  const text = await batonText(services, handoff, place, occasion);
-  if (!text) return undefined;
   const deliveredAt = services.now().toISOString();
   const baton = {
-    from: handoff.sessionId,
+    from,
     to,
     form: formFor(occasion),
     occasion,

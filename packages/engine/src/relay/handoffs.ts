@@ -1,15 +1,28 @@
-import { type Handoff, type HandoffReason, inherit, isBare, type Notes, type Session } from '@carryon/core';
+import {
+  CarryonError,
+  type Handoff,
+  type HandoffReason,
+  inherit,
+  isBare,
+  type Notes,
+  type Run,
+  type Session,
+} from '@carryon/core';
 import { foldSession } from '@carryon/memory';
 import { catchUp } from '../ingest.ts';
 import type { Services } from '../services.ts';
+import { type SnapshotOptions, takeSnapshot } from '../snapshot/take.ts';
+import { statOf, worktreePath } from '../snapshot/worktree.ts';
+import { isAlive } from '../system/processes.ts';
 
 /** A session's handoff as it would be written now, from what the archive already holds. It changes nothing. */
 export async function draftHandoff(services: Services, session: Session, reason?: HandoffReason): Promise<Handoff> {
   const { store } = services.archive;
   const stored = await store.handoff(session.id);
-  const predecessor = await findPredecessor(services, session.id);
+  const predecessorId = await findPredecessor(services, session.id);
+  const predecessor = predecessorId === undefined ? undefined : await store.handoff(predecessorId);
   const { state, position } = await foldSession(store, session.id, {
-    saved: stored?.predecessor === predecessor?.sessionId ? stored : undefined,
+    saved: stored?.predecessor === predecessorId ? stored : undefined,
     inherited: predecessor && inherit(predecessor.state),
   });
   return {
@@ -21,10 +34,11 @@ export async function draftHandoff(services: Services, session: Session, reason?
     reason: reason ?? stored?.reason ?? 'checkpoint',
     writtenAt: services.now().toISOString(),
     requestedAt: stored?.requestedAt,
-    predecessor: predecessor?.sessionId,
+    predecessor: predecessorId,
     position,
     state,
     notes: stored?.notes ?? (predecessor?.notes && lasting(predecessor.notes)),
+    snapshot: stored?.snapshot,
   };
 }
 
@@ -34,35 +48,69 @@ function lasting({ next: _, ...notes }: Notes): Notes | undefined {
 }
 
 /**
- * The handoff whose work a session carries on: the last one that it got whole, or else one that it got a brief of,
- * if its first prompt was too short to open a new topic.
+ * The session whose work this one carries on: the last whose handoff it got whole, or else one that it got a brief
+ * of, if its first prompt was too short to open a new topic. A shared handoff is linked to, but never inherited from.
  */
-async function findPredecessor({ archive: { store } }: Services, sessionId: string): Promise<Handoff | undefined> {
+async function findPredecessor({ archive: { store } }: Services, sessionId: string): Promise<string | undefined> {
   const received = (await store.receipts({ to: sessionId })).filter(({ from }) => from !== sessionId);
-  const whole = received.find(({ form }) => form === 'whole');
-  if (whole) return store.handoff(whole.from);
+  const wholes = received.filter(({ form }) => form === 'whole');
+  for (const { from } of wholes) if (await store.session(from)) return from;
+  if (wholes[0]) return wholes[0].from;
   const brief = received.find(({ occasion }) => occasion !== 'resume');
   const [first] = brief ? await store.events(sessionId, { kind: 'prompt', limit: 1 }) : [];
-  return brief && first?.kind === 'prompt' && !first.via && isBare(first) ? store.handoff(brief.from) : undefined;
+  return brief && first?.kind === 'prompt' && !first.via && isBare(first) ? brief.from : undefined;
 }
 
 /**
  * Catches up with a session and writes its handoff; undefined if it has no events yet. A `request` is the user's or
  * the agent's own: it replaces the notes that it names. Every other write keeps them, and refreshes the state.
+ * `include` names more files for the patch, by absolute path.
  */
-export async function writeHandoff(services: Services, sessionId: string, reason?: HandoffReason, notes?: Notes) {
+export async function writeHandoff(
+  services: Services,
+  sessionId: string,
+  reason?: HandoffReason,
+  notes?: Notes,
+  include: string[] = [],
+) {
   const { archive } = services;
   const run = await archive.store.run(sessionId);
   if (run) await catchUp(services, run);
   const session = await archive.store.session(sessionId);
   if (!session) return undefined;
   const draft = await draftHandoff(services, session, reason);
+  const added = include.map((path) => fileIn(session.worktree, path));
+  const options = snapshotOptions(draft, run, reason, added);
+  const snapshot = options && (await takeSnapshot(services, draft, session, options));
   return archive.updateHandoff(sessionId, session, (present) => {
     const kept = present?.notes ?? draft.notes;
     return {
       ...draft,
       requestedAt: reason === 'request' ? draft.writtenAt : present?.requestedAt,
       notes: notes ? { ...kept, ...notes } : kept,
+      snapshot: snapshot ?? present?.snapshot,
     };
   });
+}
+
+/** How to take a snapshot, or undefined to keep the last one: a later tree is not what the session left. */
+function snapshotOptions(
+  { snapshot, state }: Handoff,
+  run: Run | undefined,
+  reason: HandoffReason | undefined,
+  include: string[],
+): SnapshotOptions | undefined {
+  if (reason === 'clear' || reason === 'exit') return { hurry: true };
+  const isOver = run !== undefined && (run.end !== undefined || !isAlive(run.process));
+  if (reason === 'request' && (!isOver || !snapshot || include.length > 0)) return { include };
+  if ((reason === 'checkpoint' || reason === 'compaction') && !isOver) return {};
+  // After a crash, or an exit that left no time, the tree may still be as it was.
+  const isFinal = snapshot && snapshot.takenAt >= (run?.end?.at ?? state.updatedAt ?? '');
+  return isFinal ? undefined : { hurry: true, late: true };
+}
+
+function fileIn(worktree: string, absolute: string): string {
+  const path = worktreePath(worktree, absolute);
+  if (path && !statOf(worktree, path)?.isDirectory()) return path;
+  throw new CarryonError('usage', `${absolute} is not a file in ${worktree}.`, 'Name each file of that worktree.');
 }

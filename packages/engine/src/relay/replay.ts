@@ -27,15 +27,15 @@ export async function sessionToReplay({ archive: { store } }: Services, place: P
   return undefined;
 }
 
-/** The whole baton that a successor of `session` would get, or an empty string. It changes nothing. */
-export async function previewBaton(services: Services, session: Session): Promise<string> {
+/** The whole baton that a successor of `session` would get at `place`, or an empty string. It changes nothing. */
+export async function previewBaton(services: Services, session: Session, place: Place = session): Promise<string> {
   const handoff = await draftHandoff(services, session);
-  return batonText(services, handoff, session, specialOccasion(handoff) ?? 'request');
+  return batonText(services, handoff, place, specialOccasion(handoff) ?? 'request');
 }
 
-/** Delivers the whole baton of `session` to the session `to`, because someone asked for it. */
-export async function replay(services: Services, session: Session, to: string): Promise<string> {
+/** Delivers the whole baton of `session` to the session `to` at `place`, because someone asked for it. */
+export async function replay(services: Services, session: Session, to: string, place: Place): Promise<string> {
   const handoff = await writeHandoff(services, session.id);
   if (!handoff || !hasWork(handoff)) return '';
-  return (await deliver(services, { handoff, to, place: session, occasion: 'request' }))?.text ?? '';
+  return (await deliver(services, { handoff, to, place, occasion: 'request' }))?.text ?? '';
 }

@@ -1,19 +1,47 @@
 import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { CarryonError, oneLine } from '@carryon/core';
 
-/**
- * What a git command that only reads prints, or undefined if it fails: no git, no repository, no such ref. It takes
- * no optional lock, which could make the user's own commit fail.
- */
-export async function readGit(cwd: string, ...args: string[]): Promise<string | undefined> {
-  try {
-    const { stdout } = await promisify(execFile)('git', ['--no-optional-locks', ...args], {
-      cwd,
-      windowsHide: true,
-      maxBuffer: 1 << 28,
-    });
-    return stdout.replace(/\n$/, '');
-  } catch {
-    return undefined;
-  }
+export interface GitOptions {
+  input?: string | Uint8Array;
+  /** Added to this process's own. */
+  env?: Record<string, string>;
+}
+
+const MOST_OUTPUT = 1 << 28;
+
+/** What a git command prints, or a `git-failed` error. It takes no optional lock, which could fail the user's commit. */
+export function runGit(cwd: string, args: string[], { input, env }: GitOptions = {}): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: MOST_OUTPUT, windowsHide: true };
+    const { stdin } = execFile(
+      'git',
+      ['--no-optional-locks', ...args],
+      { ...options, encoding: 'buffer' },
+      (error, stdout, stderr) => {
+        if (!error) return resolve(stdout);
+        const message = `git failed: ${oneLine(stderr.toString() || error.message, 400)}`;
+        reject(new CarryonError('git-failed', message, 'Check that `git status` works there.', { cause: error }));
+      },
+    );
+    // If git stops reading, its exit status says why.
+    stdin?.on('error', () => {}).end(input);
+  });
+}
+
+/** What a git command that only reads prints, or undefined if it fails: no git, no repository, no such ref. */
+export function readGit(cwd: string, ...args: string[]): Promise<string | undefined> {
+  return runGit(cwd, args).then(
+    (output) => output.toString().replace(/\n$/, ''),
+    () => undefined,
+  );
+}
+
+/** Input for a command with `-z --stdin`, where a path is never taken for an option or a pattern. */
+export function nulJoined(records: string[]): string {
+  return records.map((record) => `${record}\0`).join('');
+}
+
+/** The records that a command with `-z` printed. */
+export function nulSplit(output: Buffer): string[] {
+  return output.toString().split('\0').slice(0, -1);
 }

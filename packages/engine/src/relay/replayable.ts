@@ -1,0 +1,77 @@
+import { CarryonError, outlineHandoff, type Place, type Session } from '@carryon/core';
+import type { Services } from '../services.ts';
+import type { Patch } from '../snapshot/capture.ts';
+import { unsealPatch } from '../snapshot/sealed.ts';
+import { findShared } from '../team/folder.ts';
+import { writeTopics } from '../team/markdown.ts';
+import type { BinaryConsent } from '../team/public-patch.ts';
+import { sharedReplayable } from '../team/replay.ts';
+import { type Exported, exportHandoff } from '../team/share.ts';
+import { checkHandoff } from './check.ts';
+import { draftHandoff } from './handoffs.ts';
+import { findSession, previewBaton, replay, sessionToReplay } from './replay.ts';
+
+/** A handoff that was asked for, whether it is the user's own or a file that someone shared. */
+export interface Replayable {
+  sessionId: string;
+  isShared: boolean;
+  /** The worktree that it is checked against: the present one, unless that belongs to another project. */
+  place: Place;
+  /** Its whole baton, or an empty string. With `to`, that counts as a delivery to that session. */
+  baton(to?: string): Promise<string>;
+  /** All of it, checked against the present: as Markdown, and as data. */
+  show(): Promise<{ markdown: string; data: object }>;
+  /** As it may leave this machine. */
+  export(binaries: BinaryConsent): Promise<Exported>;
+  patch(): Promise<Patch | undefined>;
+}
+
+/**
+ * The handoff with this id, or else the one that the session `current` would carry on from. Personal handoffs come
+ * first. `problems` names shared files that were passed over because they are malformed.
+ */
+export async function findReplayable(
+  services: Services,
+  here: Place,
+  id?: string,
+  current?: string,
+): Promise<{ found?: Replayable; problems: string[] }> {
+  const own = id === undefined ? await sessionToReplay(services, here, current) : await sessionOrMiss(services, id);
+  if (own && !CarryonError.is(own)) return { found: personalReplayable(services, own, here), problems: [] };
+
+  const { file, problems } = findShared(here.worktree, id);
+  if (!file && own) throw own;
+  const session = file && (await services.archive.store.session(file.front.session));
+  if (session) return { found: personalReplayable(services, session, here), problems };
+  return { found: file && sharedReplayable(services, file, here), problems };
+}
+
+function sessionOrMiss(services: Services, id: string): Promise<Session | CarryonError> {
+  return findSession(services, id).catch((error: unknown) => {
+    if (CarryonError.is(error) && error.code === 'id-unknown') return error;
+    throw error;
+  });
+}
+
+function personalReplayable(services: Services, session: Session, here: Place): Replayable {
+  const { project } = session;
+  const place = { project, worktree: here.project === project ? here.worktree : session.worktree };
+  const draft = () => draftHandoff(services, session);
+  return {
+    sessionId: session.id,
+    isShared: false,
+    place,
+    baton: (to) => (to ? replay(services, session, to, place) : previewBaton(services, session, place)),
+    async show() {
+      const checked = await checkHandoff(services, await draft(), place, { files: Infinity, drift: true });
+      delete checked.snapshot?.patch?.sealed;
+      const data = await services.archive.masked(checked, place);
+      return { markdown: writeTopics(session.id, outlineHandoff(data)), data };
+    },
+    export: async (binaries) => exportHandoff(services, await draft(), place, binaries),
+    async patch() {
+      const stored = (await services.archive.store.handoff(session.id))?.snapshot?.patch;
+      return stored?.sealed && unsealPatch(await services.shields.of(place), stored);
+    },
+  };
+}

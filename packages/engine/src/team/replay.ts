@@ -1,0 +1,46 @@
+import { type Place, renderSharedBaton, type SharedBatonSource } from '@carryon/core';
+import { leaveReceipt } from '../relay/deliver.ts';
+import type { Replayable } from '../relay/replayable.ts';
+import type { Services } from '../services.ts';
+import { findDrift, findFit } from '../snapshot/drift.ts';
+import { staysInside } from '../snapshot/worktree.ts';
+import { hasPatch, readSharedPatch, type SharedFile } from './folder.ts';
+import { inert, withInertPlaceholders } from './inert.ts';
+import { writeDocument } from './markdown.ts';
+
+/** Someone else's handoff. Whatever is shown of it is masked, labelled as untrusted, and has no live placeholder. */
+export function sharedReplayable(services: Services, file: SharedFile, place: Place): Replayable {
+  const { front, topics } = file;
+  const root = place.worktree;
+  const readPatch = () => readSharedPatch(root, file);
+  const patch = async () => (hasPatch(root, file) ? readPatch() : undefined);
+  const safe = async <T>(value: T) => inert(await services.archive.masked(value, place));
+
+  async function check(): Promise<SharedBatonSource> {
+    const files = front.files.filter(({ path, digest }) => digest && staysInside(path));
+    const drift = await findDrift(root, { ...front, files });
+    if (hasPatch(root, file)) drift.patch = await findFit(root, readPatch, { trusted: false });
+    return safe({ front, topics, drift });
+  }
+
+  // Rendering drops control characters, which can join two pieces into a placeholder.
+  const render = (source: SharedBatonSource, budget: number) =>
+    withInertPlaceholders(renderSharedBaton(source, budget));
+
+  return {
+    sessionId: front.session,
+    isShared: true,
+    place,
+    patch,
+    async baton(to) {
+      const text = render(await check(), services.config.baton.bytes);
+      if (to) await leaveReceipt(services, front.session, text, { to, place, occasion: 'request' });
+      return text;
+    },
+    async show() {
+      const data = await check();
+      return { markdown: render(data, Number.POSITIVE_INFINITY), data };
+    },
+    export: async () => ({ markdown: writeDocument(await safe({ front, topics })), patch: await patch() }),
+  };
+}

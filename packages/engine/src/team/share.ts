@@ -1,0 +1,95 @@
+import { CarryonError, type Handoff, type Omission, outlineHandoff, type Place, workingSet } from '@carryon/core';
+import type { Services } from '../services.ts';
+import type { Patch } from '../snapshot/capture.ts';
+import { requireRepository } from '../snapshot/drift.ts';
+import { ignoredPaths, openRepository } from '../snapshot/repository.ts';
+import { unsealPatch } from '../snapshot/sealed.ts';
+import { SHARED_FOLDER, statOf } from '../snapshot/worktree.ts';
+import { type Write, writeAll } from '../snapshot/write.ts';
+import { readGit } from '../system/git.ts';
+import { withSymbols } from '../working-set/describe.ts';
+import { readSharedFile, sharedPath } from './folder.ts';
+import { inert } from './inert.ts';
+import { isEdited, writeDocument } from './markdown.ts';
+import { type BinaryConsent, publicPatch } from './public-patch.ts';
+
+/** A handoff as it may leave this machine. */
+export interface Exported {
+  markdown: string;
+  patch?: Patch;
+}
+
+/** Keeps git from converting a patch's line endings, which are part of what it restores. */
+const ATTRIBUTES = { path: `${SHARED_FOLDER}/.gitattributes`, content: Buffer.from('*.patch -text -whitespace\n') };
+
+export async function exportHandoff(
+  services: Services,
+  handoff: Handoff,
+  place: Place,
+  binaries: BinaryConsent,
+): Promise<Exported> {
+  const { sessionId: session, harness, predecessor, snapshot, state } = handoff;
+  const root = place.worktree;
+  const shield = await services.shields.of(place, { thorough: true });
+  const own = snapshot?.patch && unsealPatch(shield, snapshot.patch);
+  const patch = own?.text.length
+    ? await publicPatch(shield, await requireRepository(root), snapshot?.head, own, binaries)
+    : own;
+
+  const repository = await openRepository(root);
+  const seen = snapshot?.files ?? [];
+  const ignored = repository
+    ? await ignoredPaths(
+        repository,
+        seen.map(({ path }) => path),
+      )
+    : [];
+  const visible = seen.filter(({ path }) => !ignored.includes(path));
+  const files = await withSymbols(shield, root, visible, workingSet({ files: visible }));
+  const contents = patch && { files: patch.files, omitted: patch.omitted };
+  const front = {
+    version: 1 as const,
+    session,
+    harness,
+    author: await readGit(root, 'config', 'user.name'),
+    written: snapshot?.takenAt ?? state.updatedAt ?? handoff.writtenAt,
+    predecessor,
+    branch: snapshot ? snapshot.branch : handoff.branch,
+    head: snapshot?.head,
+    patch: contents,
+    files: files.filter(({ digest }) => digest),
+  };
+  const source = { ...handoff, snapshot: snapshot && { ...snapshot, files, patch: contents } };
+  const document = await services.archive.masked({ front, topics: outlineHandoff(source) }, place);
+  return { markdown: writeDocument(inert(document)), patch };
+}
+
+/** Saves a handoff and its patch in the worktree. It replaces the session's earlier one, unless that was edited since. */
+export async function shareHandoff(
+  services: Services,
+  handoff: Handoff,
+  place: Place,
+  { binaries, overwrite }: { binaries: BinaryConsent; overwrite?: boolean },
+): Promise<{ paths: string[]; omitted: Omission[] }> {
+  const root = place.worktree;
+  const { markdown, patch } = await exportHandoff(services, handoff, place, binaries);
+  const [page, patchFile] = [sharedPath(handoff.sessionId, 'md'), sharedPath(handoff.sessionId, 'patch')];
+  if (!overwrite && statOf(root, page) && wasEdited(root, handoff.sessionId)) {
+    const message = `${page} has been edited by hand, so it was not replaced.`;
+    throw new CarryonError('shared-edited', message, 'Add --overwrite to replace it.');
+  }
+  const writes: Write[] = [{ path: page, content: Buffer.from(markdown) }];
+  if (patch?.text.length) {
+    writes.push({ path: patchFile, content: patch.text }, ...(statOf(root, ATTRIBUTES.path) ? [] : [ATTRIBUTES]));
+  } else if (statOf(root, patchFile)) writes.push({ path: patchFile });
+  writeAll(root, writes);
+  return { paths: writes.filter(({ content }) => content).map(({ path }) => path), omitted: patch?.omitted ?? [] };
+}
+
+function wasEdited(root: string, name: string): boolean {
+  try {
+    return isEdited(readSharedFile(root, name));
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,77 @@
+import { posix } from 'node:path';
+
+/** The tree-sitter grammars that symbols are taken with. */
+export type Grammar =
+  | 'bash'
+  | 'c-sharp'
+  | 'cpp'
+  | 'go'
+  | 'java'
+  | 'javascript'
+  | 'php'
+  | 'powershell'
+  | 'python'
+  | 'ruby'
+  | 'rust'
+  | 'tsx'
+  | 'typescript';
+
+/** A language, the endings and whole names of its files in lower case, and its grammar. */
+const LANGUAGES: [name: string, files: string, grammar?: Grammar][] = [
+  ['TypeScript', '.ts .mts .cts', 'typescript'],
+  ['TypeScript', '.tsx', 'tsx'],
+  ['JavaScript', '.js .mjs .cjs .jsx', 'javascript'],
+  ['Python', '.py .pyi', 'python'],
+  ['Go', '.go', 'go'],
+  ['Rust', '.rs', 'rust'],
+  ['Java', '.java', 'java'],
+  ['C#', '.cs', 'c-sharp'],
+  ['C', '.c .h', 'cpp'],
+  ['C++', '.cc .cpp .cxx .hh .hpp .hxx', 'cpp'],
+  ['Ruby', '.rb .rake gemfile rakefile', 'ruby'],
+  ['PHP', '.php', 'php'],
+  ['Shell', '.sh .bash .zsh', 'bash'],
+  ['PowerShell', '.ps1 .psm1', 'powershell'],
+  ['Kotlin', '.kt .kts'],
+  ['Swift', '.swift'],
+  ['Objective-C', '.m .mm'],
+  ['Scala', '.scala'],
+  ['Dart', '.dart'],
+  ['Elixir', '.ex .exs'],
+  ['Erlang', '.erl .hrl'],
+  ['Haskell', '.hs'],
+  ['OCaml', '.ml .mli'],
+  ['Clojure', '.clj .cljs .cljc'],
+  ['Lua', '.lua'],
+  ['Perl', '.pl .pm'],
+  ['R', '.r'],
+  ['Julia', '.jl'],
+  ['Zig', '.zig'],
+  ['Nix', '.nix'],
+  ['SQL', '.sql'],
+  ['HTML', '.html .htm'],
+  ['CSS', '.css .scss .less'],
+  ['Vue', '.vue'],
+  ['Svelte', '.svelte'],
+  ['Markdown', '.md .mdx'],
+  ['JSON', '.json .jsonc'],
+  ['YAML', '.yml .yaml'],
+  ['TOML', '.toml'],
+  ['XML', '.xml'],
+  ['GraphQL', '.graphql .gql'],
+  ['Protocol Buffers', '.proto'],
+  ['Terraform', '.tf'],
+  ['Jupyter', '.ipynb'],
+  ['Dockerfile', '.dockerfile dockerfile'],
+  ['Make', '.mk makefile'],
+  ['CMake', '.cmake cmakelists.txt'],
+];
+
+const BY_FILE = new Map(
+  LANGUAGES.flatMap(([name, files, grammar]) => files.split(' ').map((file) => [file, { name, grammar }] as const)),
+);
+
+export function languageOf(path: string): { name: string; grammar?: Grammar } | undefined {
+  const file = posix.basename(path).toLowerCase();
+  return BY_FILE.get(file) ?? BY_FILE.get(posix.extname(file));
+}
