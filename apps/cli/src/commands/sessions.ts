@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { Session } from '@carryon/core';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { localTime, report, table } from '../output.ts';
@@ -12,7 +13,9 @@ export const sessions = new Command('sessions')
   .action(({ all, limit, json }) =>
     withServices(async ({ archive, places }) => {
       const project = all ? undefined : (await places.of(process.cwd())).project;
-      const found = await archive.store.sessions({ project, prompted: true, limit });
+      const stored = await archive.store.sessions({ project, prompted: true, limit });
+      const found: Session[] = [];
+      for (const session of stored) found.push(await archive.masked(session, session));
       report(json, { sessions: found }, () => {
         if (found.length === 0)
           return `No sessions yet. Try ${all ? '`carryon ingest`' : '`carryon sessions --all`, or `carryon ingest`'}.`;

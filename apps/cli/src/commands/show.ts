@@ -30,13 +30,13 @@ export const show = new Command('show')
           if (json) all.push(...wanted);
           else for (const event of wanted) print(`${eventText(event)}\n`);
         }
-        if (json) report(json, { session: found, events: all }, () => '');
+        if (json) report(json, { session: await archive.masked(found, found), events: all }, () => '');
       } else {
         const handoff = await archive.masked(await draftHandoff(services, found), found);
         const whole = () => renderBaton(handoff, { budget: Number.POSITIVE_INFINITY });
         report(
           json,
-          { session: found, handoff },
+          { session: await archive.masked(found, found), handoff },
           () => whole() || 'Nothing was asked in this session. --events shows what it holds.',
         );
       }
