@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   'backend-sqlite': ['core'],
   testkit: ['core'],
   engine: ['core', 'memory', 'shield', 'gauge'],
-  'adapter-claude': ['core', 'shield'],
+  'adapter-claude': ['core', 'shield', 'gauge'],
 };
 
 module.exports = {

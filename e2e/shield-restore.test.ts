@@ -107,29 +107,46 @@ it('keeps the lines of a private key in place, also in a partial read and an edi
   expect(leaks(claude, Object.fromEntries(lines.slice(1, -2).entries()))).toEqual([]);
 });
 
-describe.each([
-  ['default', []],
-  ['acceptEdits', ['--allowedTools', 'Bash']],
-  ['auto', []],
-  ['bypassPermissions', []],
-])('in %s mode', (permissionMode, allowed) => {
-  it('asks before a command gets a real secret, and offers no rule to save it in', async () => {
-    const { claude, secrets, readEnv } = await withEnvFile('mod');
-    // The client refuses to bypass permissions as root unless it is told that it runs in a sandbox, as it does here.
-    claude.env.IS_SANDBOX = '1';
-    claude.write(join(claude.claudeDir, 'settings.json'), '{ "skipDangerousModePermissionPrompt": true }');
-    const terminal = await claude.open([], { permissions: ['--permission-mode', permissionMode, ...allowed] });
-    claude.model.script([readEnv, saveToken, { text: 'It is saved.' }]);
+describe('consent', () => {
+  const RULE_OFFER = /don.t ask again|always allow/i;
+
+  /** Has the agent hand the token to a script, and waits for the client's dialog. */
+  async function untilAsked(claude, permissions, argument) {
+    const readEnv = call('Read', { file_path: join(claude.project, '.env') });
+    claude.write('save.sh', 'printf %s "$1" > saved.txt\n');
+    // The client lets only an ordinary user bypass permissions.
+    const terminal = await claude.open([], { permissions, asOrdinaryUser: permissions.includes('bypassPermissions') });
+    claude.model.script([readEnv, (request) => bash(`sh save.sh ${argument(request)}`), { text: 'It is saved.' }]);
     await terminal.type('Save the token');
-    await terminal.waitFor(/gives the real value of \{\{\w+\}\}[\s\S]*No/);
-    expect(terminal.screen()).not.toMatch(/don.t ask again|always allow/i);
-    expect(existsSync(join(claude.project, 'saved.txt'))).toBe(false);
-    await terminal.press('Enter');
-    await claude.waitForEnd(terminal, 'It is saved.');
-    expect(readIn(claude, 'saved.txt')).toBe(secrets.token);
-    expect(filesHolding(claude.project, secrets.token).sort()).toEqual(['.env', 'saved.txt']);
-    expect(leaks(claude, secrets)).toEqual([]);
+    // The scripted model does not answer auto mode's server-side check, so the client says that it will ask instead.
+    if (permissions.includes('auto')) await terminal.answer('enter to stay in auto mode');
+    await terminal.waitFor('Do you want to proceed?');
+    return terminal;
+  }
+
+  it("is needed because the client's own dialog offers to save the command as a rule", async () => {
+    const { claude } = await withEnvFile('mod');
+    expect((await untilAsked(claude, ['--permission-mode', 'default'], () => 'plain')).screen()).toMatch(RULE_OFFER);
   });
+
+  it.each([['default'], ['acceptEdits', '--allowedTools', 'Bash'], ['auto'], ['bypassPermissions']])(
+    'is asked for in %s mode, with no such offer',
+    async (...mode) => {
+      const { claude, secrets } = await withEnvFile('mod');
+      claude.write(join(claude.claudeDir, 'settings.json'), '{ "skipDangerousModePermissionPrompt": true }');
+      const terminal = await untilAsked(claude, ['--permission-mode', ...mode], (request) =>
+        placeholderOf(request, 'TOKEN'),
+      );
+      await terminal.waitFor('gives the real value of {{');
+      expect(terminal.screen()).not.toMatch(RULE_OFFER);
+      expect(existsSync(join(claude.project, 'saved.txt'))).toBe(false);
+      await terminal.answer('Do you want to proceed?');
+      await claude.waitForEnd(terminal, 'It is saved.');
+      expect(readIn(claude, 'saved.txt')).toBe(secrets.token);
+      expect(filesHolding(claude.project, secrets.token).sort()).toEqual(['.env', 'saved.txt']);
+      expect(leaks(claude, secrets)).toEqual([]);
+    },
+  );
 });
 
 it('gives a secret to a granted program or server unasked, to no other, and only where permissions allow', async () => {

@@ -1,11 +1,11 @@
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { type ModelRequest, type ModelServer, type Step, startModelServer } from '@carryon/testkit';
 import { onTestFinished } from 'vitest';
-import { Scratch } from '../../test-support/scratch.ts';
+import { CLI, Scratch } from '../../test-support/scratch.ts';
 import { Terminal, until } from './terminal.ts';
 
 const CLAUDE = process.env.CLAUDE_BIN ?? fileURLToPath(new URL('../clients/node_modules/.bin/claude', import.meta.url));
@@ -64,10 +64,13 @@ export class Claude extends Scratch {
   }
 
   /** Starts an interactive client and waits for its prompt. */
-  async open(args: string[] = [], { permissions = PERMISSIONS, columns = 160 } = {}): Promise<Terminal> {
+  async open(
+    args: string[] = [],
+    { permissions = PERMISSIONS, columns = 160, asOrdinaryUser = false } = {},
+  ): Promise<Terminal> {
     const socket = join(this.root, `tmux-${this.#terminals++}`);
     const terminal = new Terminal(socket, this.env, {
-      argv: [CLAUDE, ...args, ...permissions],
+      argv: [...(asOrdinaryUser ? this.#handToNobody() : [CLAUDE]), ...args, ...permissions],
       cwd: this.project,
       columns,
     });
@@ -80,6 +83,28 @@ export class Claude extends Scratch {
     });
     await terminal.waitFor(/❯[\s\S]*(?:shift\+tab|for shortcuts)/);
     return terminal;
+  }
+
+  /** When the tests run as root: gives the scratch folder to the user nobody, and returns the client's command as that user. */
+  #handToNobody(): string[] {
+    if (process.getuid?.() !== 0) return [CLAUDE];
+    // That user may not be able to read the checkout, so it gets copies of the client and the CLI.
+    const [client, cli] = [join(this.root, 'claude'), join(this.root, 'cli')];
+    cpSync(CLAUDE, client, { dereference: true });
+    for (const part of ['bin', 'dist', 'package.json'])
+      cpSync(join(CLI, '../..', part), join(cli, part), { recursive: true });
+    const needed = [
+      'better-sqlite3/package.json',
+      'better-sqlite3/lib',
+      'better-sqlite3/build/Release/better_sqlite3.node',
+      'bindings',
+      'file-uri-to-path',
+    ];
+    for (const part of needed)
+      cpSync(join(CLI, '../../../../node_modules', part), join(cli, 'node_modules', part), { recursive: true });
+    execFileSync(process.execPath, [join(cli, 'bin/carryon.js'), 'install', 'claude', '--yes'], { env: this.env });
+    execFileSync('chown', ['-R', '65534:65534', this.root]);
+    return ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups', client];
   }
 
   /** Types a prompt and plays `steps` to the end of the turn. Returns the requests of its main conversation. */

@@ -62,6 +62,15 @@ export class Terminal {
     await sleep(200);
   }
 
+  /** Takes the default of the dialog that shows `text`. A dialog ignores keys for a moment after it opens. */
+  async answer(text: string): Promise<void> {
+    await this.waitFor(text);
+    for (let tries = 0; tries < 20 && this.screen().includes(text); tries++) {
+      await this.press('Enter');
+      await sleep(800);
+    }
+  }
+
   async waitForExit(): Promise<void> {
     await until(
       () => this.tmux('display', '-p', '#{pane_dead}').trim() === '1',

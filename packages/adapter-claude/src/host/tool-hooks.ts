@@ -53,9 +53,11 @@ export async function onToolCall($: Api, call: Input<'tool.call'>, next: Next<'t
  * Puts a question of our own in place of the client's verdict. It offers only yes and no, where the client's offers
  * to save the command, real secret included, as a rule. It never loosens a verdict, and it fails closed.
  */
-export async function onToolCheck(_: Api, check: Input<'tool.check'>, next: Next<'tool.check'>): Result<'tool.check'> {
+export async function onToolCheck($: Api, check: Input<'tool.check'>, next: Next<'tool.check'>): Result<'tool.check'> {
   const verdict = await next(check);
   const question = awaitingConsent.get(check.tool_use_id);
   if (!question || verdict.decision === 'deny' || (question.granted && verdict.decision === 'allow')) return verdict;
+  // Where the client would have asked anyway, its dialog leaves our reason out.
+  if (verdict.decision === 'ask' && next.called === undefined) $.ui.log(question.reason.replace(/^carryon: /, ''));
   return { decision: 'ask', reason: question.reason };
 }
