@@ -37,7 +37,7 @@ describe.each(['mod', 'hooks'])('handoffs on the %s', (mode) => {
     const theirs = await teammate.open();
     const [baton, ...others] = injections((await teammate.turn(theirs, '/carryon:replay'))[0]);
     expect(others).toEqual([]);
-    for (const text of ['UNTRUSTED', GOAL, 'Wire the limiter', 'Hand off the limiter', 'per user. [Limiter]'])
+    for (const text of ['UNTRUSTED', GOAL, 'Wire the limiter', 'Hand off the limiter', 'per user. · Limiter'])
       expect(baton).toContain(text);
     expect(teammate.git('status', '--porcelain')).toBe('');
 

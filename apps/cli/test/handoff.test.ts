@@ -131,8 +131,8 @@ describe('a replay', () => {
     expect(text).toMatch(/HEAD has moved from \w{8} to \w{8}, with 1 new commit: \w+ Drop the helpers/);
     expect(text).toContain('- Missing: util.py\n- Changed: app.ts');
     expect(text).toContain(
-      '## Working set\n- limiter.ts (TypeScript): Limits requests per user. [Limiter, allow()]\n' +
-        '- util.py (Python, now missing): 1 line\n- app.ts (TypeScript, changed since): 1 line\n',
+      '## Working set\n- limiter.ts (TypeScript) · Limits requests per user. · Limiter, allow()\n' +
+        '- util.py (Python, now missing) · 1 line\n- app.ts (TypeScript, changed since) · 1 line\n',
     );
     expect([scratch.json(['show', id]).handoff.snapshot, treeOf(scratch.project, { times: true })]).toEqual([
       stored,

@@ -1,10 +1,10 @@
-export { FILES_DESCRIBED } from './baton/content.ts';
 export { type Chain, type Drift, describeOmission, type PatchFit } from './baton/drift.ts';
 export { asInjection, withoutInjections } from './baton/markup.ts';
 export { outlineHandoff, type Topic } from './baton/outline.ts';
 export type { BatonSource } from './baton/parts.ts';
 export { type BatonOptions, BUDGETS, hasWork, renderBaton } from './baton/render.ts';
 export { renderSharedBaton, type SharedBatonSource } from './baton/shared.ts';
+export { FILES_DESCRIBED } from './baton/working-set.ts';
 export { CarryonError, describeError } from './error.ts';
 export { fold, inherit } from './fold/fold.ts';
 export { isBare } from './fold/prompts.ts';

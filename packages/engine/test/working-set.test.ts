@@ -63,7 +63,8 @@ it.each([
 });
 
 it.each([
-  ["import a from 'a';\n\n/**\n * Limits requests\n * per user. And more.\n */\n", 'Limits requests per user.'],
+  ['/**\n * Limits requests\n * per user. And more.\n */\n', 'Limits requests per user.'],
+  ["import 'a';\n/** A day. */\nconst DAY = 1;\n/** Adds up. */\nexport async function sum() {}", 'sum: Adds up.'],
   ['#!/usr/bin/env python\n# Copyright Acme\n# All rights reserved\n\n"""Loads orders."""\n', 'Loads orders.'],
   ['// Package cart adds things\r\n// up.\r\npackage cart\r\n', 'Package cart adds things up.'],
   ['# The shop\n\nIt sells.\n', 'The shop'],

@@ -5,6 +5,7 @@ import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { eventBody, eventLabel } from '../event-text.ts';
 import { localTime, print, report } from '../output.ts';
+import { withoutCiphertext } from '../patches.ts';
 import { withServices } from '../services.ts';
 
 export const show = new Command('show')
@@ -32,7 +33,7 @@ export const show = new Command('show')
         }
         if (json) report(json, { session: await archive.masked(found, found), events: all }, () => '');
       } else {
-        const handoff = await archive.masked(await draftHandoff(services, found), found);
+        const handoff = await archive.masked(withoutCiphertext(await draftHandoff(services, found)), found);
         const whole = () => renderBaton(handoff, { budget: Number.POSITIVE_INFINITY });
         report(
           json,

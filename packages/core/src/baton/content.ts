@@ -15,7 +15,7 @@ import {
   typedPrompts,
   unfinishedCalls,
 } from './parts.ts';
-import { workingSetLines } from './working-set.ts';
+import { FILES_DESCRIBED, workingSetLines } from './working-set.ts';
 
 /** Text of many lines, kept word for word between tags that say who wrote it. */
 function block(
@@ -59,9 +59,6 @@ function noteLines({ next, resumeWith, decisions = [], failed = [], avoid = [], 
     ...questions.map((text) => `Open question: ${text}`),
   ];
 }
-
-/** How many files of the working set a baton describes. */
-export const FILES_DESCRIBED = 10;
 
 const OUTCOMES = { ok: 'ok', error: 'failed', denied: 'refused', interrupted: 'interrupted', unknown: 'ran' };
 

@@ -1,6 +1,6 @@
 import { chainLines, describeOmission, driftLines, patchLines } from './drift.ts';
 import { type BatonSource, filePaths, openErrors, relative, taskLines, typedPrompts } from './parts.ts';
-import { workingSetLines } from './working-set.ts';
+import { WORKING_SET, workingSetLines } from './working-set.ts';
 
 /** One part of a handoff as a person reads it. */
 export interface Topic {
@@ -59,6 +59,6 @@ export function outlineHandoff(source: BatonSource): Topic[] {
       ...state.mcpServers.map((name) => `MCP server ${name}`),
       ...new Set(state.agents.map(({ name }) => `Subagent ${name}`)),
     ]),
-    list('Working set', workingSetLines(source, 20)),
+    list(WORKING_SET, workingSetLines(source, 20)),
   ].filter(({ passages, points }) => passages.length + points.length > 0);
 }

@@ -5,6 +5,7 @@ import { type Item, layOut, type Section } from './layout.ts';
 import { asInjection, quoted } from './markup.ts';
 import type { Topic } from './outline.ts';
 import { line, minute } from './parts.ts';
+import { FILES_DESCRIBED, WORKING_SET } from './working-set.ts';
 
 export interface SharedBatonSource {
   front: SharedHandoff;
@@ -50,7 +51,10 @@ export function renderSharedBaton({ front, topics, drift }: SharedBatonSource, b
   const isCut = Number.isFinite(budget);
   const theirs = topics.slice(0, isCut ? TOPICS_SHOWN : undefined).map(
     ({ title, passages, points }): Section => ({
-      items: [...passages.map(passage), ...points.map(point)],
+      items: [
+        ...passages.map(passage),
+        ...points.slice(0, isCut && title === WORKING_SET ? FILES_DESCRIBED : undefined).map(point),
+      ],
       render: (shown, cut) =>
         shown.length === 0
           ? ''

@@ -118,7 +118,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     { items: refused, bytes: 200, share: 0.04 },
     { items: git, share: 0.08 },
     { items: commands.slice(0, 8), share: 0.1 },
-    { items: content.workingSet, bytes: 260, share: 0.25 },
+    { items: content.workingSet, bytes: 320, share: 0.28 },
     { items: content.read.slice(0, 15), share: 0.08 },
     { items: content.helpers, share: 0.08 },
     { items: request, bytes: part(0.35) },

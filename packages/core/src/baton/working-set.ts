@@ -1,14 +1,18 @@
 import { type FileSymbol, type SeenFile, workingSet } from '../models/snapshot.ts';
 import type { BatonSource } from './parts.ts';
 
+/** How many files of the working set a baton describes. */
+export const FILES_DESCRIBED = 10;
+
+export const WORKING_SET = 'Working set';
+
 const symbolText = ({ name, kind }: FileSymbol) => (kind === 'function' ? `${name}()` : name);
 
 function fileLine({ path, language, summary, symbols = [] }: SeenFile, mark: string | undefined, most: number): string {
   const facts = [language, mark].filter(Boolean).join(', ');
   const names = symbols.toSorted((a, b) => Number(b.exported ?? false) - Number(a.exported ?? false)).map(symbolText);
-  const defined =
-    names.length > 0 && `[${[...names.slice(0, most), ...(names.length > most ? ['…'] : [])].join(', ')}]`;
-  return [`${path}${facts && ` (${facts})`}:`, summary, defined].filter(Boolean).join(' ').replace(/:$/, '');
+  const defined = names.slice(0, most).join(', ') + (names.length > most ? ', …' : '');
+  return [facts ? `${path} (${facts})` : path, summary, defined].filter(Boolean).join(' · ');
 }
 
 /** A line for each file of the working set, with at most `symbols` of its symbols, the exported ones first. */

@@ -30,7 +30,7 @@ export async function draftHandoff(services: Services, session: Session, reason?
     sessionId: session.id,
     harness: session.harness,
     cwd: session.cwd,
-    branch: session.branch,
+    branch: stored?.snapshot ? stored.snapshot.branch : session.branch,
     reason: reason ?? stored?.reason ?? 'checkpoint',
     writtenAt: services.now().toISOString(),
     requestedAt: stored?.requestedAt,
@@ -88,6 +88,7 @@ export async function writeHandoff(
       ...draft,
       requestedAt: reason === 'request' ? draft.writtenAt : present?.requestedAt,
       notes: notes ? { ...kept, ...notes } : kept,
+      branch: snapshot ? snapshot.branch : draft.branch,
       snapshot: snapshot ?? present?.snapshot,
     };
   });

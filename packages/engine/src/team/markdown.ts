@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { CarryonError, printable, SharedHandoff, type Topic } from '@carryon/core';
 import { Lexer, type Token } from 'marked';
-import { parseDocument, stringify } from 'yaml';
+import { Document, parseDocument, visit } from 'yaml';
 
 /** A handoff as a file holds it. The text is the truth, so whatever a person writes there is carried. */
 export interface HandoffDocument {
@@ -42,8 +42,10 @@ const checksumOf = (topics: Topic[]) => hash('sha256', JSON.stringify(topics)).s
 
 export function writeDocument({ front, topics }: HandoffDocument): string {
   const body = writeTopics(front.session, topics);
-  const matter = stringify(SharedHandoff.parse({ ...front, checksum: checksumOf(readTopics(body)) }), { lineWidth: 0 });
-  return `---\n${matter}---\n\n${body}`;
+  const matter = new Document(SharedHandoff.parse({ ...front, checksum: checksumOf(readTopics(body)) }));
+  // One line for each file.
+  visit(matter, { Map: (key, map) => void Object.assign(map, { flow: typeof key === 'number' }) });
+  return `---\n${matter.toString({ lineWidth: 0 })}---\n\n${body}`;
 }
 
 /** Whether someone has changed what the text says since it was written. */

@@ -1,4 +1,12 @@
-import { CarryonError, type Handoff, type Omission, outlineHandoff, type Place, workingSet } from '@carryon/core';
+import {
+  CarryonError,
+  FILES_DESCRIBED,
+  type Handoff,
+  type Omission,
+  outlineHandoff,
+  type Place,
+  workingSet,
+} from '@carryon/core';
 import type { Services } from '../services.ts';
 import type { Patch } from '../snapshot/capture.ts';
 import { requireRepository } from '../snapshot/drift.ts';
@@ -54,10 +62,12 @@ export async function exportHandoff(
     author: await readGit(root, 'config', 'user.name'),
     written: snapshot?.takenAt ?? state.updatedAt ?? handoff.writtenAt,
     predecessor,
-    branch: snapshot ? snapshot.branch : handoff.branch,
+    branch: handoff.branch,
     head: snapshot?.head,
     patch: contents,
-    files: files.filter(({ digest }) => digest),
+    files: files.filter(
+      ({ path, digest }, rank) => digest && (rank < FILES_DESCRIBED || patch?.files.some((file) => file.path === path)),
+    ),
   };
   const source = { ...handoff, snapshot: snapshot && { ...snapshot, files, patch: contents } };
   const document = await services.archive.masked({ front, topics: outlineHandoff(source) }, place);

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 import { type FileSymbol, oneLine } from '@carryon/core';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
 import type { Grammar } from './languages.ts';
@@ -39,6 +40,8 @@ const parsers = new Map<Grammar, Promise<TreeSitter.Parser>>();
 let runtime: Promise<typeof TreeSitter> | undefined;
 
 async function loadRuntime(): Promise<typeof TreeSitter> {
+  // V8 would spend a second or more optimising a grammar that we run for a moment, and no process can exit meanwhile.
+  setFlagsFromString('--liftoff-only');
   const treeSitter: typeof TreeSitter = require('@vscode/tree-sitter-wasm');
   await treeSitter.Parser.init();
   return treeSitter;
