@@ -50,7 +50,8 @@ describe.each(['mod', 'hooks'])('handoffs on the %s', (mode) => {
     await claude.exit(terminal);
     const clone = join(claude.root, 'clone');
     claude.git('clone', '.', clone);
-    const [{ sessionId }] = claude.json(['handoff', 'list'], { cwd: clone }).handoffs;
+    const [{ sessionId, reason }] = claude.json(['handoff', 'list'], { cwd: clone }).handoffs;
+    expect([reason, claude.json(['status']).harnesses[0].mode]).toEqual(['exit', mode]);
     claude.json(['replay', sessionId, '--apply', '--yes'], { cwd: clone });
     expect(treeOf(clone)).toEqual(treeOf(claude.project));
   });

@@ -1,7 +1,8 @@
 # Sourced by every command hook, with $event set. It does the mod's work on a client that runs no mods.
 # It fails open: whatever goes wrong, the hook succeeds and the session goes on.
 
-[ "${CARRYON_MOD:-none}" = "$CLAUDE_PID" ] && exit 0
+# An exiting client has already closed the mod's engine and lets it start no other, so that event is always handled here.
+[ "${CARRYON_MOD:-none}" = "$CLAUDE_PID" ] && [ "$event" != Exit ] && exit 0
 [ "$CARRYON_DISABLE" = 1 ] && exit 0
 
 engine="$CLAUDE_PLUGIN_ROOT/bin/carryon"

@@ -6,7 +6,8 @@ import { hostEvent } from './events.ts';
 /** A session's start, prompts, turns, compactions and end. It fails open, and the user's own hooks run beneath it. */
 export async function onSessionEvent($: Api, payload: Input<'classic'>, next: Next<'classic'>): Result<'classic'> {
   const event = hostEvent(payload, await hookEnvironment($));
-  if (!event) return next(payload);
+  // An exit is left to the command hook: see fallback.sh.
+  if (!event || (event.type === 'end' && event.reason === 'exit')) return next(payload);
   current.session = event.session;
   const effects = await dispatch($, event);
   const denial = effectOf(effects, 'deny');
