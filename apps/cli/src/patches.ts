@@ -1,4 +1,4 @@
-import { describeOmission, type Handoff, type Omission, oneLine } from '@carryon/core';
+import { describeOmission, type Omission, oneLine } from '@carryon/core';
 import type { BinaryConsent } from '@carryon/engine';
 import { agreed } from './ask.ts';
 import { remark } from './output.ts';
@@ -19,11 +19,4 @@ export function binaryConsent(given: boolean | undefined): BinaryConsent {
 
 export function remarkOnOmissions(omitted: Omission[] = []): void {
   if (omitted.length > 0) remark(`Not in the patch:\n${pathList(omitted.map(describeOmission))}`);
-}
-
-/** An encrypted patch can take megabytes, and tells a reader nothing. */
-export function withoutCiphertext(handoff: Handoff): Handoff {
-  const { snapshot } = handoff;
-  if (!snapshot?.patch) return handoff;
-  return { ...handoff, snapshot: { ...snapshot, patch: { ...snapshot.patch, sealed: undefined } } };
 }

@@ -51,6 +51,7 @@ describe('a snapshot', () => {
 
     expect(new ActedSession(scratch).baton).toMatch(/2 files are NOT in this tree.*Next step: Wire it in.*tdd skill/s);
     scratch.json(['handoff', '--session', session.id, '--avoid', 'Use Redis']);
+    session.hook('SessionStart', { source: 'resume' });
     expect(scratch.json(['replay', session.id, '--apply', '--yes']).patch.state).toBe('applied');
     expect(treeOf(scratch.project)).toEqual(left);
   });

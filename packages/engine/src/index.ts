@@ -17,6 +17,7 @@ export { type AuditedSecret, auditTranscripts } from './shield/audit.ts';
 export { ProjectShield, Shields } from './shield/project-shield.ts';
 export { type FileFinding, filesToScan, scanFiles, scanText } from './shield/scan.ts';
 export { scrubAll } from './shield/scrub.ts';
+export { withoutCiphertext } from './snapshot/sealed.ts';
 export { findHome, type Home, isDisabled } from './system/home.ts';
 export { locate } from './system/locate.ts';
 export type { BinaryConsent } from './team/public-patch.ts';

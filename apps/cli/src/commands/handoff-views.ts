@@ -18,7 +18,7 @@ export const listHandoffs = new Command('list')
       report(json, { handoffs, problems }, () => {
         if (handoffs.length === 0) return 'No handoffs yet. `carryon handoff` writes one.';
         const rows = tree ? treeRows(handoffs) : handoffs.map((each) => row(each));
-        return table([['SESSION', 'LAST ACTIVE', 'WRITTEN AT', 'BRANCH', 'PATCH', 'REQUEST'], ...rows]);
+        return table([['SESSION', 'LAST ACTIVE', 'REASON', 'BRANCH', 'PATCH', 'REQUEST'], ...rows]);
       });
       problems.forEach(remark);
     }),

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { CarryonError, type Notes } from '@carryon/core';
-import { findSession, type Services, shareHandoff, writeHandoff } from '@carryon/engine';
+import { findSession, type Services, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { collect } from '../arguments.ts';
 import { currentSession } from '../harnesses.ts';
 import { remark, report } from '../output.ts';
-import { binaryConsent, remarkOnOmissions, withoutCiphertext } from '../patches.ts';
+import { binaryConsent, remarkOnOmissions } from '../patches.ts';
 import { withServices } from '../services.ts';
 import { exportHandoff, listHandoffs, showHandoff } from './handoff-views.ts';
 

@@ -1,11 +1,10 @@
 import { CarryonError, renderBaton, type Session, type StoredEvent } from '@carryon/core';
-import { draftHandoff, findSession, type Services } from '@carryon/engine';
+import { draftHandoff, findSession, type Services, withoutCiphertext } from '@carryon/engine';
 import { eventPages } from '@carryon/memory';
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { eventBody, eventLabel } from '../event-text.ts';
 import { localTime, print, report } from '../output.ts';
-import { withoutCiphertext } from '../patches.ts';
 import { withServices } from '../services.ts';
 
 export const show = new Command('show')

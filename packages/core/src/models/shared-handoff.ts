@@ -12,7 +12,7 @@ export const SharedHandoff = z
     author: z.string().optional().describe('As the file claims; nothing vouches for it'),
     written: z.iso.datetime({ offset: true, error: 'Expected a time such as 2026-03-01T14:30:00Z' }),
     predecessor: sessionId.optional(),
-    branch: z.string().optional(),
+    branch: z.string().regex(/^\S+$/, 'Expected the name of a branch').optional(),
     head: z
       .string()
       .regex(/^[0-9a-f]{7,64}$/, 'Expected a commit id')

@@ -104,7 +104,9 @@ function snapshotOptions(
   if (reason === 'clear' || reason === 'exit') return { hurry: true };
   const isOver = run !== undefined && (run.end !== undefined || !isAlive(run.process));
   if (reason === 'request' && (!isOver || !snapshot || include.length > 0)) return { include };
-  if ((reason === 'checkpoint' || reason === 'compaction') && !isOver) return {};
+  // A session that has only just been resumed has had no part in the present tree.
+  const isAtWork = !run || (state.updatedAt ?? '') >= run.startedAt;
+  if (!isOver && (reason === 'compaction' || (reason === 'checkpoint' && isAtWork))) return {};
   // After a crash, or an exit that left no time, the tree may still be as it was.
   const isFinal = snapshot && snapshot.takenAt >= (run?.end?.at ?? state.updatedAt ?? '');
   return isFinal ? undefined : { hurry: true, late: true };

@@ -1,7 +1,7 @@
 import { CarryonError, outlineHandoff, type Place, type Session } from '@carryon/core';
 import type { Services } from '../services.ts';
 import type { Patch } from '../snapshot/capture.ts';
-import { unsealPatch } from '../snapshot/sealed.ts';
+import { unsealPatch, withoutCiphertext } from '../snapshot/sealed.ts';
 import { findShared } from '../team/folder.ts';
 import { writeTopics } from '../team/markdown.ts';
 import type { BinaryConsent } from '../team/public-patch.ts';
@@ -64,8 +64,7 @@ function personalReplayable(services: Services, session: Session, here: Place): 
     baton: (to) => (to ? replay(services, session, to, place) : previewBaton(services, session, place)),
     async show() {
       const checked = await checkHandoff(services, await draft(), place, { files: Infinity, drift: true });
-      delete checked.snapshot?.patch?.sealed;
-      const data = await services.archive.masked(checked, place);
+      const data = await services.archive.masked(withoutCiphertext(checked), place);
       return { markdown: writeTopics(session.id, outlineHandoff(data)), data };
     },
     export: async (binaries) => exportHandoff(services, await draft(), place, binaries),

@@ -1,5 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { CarryonError, type Snapshot } from '@carryon/core';
+import { CarryonError, type Handoff, type Snapshot } from '@carryon/core';
 import type { ProjectShield } from '../shield/project-shield.ts';
 import type { Patch } from './capture.ts';
 
@@ -22,4 +22,11 @@ export function unsealPatch(shield: ProjectShield, { sealed, ...contents }: Stor
   if (packed) return { ...contents, text: gunzipSync(packed) };
   const message = 'The patch was encrypted with a key that this vault does not have.';
   throw new CarryonError('no-key', message, 'Put back the vault of the user who made it.');
+}
+
+/** An encrypted patch can take megabytes, and tells a reader nothing. */
+export function withoutCiphertext<T extends Pick<Handoff, 'snapshot'>>(handoff: T): T {
+  const { snapshot } = handoff;
+  if (!snapshot?.patch) return handoff;
+  return { ...handoff, snapshot: { ...snapshot, patch: { ...snapshot.patch, sealed: undefined } } };
 }

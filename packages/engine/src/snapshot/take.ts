@@ -7,7 +7,7 @@ import { capturePatch } from './capture.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { sealPatch } from './sealed.ts';
 import { changedByCommands, UNFINISHED_MS, usedFiles } from './touched.ts';
-import { foldersOf, SHARED_FOLDER, stampOf, statOf } from './worktree.ts';
+import { fileAt, foldersOf, SHARED_FOLDER, stampOf, statOf } from './worktree.ts';
 
 export interface SnapshotOptions {
   /** More files for the patch, from the worktree's root. */
@@ -90,7 +90,8 @@ async function saveChanges(
     const problem = `Only ${MOST_PATCHED} of the ${paths.length} files that changed were considered for the patch.`;
     return { position, patch: sealPatch(shield, patch), ...(paths.length > MOST_PATCHED && { problem }) };
   } catch (error) {
-    return { position: from, problem: `Uncommitted changes could not be saved. ${describeError(error)}` };
+    const patch = last?.head === repository.head ? last?.patch : undefined;
+    return { position: from, patch, problem: `The latest changes could not be saved. ${describeError(error)}` };
   }
 }
 
@@ -98,7 +99,10 @@ async function saveChanges(
 function isStillTrue(last: Snapshot, { root, head }: Repository, paths: string[]): boolean {
   const stamps = new Map(last.files.map(({ path, stamp }) => [path, stamp]));
   const held = new Set(pathsOf(last.patch?.files));
-  return last.head === head && paths.every((path) => held.has(path) && stamps.get(path) === stampOf(root, path));
+  // A file that changed while the snapshot was being taken may have a stamp that is newer than its patch.
+  const isSettled = (path: string) => (fileAt(root, path)?.ctimeMs ?? 0) < Date.parse(last.takenAt);
+  const isHeld = (path: string) => held.has(path) && stamps.get(path) === stampOf(root, path) && isSettled(path);
+  return last.head === head && !last.problem && paths.every(isHeld);
 }
 
 /** Whether HEAD, or any of `paths`, has changed since the session's last event. */

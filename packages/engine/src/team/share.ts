@@ -5,6 +5,7 @@ import {
   type Omission,
   outlineHandoff,
   type Place,
+  SharedHandoff,
   workingSet,
 } from '@carryon/core';
 import type { Services } from '../services.ts';
@@ -37,6 +38,10 @@ export async function exportHandoff(
   binaries: BinaryConsent,
 ): Promise<Exported> {
   const { sessionId: session, harness, predecessor, snapshot, state } = handoff;
+  if (!SharedHandoff.shape.session.safeParse(session).success) {
+    const message = `The session id "${session}" cannot name a file.`;
+    throw new CarryonError('id-unfit', message, 'Use `carryon handoff show` to print its handoff.');
+  }
   const root = place.worktree;
   const shield = await services.shields.of(place, { thorough: true });
   const own = snapshot?.patch && unsealPatch(shield, snapshot.patch);
