@@ -59,7 +59,7 @@ export async function listHandoffs(
     });
   }
 
-  const { files, problems } = readSharedFolder(here.worktree);
+  const { files, problems } = await readSharedFolder(here.worktree);
   for (const file of files) {
     if (handoffs.length === limit || (await archive.store.session(file.front.session))) continue;
     const { front, topics } = await archive.masked(file, here);

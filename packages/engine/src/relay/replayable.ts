@@ -3,7 +3,7 @@ import type { Services } from '../services.ts';
 import type { Patch } from '../snapshot/capture.ts';
 import { unsealPatch, withoutCiphertext } from '../snapshot/sealed.ts';
 import { findShared } from '../team/folder.ts';
-import { writeTopics } from '../team/markdown.ts';
+import { loadMarkdown } from '../team/load-markdown.ts';
 import type { BinaryConsent } from '../team/public-patch.ts';
 import { sharedReplayable } from '../team/replay.ts';
 import { type Exported, exportHandoff } from '../team/share.ts';
@@ -39,7 +39,7 @@ export async function findReplayable(
   const own = id === undefined ? await sessionToReplay(services, here, current) : await sessionOrMiss(services, id);
   if (own && !CarryonError.is(own)) return { found: personalReplayable(services, own, here), problems: [] };
 
-  const { file, problems } = findShared(here.worktree, id);
+  const { file, problems } = await findShared(here.worktree, id);
   if (!file && own) throw own;
   const session = file && (await services.archive.store.session(file.front.session));
   if (session) return { found: personalReplayable(services, session, here), problems };
@@ -65,6 +65,7 @@ function personalReplayable(services: Services, session: Session, here: Place): 
     async show() {
       const checked = await checkHandoff(services, await draft(), place, { files: Infinity, drift: true });
       const data = await services.archive.masked(withoutCiphertext(checked), place);
+      const { writeTopics } = await loadMarkdown();
       return { markdown: writeTopics(session.id, outlineHandoff(data)), data };
     },
     export: async (binaries) => exportHandoff(services, await draft(), place, binaries),

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { CarryonError, describeError } from '@carryon/core';
 import type { Patch } from '../snapshot/capture.ts';
 import { contentOf, fileAt, SHARED_FOLDER, statOf, withLf } from '../snapshot/worktree.ts';
-import { type HandoffDocument, readDocument } from './markdown.ts';
+import { loadMarkdown } from './load-markdown.ts';
+import type { HandoffDocument } from './markdown.ts';
 
 export interface SharedFile extends HandoffDocument {
   /** Its file's name, without `.md`. */
@@ -29,7 +30,8 @@ function read(root: string, name: string, ending: keyof typeof MOST_BYTES): Buff
   }
 }
 
-export function readSharedFile(root: string, name: string): SharedFile {
+export async function readSharedFile(root: string, name: string): Promise<SharedFile> {
+  const { readDocument } = await loadMarkdown();
   return { name, ...readDocument(new TextDecoder().decode(read(root, name, 'md')), sharedPath(name, 'md')) };
 }
 
@@ -46,13 +48,13 @@ export function readSharedPatch(root: string, { name, front }: SharedFile): Patc
 }
 
 /** The handoffs that are saved in a worktree, the latest first, and the files that are malformed. */
-export function readSharedFolder(root: string) {
+export async function readSharedFolder(root: string) {
   const files: SharedFile[] = [];
   const problems: { name: string; error: CarryonError }[] = [];
   const entries = statOf(root, SHARED_FOLDER)?.isDirectory() ? readdirSync(join(root, SHARED_FOLDER)) : [];
   for (const name of entries.flatMap((entry) => /^(?!README\.md$)(.+)\.md$/.exec(entry)?.[1] ?? [])) {
     try {
-      files.push(readSharedFile(root, name));
+      files.push(await readSharedFile(root, name));
     } catch (error) {
       if (!CarryonError.is(error)) throw error;
       problems.push({ name, error });
@@ -62,8 +64,8 @@ export function readSharedFolder(root: string) {
 }
 
 /** The shared handoff whose session or file name is, or starts with, `id`; with no id, the latest. */
-export function findShared(root: string, id?: string): { file?: SharedFile; problems: string[] } {
-  const { files, problems } = readSharedFolder(root);
+export async function findShared(root: string, id?: string): Promise<{ file?: SharedFile; problems: string[] }> {
+  const { files, problems } = await readSharedFolder(root);
   if (id === '') return { problems: [] };
   const matching = (test: (name: string) => boolean) =>
     files.filter(({ name, front }) => test(name) || test(front.session));

@@ -6,7 +6,7 @@ import { findDrift, findFit } from '../snapshot/drift.ts';
 import { staysInside } from '../snapshot/worktree.ts';
 import { hasPatch, readSharedPatch, type SharedFile } from './folder.ts';
 import { inert, withInertPlaceholders } from './inert.ts';
-import { writeDocument } from './markdown.ts';
+import { loadMarkdown } from './load-markdown.ts';
 
 /** Someone else's handoff. Whatever is shown of it is masked, labelled as untrusted, and has no live placeholder. */
 export function sharedReplayable(services: Services, file: SharedFile, place: Place): Replayable {
@@ -41,6 +41,9 @@ export function sharedReplayable(services: Services, file: SharedFile, place: Pl
       const data = await check();
       return { markdown: render(data, Number.POSITIVE_INFINITY), data };
     },
-    export: async () => ({ markdown: writeDocument(await safe({ front, topics })), patch: await patch() }),
+    async export() {
+      const { writeDocument } = await loadMarkdown();
+      return { markdown: writeDocument(await safe({ front, topics })), patch: await patch() };
+    },
   };
 }

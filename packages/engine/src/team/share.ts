@@ -19,7 +19,7 @@ import { readGit } from '../system/git.ts';
 import { withSymbols } from '../working-set/describe.ts';
 import { readSharedFile, sharedPath } from './folder.ts';
 import { inert } from './inert.ts';
-import { isEdited, writeDocument } from './markdown.ts';
+import { loadMarkdown } from './load-markdown.ts';
 import { type BinaryConsent, publicPatch } from './public-patch.ts';
 
 /** A handoff as it may leave this machine. */
@@ -76,6 +76,7 @@ export async function exportHandoff(
   };
   const source = { ...handoff, snapshot: snapshot && { ...snapshot, files, patch: contents } };
   const document = await services.archive.masked({ front, topics: outlineHandoff(source) }, place);
+  const { writeDocument } = await loadMarkdown();
   return { markdown: writeDocument(inert(document)), patch };
 }
 
@@ -89,7 +90,7 @@ export async function shareHandoff(
   const root = place.worktree;
   const { markdown, patch } = await exportHandoff(services, handoff, place, binaries);
   const [page, patchFile] = [sharedPath(handoff.sessionId, 'md'), sharedPath(handoff.sessionId, 'patch')];
-  if (!overwrite && statOf(root, page) && wasEdited(root, handoff.sessionId)) {
+  if (!overwrite && statOf(root, page) && (await wasEdited(root, handoff.sessionId))) {
     const message = `${page} has been edited by hand, so it was not replaced.`;
     throw new CarryonError('shared-edited', message, 'Add --overwrite to replace it.');
   }
@@ -101,10 +102,7 @@ export async function shareHandoff(
   return { paths: writes.filter(({ content }) => content).map(({ path }) => path), omitted: patch?.omitted ?? [] };
 }
 
-function wasEdited(root: string, name: string): boolean {
-  try {
-    return isEdited(readSharedFile(root, name));
-  } catch {
-    return true;
-  }
+async function wasEdited(root: string, name: string): Promise<boolean> {
+  const { isEdited } = await loadMarkdown();
+  return readSharedFile(root, name).then(isEdited, () => true);
 }
