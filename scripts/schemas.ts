@@ -8,6 +8,7 @@ import {
   Hello,
   HostEvent,
   KnowledgeEntry,
+  Recall,
   SessionState,
   SharedHandoff,
 } from '@carryon/core';
@@ -22,6 +23,7 @@ const SCHEMAS = {
     'shared-handoff': SharedHandoff,
     baton: Baton,
     'knowledge-entry': KnowledgeEntry,
+    recall: Recall,
     hello: Hello,
     'host-event': HostEvent,
     effect: Effect,

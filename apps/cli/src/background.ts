@@ -1,4 +1,4 @@
-import { type Background, findHome, loadConfig, relay, type Services } from '@carryon/engine';
+import { type Background, embedInBackground, findHome, loadConfig, relay, type Services } from '@carryon/engine';
 import { openServices } from './services.ts';
 
 let services: Services | undefined;
@@ -7,4 +7,11 @@ let services: Services | undefined;
 export const background: Background = async (host, event) => {
   services ??= await openServices(loadConfig(findHome(process.env).configFile).config);
   return relay(services, host, event);
+};
+
+/** The same for a process that outlives the event, and so has time to embed what each turn has added. */
+export const lastingBackground: Background = async (host, event) => {
+  const effects = await background(host, event);
+  if (services && event.type === 'turn-end') void embedInBackground(services);
+  return effects;
 };

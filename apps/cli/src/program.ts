@@ -4,18 +4,47 @@ import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/
 import manifest from '../package.json' with { type: 'json' };
 import { config } from './commands/config.ts';
 import { forget } from './commands/forget.ts';
+import { gc } from './commands/gc.ts';
 import { handoff } from './commands/handoff.ts';
 import { ingest } from './commands/ingest.ts';
 import { install, uninstall } from './commands/install.ts';
 import { latest } from './commands/latest.ts';
+import { mcp } from './commands/mcp.ts';
+import { reindex } from './commands/reindex.ts';
 import { replay } from './commands/replay.ts';
+import { search } from './commands/search.ts';
 import { sessions } from './commands/sessions.ts';
 import { shield } from './commands/shield/index.ts';
 import { show } from './commands/show.ts';
+import { stats } from './commands/stats.ts';
 import { status } from './commands/status.ts';
+import { digest, timeline } from './commands/timeline.ts';
+import { exportCommand, importCommand } from './commands/transfer.ts';
 import { remark } from './output.ts';
 
-const COMMANDS = [install, uninstall, status, latest, ingest, sessions, show, handoff, replay, forget, shield, config];
+const COMMANDS = [
+  install,
+  uninstall,
+  status,
+  latest,
+  ingest,
+  sessions,
+  search,
+  show,
+  timeline,
+  digest,
+  stats,
+  handoff,
+  replay,
+  forget,
+  gc,
+  exportCommand,
+  importCommand,
+  reindex,
+  mcp,
+  shield,
+  config,
+];
 /** With carryon turned off, these still tell the user so, and let them leave. */
 const ALWAYS_ON: unknown[] = [status, uninstall];
 

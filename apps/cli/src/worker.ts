@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
 import { answerInThread } from '@carryon/engine';
-import { background } from './background.ts';
+import { lastingBackground } from './background.ts';
 
-if (parentPort) answerInThread(parentPort, background);
+if (parentPort) answerInThread(parentPort, lastingBackground);

@@ -1,36 +1,60 @@
-import type { Batch, Event } from '@carryon/core';
+import type { Batch, Event, IndexEntry, Source } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
-import { inParts, writeEvents } from './blocks.ts';
+import { appendToBlocks } from './blocks.ts';
+import { listOf } from './events.ts';
+import { countTombstones } from './forget.ts';
+import { eventKey } from './keys.ts';
 import type { Tables } from './tables.ts';
+import { addEntries } from './terms.ts';
 
 /** `Store.append`, inside its transaction. */
-export async function append(db: Kysely<Tables>, { source, session, events }: Batch): Promise<number | 'conflict'> {
+export async function append(db: Kysely<Tables>, batch: Batch): Promise<number | 'conflict'> {
+  const { source, session, entries } = batch;
+  if ((await countTombstones(db)) !== batch.tombstones) return 'conflict';
+  if (source && !(await advance(db, source, session.id))) return 'conflict';
+  const events = await unseen(db, batch.events);
+  if (events.length === 0) return 0;
+
+  const lengthOf = ({ id }: Event) => entries.get(id)?.length ?? 0;
+  const length = events.reduce((sum, event) => sum + lengthOf(event), 0);
+  const first = await countInto(db, session, events, length);
+  await appendToBlocks(db, first, events);
+  const rows = events.map((event) => [event.id, event.kind, Date.parse(event.at), lengthOf(event)]);
+  await sql`insert into events (key, id, kind, at, length)
+    select ${first} + key, value ->> 0, value ->> 1, value ->> 2, value ->> 3
+    from json_each(${JSON.stringify(rows)})`.execute(db);
+  await addEntries(
+    db,
+    events.flatMap(({ id }, index): [number, IndexEntry][] => {
+      const entry = entries.get(id);
+      return entry ? [[first + index, entry]] : [];
+    }),
+  );
+  return events.length;
+}
+
+async function advance(db: Kysely<Tables>, source: Source, sessionId: string): Promise<boolean> {
   const stored = await db.selectFrom('sources').select('version').where('path', '=', source.path).executeTakeFirst();
-  if ((stored?.version ?? 0) !== source.version - 1) return 'conflict';
-
-  const progress = {
-    session_id: session.id,
-    version: source.version,
-    cursor: JSON.stringify(source.cursor ?? null),
-    read_at: Date.parse(source.readAt),
-    ...source.skipped,
-  };
+  if ((stored?.version ?? 0) !== source.version - 1) return false;
   await db
-    .insertInto('sources')
-    .values({ path: source.path, ...progress })
-    .onConflict((conflict) => conflict.column('path').doUpdateSet(progress))
+    .replaceInto('sources')
+    .values({
+      path: source.path,
+      session_id: sessionId,
+      version: source.version,
+      cursor: JSON.stringify(source.cursor ?? null),
+      read_at: Date.parse(source.readAt),
+      ...source.skipped,
+    })
     .execute();
-
-  const added = await unseen(db, events);
-  if (added.length > 0) await writeEvents(db, await countInto(db, session, added), added);
-  return added.length;
+  return true;
 }
 
 async function unseen(db: Kysely<Tables>, events: Event[]): Promise<Event[]> {
-  const seen = new Set<string>();
-  for (const ids of inParts(events.map(({ id }) => id))) {
-    for (const { id } of await db.selectFrom('events').select('id').where('id', 'in', ids).execute()) seen.add(id);
-  }
+  const ids = listOf(events.map(({ id }) => id));
+  const seen = new Set(
+    (await db.selectFrom('events').select('id').where('id', 'in', ids).execute()).map(({ id }) => id),
+  );
   return events.filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
@@ -38,14 +62,19 @@ function untilTitled(column: string) {
   return sql<string>`iif(title is null, ${sql.ref(`excluded.${column}`)}, ${sql.ref(column)})`;
 }
 
-/** Creates or updates the session's row for `events`, and returns its key. */
-async function countInto(db: Kysely<Tables>, session: Batch['session'], events: Event[]): Promise<number> {
+/** Creates or updates the session's row for `events`, and returns the key of the first. */
+async function countInto(
+  db: Kysely<Tables>,
+  session: Batch['session'],
+  events: Event[],
+  length: number,
+): Promise<number> {
   const { id, harness, project, worktree, cwd, branch, title, headless } = session;
   const times = events.map(({ at }) => Date.parse(at));
-  const { key } = await db
+  const row = await db
     .insertInto('sessions')
     .values({
-      ...{ id, harness, project, worktree, cwd, branch, title },
+      ...{ id, harness, project, worktree, cwd, branch, title, length },
       headless: headless ? 1 : 0,
       started_at: times.reduce((a, b) => Math.min(a, b)),
       updated_at: times.reduce((a, b) => Math.max(a, b)),
@@ -67,9 +96,10 @@ async function countInto(db: Kysely<Tables>, session: Batch['session'], events: 
         updated_at: sql`max(updated_at, excluded.updated_at)`,
         events: sql`events + excluded.events`,
         prompts: sql`prompts + excluded.prompts`,
+        length: sql`length + excluded.length`,
       }),
     )
-    .returning('key')
+    .returning(['key', 'events'])
     .executeTakeFirstOrThrow();
-  return key;
+  return eventKey(row.key, row.events) - events.length + 1;
 }

@@ -1,85 +1,71 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
-import type { Event, StoredEvent } from '@carryon/core';
+import type { Event } from '@carryon/core';
 import type { Kysely } from 'kysely';
+import { addressOf } from './keys.ts';
 import type { Tables } from './tables.ts';
 
 /** Characters of JSON after which a block is full. Larger blocks compress better, and cost more to read one event from. */
 const BLOCK_LENGTH = 64_000;
-const ROWS_PER_INSERT = 2000;
 
 export function compress(text: string): Buffer {
   return brotliCompressSync(text, {
+    chunkSize: 1 << 16,
     params: { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_LGWIN]: 18 },
   });
 }
 
 export function decompress(data: Buffer): string {
-  return brotliDecompressSync(data).toString();
+  return brotliDecompressSync(data, { chunkSize: 1 << 17 }).toString();
 }
 
-interface OpenBlock {
-  key?: number;
-  /** JSON Lines: an event's slot is its line number. */
-  text: string;
-  count: number;
-  added: Event[];
+/** Consecutive events of one session, as a line of JSON each. Its key is its first event's. */
+export interface Block {
+  key: number;
+  lines: string[];
 }
 
-/** Adds events to the end of a session, first filling its last block so that a live session compresses as well as a backfilled one. */
-export async function writeEvents(db: Kysely<Tables>, session: number, events: Event[]): Promise<void> {
-  const last = await db
+/** The id is in the events table, and would not compress. */
+export function lineOf(event: Event): string {
+  return JSON.stringify({ ...event, id: undefined, sessionId: undefined, position: undefined });
+}
+
+export function holds(block: Block | undefined, key: number): block is Block {
+  return block !== undefined && key >= block.key && key < block.key + block.lines.length;
+}
+
+/** The block that holds the event with this key; undefined if another process has just removed it. */
+export async function readBlock(db: Kysely<Tables>, key: number): Promise<Block | undefined> {
+  const row = await db
     .selectFrom('blocks')
-    .selectAll()
-    .where('session', '=', session)
+    .select(['key', 'data'])
+    .where('key', '<=', key)
     .orderBy('key', 'desc')
     .limit(1)
     .executeTakeFirst();
-  const blocks: OpenBlock[] = [];
-  if (last && last.length < BLOCK_LENGTH)
-    blocks.push({ key: last.key, text: decompress(last.data), count: last.count, added: [] });
-  for (const event of events) {
-    let block = blocks.at(-1);
-    if (!block || block.text.length >= BLOCK_LENGTH) {
-      block = { text: '', count: 0, added: [] };
-      blocks.push(block);
-    }
-    // The id is in the events table, and would not compress.
-    block.text += `${JSON.stringify({ ...event, id: undefined })}\n`;
-    block.added.push(event);
-  }
-
-  const rows = [];
-  for (const { key, text, count, added } of blocks) {
-    const content = { count: count + added.length, length: text.length, data: compress(text) };
-    const { key: block } = await db
-      .insertInto('blocks')
-      .values({ key, session, ...content })
-      .onConflict((conflict) => conflict.column('key').doUpdateSet(content))
-      .returning('key')
-      .executeTakeFirstOrThrow();
-    rows.push(...added.map(({ id, kind }, index) => ({ id, session, kind, block, slot: count + index })));
-  }
-  for (const part of inParts(rows)) await db.insertInto('events').values(part).execute();
+  const block = row && { key: row.key, lines: decompress(row.data).split('\n') };
+  return holds(block, key) ? block : undefined;
 }
 
-/** Splits a list so that no statement passes SQLite's limit on parameters. */
-export function* inParts<T>(list: T[]): Generator<T[]> {
-  for (let start = 0; start < list.length; start += ROWS_PER_INSERT) yield list.slice(start, start + ROWS_PER_INSERT);
+export async function writeBlock(db: Kysely<Tables>, { key, lines }: Block): Promise<void> {
+  await db
+    .replaceInto('blocks')
+    .values({ key, data: compress(lines.join('\n')) })
+    .execute();
 }
 
-/** The events that `rows` point to, in the same order. */
-export async function readEvents(
-  db: Kysely<Tables>,
-  rows: { id: string; position: number; sessionId: string; block: number; slot: number }[],
-): Promise<StoredEvent[]> {
-  const events: StoredEvent[] = [];
-  let open: { key: number; lines: string[] } | undefined;
-  for (const { id, block, slot, ...place } of rows) {
-    if (open?.key !== block) {
-      const { data } = await db.selectFrom('blocks').select('data').where('key', '=', block).executeTakeFirstOrThrow();
-      open = { key: block, lines: decompress(data).split('\n') };
-    }
-    events.push({ id, ...JSON.parse(open.lines[slot] ?? ''), ...place });
+/** Stores events from the key `first` on, filling the last block so that a live session compresses as well as a backfilled one. */
+export async function appendToBlocks(db: Kysely<Tables>, first: number, events: Event[]): Promise<void> {
+  const last = addressOf(first).position > 1 ? await readBlock(db, first - 1) : undefined;
+  let length = last?.lines.reduce((sum, line) => sum + line.length, 0) ?? 0;
+  let block: Block = last && length < BLOCK_LENGTH ? last : { key: first, lines: [] };
+  if (block !== last) length = 0;
+  for (const line of events.map(lineOf)) {
+    block.lines.push(line);
+    length += line.length;
+    if (length < BLOCK_LENGTH) continue;
+    await writeBlock(db, block);
+    block = { key: block.key + block.lines.length, lines: [] };
+    length = 0;
   }
-  return events;
+  if (block.lines.length > 0) await writeBlock(db, block);
 }

@@ -19,20 +19,24 @@ export const MIGRATIONS: Record<string, Migration> = {
        read_at integer not null, ${OWNED}) strict`,
     'create index sources_by_session on sources (session_id)',
 
-    `create table sessions (key integer primary key, id text not null unique, harness text not null,
+    `create table sessions (key integer primary key autoincrement, id text not null unique, harness text not null,
        project text not null, worktree text not null, cwd text, branch text, title text, headless integer not null,
        started_at integer not null, updated_at integer not null, events integer not null, prompts integer not null,
+       length integer not null, embedded integer not null default 0, revision integer not null default 0,
        ${OWNED}) strict`,
     'create index sessions_by_project on sessions (project, updated_at)',
     'create index sessions_by_worktree on sessions (worktree, updated_at)',
 
-    `create table blocks (key integer primary key, session integer not null, count integer not null,
-       length integer not null, ${OWNED}, data blob not null) strict`,
-    'create index blocks_by_session on blocks (session)',
+    `create table blocks (key integer primary key, ${OWNED}, data blob not null) strict`,
 
-    `create table events (position integer primary key autoincrement, id text not null unique,
-       session integer not null, kind text not null, block integer not null, slot integer not null, ${OWNED}) strict`,
-    'create index events_by_session on events (session)',
+    `create table events (key integer primary key, id text not null unique, kind text not null,
+       at integer not null, length integer not null, ${OWNED}) strict`,
+
+    // Terms arrive ready made, so FTS5 only splits them at spaces and keeps which rows hold each.
+    `create virtual table terms using fts5 (list, content = '', contentless_delete = 1, detail = none,
+       tokenize = "ascii tokenchars '_'")`,
+
+    `create table vectors (key integer primary key, ${OWNED}, vector blob not null) strict`,
 
     `create table handoffs (session_id text primary key, ${OWNED}, data blob not null) strict`,
 
@@ -40,6 +44,14 @@ export const MIGRATIONS: Record<string, Migration> = {
        ${OWNED}, body text not null) strict`,
     'create index receipts_by_origin on receipts (from_session)',
     'create index receipts_by_receiver on receipts (to_session)',
+
+    `create table recalls (key integer primary key, session_id text, ${OWNED}, body text not null) strict`,
+    'create index recalls_by_session on recalls (session_id)',
+
+    `create table tombstones (key integer primary key, ${OWNED}, body text not null) strict`,
+
+    `create table state (unpurged integer not null, vector_model text, ${OWNED}) strict`,
+    'insert into state (unpurged) values (0)',
 
     `create table runs (session_id text primary key, worktree text not null, started_at integer not null,
        ${OWNED}, body text not null) strict`,

@@ -37,7 +37,8 @@ export async function openSqliteStore(path: string): Promise<Store> {
       if (error) throw error;
       database.pragma(`user_version = ${FORMAT}`);
     }
-    return new SqliteStore(db);
+    const connection = database;
+    return new SqliteStore(db, async () => (await import('sqlite-vec')).load(connection));
   } catch (error) {
     database?.close();
     throw CarryonError.is(error) ? error : explain(error, path);

@@ -1,36 +1,51 @@
-import type { Event, Revision, StoredEvent } from '@carryon/core';
+import type { IndexEntry, Revision, Store } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
-import { compress, decompress } from './blocks.ts';
+import { type Block, holds, lineOf, readBlock, writeBlock } from './blocks.ts';
+import { listOf, sessionKey } from './events.ts';
+import { addressOf, eventKey } from './keys.ts';
 import type { Tables } from './tables.ts';
+import { addEntries, removeEntries } from './terms.ts';
 
 /** `Store.reviseEvents`, inside its transaction. */
 export async function reviseEvents(
   db: Kysely<Tables>,
-  sessionId: string,
-  positions: number[],
-  change: (present: StoredEvent) => Event,
+  ...[sessionId, positions, change]: Parameters<Store['reviseEvents']>
 ): Promise<void> {
-  const rows = await db
-    .selectFrom('events')
-    .innerJoin('sessions', 'sessions.key', 'events.session')
-    .select(['events.id', 'position', 'block', 'slot'])
-    .where('sessions.id', '=', sessionId)
-    .where('position', 'in', positions)
-    .execute();
-  for (const key of new Set(rows.map(({ block }) => block))) {
-    const { data } = await db.selectFrom('blocks').select('data').where('key', '=', key).executeTakeFirstOrThrow();
-    const lines = decompress(data).split('\n');
-    for (const { id, position, slot } of rows.filter(({ block }) => block === key)) {
-      const event = change({ id, ...JSON.parse(lines[slot] ?? ''), sessionId, position });
-      lines[slot] = JSON.stringify({ ...event, id: undefined, sessionId: undefined, position: undefined });
-    }
-    const text = lines.join('\n');
-    await db
-      .updateTable('blocks')
-      .set({ length: text.length, data: compress(text) })
-      .where('key', '=', key)
-      .execute();
+  const session = await sessionKey(db, sessionId);
+  if (session === undefined) return;
+  const keys = listOf(positions.map((position) => eventKey(session, position)));
+  const rows = await db.selectFrom('events').selectAll().where('key', 'in', keys).orderBy('key').execute();
+  if (!rows[0]) return;
+
+  const blocks: Block[] = [];
+  const entries: [number, IndexEntry][] = [];
+  let growth = 0;
+  for (const { key, id, length: before } of rows) {
+    const last = blocks.at(-1);
+    const block = holds(last, key) ? last : await readBlock(db, key);
+    if (!block) continue;
+    if (block !== last) blocks.push(block);
+    const present = JSON.parse(block.lines[key - block.key] ?? '');
+    const { event, entry } = change({ id, ...present, sessionId, position: addressOf(key).position });
+    block.lines[key - block.key] = lineOf(event);
+    const length = entry?.length ?? 0;
+    growth += length - before;
+    await db.updateTable('events').set({ length }).where('key', '=', key).execute();
+    await removeEntries(db, key);
+    if (entry) entries.push([key, entry]);
   }
+  for (const block of blocks) await writeBlock(db, block);
+  await addEntries(db, entries);
+  await db.deleteFrom('vectors').where('key', 'in', keys).execute();
+  await db
+    .updateTable('sessions')
+    .set({
+      length: sql`length + ${growth}`,
+      embedded: sql`min(embedded, ${addressOf(rows[0].key).position - 1})`,
+      revision: sql`revision + 1`,
+    })
+    .where('key', '=', session)
+    .execute();
 }
 
 /** `Store.reviseRecords`, inside its transaction. */

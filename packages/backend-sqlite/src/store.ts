@@ -1,10 +1,32 @@
-import type { Batch, Baton, Handoff, Place, Run, Session, Source, Store, StoreTotals, Worktree } from '@carryon/core';
+import type {
+  Address,
+  Batch,
+  Baton,
+  EventPage,
+  Place,
+  PostingFilter,
+  Recall,
+  Run,
+  Scope,
+  Session,
+  Source,
+  Store,
+  StoreTotals,
+  Tombstone,
+  VectorBatch,
+  Worktree,
+} from '@carryon/core';
 import { type Kysely, type Selectable, sql } from 'kysely';
 import { append } from './append.ts';
-import { compress, decompress, readEvents } from './blocks.ts';
+import { eventRows, listOf, readEvents, readPage } from './events.ts';
+import { bury } from './forget.ts';
+import { readHandoff, updateHandoff } from './handoffs.ts';
+import { eventKey } from './keys.ts';
 import { purge } from './purge.ts';
 import { reviseEvents, reviseRecords } from './revise.ts';
 import type { Tables } from './tables.ts';
+import { postings, statistics } from './terms.ts';
+import { addVectors, backlog, nearest, setVectorModel, vectorModel } from './vectors.ts';
 
 type Args<Method extends keyof Store> = Parameters<Store[Method]>;
 
@@ -30,13 +52,13 @@ function toRun({ body, worktree }: Selectable<Tables['runs']>): Run {
   return { ...JSON.parse(body), worktree };
 }
 
-async function readHandoff(db: Kysely<Tables>, sessionId: string): Promise<Handoff | undefined> {
-  const row = await db.selectFrom('handoffs').select('data').where('session_id', '=', sessionId).executeTakeFirst();
-  return row && JSON.parse(decompress(row.data));
-}
-
 export class SqliteStore implements Store {
-  constructor(private readonly db: Kysely<Tables>) {}
+  #vectorFunctions: Promise<void> | undefined;
+
+  constructor(
+    private readonly db: Kysely<Tables>,
+    private readonly loadVectorFunctions: () => Promise<void>,
+  ) {}
 
   async source(path: string): Promise<Source | undefined> {
     const row = await this.db.selectFrom('sources').selectAll().where('path', '=', path).executeTakeFirst();
@@ -74,37 +96,56 @@ export class SqliteStore implements Store {
     ).map(toSession);
   }
 
-  async events(sessionId: string, { after = 0, limit, kind }: Args<'events'>[1]) {
-    let query = this.#eventRows().where('sessions.id', '=', sessionId).where('position', '>', after);
-    if (kind) query = query.where('kind', '=', kind);
-    return readEvents(this.db, await query.orderBy('position').limit(limit).execute());
+  events(sessionId: string, page: EventPage) {
+    return readPage(this.db, sessionId, page);
   }
 
-  async findEvents(idPrefix: string, limit: number) {
-    const query = this.#eventRows().where('events.id', '>=', idPrefix).where('events.id', '<', pastPrefix(idPrefix));
-    return readEvents(this.db, await query.orderBy('events.id').limit(limit).execute());
+  eventsAt(addresses: Address[]) {
+    const keys = listOf(addresses.map(({ session, position }) => eventKey(session, position)));
+    return readEvents(this.db, eventRows(this.db).where('events.key', 'in', keys).orderBy('events.key'));
   }
 
-  #eventRows() {
-    return this.db
-      .selectFrom('events')
-      .innerJoin('sessions', 'sessions.key', 'events.session')
-      .select(['events.id', 'position', 'block', 'slot', 'sessions.id as sessionId']);
+  findEvents(idPrefix: string, limit: number) {
+    const query = eventRows(this.db).where('events.id', '>=', idPrefix).where('events.id', '<', pastPrefix(idPrefix));
+    return readEvents(this.db, query.orderBy('events.id').limit(limit));
+  }
+
+  statistics(scope: Scope) {
+    return statistics(this.db, scope);
+  }
+
+  postings(term: string, filter: PostingFilter) {
+    return postings(this.db, term, filter);
+  }
+
+  vectorModel() {
+    return vectorModel(this.db);
+  }
+
+  setVectorModel(model: string) {
+    return this.db.transaction().execute((db) => setVectorModel(db, model));
+  }
+
+  backlog() {
+    return backlog(this.db);
+  }
+
+  addVectors(batch: VectorBatch) {
+    return this.db.transaction().execute((db) => addVectors(db, batch));
+  }
+
+  async nearest(vector: Float32Array, filter: PostingFilter) {
+    this.#vectorFunctions ??= this.loadVectorFunctions();
+    await this.#vectorFunctions;
+    return nearest(this.db, vector, filter);
   }
 
   handoff(sessionId: string) {
     return readHandoff(this.db, sessionId);
   }
 
-  updateHandoff(sessionId: string, change: Args<'updateHandoff'>[1]) {
-    return this.db.transaction().execute(async (db) => {
-      const handoff = change(await readHandoff(db, sessionId));
-      await db
-        .replaceInto('handoffs')
-        .values({ session_id: sessionId, data: compress(JSON.stringify(handoff)) })
-        .execute();
-      return handoff;
-    });
+  updateHandoff(...args: Args<'updateHandoff'>) {
+    return this.db.transaction().execute((db) => updateHandoff(db, ...args));
   }
 
   async receipts({ from, to, worktree, limit }: Args<'receipts'>[0]): Promise<Baton[]> {
@@ -136,6 +177,19 @@ export class SqliteStore implements Store {
         .execute();
       return true;
     });
+  }
+
+  async recalls({ to, limit }: Args<'recalls'>[0]): Promise<Recall[]> {
+    let query = this.db.selectFrom('recalls').select('body');
+    if (to) query = query.where('session_id', '=', to);
+    return (await query.orderBy('key', 'desc').limit(limit).execute()).map(({ body }) => JSON.parse(body));
+  }
+
+  async addRecall(recall: Recall) {
+    await this.db
+      .insertInto('recalls')
+      .values({ session_id: recall.to, body: JSON.stringify(recall) })
+      .execute();
   }
 
   async run(sessionId: string) {
@@ -184,6 +238,15 @@ export class SqliteStore implements Store {
 
   reviseRecords(...args: Args<'reviseRecords'>) {
     return this.db.transaction().execute((db) => reviseRecords(db, ...args));
+  }
+
+  bury(tombstone: Tombstone) {
+    return this.db.transaction().execute((db) => bury(db, tombstone));
+  }
+
+  async tombstones(skip: number): Promise<Tombstone[]> {
+    const rows = await this.db.selectFrom('tombstones').select('body').where('key', '>', skip).orderBy('key').execute();
+    return rows.map(({ body }) => JSON.parse(body));
   }
 
   purge() {

@@ -34,18 +34,20 @@ export interface Tables {
     updated_at: number;
     events: number;
     prompts: number;
+    length: number;
+    /** The position that its vectors reach. */
+    embedded: Generated<number>;
+    revision: Generated<number>;
   };
-  /** Events themselves, compressed together: one by one they take a third more room. */
-  blocks: Owned & { key: Generated<number>; session: number; count: number; length: number; data: Buffer };
-  /** Where each event is, and the little that queries filter by. */
-  events: Owned & {
-    position: Generated<number>;
-    id: string;
-    session: number;
-    kind: string;
-    block: number;
-    slot: number;
-  };
+  /** Events themselves, compressed together: one by one they take a third more room. See `keys.ts` for the keys. */
+  blocks: Owned & { key: number; data: Buffer };
+  /** The little of each event that queries filter by. */
+  events: Owned & { key: number; id: string; kind: string; at: number; length: number };
+  vectors: Owned & { key: number; vector: Buffer };
+  recalls: Owned & { key: Generated<number>; session_id: string | null; body: string };
+  tombstones: Owned & { key: Generated<number>; body: string };
+  /** One row. `unpurged` counts removals from the index since it was last cleared of their terms. */
+  state: Owned & { unpurged: number; vector_model: string | null };
   handoffs: Owned & { session_id: string; data: Buffer };
   receipts: Owned & { key: Generated<number>; from_session: string; to_session: string; body: string };
   runs: Owned & { session_id: string; worktree: string; started_at: number; body: string };

@@ -1,11 +1,12 @@
 export { type Chain, type Drift, describeOmission, type PatchFit } from './baton/drift.ts';
-export { asInjection, withoutInjections } from './baton/markup.ts';
+export { asInjection, quoted, withoutInjections } from './baton/markup.ts';
 export { outlineHandoff, type Topic } from './baton/outline.ts';
 export type { BatonSource } from './baton/parts.ts';
 export { type BatonOptions, BUDGETS, hasWork, renderBaton } from './baton/render.ts';
 export { renderSharedBaton, type SharedBatonSource } from './baton/shared.ts';
 export { FILES_DESCRIBED } from './baton/working-set.ts';
 export { CarryonError, describeError } from './error.ts';
+export { decidingSteps, tellsOfProblem } from './fold/commands.ts';
 export { fold, inherit } from './fold/fold.ts';
 export { isBare } from './fold/prompts.ts';
 export { abandonedEvents, type EventMark } from './fold/rewinds.ts';
@@ -13,9 +14,11 @@ export { Baton, BatonForm, Occasion } from './models/baton.ts';
 export { Action, Event, type EventOf, Outcome, TaskChange, Usage } from './models/event.ts';
 export { Handoff, HandoffReason, Notes } from './models/handoff.ts';
 export { KnowledgeEntry } from './models/knowledge.ts';
+export { Recall } from './models/recall.ts';
 export { SharedHandoff } from './models/shared-handoff.ts';
 export { FileSymbol, Omission, PatchContents, PatchedFile, SeenFile, Snapshot, workingSet } from './models/snapshot.ts';
 export { SessionState } from './models/state.ts';
+export type { Embedder } from './ports/embedder.ts';
 export {
   addSkipped,
   type Chunk,
@@ -25,7 +28,20 @@ export {
   type TranscriptReader,
 } from './ports/reader.ts';
 export type {
+  Address,
+  Backlog,
+  IndexEntry,
+  Posting,
+  PostingFilter,
+  Scope,
+  SessionStatistics,
+  TermIndex,
+  VectorBatch,
+  VectorIndex,
+} from './ports/search.ts';
+export type {
   Batch,
+  EventPage,
   Place,
   ProcessId,
   Revision,
@@ -35,6 +51,7 @@ export type {
   Store,
   StoredEvent,
   StoreTotals,
+  Tombstone,
   Worktree,
 } from './ports/store.ts';
 export {
@@ -47,4 +64,4 @@ export {
   type SessionEvent,
 } from './protocol/messages.ts';
 export { PROTOCOL_VERSION } from './protocol/version.ts';
-export { byteLength, oneLine, printable } from './text.ts';
+export { byteLength, clip, oneLine, printable } from './text.ts';

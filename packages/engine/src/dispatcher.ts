@@ -13,6 +13,8 @@ import {
 import { findPlaceholders } from '@carryon/shield';
 import { PLACEHOLDER_NOTE } from '@carryon/shield/screen';
 import { Marks } from './marks.ts';
+import { isFailedCommand, withoutDelay } from './memory/failures.ts';
+import { toolSpecs } from './memory/tool-list.ts';
 import type { Host } from './relay/relay.ts';
 import type { ProjectShield, Shields } from './shield/project-shield.ts';
 import { screenEvent } from './shield/stage.ts';
@@ -56,6 +58,7 @@ export class Dispatcher {
    * the session goes on and the user is told once.
    */
   async dispatch(event: HostEvent): Promise<Effect[]> {
+    if (event.type === 'list-tools') return [{ type: 'tools', tools: toolSpecs() }];
     // The first commit gives a project its lasting id.
     if (event.type === 'start' || !this.#place) this.#place = locate(this.hello.cwd);
     const shield = await this.options.shields.of(await this.#place, {
@@ -73,6 +76,7 @@ export class Dispatcher {
 
   async #inBackground(event: SessionEvent, problems: unknown[]): Promise<Effect[]> {
     // Nothing slow sits in front of a tool call.
+    if (isFailedCommand(event)) return withoutDelay(this.options.background(this.#host, event));
     if (event.type === 'tool-call' || event.type === 'tool-result') return [];
     try {
       return await this.options.background(this.#host, event);

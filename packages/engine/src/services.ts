@@ -1,6 +1,8 @@
-import type { Store, TranscriptReader } from '@carryon/core';
+import type { Embedder, Store, TranscriptReader } from '@carryon/core';
 import { Archive } from '@carryon/memory';
 import type { Config } from './config/schema.ts';
+import { embedderFor } from './memory/embedder.ts';
+import { exclusion } from './memory/exclusion.ts';
 import { Places } from './places.ts';
 import type { Shields } from './shield/project-shield.ts';
 import { noteIfUnstored } from './shield/scrub.ts';
@@ -12,6 +14,7 @@ export interface Services {
   shields: Shields;
   readers: readonly TranscriptReader[];
   config: Config;
+  embedder: Embedder | undefined;
   now(): Date;
 }
 
@@ -26,12 +29,14 @@ export function createServices({ store, shields, readers, config, now = () => ne
     store,
     now,
     placeOf: (cwd) => places.of(cwd),
+    excludes: exclusion(config.memory.exclude, places),
     async maskFor(place) {
       const shield = await shields.of(place);
       await noteIfUnstored(services, shield);
       return shield.mask();
     },
   });
-  const services: Services = { archive, places, shields, readers, config, now };
+  const embedder = embedderFor(config.memory, shields.home.dataDir, process.env);
+  const services: Services = { archive, places, shields, readers, config, embedder, now };
   return services;
 }

@@ -1,17 +1,26 @@
 import {
   addSkipped,
+  type Batch,
   type Baton,
+  CarryonError,
   type Chunk,
   type Event,
   type Handoff,
   NONE_SKIPPED,
   type Place,
+  type Session,
   type Skipped,
   type Store,
   type TranscriptReader,
   withoutInjections,
 } from '@carryon/core';
-import { rewrite, titleOf } from './rewrite.ts';
+import { countText, forgetSessions } from './privacy/forget.ts';
+import { textTombstone, withoutForgotten } from './privacy/forgotten-text.ts';
+import { mapText } from './privacy/map-text.ts';
+import { withoutPrivate, withoutPrivateEnd } from './privacy/private-tags.ts';
+import { rewrite, titleOf } from './privacy/rewrite.ts';
+import { FOREVER, Tombstones } from './privacy/tombstones.ts';
+import { handoffEntry, indexerFor } from './search/entry.ts';
 
 /** Replaces the secrets in every string of a JSON value. It must throw rather than return one unmasked. */
 export type Mask = <T>(value: T) => T;
@@ -22,6 +31,8 @@ export interface ArchiveOptions {
   maskFor(place: Place): Mask | Promise<Mask>;
   /** Where a session that began in `cwd` belongs. */
   placeOf(cwd: string | undefined): Promise<Place>;
+  /** Whether the user wants nothing from `place` stored, and nothing that was stored found. */
+  excludes?(place: Place): boolean | Promise<boolean>;
   now?(): Date;
 }
 
@@ -39,15 +50,22 @@ export interface Ingested {
   skipped: Skipped;
 }
 
-/** The store without the writes that carry text, which go through the archive so that they are masked. */
-export type GuardedStore = Omit<Store, 'append' | 'updateHandoff' | 'addReceipt' | 'reviseEvents' | 'reviseRecords'>;
+/** The store without the writes that carry or remove text, which go through the archive. */
+export type GuardedStore = Omit<
+  Store,
+  'append' | 'updateHandoff' | 'addReceipt' | 'reviseEvents' | 'reviseRecords' | 'bury'
+>;
 
 /** Every session's events, and the one way by which text gets into a store. */
 export class Archive {
   readonly store: GuardedStore;
+  readonly #tombstones: Tombstones;
+  /** A subagent of an excluded session is excluded too, wherever it ran. */
+  readonly #excluded = new Set<string>();
 
   constructor(private readonly options: ArchiveOptions) {
     this.store = options.store;
+    this.#tombstones = new Tombstones(options.store);
   }
 
   /** Catches up with one transcript. It is idempotent, and safe while other processes ingest the same file. */
@@ -59,15 +77,20 @@ export class Archive {
 
   /** False if another process got ahead, in which case reading goes on from that one's cursor. */
   async #readToEnd(reader: TranscriptReader, path: string, { only, onProgress }: IngestOptions, total: Ingested) {
-    const { store, now = () => new Date() } = this.options;
+    const { store } = this.options;
     const saved = await store.source(path);
     let { version = 0, skipped = NONE_SKIPPED } = saved ?? {};
     for await (const chunk of reader.read(path, saved?.cursor)) {
       if (only && !only(chunk.session.id)) break;
-      const { cursor, session, events } = await this.#prepare(chunk);
+      const session = await this.#placed(chunk, reader.harness);
+      const batch = await this.#prepare(session, chunk.events, { withExpired: false });
+      if (!batch) continue;
       skipped = addSkipped({ ...skipped, unfinished: 0 }, chunk.skipped);
-      const source = { path, version: ++version, cursor, skipped, readAt: now().toISOString() };
-      const added = await store.append({ source, session: { ...session, harness: reader.harness }, events });
+      const cursor = await this.masked(chunk.cursor, session);
+      const added = await store.append({
+        ...batch,
+        source: { path, version: ++version, cursor, skipped, readAt: this.#now() },
+      });
       if (added === 'conflict') return false;
       total.events += added;
       total.skipped = addSkipped(total.skipped, chunk.skipped);
@@ -77,23 +100,71 @@ export class Archive {
     return true;
   }
 
-  async #prepare({ session: { id, ...facts }, events: raw, cursor }: Chunk) {
-    const known = await this.store.session(id);
-    const { project, worktree } = known?.title === undefined ? await this.options.placeOf(facts.cwd) : known;
+  /**
+   * Stores events that come from no transcript, such as an export's, and returns how many were new. It brings back a
+   * session that expired, but never one that was forgotten or whose project is excluded: that gives `refused`.
+   */
+  async add(session: Batch['session'], events: Event[]): Promise<number | 'refused'> {
+    for (;;) {
+      const batch = await this.#prepare(session, events, { withExpired: true });
+      const added = batch ? await this.options.store.append(batch) : 'refused';
+      if (added !== 'conflict') return added;
+    }
+  }
+
+  async #placed({ session }: Chunk, harness: string): Promise<Batch['session']> {
+    const known = await this.store.session(session.id);
+    const { project, worktree } = known?.title === undefined ? await this.options.placeOf(session.cwd) : known;
+    return { ...session, harness, project, worktree };
+  }
+
+  /** Undefined if nothing of it may be stored, not even a cursor. */
+  async #prepare(session: Batch['session'], raw: Event[], { withExpired }: { withExpired: boolean }) {
+    const { id, harness, project, worktree, cwd, branch, headless } = session;
+    if (await this.excludes(session)) this.#excluded.add(id);
+    const { count: tombstones } = await this.#tombstones.refresh();
+    const [forgotten, expired] = [this.#tombstones.forgotten(session), withExpired ? '' : this.#tombstones.expired(id)];
+    const kept = raw.filter(({ at }) => at > forgotten && at > expired);
+    if (this.#excluded.has(id) || forgotten === FOREVER || (raw.length > 0 && kept.length === 0)) return undefined;
+
+    const mask = await this.#guard(session);
+    const events = kept.map((event) => mask(withoutPrivateEnd(unrecalled(event))));
+    const entryOf = await indexerFor(this.store, events);
+    return {
+      session: { id, harness, project, worktree, headless, ...mask({ cwd, branch }), title: titleOf(events) },
+      events,
+      entries: new Map(events.map((event) => [event.id, entryOf(event)])),
+      tombstones,
+    };
+  }
+
+  /** Takes out what is private, then secrets, then what was forgotten: that last could cut a secret in two. */
+  async #guard({ project, worktree }: Place): Promise<Mask> {
     const mask = await this.options.maskFor({ project, worktree });
-    const events = raw.map((event) => mask(unrecalled(event)));
-    const session = { id, project, worktree, ...mask(facts), title: titleOf(events) };
-    return { session, events, cursor: mask(cursor) };
+    const { texts } = await this.#tombstones.refresh();
+    return (value) => {
+      const masked = mask(mapText(value, withoutPrivate));
+      return texts.length > 0 ? mapText(masked, (text) => withoutForgotten(text, texts)) : masked;
+    };
   }
 
   /** `value` as it may be stored or shown for `place`. */
   async masked<T>(value: T, place: Place): Promise<T> {
-    return (await this.options.maskFor(place))(value);
+    return (await this.#guard(place))(value);
+  }
+
+  async excludes(place: Place): Promise<boolean> {
+    return (await this.options.excludes?.(place)) ?? false;
   }
 
   async updateHandoff(sessionId: string, place: Place, change: (present: Handoff | undefined) => Handoff) {
-    const mask = await this.options.maskFor(place);
-    return this.options.store.updateHandoff(sessionId, (present) => mask(change(present)));
+    const mask = await this.#guard(place);
+    return this.options.store.updateHandoff(sessionId, (present) => mask(change(present)), handoffEntry);
+  }
+
+  /** See `Store.addReceipt`. */
+  async addReceipt(receipt: Baton, place: Place, expected?: number): Promise<boolean> {
+    return this.options.store.addReceipt(await this.masked(receipt, place), expected);
   }
 
   /**
@@ -101,13 +172,44 @@ export class Archive {
    * changed. The old text leaves no trace in the store's files. It is safe beside other processes, and to repeat.
    */
   async remask(place: Place): Promise<number> {
-    const { store, maskFor } = this.options;
-    return rewrite(store, await store.sessions({ project: place.project }), await maskFor(place));
+    return rewrite(this.options.store, await this.store.sessions({ project: place.project }), await this.#guard(place));
   }
 
-  /** See `Store.addReceipt`. */
-  async addReceipt(receipt: Baton, place: Place, expected?: number): Promise<boolean> {
-    return this.options.store.addReceipt(await this.masked(receipt, place), expected);
+  /**
+   * Replaces `text`, in any letter case, in all that is stored and all that will be, and returns how many items
+   * changed. A dry run counts the events and handoffs that hold it.
+   */
+  async forgetText(text: string, { dryRun = false } = {}): Promise<number> {
+    if (text.trim().length < 2)
+      throw new CarryonError('usage', 'The text to forget is too short.', 'Give two characters or more.');
+    const { store } = this.options;
+    const tombstone = textTombstone(text);
+    const mask: Mask = (value) => mapText(value, (each) => withoutForgotten(each, [tombstone]));
+    if (dryRun) return countText(store, mask);
+    await store.bury(tombstone);
+    return rewrite(store, await store.sessions(), mask);
+  }
+
+  /** Removes sessions for good, with what their successors' handoffs took over from them. */
+  forgetSessions(ids: string[]): Promise<void> {
+    return forgetSessions(this.options.store, ids);
+  }
+
+  /** Removes a project's sessions for good, also those whose transcripts have not been read yet. New ones are kept. */
+  async forgetProject(project: string): Promise<void> {
+    await this.options.store.bury({ type: 'project', project, through: this.#now() });
+    await this.forgetSessions((await this.store.sessions({ project })).map(({ id }) => id));
+  }
+
+  /** Removes sessions for their age. Ingest does not bring them back; an import does. */
+  async expire(sessions: Session[]): Promise<void> {
+    const { store } = this.options;
+    for (const { id, updatedAt } of sessions) await store.bury({ type: 'expiry', sessionId: id, through: updatedAt });
+    await store.purge();
+  }
+
+  #now(): string {
+    return (this.options.now?.() ?? new Date()).toISOString();
   }
 }
 

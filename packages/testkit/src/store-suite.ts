@@ -1,7 +1,9 @@
 import type { Store } from '@carryon/core';
 import { afterEach, beforeEach, describe } from 'vitest';
 import { archiveCases } from './store/archive-cases.ts';
+import { forgetCases } from './store/forget-cases.ts';
 import { relayCases } from './store/relay-cases.ts';
+import { searchCases } from './store/search-cases.ts';
 
 /**
  * The vitest suite that every `Store` must pass. `create` is called before each test to make an empty database, and
@@ -26,5 +28,7 @@ export function storeConformance(
 
     archiveCases(open);
     relayCases(open);
+    searchCases(open);
+    forgetCases(open);
   });
 }

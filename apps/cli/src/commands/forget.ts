@@ -1,19 +1,77 @@
-import { forgetBaton } from '@carryon/engine';
+import { resolve } from 'node:path';
+import { findSession, forgetBaton, type Services } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
-import { report } from '../output.ts';
+import { usageError } from '../arguments.ts';
+import { agreed } from '../ask.ts';
+import { count, report } from '../output.ts';
 import { withServices } from '../services.ts';
 
+interface Flags {
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+type Outcome = { data: object; text: string };
+
+const UNCHANGED: Outcome = { data: {}, text: 'Nothing was changed.' };
+const TRANSCRIPTS = "The harness's own transcripts are not changed.";
+
 export const forget = new Command('forget')
-  .description('Make the next start fresh')
-  .requiredOption('--baton', 'deliver none of the work done in this worktree so far; nothing is deleted')
+  .description('Remove a session, a project or a text from the archive for good, or make the next start fresh')
+  .option('--session <id>', 'this session')
+  .option('--project [folder]', "every session so far of this folder's project (default: the present folder)")
+  .option('--text <text>', 'this text in any letter case, wherever it is or will be, in every project')
+  .option('--baton', 'deliver none of the work done in this worktree so far; nothing is deleted')
+  .option('--dry-run', 'say how much would go, and remove nothing')
+  .option('--yes', 'do not ask')
   .option('--json', 'print JSON')
-  .action(({ json }) =>
-    withServices(async (services) => {
-      const { worktree, freshAt } = await forgetBaton(services, process.cwd());
-      report(
-        json,
-        { worktree, freshAt },
-        () => `The next session in ${worktree} starts fresh. \`carryon replay\` still brings earlier work back.`,
-      );
-    }),
-  );
+  .action(({ session, project, text, baton, json, ...flags }) => {
+    if ([session, project, text, baton].filter((target) => target !== undefined).length !== 1)
+      throw usageError('Say what to forget.', 'Give one of --session, --project, --text and --baton.');
+    return withServices(async (services) => {
+      let outcome: Outcome;
+      if (session !== undefined) outcome = await forgetSession(services, session, flags);
+      else if (project !== undefined)
+        outcome = await forgetProject(services, resolve(project === true ? '.' : project), flags);
+      else if (text !== undefined) outcome = await forgetText(services, text, flags);
+      else outcome = flags.dryRun ? UNCHANGED : await startFresh(services);
+      report(json, outcome.data, () => outcome.text);
+    });
+  });
+
+/** Does `act` unless it is a dry run or the user says no. */
+async function remove(
+  what: string,
+  data: object,
+  { dryRun = false, yes }: Flags,
+  act: () => Promise<unknown>,
+): Promise<Outcome> {
+  if (dryRun) return { data: { ...data, dryRun }, text: `Would forget ${what}.` };
+  if (!(await agreed(`Forget ${what}? This cannot be undone.`, yes))) return UNCHANGED;
+  await act();
+  return { data: { ...data, dryRun }, text: `Forgot ${what}. ${TRANSCRIPTS}` };
+}
+
+async function forgetSession(services: Services, idPrefix: string, flags: Flags): Promise<Outcome> {
+  const { id, events } = await findSession(services, idPrefix);
+  const what = `session ${id} with ${count(events, 'event')}`;
+  return remove(what, { sessions: [id] }, flags, () => services.archive.forgetSessions([id]));
+}
+
+async function forgetProject({ archive, places }: Services, folder: string, flags: Flags): Promise<Outcome> {
+  const { project, worktree } = await places.of(folder);
+  const sessions = (await archive.store.sessions({ project })).map(({ id }) => id);
+  const what = `${count(sessions.length, 'session')} of the project in ${worktree}`;
+  return remove(what, { sessions }, flags, () => archive.forgetProject(project));
+}
+
+async function forgetText({ archive }: Services, text: string, flags: Flags): Promise<Outcome> {
+  const items = await archive.forgetText(text, { dryRun: true });
+  return remove(`that text in ${count(items, 'item')}`, { items }, flags, () => archive.forgetText(text));
+}
+
+async function startFresh(services: Services): Promise<Outcome> {
+  const { worktree, freshAt } = await forgetBaton(services, process.cwd());
+  const text = `The next session in ${worktree} starts fresh. \`carryon replay\` still brings earlier work back.`;
+  return { data: { worktree, freshAt }, text };
+}

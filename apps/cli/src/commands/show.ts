@@ -1,36 +1,39 @@
-import { CarryonError, renderBaton, type Session, type StoredEvent } from '@carryon/core';
+import { renderBaton, type Session, type StoredEvent } from '@carryon/core';
 import { draftHandoff, findSession, type Services, withoutCiphertext } from '@carryon/engine';
-import { eventPages } from '@carryon/memory';
+import { eventBody, eventLabel, eventPages, lookUp, surroundings } from '@carryon/memory';
 import { Command } from '@commander-js/extra-typings';
-import { usageError } from '../arguments.ts';
-import { eventBody, eventLabel } from '../event-text.ts';
-import { localTime, print, report } from '../output.ts';
+import { parseCount } from '../arguments.ts';
+import { reportHistory } from '../history-output.ts';
+import { localTime, report } from '../output.ts';
 import { withServices } from '../services.ts';
 
 export const show = new Command('show')
   .description("Print an event whole, or a session's record with nothing cut")
   .argument('<id>', 'of an event or a session; its start is enough')
+  .option('--around <n>', 'for an event: also this many on either side', parseCount)
   .option('--events', 'for a session: every event, in order')
   .option('--prompts', 'for a session: everything that was typed, in order')
   .option('--json', 'print JSON')
-  .action((id, { events, prompts, json }) =>
+  .action((id, { around = 0, events, prompts, json }) =>
     withServices(async (services) => {
       const { archive } = services;
-      const found = await lookUp(services, id);
+      const found = await lookUp(archive.store, id);
       if ('kind' in found) {
-        const event = await archive.masked(found, await findSession(services, found.sessionId));
-        report(json, { event }, () => eventText(event, `  session ${event.sessionId}`));
+        const shown = await surroundings(archive, found, await findSession(services, found.sessionId), around);
+        await reportHistory(
+          services,
+          json,
+          shown,
+          listing([...shown.before, shown.event, ...shown.after], shown.event),
+        );
       } else if (events || prompts) {
-        const all: StoredEvent[] = [];
-        for await (const page of eventPages(archive.store, found.id)) {
-          const wanted = await archive.masked(
-            page.filter(({ kind }) => events || kind === 'prompt'),
-            found,
-          );
-          if (json) all.push(...wanted);
-          else for (const event of wanted) print(`${eventText(event)}\n`);
-        }
-        if (json) report(json, { session: await archive.masked(found, found), events: all }, () => '');
+        const all = await eventsOf(services, found, events ? undefined : 'prompt');
+        await reportHistory(
+          services,
+          json,
+          { session: await archive.masked(found, found), events: all },
+          { ...listing(all), ids: [found.id] },
+        );
       } else {
         const handoff = await archive.masked(withoutCiphertext(await draftHandoff(services, found)), found);
         const whole = () => renderBaton(handoff, { budget: Number.POSITIVE_INFINITY });
@@ -43,19 +46,23 @@ export const show = new Command('show')
     }),
   );
 
-function eventText(event: StoredEvent, more = ''): string {
-  return `── ${event.id}  ${localTime(event.at)}  ${eventLabel(event)}${more}\n${eventBody(event)}`;
+async function eventsOf({ archive }: Services, session: Session, kind?: StoredEvent['kind']): Promise<StoredEvent[]> {
+  const all: StoredEvent[] = [];
+  for await (const page of eventPages(archive.store, session.id))
+    all.push(
+      ...(await archive.masked(
+        page.filter((event) => event.kind === (kind ?? event.kind)),
+        session,
+      )),
+    );
+  return all;
 }
 
-async function lookUp({ archive: { store } }: Services, id: string): Promise<StoredEvent | Session> {
-  if (!id) throw usageError('The id is empty.', 'Give the id of an event or a session.');
-  const found = [...(await store.findEvents(id, 2)), ...(await store.sessions({ idPrefix: id }))];
-  const match = found.length === 1 ? found[0] : found.find((each) => each.id === id);
-  if (match) return match;
-  if (found.length > 1) throw new CarryonError('id-ambiguous', `Several ids start with "${id}".`, 'Give more of it.');
-  throw new CarryonError(
-    'id-unknown',
-    `No event or session has the id "${id}".`,
-    'Run `carryon sessions --all` for the ids of sessions.',
-  );
+/** The event that was asked for is the one that names its session. */
+function listing(events: StoredEvent[], asked?: StoredEvent) {
+  const texts = events.map((event) => {
+    const session = event === asked ? `  session ${event.sessionId}` : '';
+    return `── ${event.id}  ${localTime(event.at)}  ${eventLabel(event)}${session}\n${eventBody(event)}`;
+  });
+  return { text: texts.join('\n\n'), ids: events.map(({ id }) => id) };
 }

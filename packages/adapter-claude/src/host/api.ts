@@ -17,6 +17,7 @@ export interface Api {
     close(args: { token: Child }): Promise<void>;
   };
   session: { cwd(): Promise<string> };
+  tool: { register(spec: { name: string; description: string }): Promise<{ tool: string }> };
   ui: { log(text: string): void };
 }
 
@@ -56,6 +57,7 @@ export interface Events {
   'prompt.section': [Text, Text];
   'prompt.submit': [{ text: string; origin: { kind: string }; command?: unknown }, { drop?: string }];
   'session.append': [{ door: string; message: { content: unknown } }, unknown];
+  'session.start': [object, unknown];
   'tool.call': [ToolCall, ToolResult];
   'tool.check': [{ tool_use_id?: string }, { decision: 'allow' | 'ask' | 'deny'; reason?: string }];
   'tool.describe': [{ description: string }, { description: string }];

@@ -7,7 +7,7 @@ import { transport } from './transport.ts';
 /** After this many failures in a row, the engine is tried only when a turn or a session starts or ends. */
 const FAILURES_BORNE = 3;
 const FREQUENT = new Set(['content', 'tool-call', 'tool-result']);
-const EFFECTS = ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby'];
+const EFFECTS = ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby', 'tools', 'answer'];
 
 export const standby = new Standby();
 

@@ -14,10 +14,12 @@ import {
   onRequest,
   onSection,
 } from './content-hooks.ts';
+import { onProcessStart } from './memory-tools.ts';
 import { onSessionEvent } from './session-hooks.ts';
 import { onToolCall, onToolCheck } from './tool-hooks.ts';
 
 export function register(on: On): void {
+  on('session.start', onProcessStart);
   on('classic.SessionStart', onSessionEvent);
   on('classic.UserPromptSubmit', onSessionEvent);
   on('classic.Stop', onSessionEvent);

@@ -3,6 +3,7 @@ import { effectOf, rewritten, textsOf } from '../effects.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import type { Api, Input, Next, Result, ToolResult } from './api.ts';
 import { current, dispatch, standby } from './engine.ts';
+import { isOwnTool, runOwnTool } from './memory-tools.ts';
 
 /** Calls that hold a real secret and are on their way to the permission check, by their id. */
 const awaitingConsent = new Map<string | undefined, Extract<Effect, { type: 'ask' }>>();
@@ -18,6 +19,7 @@ export async function onToolCall($: Api, call: Input<'tool.call'>, next: Next<'t
   const { tool, tool_use_id: id, agentId: agent, ...input } = call;
   // A plugin that was loaded in mid-turn has not heard of its session yet.
   const session = current.session ?? { id: 'unknown', transcript: '', cwd: '', attended: false };
+  if (isOwnTool(tool)) return runOwnTool($, session, tool, input);
   const use = { session, tool, input, agent, action: liveActionOf(tool, input) };
   const isRecovering = next.called !== undefined;
 

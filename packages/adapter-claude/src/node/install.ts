@@ -118,6 +118,11 @@ function pluginFiles(
     const hooks = join('hooks', 'hooks.json');
     files.set(hooks, json({ ...JSON.parse(files.get(hooks) ?? ''), modules: undefined }));
     files.delete(join('hooks', 'mod.js'));
+    // The mod offers the memory tools itself. Without it they take a process of their own.
+    files.set(
+      '.mcp.json',
+      json({ mcpServers: { carryon: { command: command[0], args: [...command.slice(1), 'mcp'] } } }),
+    );
   }
   return files;
 }

@@ -1,7 +1,9 @@
 import type { Baton } from '../models/baton.ts';
 import type { Event } from '../models/event.ts';
 import type { Handoff } from '../models/handoff.ts';
+import type { Recall } from '../models/recall.ts';
 import type { SessionFacts, Skipped } from './reader.ts';
+import type { Address, IndexEntry, TermIndex, VectorIndex } from './search.ts';
 
 /** Where work happens. Knowledge belongs to the project, and work state to the worktree. */
 export interface Place {
@@ -41,21 +43,42 @@ export interface Source {
 }
 
 export interface Batch {
-  /** Its `version` is one more than the stored one, or 1 for a new source. */
-  source: Source;
+  /** Its `version` is one more than the stored one, or 1 for a new source. An import has none. */
+  source?: Source;
   /**
    * The first batch with a title settles the session's title, folder and place: a subagent's transcript may be read
    * earlier, and may have run elsewhere. The branch is always the latest.
    */
   session: SessionFacts & Place & Pick<Session, 'harness' | 'title'>;
   events: Event[];
+  /** By event id. An event with no entry is not found by any term. */
+  entries: ReadonlyMap<string, IndexEntry>;
+  /** How many tombstones the writer had taken into account. */
+  tombstones: number;
 }
+
+/** What the user had us remove, kept so that no later ingest brings it back. */
+export type Tombstone =
+  | { type: 'session'; sessionId: string }
+  /** The session grew too old. If it is resumed, what happens after `through` is kept. */
+  | { type: 'expiry'; sessionId: string; through: string }
+  | { type: 'project'; project: string; through: string }
+  /** Enough to recognise a text, without the text. */
+  | { type: 'text'; length: number; sieve: number; salt: string; digest: string };
 
 export type StoredEvent = Event & {
   sessionId: string;
-  /** Rises in the order of arrival, not always by one. */
+  /** Counts a session's events from 1, in the order of arrival. */
   position: number;
 };
+
+/** The first `limit` events past the position `after`; or with `before`, the last `limit` short of that position. */
+export interface EventPage {
+  after?: number;
+  before?: number;
+  limit: number;
+  kind?: Event['kind'];
+}
 
 /** A process, told apart from a later one with the same id. */
 export interface ProcessId {
@@ -101,29 +124,42 @@ export interface StoreTotals {
  * Where everything is kept. Each method is atomic, also among processes, and returns text exactly as it was given.
  * A store masks nothing: write through `Archive` in `@carryon/memory`. `@carryon/testkit` has the conformance suite.
  */
-export interface Store {
+export interface Store extends TermIndex, VectorIndex {
   source(path: string): Promise<Source | undefined>;
   /**
    * Commits events with the cursor that follows them, skipping ids that are already stored, and returns how many were
-   * new. If another writer has advanced the source meanwhile, it changes nothing and returns `conflict`.
+   * new. If another writer has advanced the source or added a tombstone meanwhile, it changes nothing and returns
+   * `conflict`.
    */
   append(batch: Batch): Promise<number | 'conflict'>;
 
   session(id: string): Promise<Session | undefined>;
   /** The latest active first. `prompted` leaves out sessions in which nobody typed. */
   sessions(filter?: Partial<Place> & { idPrefix?: string; prompted?: boolean; limit?: number }): Promise<Session[]>;
-  /** A session's events past the position `after`, in order. */
-  events(sessionId: string, page: { after?: number; limit: number; kind?: Event['kind'] }): Promise<StoredEvent[]>;
+  /** Some of a session's events, in order. */
+  events(sessionId: string, page: EventPage): Promise<StoredEvent[]>;
+  /** In no particular order, and without any that have been removed. */
+  eventsAt(addresses: Address[]): Promise<StoredEvent[]>;
   findEvents(idPrefix: string, limit: number): Promise<StoredEvent[]>;
 
   handoff(sessionId: string): Promise<Handoff | undefined>;
-  /** Stores what `change` makes of the session's present handoff, with no other write in between. */
-  updateHandoff(sessionId: string, change: (present: Handoff | undefined) => Handoff): Promise<Handoff>;
+  /**
+   * Stores what `change` makes of the session's present handoff, with no other write in between. If the session has
+   * events, the handoff is indexed under what `entryOf` gives.
+   */
+  updateHandoff(
+    sessionId: string,
+    change: (present: Handoff | undefined) => Handoff,
+    entryOf?: (handoff: Handoff) => IndexEntry | undefined,
+  ): Promise<Handoff>;
 
   /** The latest first. `worktree` is the receiving session's. */
   receipts(filter: { from?: string; to?: string; worktree?: string; limit?: number }): Promise<Baton[]>;
   /** With `expected`, it is stored only if its handoff has exactly that many receipts, so two cannot both take it. */
   addReceipt(receipt: Baton, expected?: number): Promise<boolean>;
+  /** The latest first. */
+  recalls(filter: { to?: string; limit: number }): Promise<Recall[]>;
+  addRecall(recall: Recall): Promise<void>;
 
   run(sessionId: string): Promise<Run | undefined>;
   /** The latest started first. */
@@ -136,12 +172,20 @@ export interface Store {
   relink(worktree: string, to: Place): Promise<void>;
 
   /** Stores what `change` makes of each of these events, with no other write in between. Ids and kinds stay. */
-  reviseEvents(sessionId: string, positions: number[], change: (present: StoredEvent) => Event): Promise<void>;
+  reviseEvents(
+    sessionId: string,
+    positions: number[],
+    change: (present: StoredEvent) => { event: Event; entry?: IndexEntry },
+  ): Promise<void>;
   /**
    * Returns how many records changed. A source whose cursor changes gains a version. With no session, it revises the
    * cursors of the transcripts that have given no event yet.
    */
   reviseRecords(sessionId: string | undefined, revision: Revision): Promise<number>;
+  /** Adds a tombstone. If it names a session, all that is stored for that session goes in the same step. */
+  bury(tombstone: Tombstone): Promise<void>;
+  /** The oldest first, leaving out the first `skip`. */
+  tombstones(skip: number): Promise<Tombstone[]>;
   /** Clears the store's files of all that has been replaced or removed, in steps that let other writers in. */
   purge(): Promise<void>;
 

@@ -19,6 +19,15 @@ export const Effect = z
     z
       .object({ type: z.literal('standby'), policy: z.unknown(), secrets: z.array(Secret) })
       .describe('Keep this for screening in-process, with `@carryon/shield/screen`, should the engine go down'),
+    z
+      .object({
+        type: z.literal('tools'),
+        tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: z.unknown() })),
+      })
+      .describe('Offer these to the model, and send its calls as `run-tool`'),
+    z
+      .object({ type: z.literal('answer'), text: z.string(), isError: z.boolean().optional() })
+      .describe("The result of one of the engine's tools"),
   ])
   .describe('What the engine decided, for the adapter to carry out');
 export type Effect = z.infer<typeof Effect>;
@@ -72,6 +81,8 @@ export const HostEvent = z
     z
       .object({ type: z.literal('masked'), secrets: z.array(Secret) })
       .describe('What the adapter masked by itself while the engine was down'),
+    z.object({ type: z.literal('list-tools') }).describe('The harness can offer tools of ours to the model'),
+    base.extend({ type: z.literal('run-tool'), name: z.string(), input: z.unknown() }),
     base.extend({ type: z.literal('turn-end') }),
     base.extend({ type: z.literal('compacting') }),
     base.extend({ type: z.literal('end'), reason: z.enum(['clear', 'exit']) }),

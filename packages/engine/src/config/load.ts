@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { CarryonError, describeError } from '@carryon/core';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
+import { MemorySettings } from '../memory/settings.ts';
 import { Config } from './schema.ts';
 
 export function readText(path: string): string {
@@ -39,6 +40,15 @@ export function loadConfig(path: string): { config: Config; problem?: CarryonErr
           `${path} cannot be read: ${describeError(error)}.`,
           'Check its permissions.',
         );
-    return { config: Config.parse({}), problem };
+    return { config: Config.parse({ memory: { exclude: exclusionsIn(path) } }), problem };
+  }
+}
+
+/** What can be made out of a broken file's exclusions. A slip elsewhere in it must not start capture in those folders. */
+function exclusionsIn(path: string): string[] | undefined {
+  try {
+    return MemorySettings.shape.exclude.parse(parse(readText(path))?.memory?.exclude);
+  } catch {
+    return undefined;
   }
 }

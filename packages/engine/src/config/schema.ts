@@ -1,5 +1,6 @@
 import { BUDGETS } from '@carryon/core';
 import * as z from 'zod';
+import { MemorySettings } from '../memory/settings.ts';
 
 /** Claude Code replaces longer text from a command hook with a short preview. */
 const MOST_INJECTED = 10_000;
@@ -16,6 +17,7 @@ export const Config = z
         briefBytes: bytes(BUDGETS.brief).describe('The most that the brief at a new start or after /clear may take'),
       })
       .prefault({}),
+    memory: MemorySettings.prefault({}),
     shield: z
       .strictObject({
         prompts: z.enum(['mask', 'block']).default('mask').describe('What becomes of a prompt that holds a secret'),

@@ -1,5 +1,8 @@
 import type { Baton, Effect, HostEventOf, HostSession, Run, SessionEvent } from '@carryon/core';
 import { catchUp } from '../ingest.ts';
+import { isExcluded } from '../memory/exclusion.ts';
+import { runTool } from '../memory/tools.ts';
+import { knownFix, recallFor } from '../memory/unasked.ts';
 import type { Services } from '../services.ts';
 import { scrubSoon } from '../shield/scrub.ts';
 import { isSameProcess } from '../system/processes.ts';
@@ -13,6 +16,10 @@ export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'>;
 
 /** Everything that an event leads to in the store. Calls for one host must not overlap. */
 export async function relay(services: Services, host: Host, event: SessionEvent): Promise<Effect[]> {
+  const { id: sessionId, cwd } = event.session;
+  if (event.type === 'run-tool') return [await runTool(services, event.name, event.input, { cwd, sessionId })];
+  if (await isExcluded(services, cwd)) return [];
+  if (event.type === 'tool-result') return knownFix(services, event);
   if (event.type === 'start') return start(services, host, event);
   const { store } = services.archive;
   const known = await store.run(event.session.id);
@@ -21,6 +28,8 @@ export async function relay(services: Services, host: Host, event: SessionEvent)
     known && isSameProcess(known.process, host.process) ? known : await beginRun(services, host, event.session);
 
   switch (event.type) {
+    case 'prompt':
+      return recallFor(services, event);
     case 'command':
       return runCommand(services, event);
     case 'turn-end':

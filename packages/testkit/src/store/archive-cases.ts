@@ -63,6 +63,17 @@ export function archiveCases(open: () => Promise<Store>): void {
     expect([first.length, ...ids([...first, ...rest])]).toEqual([170, ...ids(all)]);
   });
 
+  it('numbers events from 1 in each session, and pages backwards', async () => {
+    const store = await open();
+    await store.append(batch('other', 1, [prompt('o')]));
+    await store.append(
+      batch('s', 1, [prompt('a'), prompt('b'), { id: 'c', at: at(0), kind: 'compaction' }, prompt('d')]),
+    );
+    expect(await store.events('s', { before: 4, limit: 2 })).toMatchObject([{ position: 2 }, { position: 3 }]);
+    expect(ids(await store.events('s', { before: 4, kind: 'prompt', limit: 1 }))).toEqual(['b']);
+    expect(ids(await store.events('s', { before: Number.MAX_SAFE_INTEGER, limit: 1 }))).toEqual(['d']);
+  });
+
   it('finds events by kind, and by the start of their id taken as plain text', async () => {
     const store = await open();
     await store.append(batch('s', 1, [prompt('ab1'), { id: 'ab2', at: at(0), kind: 'compaction' }, prompt('ac')]));

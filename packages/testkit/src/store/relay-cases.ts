@@ -1,6 +1,6 @@
 import type { Store } from '@carryon/core';
 import { expect, it } from 'vitest';
-import { batch, handoff, prompt, receipt, run } from './samples.ts';
+import { at, batch, handoff, prompt, receipt, run } from './samples.ts';
 
 export function relayCases(open: () => Promise<Store>): void {
   it('keeps one handoff a session, and loses none of several updates made at once', async () => {
@@ -35,6 +35,15 @@ export function relayCases(open: () => Promise<Store>): void {
     expect(await store.receipts({ to: 'a' })).toEqual([receipt('t', 'a'), receipt('s', 'a')]);
     expect(await store.receipts({ from: 's', limit: 1 })).toEqual([receipt('s', 'b')]);
     expect(await store.receipts({ worktree: '/blog' })).toEqual([receipt('s', 'b')]);
+  });
+
+  it('lists recalls apart from receipts, the latest first', async () => {
+    const store = await open();
+    const recall = (to?: string) => ({ to, occasion: 'tool' as const, deliveredAt: at(0), bytes: 1, ids: ['e'] });
+    for (const to of ['a', 'b', undefined]) await store.addRecall(recall(to));
+    expect(await store.recalls({ limit: 2 })).toEqual([recall(), recall('b')]);
+    expect(await store.recalls({ to: 'a', limit: 9 })).toEqual([recall('a')]);
+    expect(await store.receipts({})).toEqual([]);
   });
 
   it("keeps each session's latest run", async () => {

@@ -1,4 +1,13 @@
-import { type Batch, type Baton, type Event, fold, type Handoff, NONE_SKIPPED, type Run } from '@carryon/core';
+import {
+  type Batch,
+  type Baton,
+  type Event,
+  fold,
+  type Handoff,
+  type IndexEntry,
+  NONE_SKIPPED,
+  type Run,
+} from '@carryon/core';
 
 export const at = (minute: number) => new Date(Date.UTC(2026, 0, 1, 0, minute)).toISOString();
 
@@ -9,12 +18,18 @@ export function prompt(id: string, text = id, minute = 0): Event {
   return { id, at: at(minute), kind: 'prompt', text };
 }
 
+/** Found by the plain words of `text`, and tagged with how many there are. */
+export function entry(text: string): IndexEntry {
+  const terms = [...new Set(text.match(/[a-z\d_記憶é]{1,40}/g))];
+  return { terms, length: terms.length, tag: terms.length };
+}
+
 export function batch(
   sessionId: string,
   version: number,
   events: Event[],
   session: Partial<Batch['session']> = {},
-): Batch {
+): Required<Batch> {
   return {
     source: {
       path: `/transcripts/${sessionId}`,
@@ -25,6 +40,8 @@ export function batch(
     },
     session: { id: sessionId, harness: 'test', project: 'shop', worktree: '/shop', ...session },
     events,
+    entries: new Map(events.map((event) => [event.id, entry('text' in event ? event.text : '')])),
+    tombstones: 0,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Event } from '@carryon/core';
+import type { Event, Handoff } from '@carryon/core';
 
 /** What kind of event it is, in a few words. */
 export function eventLabel(event: Event): string {
@@ -39,4 +39,20 @@ function inputText(input: unknown): string {
     return `${name}:${text.includes('\n') ? '\n' : ' '}${text}`;
   };
   return Object.entries(input).map(field).join('\n');
+}
+
+/** What an event is found by and quoted from: the same, without the names of a tool's fields, which all calls share. */
+export function eventWords(event: Event): string {
+  if (event.kind === 'compaction' || event.kind === 'rewind') return '';
+  return event.kind === 'call' ? [event.tool, ...valuesIn(event.input)].join('\n') : eventBody(event);
+}
+
+/** What only a handoff holds. The rest of it comes from events, and is found there. */
+export function handoffWords({ notes }: Handoff): string {
+  return valuesIn(notes).join('\n');
+}
+
+function valuesIn(value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(valuesIn) : [];
 }

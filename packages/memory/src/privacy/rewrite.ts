@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Event, type Handoff, inherit, oneLine, type Revision, type Session, type Store } from '@carryon/core';
-import type { Mask } from './archive.ts';
-import { eventPages, foldSession } from './session-state.ts';
+import type { Mask } from '../archive.ts';
+import { handoffEntry, indexerFor } from '../search/entry.ts';
+import { eventPages, foldSession } from '../session-state.ts';
 
 /** The words on either side of a place where text was cut short. */
 const CUT_WORDS = /(?<!\S)\S+\s\[…[^\]\n]*\]\s\S+|(?<!\S)\S+…(?!\])/g;
@@ -43,13 +44,24 @@ export async function rewrite(store: Store, sessions: Session[], mask: Mask): Pr
 
 /** Looks without a lock, and takes one only for the events of a page that change. */
 async function rewriteEvents(store: Store, sessionId: string, mask: Mask): Promise<number> {
-  let changed = 0;
+  const changed = new Set<string>();
   for await (const page of eventPages(store, sessionId)) {
-    const positions = page.filter((event) => !isDeepStrictEqual(mask(event), event)).map(({ position }) => position);
-    if (positions.length > 0) await store.reviseEvents(sessionId, positions, mask);
-    changed += positions.length;
+    const masked = page.map((event) => mask(event));
+    for (const [index, event] of page.entries()) if (!isDeepStrictEqual(masked[index], event)) changed.add(event.id);
+    // A result is indexed by the files that its call names.
+    const due = page.filter((event) => changed.has(event.id) || (event.kind === 'result' && changed.has(event.call)));
+    if (due.length === 0) continue;
+    const entryOf = await indexerFor(store, masked);
+    await store.reviseEvents(
+      sessionId,
+      due.map(({ position }) => position),
+      (present) => {
+        const event = mask(present);
+        return { event, entry: entryOf(event) };
+      },
+    );
   }
-  return changed;
+  return changed.size;
 }
 
 async function rewriteHandoff(store: Store, handoff: Handoff, mask: Mask, isStale: boolean): Promise<boolean> {
@@ -58,6 +70,6 @@ async function rewriteHandoff(store: Store, handoff: Handoff, mask: Mask, isStal
   const folded = isStale ? await foldSession(store, handoff.sessionId, { inherited }) : undefined;
   const revise = (present = handoff) => mask({ ...present, ...folded });
   if (JSON.stringify(revise()) === JSON.stringify(handoff)) return false;
-  await store.updateHandoff(handoff.sessionId, revise);
+  await store.updateHandoff(handoff.sessionId, revise, handoffEntry);
   return true;
 }

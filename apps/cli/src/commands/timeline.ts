@@ -1,0 +1,46 @@
+import { isAbsolute } from 'node:path';
+import { changeLine, digestLines } from '@carryon/engine';
+import { digest as digestOf, shortPath, timeline as timelineOf } from '@carryon/memory';
+import { Command } from '@commander-js/extra-typings';
+import { parseCount, parseMoment } from '../arguments.ts';
+import { reportHistory } from '../history-output.ts';
+import { withServices } from '../services.ts';
+
+const joined = (lines: { text: string; id?: string }[], otherwise: string) => ({
+  text: lines.map(({ text }) => text).join('\n') || otherwise,
+  ids: lines.flatMap(({ id }) => id ?? []),
+});
+
+export const timeline = new Command('timeline')
+  .description('List which sessions changed a file and for which request, the latest first')
+  .argument('[file]', 'a path, or the end of one (default: every file)')
+  .option('--all', 'in every project')
+  .option('--since <when>', 'from a date (2026-03-01), or within a span (7d)', parseMoment)
+  .option('--limit <n>', 'at most this many requests', parseCount, 20)
+  .option('--json', 'print JSON')
+  .action((path, { all, json, ...options }) =>
+    withServices(async (services) => {
+      const { project, worktree } = await services.places.of(process.cwd());
+      // The same file has another full path in each clone and worktree.
+      const file = path && isAbsolute(path) ? shortPath(path, worktree) : path;
+      const changes = await timelineOf(services.archive, { ...options, file, project: all ? undefined : project });
+      const none = `No such change is on record.${all ? '' : ' --all looks in every project.'}`;
+      await reportHistory(services, json, { changes }, joined(changes.map(changeLine), none));
+    }),
+  );
+
+export const digest = new Command('digest')
+  .description("Sum up this project for a newcomer: recent sessions' goals, decisions and key files")
+  .option('--limit <n>', 'this many sessions', parseCount, 8)
+  .option('--json', 'print JSON')
+  .action(({ limit, json }) =>
+    withServices(async (services) => {
+      const found = await digestOf(services.archive, await services.places.of(process.cwd()), limit);
+      await reportHistory(
+        services,
+        json,
+        found,
+        joined(digestLines(found), 'No session of this project is on record.'),
+      );
+    }),
+  );

@@ -1,0 +1,72 @@
+import type { IndexEntry, Posting, PostingFilter, Scope, SessionStatistics } from '@carryon/core';
+import { type Kysely, type RawBuilder, type SqlBool, sql } from 'kysely';
+import { addressOf, POSITIONS, TAGS } from './keys.ts';
+import type { Tables } from './tables.ts';
+
+/** Adds entries to the index. FTS5 is quickest when their keys rise. */
+export async function addEntries(db: Kysely<Tables>, entries: [key: number, entry: IndexEntry][]): Promise<void> {
+  const rows = Object.fromEntries(entries.map(([key, { terms, tag }]) => [`${key * TAGS + tag} `, terms.join(' ')]));
+  await sql`insert into terms (rowid, list)
+    select cast(key as integer), value from json_each(${JSON.stringify(rows)})`.execute(db);
+}
+
+/** Removes the entries with keys from `first` to `last`. Their terms stay in the file until the next purge. */
+export async function removeEntries(db: Kysely<Tables>, first: number, last = first): Promise<void> {
+  // FTS5 takes a bound as a bound only if it is an integer, and the driver passes every number as a real.
+  const [from, to] = [BigInt(first * TAGS), BigInt(last * TAGS + TAGS - 1)];
+  const { numAffectedRows } = await sql`delete from terms where rowid between ${from} and ${to}`.execute(db);
+  if (numAffectedRows) await db.updateTable('state').set({ unpurged: sql`unpurged + 1` }).execute();
+}
+
+function sessionsIn(db: Kysely<Tables>, { project, sessionId, harness }: Scope) {
+  let query = db.selectFrom('sessions');
+  if (project !== undefined) query = query.where('project', '=', project);
+  if (sessionId !== undefined) query = query.where('id', '=', sessionId);
+  if (harness !== undefined) query = query.where('harness', '=', harness);
+  return query;
+}
+
+/** `Store.statistics`. Thousands of rows cross from SQLite several times faster as one JSON text. */
+export async function statistics(db: Kysely<Tables>, scope: Scope): Promise<SessionStatistics[]> {
+  const { json } = await sessionsIn(db, scope)
+    .select(sql<string>`json_group_array(json_array(key, id, events, length, started_at, updated_at))`.as('json'))
+    .executeTakeFirstOrThrow();
+  const rows: [number, string, number, number, number, number][] = JSON.parse(json);
+  return rows
+    .map(([key, id, events, length, startedAt, updatedAt]) => ({ key, id, events, length, startedAt, updatedAt }))
+    .sort((a, b) => a.key - b.key);
+}
+
+/** An FTS5 query for the entries that hold a term from each list. Quoted, a term is never an operator. */
+export function holding(lists: string[][]): string {
+  const quoted = (term: string) => `"${term.replaceAll('"', '""')}"`;
+  return lists.map((terms) => `(${terms.map(quoted).join(' OR ') || '""'})`).join(' AND ');
+}
+
+/** Whether the event or handoff with this `key` is in a filter's scope and time. */
+export function passes(db: Kysely<Tables>, key: RawBuilder<number>, filter: PostingFilter): RawBuilder<SqlBool> {
+  const { project, sessionId, harness, since, until } = filter;
+  const session = sql`${key} / ${sql.lit(POSITIONS)}`;
+  const at = sql`coalesce((select at from events where events.key = ${key}),
+    (select updated_at from sessions where sessions.key = ${session}))`;
+  const conditions = [sql`true`];
+  if ((project ?? sessionId ?? harness) !== undefined)
+    conditions.push(sql`${session} in ${sessionsIn(db, filter).select('key')}`);
+  if (since) conditions.push(sql`${at} >= ${Date.parse(since)}`);
+  if (until) conditions.push(sql`${at} < ${Date.parse(until)}`);
+  return sql`${sql.join(conditions, sql` and `)}`;
+}
+
+export const ENTRY_KEY = sql<number>`(terms.rowid / ${sql.lit(TAGS)})`;
+
+/** `Store.postings`. */
+export async function postings(db: Kysely<Tables>, term: string, filter: PostingFilter): Promise<Posting[]> {
+  const { rows } = await sql<{ json: string }>`select json_group_array(rowid) as json from (
+    select rowid from terms where terms match ${holding([[term], ...(filter.all ?? [])])}
+    and ${passes(db, ENTRY_KEY, filter)} order by rowid desc limit ${filter.limit})`.execute(db);
+  const rowids: number[] = JSON.parse(rows[0]?.json ?? '[]');
+  return rowids.map((rowid) => {
+    const { session, position } = addressOf(Math.floor(rowid / TAGS));
+    return { session, position, tag: rowid % TAGS };
+  });
+}

@@ -1,0 +1,13 @@
+import * as z from 'zod';
+import { Timestamp } from './event.ts';
+
+export const Recall = z
+  .object({
+    to: z.string().optional().describe('The session that received it; absent for an MCP client, which names none'),
+    occasion: z.enum(['prompt', 'failure', 'tool']).describe('What led to it'),
+    deliveredAt: Timestamp,
+    bytes: z.number(),
+    ids: z.array(z.string()).describe('The events and sessions that it quoted'),
+  })
+  .describe('The receipt for history given to an agent outside a baton. It holds no second copy of the text.');
+export type Recall = z.infer<typeof Recall>;

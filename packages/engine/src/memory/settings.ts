@@ -1,0 +1,34 @@
+import * as z from 'zod';
+
+const model = {
+  model: z.string().min(1),
+  queryPrefix: z.string().optional().describe('Put before a query, for models that are trained so'),
+  passagePrefix: z.string().optional().describe('Put before stored text, for models that are trained so'),
+};
+
+export const MemorySettings = z.strictObject({
+  exclude: z
+    .array(z.string().regex(/^(?:~(?:$|[\\/])|[\\/]|[A-Za-z]:[\\/])/, 'Give a full path, or one that starts with ~/'))
+    .default([])
+    .describe('Folders whose projects are neither stored nor given memory'),
+  recall: z.boolean().default(true).describe('Add a few hits to a prompt that points to the past'),
+  cues: z.array(z.string().trim().min(1)).default([]).describe('More phrases that point to the past'),
+  knownFixes: z
+    .boolean()
+    .default(true)
+    .describe('Say how an earlier session got past the error that a command has met'),
+  resultBytes: z.int().min(2000).max(40_000).default(8000).describe("The most that one of the agent's tools returns"),
+  embedder: z
+    .discriminatedUnion('type', [
+      z.strictObject({ type: z.literal('local'), ...model, pooling: z.enum(['mean', 'cls']).optional() }),
+      z.strictObject({
+        type: z.literal('endpoint'),
+        ...model,
+        url: z.url({ protocol: /^https?$/ }).describe('What stands before /embeddings'),
+        apiKeyVariable: z.string().optional().describe('The environment variable that holds the key'),
+      }),
+    ])
+    .optional()
+    .describe('Turns semantic search on'),
+});
+export type MemorySettings = z.infer<typeof MemorySettings>;

@@ -1,0 +1,123 @@
+import { CarryonError, describeError, type Effect, type Place, renderBaton, type Session } from '@carryon/core';
+import { digest, eventBody, eventLabel, lookUp, search, surroundings, timeline } from '@carryon/memory';
+import * as z from 'zod';
+import { draftHandoff } from '../relay/handoffs.ts';
+import { findSession, sessionToReplay } from '../relay/replay.ts';
+import type { Services } from '../services.ts';
+import { handOver, hitLine, type Line, recordRecall } from './history.ts';
+import { changeLine, digestLines, eventLine } from './lines.ts';
+import { TOOLS, type ToolInput, type ToolName } from './tool-list.ts';
+
+/** Who is asking. An agent sees only its own project, unless the user has said `all`. */
+export interface Caller {
+  cwd: string;
+  sessionId?: string;
+  all?: boolean;
+}
+
+interface Call extends Caller {
+  services: Services;
+  place: Place;
+  project: string | undefined;
+}
+
+/** Lines of history, or a text that is ready to go. */
+type Tool<Name extends ToolName> = (input: ToolInput<Name>, call: Call) => Promise<Line[] | string>;
+
+const DAY = 86_400_000;
+
+const RUN: { [Name in ToolName]: Tool<Name> } = {
+  async search({ query, kind, session, since, until, ...options }, { services, project }) {
+    const { hits, warnings } = await search(services.archive, query, {
+      ...{ ...options, project, kinds: kind && [kind], embedder: services.embedder, now: services.now() },
+      sessionId: session === undefined ? undefined : (await findSession(services, session)).id,
+      since: since === undefined ? undefined : new Date(since),
+      until: until === undefined ? undefined : new Date(Date.parse(until) + (until.includes('T') ? 0 : DAY)),
+    });
+    const notes =
+      hits.length > 0 ? warnings : ['Nothing was found. Other words, or fewer filters, may do.', ...warnings];
+    return [...hits.map(hitLine), ...notes.map((text) => ({ text }))];
+  },
+
+  async show({ id, around = 0, offset = 0 }, call) {
+    const { archive, config } = call.services;
+    const found = await lookUp(archive.store, id);
+    if (!('kind' in found)) return handoffOf(found, call);
+    const session = await visible(await findSession(call.services, found.sessionId), call);
+    const { before, event, after } = await surroundings(archive, found, session, around);
+    const body = eventBody(event);
+    // The rest of the budget is for the heading, for escapes and for the events around.
+    const room = new Uint8Array(config.memory.resultBytes * (around > 0 ? 0.3 : 0.75));
+    const end = offset + new TextEncoder().encodeInto(body.slice(offset), room).read;
+    const more =
+      end < body.length ? `\n(Cut at character ${end} of ${body.length}. To go on, pass offset ${end}.)` : '';
+    const text = `${event.id} (${eventLabel(event)}, ${event.at}, session ${session.id}):\n${body.slice(offset, end)}${more}`;
+    const titled = (title: string, lines: Line[]) => (lines.length > 0 ? [{ text: title }, ...lines] : []);
+    return [
+      { id: event.id, text },
+      ...titled('After it:', after.map(eventLine)),
+      ...titled('Before it:', before.map(eventLine)),
+    ];
+  },
+
+  async timeline(options, { services, project }) {
+    const changes = await timeline(services.archive, { ...options, project });
+    return changes.length > 0 ? changes.map(changeLine) : 'No such change is on record.';
+  },
+
+  async handoff({ session: id }, call) {
+    const { services, place, sessionId } = call;
+    const session =
+      id === undefined ? await sessionToReplay(services, place, sessionId) : await findSession(services, id);
+    return session ? handoffOf(session, call) : 'No earlier session has worked here.';
+  },
+
+  async digest(_, { services, place }) {
+    const lines = digestLines(await digest(services.archive, place));
+    return lines.length > 0 ? lines : 'No session of this project is on record.';
+  },
+};
+
+async function visible(session: Session, { services, project = session.project }: Call): Promise<Session> {
+  if (session.project === project && !(await services.archive.excludes(session))) return session;
+  throw new CarryonError('id-unknown', 'That id belongs to another project.', 'Use an id from a search in this one.');
+}
+
+/** Reading a handoff does not take it: it is still there for the session that it was meant for. */
+async function handoffOf(session: Session, call: Call): Promise<string> {
+  const { services, sessionId: to } = call;
+  const handoff = await services.archive.masked(await draftHandoff(services, await visible(session, call)), session);
+  const text = renderBaton(handoff, { budget: services.config.memory.resultBytes });
+  if (text) await recordRecall(services, { to, occasion: 'tool', ids: [session.id] }, text);
+  return text || 'Nothing was asked in that session.';
+}
+
+export type Answer = Extract<Effect, { type: 'answer' }>;
+
+/** Runs one of {@link TOOLS}. A mistake in the call comes back as an answer that says how to mend it. */
+export async function runTool(services: Services, name: string, input: unknown, caller: Caller): Promise<Answer> {
+  try {
+    const place = await services.places.of(caller.cwd);
+    if (await services.archive.excludes(place))
+      return { type: 'answer', text: 'The user has turned memory off for this project.' };
+    if (!isTool(name)) return { type: 'answer', text: `There is no tool named ${name}.`, isError: true };
+    const call = { ...caller, services, place, project: caller.all ? undefined : place.project };
+    const result = await run(name, input, call);
+    return {
+      type: 'answer',
+      text: typeof result === 'string' ? result : await handOver(services, result, caller.sessionId, 'tool'),
+    };
+  } catch (error) {
+    return {
+      type: 'answer',
+      text: error instanceof z.ZodError ? z.prettifyError(error) : describeError(error),
+      isError: true,
+    };
+  }
+}
+
+const isTool = (name: string): name is ToolName => Object.hasOwn(TOOLS, name);
+
+function run<Name extends ToolName>(name: Name, input: unknown, call: Call) {
+  return RUN[name](TOOLS[name].input.parse(input ?? {}) as ToolInput<Name>, call);
+}

@@ -1,0 +1,75 @@
+import type { Action, Event, Handoff, IndexEntry, Store } from '@carryon/core';
+import { eventWords, handoffWords } from '../event-text.ts';
+import { errorSignature } from '../recall/signature.ts';
+import { facet, fileFacets } from './facets.ts';
+import { countTerms } from './tally.ts';
+
+/**
+ * A store keeps only which entries hold a term, so how often one occurs is written into the term itself: once, twice,
+ * up to 4 times, up to 8, or more. BM25 flattens so quickly that finer steps would change little.
+ */
+export const LEVELS = [1, 2, 3.5, 6, 14].map((count, level) => ({ count, suffix: level === 0 ? '' : `_${level}` }));
+
+const suffixFor = (count: number) => LEVELS[Math.min(32 - Math.clz32(count - 1), LEVELS.length - 1)]?.suffix ?? '';
+
+/** Every form in which `term` can stand in the index. */
+export const formsOf = (term: string) => LEVELS.map(({ suffix }) => term + suffix);
+
+/** A tag's top bit says that a tool wrote the text. The rest is its length, in sixths of a doubling. */
+const BY_TOOL = 0x80;
+const STEPS = 6;
+
+export const isByTool = (tag: number) => tag >= BY_TOOL;
+export const lengthOf = (tag: number) => 2 ** ((tag % BY_TOOL) / STEPS);
+
+/** Every line of a file that was read has one, which would make each small number a common word. */
+const LINE_NUMBERS = /^ *\d+[→\t]/gm;
+
+function entryOf(text: string, facets: string[], byTool: boolean): IndexEntry {
+  const terms = [...new Set(facets)];
+  let length = 0;
+  countTerms(text, (term, count) => {
+    terms.push(count === 1 ? term : term + suffixFor(count));
+    length += count;
+  });
+  const size = Math.min(Math.round(Math.log2(length || 1) * STEPS), BY_TOOL - 1);
+  return { terms, length, tag: size + (byTool ? BY_TOOL : 0) };
+}
+
+/** A search of the archive, or its answer. Indexed, it would be the best hit for the next search of the same words. */
+function asksMemory(event: Event, action: Action | undefined): boolean {
+  if (action?.type === 'command') return /^carryon (?:search|show|timeline|digest|export)\b/.test(action.command);
+  return 'tool' in event && /carryon_+(?:search|show|timeline|handoff|digest)$/.test(event.tool ?? '');
+}
+
+/** `action` is that of the event's call, for a result as for the call itself. */
+function eventEntry(event: Event, action: Action | undefined): IndexEntry {
+  const facets = [facet('kind', event.kind)];
+  const byTool = event.kind === 'call' || event.kind === 'result';
+  if (byTool && event.tool) facets.push(facet('tool', event.tool));
+  if (action && 'paths' in action) facets.push(...action.paths.flatMap(fileFacets));
+  if (event.kind === 'call' && action?.type === 'edit') facets.push(facet('action', 'edit'));
+  if (event.kind === 'result' && event.outcome === 'error' && action?.type === 'command') {
+    const signature = errorSignature(event.text);
+    if (signature) facets.push(facet('error', signature));
+  }
+  const text = asksMemory(event, action) ? '' : eventWords(event);
+  return entryOf(action?.type === 'read' ? text.replace(LINE_NUMBERS, '') : text, facets, byTool);
+}
+
+export function handoffEntry(handoff: Handoff): IndexEntry | undefined {
+  const text = handoffWords(handoff);
+  return text ? entryOf(text, [facet('kind', 'handoff')], false) : undefined;
+}
+
+/** A function that makes the entry of any of `events`. A result's call is looked up if it is not among them. */
+export async function indexerFor(store: Pick<Store, 'findEvents'>, events: Event[]) {
+  const actions = new Map<string, Action | undefined>();
+  for (const event of events) {
+    if (event.kind === 'call') actions.set(event.id, event.action);
+    if (event.kind !== 'result' || actions.has(event.call)) continue;
+    const [call] = await store.findEvents(event.call, 1);
+    if (call?.id === event.call && call.kind === 'call') actions.set(call.id, call.action);
+  }
+  return (event: Event) => eventEntry(event, actions.get(event.kind === 'result' ? event.call : event.id));
+}
