@@ -31,9 +31,11 @@ describe('a snapshot', () => {
     rmSync(join(scratch.project, 'old.txt'));
     const session = new ActedSession(scratch).ask(GOAL).write('src/limiter.ts', LIMITER);
     session.run('chmod +x run.sh && rm -r old a.log && ln -s run.sh start && cat before.txt');
+    session.run(`node -e "fs.writeFileSync('made' + '.txt', '')"`);
+    scratch.write('run.sh', 'edited by both\n');
     scratch.write('mine.txt', 'edited meanwhile');
     session.read('mine.txt').run('true').carryon('handoff');
-    const touched = ['a.log', 'old/a.txt', 'run.sh', 'src/limiter.ts', 'start'];
+    const touched = ['a.log', 'made.txt', 'old/a.txt', 'run.sh', 'src/limiter.ts', 'start'];
     expect(patched(scratch, session.id)).toEqual(touched);
 
     session.carryon('handoff', '--file', 'mine.txt');

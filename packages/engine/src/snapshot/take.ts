@@ -76,14 +76,15 @@ async function saveChanges(
   { archive, config }: Services,
   shield: ProjectShield,
   repository: Repository,
-  { sessionId, snapshot: last, state, position: reached }: Handoff,
+  handoff: Handoff,
   touched: string[],
 ): Promise<Pick<Snapshot, 'patch' | 'problem' | 'position'>> {
+  const { snapshot: last, state, position: reached } = handoff;
   const from = last?.position ?? 0;
   // A command that is still running has to be looked at again.
   const position = state.openCalls.length > 0 ? from : reached;
   try {
-    const paths = distinct(touched, await changedByCommands(archive.store, sessionId, repository, from));
+    const paths = distinct(touched, await changedByCommands(archive.store, handoff, repository, from));
     if (paths.length === 0) return { position };
     if (last && isStillTrue(last, repository, paths)) return { position, patch: last.patch };
     const patch = await capturePatch(repository, paths.slice(0, MOST_PATCHED), config.handoff.patchBytes);

@@ -1,6 +1,7 @@
 import { posix, resolve } from 'node:path';
 import type { Handoff } from '@carryon/core';
 import { eventPages, type GuardedStore } from '@carryon/memory';
+import { changedOperands } from './operands.ts';
 import { dirtyPaths, type Repository } from './repository.ts';
 import { fileAt, foldersOf, statOf, worktreePath } from './worktree.ts';
 
@@ -29,21 +30,24 @@ export function usedFiles({ state, cwd }: Handoff, root: string): { path: string
 
 /**
  * The files that the session's shell commands changed after the event at `position`. No harness reports those, so
- * they are the dirty files that last changed while one of its commands was running.
+ * they are the dirty files that a command says it changes, or that last changed while one was running.
  */
 export async function changedByCommands(
   store: GuardedStore,
-  sessionId: string,
+  { sessionId, cwd }: Handoff,
   repository: Repository,
   position: number,
 ): Promise<string[]> {
   const commands = await commandsAfter(store, sessionId, position);
   if (commands.length === 0) return [];
   const { root } = repository;
+  const operands = new Set(commands.flatMap(({ text }) => changedOperands(text, cwd ?? root)));
+  const named = new Set([...operands].map((path) => worktreePath(root, path)));
   const removals = commands.filter(({ text }) => REMOVES.test(text));
   const ranAt = (time: number) => (command: Command) => command.from <= time && time < command.to + 1;
 
   return (await dirtyPaths(repository)).filter((path) => {
+    if (named.has(path)) return true;
     const stat = fileAt(root, path);
     if (stat) return commands.some(ranAt(stat.ctimeMs));
     // A file that is gone has no time. The nearest folder has, until something else in it comes or goes.

@@ -35,7 +35,7 @@ export function describeFile(shield: FileMask, root: string, path: string, known
   if (known?.stamp === stamp) return known;
   const language = languageOf(path)?.name;
   const content = read(root, path);
-  if (!content) return { path, stamp, language, summary: 'too large to read, or not readable', symbols: [] };
+  if (!content) return { path, stamp, language, summary: `${fileAt(root, path)?.size} bytes, not read`, symbols: [] };
   const digest = digestOf(content);
   if (known?.digest === digest) return { ...known, stamp };
 
