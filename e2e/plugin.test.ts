@@ -81,3 +81,19 @@ it('does nothing with CARRYON_DISABLE=1, or once it is uninstalled', async () =>
   expect(claude.json(['status']).store.events).toBe(0);
   expect(await claude.run('plugin', 'list')).not.toContain('carryon');
 });
+
+it('keeps its engine, and says nothing, when the user interrupts a tool call', async () => {
+  const claude = await Claude.create('mod');
+  const terminal = await claude.open();
+  claude.model.script([{ calls: [{ tool: 'Bash', input: { command: 'sleep 30' } }] }]);
+  await terminal.type(REQUEST);
+  await until(
+    () => claude.processes(/^sleep/).length > 0,
+    () => terminal.screen(),
+  );
+  const engines = claude.engines();
+  await terminal.press('Escape');
+  await terminal.waitFor('Interrupted');
+  await claude.turn(terminal, 'Try it another way then', [claude.writes('a.txt')]);
+  expect([claude.engines(), terminal.screen().includes('carryon:')]).toEqual([engines, false]);
+});

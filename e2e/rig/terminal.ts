@@ -62,11 +62,11 @@ export class Terminal {
     await sleep(200);
   }
 
-  /** Takes the default of the dialog that shows `text`. A dialog ignores keys for a moment after it opens. */
-  async answer(text: string): Promise<void> {
+  /** Answers the dialog that shows `text`. A dialog ignores keys for a moment after it opens. */
+  async answer(text: string, key = 'Enter'): Promise<void> {
     await this.waitFor(text);
     for (let tries = 0; tries < 20 && this.screen().includes(text); tries++) {
-      await this.press('Enter');
+      await this.press(key);
       await sleep(800);
     }
   }

@@ -4,8 +4,10 @@ import {
   claudeConfigDir,
   claudePluginDir,
   claudeReader,
+  hasStatusLine,
   installedPlugin,
   installPlugin,
+  removeStatusLine,
   uninstallPlugin,
 } from '@carryon/adapter-claude/node';
 import type { TranscriptReader } from '@carryon/core';
@@ -28,7 +30,8 @@ export interface Harness {
 
 const { env } = process;
 const beside = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-const command = [process.execPath, beside('../bin/carryon.js')];
+/** The program and arguments that run this CLI, wherever the PATH leads. */
+export const CARRYON = [process.execPath, beside('../bin/carryon.js')];
 
 export const HARNESSES: Harness[] = [
   {
@@ -37,9 +40,9 @@ export const HARNESSES: Harness[] = [
     reader: claudeReader(env),
     pluginDir: claudePluginDir(env),
     isPresent: () => existsSync(claudeConfigDir(env)),
-    isInstalled: () => installedPlugin(env) !== undefined,
-    install: ({ mod }) => installPlugin(env, { command, mod, source: beside('./plugins/claude') }),
-    uninstall: () => uninstallPlugin(env),
+    isInstalled: () => installedPlugin(env) !== undefined || hasStatusLine(env),
+    install: ({ mod }) => installPlugin(env, { command: CARRYON, mod, source: beside('./plugins/claude') }),
+    uninstall: () => [removeStatusLine(env), uninstallPlugin(env)].includes(true),
     currentSession: env.CLAUDE_CODE_SESSION_ID || undefined,
   },
 ];

@@ -6,6 +6,7 @@ import { config } from './commands/config.ts';
 import { forget } from './commands/forget.ts';
 import { gc } from './commands/gc.ts';
 import { handoff } from './commands/handoff.ts';
+import { health } from './commands/health.ts';
 import { ingest } from './commands/ingest.ts';
 import { install, uninstall } from './commands/install.ts';
 import { latest } from './commands/latest.ts';
@@ -18,6 +19,7 @@ import { shield } from './commands/shield/index.ts';
 import { show } from './commands/show.ts';
 import { stats } from './commands/stats.ts';
 import { status } from './commands/status.ts';
+import { statusline } from './commands/statusline.ts';
 import { digest, timeline } from './commands/timeline.ts';
 import { exportCommand, importCommand } from './commands/transfer.ts';
 import { remark } from './output.ts';
@@ -26,6 +28,7 @@ const COMMANDS = [
   install,
   uninstall,
   status,
+  health,
   latest,
   ingest,
   sessions,
@@ -43,10 +46,11 @@ const COMMANDS = [
   reindex,
   mcp,
   shield,
+  statusline,
   config,
 ];
 /** With carryon turned off, these still tell the user so, and let them leave. */
-const ALWAYS_ON: unknown[] = [status, uninstall];
+const ALWAYS_ON: unknown[] = [status, statusline, uninstall];
 
 function throwInsteadOfExiting(command: CommandUnknownOpts): void {
   command.exitOverride();

@@ -16,7 +16,16 @@ export { Handoff, HandoffReason, Notes } from './models/handoff.ts';
 export { KnowledgeEntry } from './models/knowledge.ts';
 export { Recall } from './models/recall.ts';
 export { SharedHandoff } from './models/shared-handoff.ts';
-export { FileSymbol, Omission, PatchContents, PatchedFile, SeenFile, Snapshot, workingSet } from './models/snapshot.ts';
+export {
+  FileSymbol,
+  Omission,
+  PatchContents,
+  PatchedFile,
+  SeenFile,
+  Snapshot,
+  WORKING_SET_SIZE,
+  workingSet,
+} from './models/snapshot.ts';
 export { SessionState } from './models/state.ts';
 export type { Embedder } from './ports/embedder.ts';
 export {
@@ -55,6 +64,7 @@ export type {
   Worktree,
 } from './ports/store.ts';
 export {
+  ContextReport,
   Effect,
   Hello,
   HostEvent,

@@ -5,6 +5,7 @@ import {
   type Effect,
   type Hello,
   type HostEvent,
+  type HostEventOf,
   oneLine,
   PROTOCOL_VERSION,
   type SessionEvent,
@@ -12,17 +13,19 @@ import {
 } from '@carryon/core';
 import { findPlaceholders } from '@carryon/shield';
 import { PLACEHOLDER_NOTE } from '@carryon/shield/screen';
+import { Meter } from './gauge/meter.ts';
+import { Steps } from './gauge/steps.ts';
 import { Marks } from './marks.ts';
 import { isFailedCommand, withoutDelay } from './memory/failures.ts';
 import { toolSpecs } from './memory/tool-list.ts';
-import type { Host } from './relay/relay.ts';
+import type { BackgroundEvent, Host } from './relay/relay.ts';
 import type { ProjectShield, Shields } from './shield/project-shield.ts';
 import { screenEvent } from './shield/stage.ts';
 import { locate } from './system/locate.ts';
 import { identifyProcess } from './system/processes.ts';
 
 /** The part of the engine that touches the store. It may be slow and it may fail, so it can run in another thread. */
-export type Background = (host: Host, event: SessionEvent) => Promise<Effect[]>;
+export type Background = (host: Host, event: BackgroundEvent) => Promise<Effect[]>;
 
 export interface DispatcherOptions {
   background: Background;
@@ -36,6 +39,8 @@ const SPEAKING = new Set(['start', 'prompt', 'command', 'tool-result']);
 export class Dispatcher {
   readonly #host: Host;
   readonly #marks: Marks;
+  readonly #meter: Meter;
+  readonly #steps: Steps;
   #place: Promise<Worktree> | undefined;
   #standby: { shield: ProjectShield; secrets: unknown } | undefined;
   #owesNote = false;
@@ -51,6 +56,14 @@ export class Dispatcher {
     }
     this.#host = { harness, mode, ...identifyProcess(pid) };
     this.#marks = new Marks(join(options.shields.home.dataDir, 'marks'));
+    this.#meter = new Meter(options.shields.home);
+    this.#steps = new Steps({
+      meter: this.#meter,
+      marks: this.#marks,
+      process: JSON.stringify(this.#host.process),
+      capabilities: hello.effects,
+      save: ({ session }, reason) => this.#attempt({ type: 'save', session, reason }),
+    });
   }
 
   /**
@@ -67,11 +80,41 @@ export class Dispatcher {
     const { effects, masked } = screenEvent(shield, event, this.hello.effects.includes('ask'));
     const problems = [...shield.problems];
 
-    if ('session' in masked && !effects.some(({ type }) => type === 'deny')) {
+    const isRefused = effects.some(({ type }) => type === 'deny');
+    if (event.type === 'typing') this.#steps.noteTyping();
+    const ownWords: Effect[] = [];
+
+    if ('session' in masked && !isRefused) {
+      if (masked.type === 'start') this.#beginContext(masked);
       effects.push(...(await this.#inBackground(masked, problems)));
+      try {
+        ownWords.push(...(await this.#steps.effects(masked, shield.setup.config.gauge)));
+      } catch (error) {
+        problems.push(new Error(`The gauge is not working. ${describeError(error)}`));
+      }
     }
-    effects.push(...this.#explainPlaceholders(event, effects), ...this.#shareStandby(shield));
-    return this.#finish(event, effects, problems);
+    ownWords.push(...this.#explainPlaceholders(event, effects));
+    for (const effect of ownWords) {
+      if (effect.type === 'inject' && 'session' in event)
+        void this.#attempt({ type: 'injected', session: event.session, text: effect.text });
+    }
+    return this.#finish(event, [...effects, ...ownWords, ...this.#shareStandby(shield)], problems);
+  }
+
+  #beginContext({ session, source }: HostEventOf<'start'>): void {
+    if (source === 'new') for (const cache of [this.#marks, this.#meter]) cache.forgetOld();
+    if (source !== 'compaction') return;
+    // A compacted session keeps its id, and has lost all that it was told.
+    this.#marks.remove(session.id);
+    this.#meter.reset(session.id);
+  }
+
+  /** Whether the background did it. If the store is why not, the end of the turn reports that. */
+  #attempt(event: BackgroundEvent): Promise<boolean> {
+    return this.options.background(this.#host, event).then(
+      () => true,
+      () => false,
+    );
   }
 
   async #inBackground(event: SessionEvent, problems: unknown[]): Promise<Effect[]> {
@@ -91,7 +134,6 @@ export class Dispatcher {
     const shown = effects.filter(({ type }) => type === 'inject' || (type === 'rewrite' && event.type !== 'tool-call'));
     this.#owesNote ||= shown.length > 0 && findPlaceholders(JSON.stringify(shown)).length > 0;
     if (!('session' in event)) return [];
-    if (event.type === 'compacting' || event.type === 'end') this.#marks.clear(event.session.id);
     if (!this.#owesNote || !SPEAKING.has(event.type)) return [];
     this.#owesNote = false;
     const audience = ('agent' in event && event.agent) || 'main';

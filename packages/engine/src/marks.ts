@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -19,13 +19,24 @@ function create(folder: string, name: string): boolean | undefined {
   }
 }
 
+/** Removes what has lain unchanged in `folder` for a month. It never throws. */
+export function forgetOld(folder: string): void {
+  try {
+    for (const path of readdirSync(folder).map((name) => join(folder, name))) {
+      if (statSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { recursive: true });
+    }
+  } catch {
+    // There is nothing to forget, or another process is forgetting it.
+  }
+}
+
 /** Remembers what has been said, so that it is said once. Marks are empty files, as a hook process lives for one event. */
 export class Marks {
   readonly #seen = new Map<string, Set<string>>();
 
   constructor(private readonly folder: string) {}
 
-  /** True the first time that any process asks for this `name` in this `scope`. */
+  /** Sets a mark, and is true if no process had set it before. */
   isFirst(scope: string, name: string): boolean {
     const seen = this.#seen.get(scope) ?? new Set();
     if (seen.has(name)) return false;
@@ -35,16 +46,19 @@ export class Marks {
     return made ?? create(tmpdir(), `carryon-told-${digest(scope + name)}`) ?? true;
   }
 
-  /** Forgets a scope, and any that a killed process left long ago. It never throws. */
-  clear(scope: string): void {
-    this.#seen.delete(scope);
-    try {
-      for (const name of readdirSync(this.folder)) {
-        const path = join(this.folder, name);
-        if (name === digest(scope) || statSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { recursive: true });
-      }
-    } catch {
-      // There is nothing to forget, or another process is forgetting it.
-    }
+  has(scope: string, name: string): boolean {
+    return this.#seen.get(scope)?.has(name) || existsSync(join(this.folder, digest(scope), digest(name)));
+  }
+
+  /** Removes one mark, or with no `name` all of a scope's. */
+  remove(scope: string, name?: string): void {
+    if (name === undefined) this.#seen.delete(scope);
+    else this.#seen.get(scope)?.delete(name);
+    const path = join(this.folder, digest(scope), name === undefined ? '' : digest(name));
+    if (existsSync(path)) rmSync(path, { recursive: true, force: true });
+  }
+
+  forgetOld(): void {
+    forgetOld(this.folder);
   }
 }

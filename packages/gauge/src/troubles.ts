@@ -27,8 +27,10 @@ export function repeatedReads(attempts: (Attempt | 'compaction')[]): Tally {
   const held = new Map<string, Set<string>>();
   for (const attempt of attempts) {
     if (attempt === 'compaction') held.clear();
-    if (attempt === 'compaction' || attempt.result.outcome !== 'ok') continue;
+    if (attempt === 'compaction') continue;
+    // An edit that failed is as good a reason to read again as one that did not.
     for (const path of pathsOf(attempt.call.action, 'edit')) held.delete(path);
+    if (attempt.result.outcome !== 'ok') continue;
     for (const path of pathsOf(attempt.call.action, 'read')) {
       // Some harnesses answer a repeated read with a short note in place of the text.
       const isRepeat =

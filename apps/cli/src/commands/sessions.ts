@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Session } from '@carryon/core';
+import { isEmpty } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { localTime, report, table } from '../output.ts';
@@ -13,15 +14,18 @@ export const sessions = new Command('sessions')
   .action(({ all, limit, json }) =>
     withServices(async ({ archive, places }) => {
       const project = all ? undefined : (await places.of(process.cwd())).project;
-      const stored = await archive.store.sessions({ project, prompted: true, limit });
       const found: Session[] = [];
-      for (const session of stored) found.push(await archive.masked(session, session));
+      for (const session of await archive.store.sessions({ project })) {
+        if (found.length === limit) break;
+        if (session.prompts > 0 || !(await isEmpty({ archive }, session.id)))
+          found.push(await archive.masked(session, session));
+      }
       report(json, { sessions: found }, () => {
         if (found.length === 0)
           return `No sessions yet. Try ${all ? '`carryon ingest`' : '`carryon sessions --all`, or `carryon ingest`'}.`;
         const rows = found
           .slice(0, limit ?? 30)
-          .map(({ id, updatedAt, prompts, worktree, title = '' }) => [
+          .map(({ id, updatedAt, prompts, worktree, title = '(carried on with nothing typed)' }) => [
             id,
             localTime(updatedAt),
             String(prompts),

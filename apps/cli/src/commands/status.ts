@@ -10,13 +10,13 @@ export const status = new Command('status')
   .option('--json', 'print JSON')
   .action(({ json }) =>
     withServices(async (services) => {
-      const facts = await gather(services);
-      report(json, facts, () => describe(facts));
+      const facts = await gatherStatus(services, process.cwd());
+      report(json, facts, () => describeStatus(facts));
     }),
   );
 
-async function gather({ archive: { store }, places }: Services) {
-  const { project, worktree } = await places.of(process.cwd());
+export async function gatherStatus({ archive: { store }, places }: Services, cwd: string) {
+  const { project, worktree } = await places.of(cwd);
   const { storeFile } = findHome(process.env);
   const latestRuns = await store.runs({ limit: 100 });
   return {
@@ -34,7 +34,12 @@ async function gather({ archive: { store }, places }: Services) {
   };
 }
 
-type Status = Awaited<ReturnType<typeof gather>>;
+type Status = Awaited<ReturnType<typeof gatherStatus>>;
+
+const HOOK_LIMITS = [
+  ['Not masked', 'failing commands, @mentions, ! output, CLAUDE.md, skills, side requests'],
+  ['Not possible', 'a placeholder in a command or in the text that Edit looks for; a relay'],
+];
 
 function harnessState({ name, installed, mode }: Status['harnesses'][number]): string {
   const through = mode === 'hooks' ? 'the fallback hooks' : `the ${mode}`;
@@ -43,11 +48,12 @@ function harnessState({ name, installed, mode }: Status['harnesses'][number]): s
   return `not installed by \`carryon install ${name}\`${mode ? `; the last session ran on ${through}` : ''}`;
 }
 
-function describe({ disabled, harnesses, store, project, live, receipts }: Status): string {
+export function describeStatus({ disabled, harnesses, store, project, live, receipts }: Status): string {
   const { damaged, unknown } = store.skipped;
   const rows = [
     ...(disabled ? [['Off', 'CARRYON_DISABLE=1 is set']] : []),
     ...harnesses.map((harness) => [harness.title, harnessState(harness)]),
+    ...(harnesses.some(({ mode }) => mode === 'hooks') ? HOOK_LIMITS : []),
     ['Store', `${store.path} (${(store.bytes / 1e6).toFixed(1)} MB)`],
     [
       'Archive',

@@ -16,9 +16,24 @@ export interface Api {
     read(args: { token: Child }): Promise<{ stream: 'stdout' | 'stderr'; text: string } | { exit: unknown }>;
     close(args: { token: Child }): Promise<void>;
   };
-  session: { cwd(): Promise<string> };
+  command: { run(run: { command: string }): Promise<unknown> };
+  prompt: { submit(prompt: { text: string }): Promise<unknown> };
+  session: {
+    cwd(): Promise<string>;
+    usage(options: { breakdown?: 'summary' }): Promise<{
+      context: {
+        tokens?: number;
+        window: number;
+        breakdown?: { model: string; isAutoCompactEnabled: boolean; autoCompactThreshold?: number };
+      };
+    }>;
+  };
   tool: { register(spec: { name: string; description: string }): Promise<{ tool: string }> };
-  ui: { log(text: string): void };
+  ui: {
+    log(text: string): void;
+    invalidate(event: 'ui.render'): void;
+    resolve(site: Input<'ui.render'>): Record<'Box' | 'Button' | 'Text', unknown>;
+  };
 }
 
 export interface ClassicResult {
@@ -60,6 +75,8 @@ export interface Events {
   'session.start': [object, unknown];
   'tool.call': [ToolCall, ToolResult];
   'tool.check': [{ tool_use_id?: string }, { decision: 'allow' | 'ask' | 'deny'; reason?: string }];
+  'turn.complete': [{ agentId?: string; reason: string }, unknown];
+  'ui.render': [{ props: { bodyColumns: number; isWorking: boolean; hasSurvey: boolean } }, unknown];
   'tool.describe': [{ description: string }, { description: string }];
 }
 
@@ -72,6 +89,7 @@ export type Next<Name extends keyof Events> = ((input: Input<Name>) => Result<Na
 export type Hook<Name extends keyof Events> = ($: Api, input: Input<Name>, next: Next<Name>) => Result<Name>;
 
 export interface On {
+  (event: 'ui.render', site: { component: 'AbovePrompt' }, hook: Hook<'ui.render'>): unknown;
   (event: `classic.${string}`, hook: Hook<'classic'>): unknown;
   /** A hook that throws or hangs is skipped, unless it has a `catch` handler to answer for it. */
   <Name extends keyof Events>(event: Name, hook: Hook<Name>): { catch(handler: Hook<Name>): void };

@@ -9,7 +9,7 @@ async function masked<T>($: Api, value: T, source: string, isRecovering: boolean
 }
 
 /** Each hook here is also its own `catch` handler. It then masks with no call to `$`, which may be what failed. */
-function maskedLocally<T>(value: T, source: string): T {
+export function maskedLocally<T>(value: T, source: string): T {
   if (current.env?.CARRYON_DISABLE === '1') return value;
   return rewritten(value, standby.screen({ type: 'content', source, value }));
 }
@@ -105,15 +105,4 @@ export async function onRequest($: Api, request: Input<'http.fetch'>, next: Next
       ? request
       : { ...request, init: { ...request.init, body: JSON.stringify({ ...rest, messages: safe }) } },
   );
-}
-
-/** A slash command's arguments, which the client does not let `prompt.submit` change. */
-export async function onCommand($: Api, run: Input<'command.run'>, next: Next<'command.run'>): Result<'command.run'> {
-  if (!run.args) return next(run);
-  if (isRecovering(next)) return next({ ...run, args: maskedLocally(run.args, 'prompt') });
-  const effects = await dispatch($, { type: 'typing', text: run.args });
-  const denial = effectOf(effects, 'deny');
-  return denial
-    ? { text: denial.reason, isTextDisplayOnly: true }
-    : next({ ...run, args: rewritten(run.args, effects) });
 }

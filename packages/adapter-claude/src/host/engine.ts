@@ -1,4 +1,5 @@
 import { type Effect, EngineClient, type HostEvent, type HostSession } from '@carryon/core/client';
+import { effectOf } from '../effects.ts';
 import type { Api, Child } from './api.ts';
 import type { Env } from './events.ts';
 import { Standby } from './standby.ts';
@@ -7,12 +8,20 @@ import { transport } from './transport.ts';
 /** After this many failures in a row, the engine is tried only when a turn or a session starts or ends. */
 const FAILURES_BORNE = 3;
 const FREQUENT = new Set(['content', 'tool-call', 'tool-result']);
-const EFFECTS = ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby', 'tools', 'answer'];
+const EFFECTS = ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby', 'reply', 'relay', 'gauge', 'tools', 'answer'];
 
 export const standby = new Standby();
 
 /** What the mod knows between hooks. */
-export const current: { session?: HostSession; env?: Env } = {};
+export const current: {
+  session?: HostSession;
+  env?: Env;
+  gauge?: Extract<Effect, { type: 'gauge' }>;
+  /** What the command that is on its way to the model has already led to. */
+  commandEffects?: Effect[];
+  /** To start the next context with, once this turn is over. */
+  relayPrompt?: string;
+} = {};
 
 let client: EngineClient<Child> | undefined;
 let failures = 0;
@@ -35,6 +44,11 @@ export async function dispatch($: Api, event: HostEvent): Promise<Effect[]> {
   const isWorthTrying = failures < FAILURES_BORNE || !FREQUENT.has(event.type);
   const effects = (isWorthTrying ? await askEngine($, event, env) : undefined) ?? standby.screen(event);
   for (const effect of effects) if (effect.type === 'notify') $.ui.log(effect.text);
+  const gauge = effectOf(effects, 'gauge');
+  if (gauge && JSON.stringify(gauge) !== JSON.stringify(current.gauge)) {
+    current.gauge = gauge;
+    $.ui.invalidate('ui.render');
+  }
   return effects;
 }
 
@@ -55,8 +69,10 @@ async function askEngine($: Api, event: HostEvent, env: Env): Promise<Effect[] |
     failures = 0;
     return effects;
   } catch (error) {
-    failures++;
     const cause = error instanceof Error ? error.message : String(error);
+    // The user has pressed Esc, which cuts the running hook off from an engine that is well.
+    if (/\baborted\b/i.test(cause)) return undefined;
+    failures++;
     const notice =
       'No engine: secrets are still masked, but work is not being saved. To get it: npm install -g carryon && carryon install';
     if (!toldOfFailure) $.ui.log(`${notice} (${cause})`);

@@ -3,10 +3,10 @@
  * at the top level, and is never stored or destructured. `claude plugin validate` says whether a build obeys.
  */
 import type { On } from './api.ts';
+import { onCommand, onTurnComplete } from './commands.ts';
 import {
   onAppend,
   onAttachment,
-  onCommand,
   onContext,
   onDescribe,
   onMention,
@@ -14,6 +14,7 @@ import {
   onRequest,
   onSection,
 } from './content-hooks.ts';
+import { onRender } from './gauge-line.ts';
 import { onProcessStart } from './memory-tools.ts';
 import { onSessionEvent } from './session-hooks.ts';
 import { onToolCall, onToolCheck } from './tool-hooks.ts';
@@ -25,6 +26,8 @@ export function register(on: On): void {
   on('classic.Stop', onSessionEvent);
   on('classic.PreCompact', onSessionEvent);
   on('classic.SessionEnd', onSessionEvent);
+  on('turn.complete', onTurnComplete);
+  on('ui.render', { component: 'AbovePrompt' }, onRender);
 
   on('tool.call', onToolCall).catch(onToolCall);
   on('tool.check', onToolCheck).catch(onToolCheck);

@@ -1,5 +1,7 @@
+import { isMeasured } from '../context.ts';
 import { effectOf, textsOf } from '../effects.ts';
 import type { Api, Input, Next, Result } from './api.ts';
+import { contextReport } from './context.ts';
 import { current, dispatch, hookEnvironment } from './engine.ts';
 import { hostEvent } from './events.ts';
 
@@ -9,7 +11,10 @@ export async function onSessionEvent($: Api, payload: Input<'classic'>, next: Ne
   // An exit is left to the command hook: see fallback.sh.
   if (!event || (event.type === 'end' && event.reason === 'exit')) return next(payload);
   current.session = event.session;
-  const effects = await dispatch($, event);
+  if (isMeasured(event)) event.context = await contextReport($, { refresh: true });
+  const effects = (event.type === 'command' && current.commandEffects) || (await dispatch($, event));
+  current.commandEffects = undefined;
+  if (event.type === 'turn-end') current.relayPrompt = effectOf(effects, 'relay')?.prompt;
   const denial = effectOf(effects, 'deny');
   if (denial) return { block: denial.reason };
   const result = await next(payload);

@@ -2,6 +2,7 @@ import type { Effect, HostEvent } from '@carryon/core/client';
 import { effectOf, rewritten, textsOf } from '../effects.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import type { Api, Input, Next, Result, ToolResult } from './api.ts';
+import { contextReport } from './context.ts';
 import { current, dispatch, standby } from './engine.ts';
 import { isOwnTool, runOwnTool } from './memory-tools.ts';
 
@@ -37,9 +38,10 @@ export async function onToolCall($: Api, call: Input<'tool.call'>, next: Next<'t
 
   const failure = answer.deny ?? (answer.isError ? (answer.text ?? '') : undefined);
   const outcome = answer.deny === undefined ? outcomeOf(answer.isError, failure ?? '') : 'denied';
+  const usage = agent || isRecovering ? undefined : await contextReport($, { refresh: false });
   const after = await decide(
     $,
-    { type: 'tool-result', ...use, outcome, value: failure ?? answer.result },
+    { type: 'tool-result', ...use, outcome, value: failure ?? answer.result, context: usage },
     isRecovering,
   );
   const added = textsOf(after, 'inject');

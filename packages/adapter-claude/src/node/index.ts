@@ -1,4 +1,5 @@
 export { claudeConfigDir } from './config-dir.ts';
 export { answerHook } from './hook.ts';
 export { claudePluginDir, type InstallOptions, installedPlugin, installPlugin, uninstallPlugin } from './install.ts';
+export { hasStatusLine, readStatusInput, removeStatusLine, setUpStatusLine } from './status-line.ts';
 export { claudeReader } from './transcript/reader.ts';

@@ -15,6 +15,7 @@ import { fileURLToPath } from 'node:url';
 import { CarryonError } from '@carryon/core';
 import * as z from 'zod';
 import { claudeConfigDir } from './config-dir.ts';
+import { shellCommand } from './shell.ts';
 
 const RECORD = 'installed.json';
 const LAUNCHER = join('bin', 'carryon');
@@ -112,8 +113,7 @@ function pluginFiles(
   const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
   files.set(RECORD, json({ version: 1, command, mod, created }));
   // The client puts a plugin's bin folder on the agent's PATH, so the commands that a baton names always work.
-  const words = command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`);
-  files.set(LAUNCHER, `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`);
+  files.set(LAUNCHER, `#!/bin/sh\nexec ${shellCommand(command)} "$@"\n`);
   if (!mod) {
     const hooks = join('hooks', 'hooks.json');
     files.set(hooks, json({ ...JSON.parse(files.get(hooks) ?? ''), modules: undefined }));

@@ -34,6 +34,7 @@ export const Handoff = z
     position: z.number().describe("How far into the session's events the state reaches"),
     state: SessionState,
     notes: Notes.optional(),
+    health: z.object({ score: z.number(), state: z.enum(['healthy', 'warning', 'critical']) }).optional(),
     snapshot: Snapshot.optional(),
   })
   .describe("A session's work, kept for whoever comes next");

@@ -4,7 +4,9 @@ import { Timestamp } from './event.ts';
 export const Recall = z
   .object({
     to: z.string().optional().describe('The session that received it; absent for an MCP client, which names none'),
-    occasion: z.enum(['prompt', 'failure', 'tool']).describe('What led to it'),
+    occasion: z
+      .enum(['prompt', 'failure', 'tool', 'notice'])
+      .describe("What led to it. A notice is carryon's own words, and quotes nothing."),
     deliveredAt: Timestamp,
     bytes: z.number(),
     ids: z.array(z.string()).describe('The events and sessions that it quoted'),

@@ -61,7 +61,7 @@ export const Snapshot = z
   .describe('The worktree as a session left it');
 export type Snapshot = z.infer<typeof Snapshot>;
 
-const WORKING_SET_SIZE = 50;
+export const WORKING_SET_SIZE = 50;
 
 /** The files that a session used most recently, the latest first. */
 export function workingSet(snapshot: Pick<Snapshot, 'files'> | undefined): SeenFile[] {

@@ -4,7 +4,7 @@ import { PROTOCOL_VERSION } from './version.ts';
 
 export type { Action, Outcome } from '../models/event.ts';
 export type { Transport } from './connection.ts';
-export type { Effect, HostEvent, HostSession, SessionEvent } from './messages.ts';
+export type { ContextReport, Effect, HostEvent, HostSession, SessionEvent } from './messages.ts';
 
 interface Engine<Child> {
   opened: Promise<Connection<Child>>;

@@ -10,6 +10,17 @@ export const Effect = z
     z
       .object({ type: z.literal('rewrite'), value: z.unknown() })
       .describe("Use this in place of the event's value or input"),
+    z
+      .object({ type: z.literal('reply'), text: z.string() })
+      .describe('Answer the command with this, and call no model'),
+    z
+      .object({ type: z.literal('relay'), prompt: z.string() })
+      .describe('Once no turn is running, clear the context and start one with this prompt'),
+    z
+      .object({ type: z.literal('gauge'), reading: z.unknown().optional(), look: z.unknown(), offer: z.boolean() })
+      .describe(
+        'Draw this with `@carryon/gauge`, or nothing if there is no reading. With `offer`, add keys for the commands `relay` and `quiet`.',
+      ),
     z.object({ type: z.literal('deny'), reason: z.string() }).describe('Refuse the prompt, mention or call'),
     z
       .object({ type: z.literal('ask'), reason: z.string(), granted: z.boolean().optional() })
@@ -52,7 +63,18 @@ export const HostSession = z.object({
 });
 export type HostSession = z.infer<typeof HostSession>;
 
-const base = z.object({ session: HostSession });
+export const ContextReport = z
+  .object({
+    tokens: z.number().optional().describe("The main context's size at the last response"),
+    threshold: z.number().optional().describe('The size at which the harness says that it will compact'),
+    likelyThreshold: z.number().optional().describe('Where it usually does, if it does not say'),
+    window: z.number().optional(),
+    model: z.string().optional(),
+  })
+  .describe('Whatever the adapter can tell of the context');
+export type ContextReport = z.infer<typeof ContextReport>;
+
+const base = z.object({ session: HostSession, context: ContextReport.optional() });
 
 const toolUse = base.extend({
   tool: z.string(),

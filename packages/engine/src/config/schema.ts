@@ -1,5 +1,6 @@
 import { BUDGETS } from '@carryon/core';
 import * as z from 'zod';
+import { GaugeSettings } from '../gauge/settings.ts';
 import { MemorySettings } from '../memory/settings.ts';
 
 /** Claude Code replaces longer text from a command hook with a short preview. */
@@ -18,6 +19,7 @@ export const Config = z
       })
       .prefault({}),
     memory: MemorySettings.prefault({}),
+    gauge: GaugeSettings,
     shield: z
       .strictObject({
         prompts: z.enum(['mask', 'block']).default('mask').describe('What becomes of a prompt that holds a secret'),

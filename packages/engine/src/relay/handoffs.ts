@@ -9,6 +9,7 @@ import {
   type Session,
 } from '@carryon/core';
 import { foldSession } from '@carryon/memory';
+import { sessionHealth } from '../gauge/observe.ts';
 import { catchUp } from '../ingest.ts';
 import type { Services } from '../services.ts';
 import { type SnapshotOptions, takeSnapshot } from '../snapshot/take.ts';
@@ -25,6 +26,7 @@ export async function draftHandoff(services: Services, session: Session, reason?
     saved: stored?.predecessor === predecessorId ? stored : undefined,
     inherited: predecessor && inherit(predecessor.state),
   });
+  const { score, state: condition } = await sessionHealth(services, session.id);
   return {
     version: 1,
     sessionId: session.id,
@@ -38,6 +40,7 @@ export async function draftHandoff(services: Services, session: Session, reason?
     position,
     state,
     notes: stored?.notes ?? (predecessor?.notes && lasting(predecessor.notes)),
+    health: { score, state: condition },
     snapshot: stored?.snapshot,
   };
 }

@@ -61,7 +61,14 @@ export async function* offersFor(services: Services, run: Run, place: Worktree):
     // The transcript lags the harness, so the handoff written as the session ended may lack its last lines.
     const handoff = await writeHandoff(services, other.sessionId);
     const session = await store.session(other.sessionId);
-    if (!handoff || !session?.prompts || session.project !== place.project || !hasWork(handoff)) continue;
+    if (
+      !handoff ||
+      !session ||
+      (await isEmpty(services, session.id)) ||
+      session.project !== place.project ||
+      !hasWork(handoff)
+    )
+      continue;
     const touched = [handoff.requestedAt, handoff.state.prompts.at(-1)?.at];
     if (touched.some((at) => at !== undefined && at > (place.freshAt ?? '')))
       yield { handoff, receipts: receipts.length };
@@ -69,12 +76,19 @@ export async function* offersFor(services: Services, run: Run, place: Worktree):
 }
 
 /** A session that got a handoff and ended without a word has not used it up. */
-async function someAreWorking({ archive: { store } }: Services, sessionIds: string[]): Promise<boolean> {
+async function someAreWorking(services: Services, sessionIds: string[]): Promise<boolean> {
   for (const id of sessionIds) {
-    const [run, session] = [await store.run(id), await store.session(id)];
-    if (run && (isLive(run) || session?.prompts) && run.attended) return true;
+    const run = await services.archive.store.run(id);
+    if (run && (isLive(run) || !(await isEmpty(services, id)))) return true;
   }
   return false;
+}
+
+/** Nothing was asked and nothing done. After a relay or a replay the agent works although no prompt was typed. */
+export async function isEmpty({ archive: { store } }: Pick<Services, 'archive'>, sessionId: string): Promise<boolean> {
+  for (const kind of ['prompt', 'call'] as const)
+    if ((await store.events(sessionId, { kind, limit: 1 })).length > 0) return false;
+  return true;
 }
 
 /** Makes the next start in a worktree fresh. Nothing is deleted: any handoff can still be replayed by its id. */

@@ -1,6 +1,8 @@
 import type { Baton, Effect, HostEventOf, HostSession, Run, SessionEvent } from '@carryon/core';
+import { observe } from '../gauge/observe.ts';
 import { catchUp } from '../ingest.ts';
 import { isExcluded } from '../memory/exclusion.ts';
+import { recordRecall } from '../memory/history.ts';
 import { runTool } from '../memory/tools.ts';
 import { knownFix, recallFor } from '../memory/unasked.ts';
 import type { Services } from '../services.ts';
@@ -14,11 +16,20 @@ import { batonAtStart } from './start.ts';
 /** The harness process that an event comes from. */
 export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'>;
 
+/** A session's events, and what the dispatcher itself asks of the store. */
+export type BackgroundEvent =
+  | SessionEvent
+  | { type: 'save'; session: HostSession; reason: 'checkpoint' | 'request' }
+  | { type: 'injected'; session: HostSession; text: string };
+
 /** Everything that an event leads to in the store. Calls for one host must not overlap. */
-export async function relay(services: Services, host: Host, event: SessionEvent): Promise<Effect[]> {
+export async function relay(services: Services, host: Host, event: BackgroundEvent): Promise<Effect[]> {
   const { id: sessionId, cwd } = event.session;
   if (event.type === 'run-tool') return [await runTool(services, event.name, event.input, { cwd, sessionId })];
-  if (await isExcluded(services, cwd)) return [];
+  if (await isExcluded(services, cwd)) {
+    if (event.type === 'save') throw new Error('This project is excluded from the archive.');
+    return [];
+  }
   if (event.type === 'tool-result') return knownFix(services, event);
   if (event.type === 'start') return start(services, host, event);
   const { store } = services.archive;
@@ -32,8 +43,15 @@ export async function relay(services: Services, host: Host, event: SessionEvent)
       return recallFor(services, event);
     case 'command':
       return runCommand(services, event);
+    case 'save':
+      if (!(await writeHandoff(services, sessionId, event.reason))) throw new Error('The session is empty.');
+      break;
+    case 'injected':
+      await recordRecall(services, { to: sessionId, occasion: 'notice', ids: [] }, event.text);
+      break;
     case 'turn-end':
       await catchUp(services, run);
+      await observe(services, sessionId, event.context);
       await scrubSoon(services, await services.places.of(event.session.cwd));
       break;
     case 'compacting':

@@ -5,12 +5,15 @@ import { CarryonError } from '@carryon/core';
 import type { CustomRule } from '@carryon/shield';
 import type { ScreenPolicy } from '@carryon/shield/screen';
 import { loadConfig } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
 import type { Home } from '../system/home.ts';
 import { type Allowances, allowancesFile, NO_ALLOWANCES, readAllowances } from './allowances.ts';
 import { readSmallFile } from './secret-files.ts';
 
 /** Everything that the user and the repository have said about the shield in one worktree. */
 export interface ShieldSetup {
+  /** As it is now, or the defaults if it is broken. */
+  config: Config;
   policy: ScreenPolicy;
   allowances: Allowances;
   isIgnored(absolutePath: string): boolean;
@@ -52,6 +55,7 @@ export async function readSetup(home: Home, worktree: string, projects: readonly
 
   const { prompts, disabledRules, inlineAllow } = config.shield;
   return {
+    config,
     policy: {
       rules,
       prompts,

@@ -67,7 +67,7 @@ function response({ message, isApiErrorMessage }: RecordOf<'assistant'>, convers
   return drafts;
 }
 
-function usageOf({ model = 'unknown', usage }: RecordOf<'assistant'>['message']): Usage | undefined {
+export function usageOf({ model = 'unknown', usage }: RecordOf<'assistant'>['message']): Usage | undefined {
   if (!usage) return undefined;
   const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0, output_tokens = 0 } = usage;
   return {

@@ -1,0 +1,50 @@
+import { spawnSync } from 'node:child_process';
+import { text } from 'node:stream/consumers';
+import { readStatusInput, removeStatusLine, setUpStatusLine } from '@carryon/adapter-claude/node';
+import { findHome, gaugeLook, isDisabled, loadConfig, Meter } from '@carryon/engine';
+import { renderGauge } from '@carryon/gauge';
+import { Command, Option } from '@commander-js/extra-typings';
+import { usageError } from '../arguments.ts';
+import { CARRYON } from '../harnesses.ts';
+import { print, report } from '../output.ts';
+
+export const statusline = new Command('statusline')
+  .description("Print the gauge for Claude Code's status line, from the JSON that it sends on standard input")
+  .option('--after <command>', 'first run this status line with the same input, and add the gauge to its output')
+  .addOption(
+    new Option('--setup', "make this Claude Code's status line, keeping the present one working").conflicts('remove'),
+  )
+  .option('--remove', 'undo --setup')
+  .option('--json', 'print the figures as JSON')
+  .action(async ({ after, setup, remove, json }) => {
+    const { env } = process;
+    if (setup)
+      return print(
+        setUpStatusLine(env, CARRYON)
+          ? 'The status line now shows the gauge. --remove undoes that.'
+          : 'It is already set up.',
+      );
+    if (remove) return print(removeStatusLine(env) ? 'The status line is as it was.' : 'It was not set up.');
+    if (process.stdin.isTTY)
+      throw usageError('This command is run by Claude Code.', 'Set that up with `carryon statusline --setup`.');
+
+    const input = await text(process.stdin);
+    // Printed first, so that nothing that goes wrong below takes the user's own line away.
+    const theirs = after
+      ? spawnSync(after, { input, shell: true, encoding: 'utf8', stdio: ['pipe', 'pipe', 'inherit'] }).stdout.trimEnd()
+      : '';
+    if (!json) process.stdout.write(theirs);
+    if (isDisabled(env)) return;
+
+    const home = findHome(env);
+    const meter = new Meter(home);
+    const { sessionId, report: figures } = readStatusInput(input, env);
+    meter.set('status-line', sessionId, figures);
+    const reading = meter.read(sessionId);
+    if (json) return report(json, { reading: reading ?? null }, () => '');
+    const look = {
+      ...gaugeLook(loadConfig(home.configFile).config.gauge, env),
+      columns: Number(env.COLUMNS) || undefined,
+    };
+    process.stdout.write(reading ? `${theirs ? '  ' : ''}${renderGauge(reading, look)}\n` : '\n');
+  });

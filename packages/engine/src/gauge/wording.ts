@@ -1,0 +1,39 @@
+/** What follows the handoff: a relay by itself, a plan whose approval can clear the context, or just more work. */
+export type Afterwards = 'relay' | 'plan' | 'work';
+
+const AFTERWARDS: Record<Afterwards, string> = {
+  relay: 'Then end your turn: the work goes on by itself in a fresh context.',
+  plan: 'If much work remains, then enter plan mode and present it as the plan, so the user can approve it and clear the context.',
+  work: 'Then carry on.',
+};
+
+export function nudge(left: string, isUrgent: boolean, afterwards: Afterwards): string {
+  return (
+    `carryon: ${left} of the context is left before compaction. ${isUrgent ? 'Now, before anything else' : 'At the next natural break'}, ` +
+    "write your handoff: run `carryon handoff --next '…'`, adding --decision, --failed, --avoid, --question and --resume-with " +
+    `where you have something to say. If you cannot run it, say the same in your next message. ${AFTERWARDS[afterwards]}`
+  );
+}
+
+export function suggestion(left: string): string {
+  return `${left} of the context is left. If what comes next is new work, /clear first. (/carryon:quiet stops these notices.)`;
+}
+
+export function relayOffer(left: string, isUrgent: boolean, canRelay: boolean): string {
+  const how = canRelay
+    ? 'Press 9, or type /carryon:relay, to go on in a fresh context with the whole handoff.'
+    : 'To go on in a fresh context, approve a plan with "clear context", or type /carryon:relay.';
+  return `${isUrgent ? `Compaction is close: only ${left}` : left} of the context is left. ${how}`;
+}
+
+export const RELAY_PROMPT =
+  'The context was cleared to make room. Carry on with the work in the record that carryon has given you. If it is finished, say so and stop.';
+
+export const RELAY_BY_HAND = 'The handoff is written. Type /clear, and the new context gets it whole.';
+
+export function autonomyNow(isOn: boolean, canRelay: boolean): string {
+  if (!isOn) return 'Autonomous mode is off.';
+  return canRelay
+    ? 'Autonomous mode is on until you exit: when the context runs low, the agent hands off and goes on in a fresh one. `/carryon:autonomous off` ends it.'
+    : 'The fallback hooks cannot clear the context, so autonomous mode will only have the agent write its handoff. That is delivered after compaction.';
+}
