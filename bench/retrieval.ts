@@ -3,21 +3,22 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Event } from '@carryon/core';
 import { type Archive, search } from '@carryon/memory';
+import type { Figure } from './figure.ts';
 import { type Haystack, hasHaystacks, readHaystacks } from './retrieval-sets.ts';
 import { withArchive } from './search-archive.ts';
 
 const TARGETS: Record<string, Record<string, string>> = {
-  longmemeval: { 'hit@1': '≥ 90', 'R@5': '≥ 93' },
-  'commit-search': { 'hit@5': '≥ 71' },
+  longmemeval: { 'hit@1': '90 or more', 'R@5': '93 or more' },
+  'commit-search': { 'hit@5': '71 or more' },
 };
 
 /** Enough hits to hold five sessions. A session ranks by its best hit. */
 const HITS = 20;
 
 /** Scores keyword search on the labelled set in `data`, or on each set in its subfolders. */
-export async function benchRetrieval(data: string) {
+export async function benchRetrieval(data: string): Promise<Figure[]> {
   const subfolders = readdirSync(data, { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  const figures = [];
+  const figures: Figure[] = [];
   for (const folder of [data, ...subfolders.map(({ name }) => join(data, name))].filter(hasHaystacks)) {
     const scores: Record<string, number>[] = [];
     for (const haystack of readHaystacks(folder))

@@ -2,9 +2,11 @@ import {
   CompiledQuery,
   type DatabaseConnection,
   SqliteAdapter,
+  type SqliteDatabase,
   SqliteDialect,
   type SqliteDialectConfig,
   SqliteDriver,
+  type SqliteStatement,
 } from 'kysely';
 
 /**
@@ -42,4 +44,20 @@ export class SharedFileDialect extends SqliteDialect {
   override createAdapter() {
     return new TransactionalAdapter();
   }
+}
+
+const MOST_STATEMENTS = 200;
+
+/** kysely prepares a statement anew for every query, which costs more than running most of ours. */
+export function withStatementCache(database: SqliteDatabase): SqliteDatabase {
+  const statements = new Map<string, SqliteStatement>();
+  return {
+    close: () => database.close(),
+    prepare(text) {
+      if (statements.size >= MOST_STATEMENTS) statements.clear();
+      const statement = statements.get(text) ?? database.prepare(text);
+      statements.set(text, statement);
+      return statement;
+    },
+  };
 }

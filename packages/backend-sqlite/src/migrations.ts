@@ -35,6 +35,8 @@ export const MIGRATIONS: Record<string, Migration> = {
     // Terms arrive ready made, so FTS5 only splits them at spaces and keeps which rows hold each.
     `create virtual table terms using fts5 (list, content = '', contentless_delete = 1, detail = none,
        tokenize = "ascii tokenchars '_'")`,
+    // Merging less often than by default rewrites each term fewer times, and costs a search a few more look-ups.
+    "insert into terms (terms, rank) values ('automerge', 12)",
 
     `create table vectors (key integer primary key, ${OWNED}, vector blob not null) strict`,
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError, type Store } from '@carryon/core';
 import Database from 'better-sqlite3';
 import { Kysely, Migrator } from 'kysely';
-import { SharedFileDialect } from './dialect.ts';
+import { SharedFileDialect, withStatementCache } from './dialect.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { SqliteStore } from './store.ts';
 import type { Tables } from './tables.ts';
@@ -30,7 +30,7 @@ export async function openSqliteStore(path: string): Promise<Store> {
       );
     }
     await configure(database, path);
-    const db = new Kysely<Tables>({ dialect: new SharedFileDialect({ database }) });
+    const db = new Kysely<Tables>({ dialect: new SharedFileDialect({ database: withStatementCache(database) }) });
     if (format < FORMAT) {
       const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
       const { error } = await migrator.migrateToLatest();
@@ -67,6 +67,10 @@ async function configure(database: Database.Database, path: string): Promise<voi
   }
   database.pragma(`synchronous = ${onNetwork ? 'full' : 'normal'}`);
   database.pragma('secure_delete = on');
+  // Temporary files would hold stored text outside the private folder.
+  database.pragma('temp_store = memory');
+  // Each checkpoint copies the same few index pages again and waits for the disk twice, so have a quarter as many.
+  database.pragma('wal_autocheckpoint = 4000');
 }
 
 function codeOf(error: unknown): string {

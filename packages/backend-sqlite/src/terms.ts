@@ -1,13 +1,15 @@
 import type { IndexEntry, Posting, PostingFilter, Scope, SessionStatistics } from '@carryon/core';
-import { type Kysely, type RawBuilder, type SqlBool, sql } from 'kysely';
+import { CompiledQuery, type Kysely, type RawBuilder, type SqlBool, sql } from 'kysely';
 import { addressOf, POSITIONS, TAGS } from './keys.ts';
 import type { Tables } from './tables.ts';
 
 /** Adds entries to the index. FTS5 is quickest when their keys rise. */
 export async function addEntries(db: Kysely<Tables>, entries: [key: number, entry: IndexEntry][]): Promise<void> {
-  const rows = Object.fromEntries(entries.map(([key, { terms, tag }]) => [`${key * TAGS + tag} `, terms.join(' ')]));
-  await sql`insert into terms (rowid, list)
-    select cast(key as integer), value from json_each(${JSON.stringify(rows)})`.execute(db);
+  // Ready compiled, since this runs for every event.
+  for (const [key, { terms, tag }] of entries)
+    await db.executeQuery(
+      CompiledQuery.raw('insert into terms (rowid, list) values (?, ?)', [key * TAGS + tag, terms.join(' ')]),
+    );
 }
 
 /** Removes the entries with keys from `first` to `last`. Their terms stay in the file until the next purge. */

@@ -4,7 +4,7 @@ import { openSqliteStore } from '@carryon/backend-sqlite';
 import { NONE_SKIPPED } from '@carryon/core';
 import { onTestFinished } from 'vitest';
 import { scratchFolder } from '../../../test-support/scratch.ts';
-import { Archive } from '../src/index.ts';
+import { Archive, search } from '../src/index.ts';
 
 export const at = '2026-01-01T00:00:00.000Z';
 export const place = { project: 'shop', worktree: '/shop' };
@@ -36,4 +36,34 @@ export function filesIn(folder) {
   return readdirSync(folder)
     .map((name) => readFileSync(join(folder, name), 'latin1'))
     .join('');
+}
+
+export const reply = (id, text) => ({ id, at, kind: 'reply', text });
+
+function use(id, tool, input, action, text, outcome) {
+  return [
+    { id, at, kind: 'call', tool, input, action },
+    { id: `${id}-result`, at, kind: 'result', call: id, tool, outcome, text },
+  ];
+}
+
+/** A call and its result. */
+export const command = (id, command, output = '', outcome = 'ok') =>
+  use(id, 'Bash', { command }, { type: 'command', command }, output, outcome);
+export const edit = (id, path, text = '', outcome = 'ok') =>
+  use(id, 'Edit', { path, text }, { type: 'edit', paths: [path] }, 'ok', outcome);
+
+export function addSession(archive, id, events, facts = {}) {
+  return archive.add({ id, harness: 'test', ...place, ...facts }, events);
+}
+
+/** An archive with each text as the prompt `0`, `1`, … of a session `s0`, `s1`, …. */
+export async function archiveOf(...texts) {
+  const archive = await openArchive();
+  for (const [index, text] of texts.entries()) await addSession(archive, `s${index}`, [prompt(String(index), text)]);
+  return archive;
+}
+
+export async function idsFor(archive, query, options) {
+  return (await search(archive, query, options)).hits.map(({ id }) => id);
 }

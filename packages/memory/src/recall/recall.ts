@@ -1,5 +1,6 @@
 import type { Archive } from '../archive.ts';
 import { type Hit, search } from '../search/search.ts';
+import { wordsOf } from '../search/words.ts';
 import { contextOf } from './context.ts';
 import { pastQuestion } from './cues.ts';
 
@@ -35,9 +36,14 @@ export async function recall(
     limit: 2 * MOST_HITS,
     snippetLength: 300,
   });
-  // One word in common is chance, unless it is nearly all that was asked.
-  const good = hits.filter(
-    ({ coverage, highlights }) => coverage >= (highlights.length > 1 ? LEAST_COVERAGE : 2 * LEAST_COVERAGE),
-  );
+  const good = hits.filter(isGood);
   return good.filter(({ score }) => score >= LEAST_OF_BEST * (good[0]?.score ?? 0)).slice(0, MOST_HITS);
+}
+
+/** One word in common is chance, unless it is nearly all that was asked. */
+function isGood({ coverage, snippet, highlights }: Hit): boolean {
+  const shared = new Set(
+    highlights.flatMap(([start, end]) => wordsOf(snippet.slice(start, end)).map(({ term }) => term)),
+  );
+  return coverage >= (shared.size > 1 ? LEAST_COVERAGE : 2 * LEAST_COVERAGE);
 }

@@ -15,25 +15,29 @@ const suffixFor = (count: number) => LEVELS[Math.min(32 - Math.clz32(count - 1),
 /** Every form in which `term` can stand in the index. */
 export const formsOf = (term: string) => LEVELS.map(({ suffix }) => term + suffix);
 
-/** A tag's top bit says that a tool wrote the text. The rest is its length, in sixths of a doubling. */
-const BY_TOOL = 0x80;
-const STEPS = 6;
+/** Who wrote a text. */
+const AUTHORS = ['person', 'agent', 'tool'] as const;
+export type Author = (typeof AUTHORS)[number];
 
-export const isByTool = (tag: number) => tag >= BY_TOOL;
-export const lengthOf = (tag: number) => 2 ** ((tag % BY_TOOL) / STEPS);
+/** A tag's top two bits are its author. The other six are its length, in quarters of a doubling. */
+const SIZES = 64;
+const STEPS = 4;
+
+export const authorOf = (tag: number) => AUTHORS[Math.floor(tag / SIZES)] ?? 'tool';
+export const lengthOf = (tag: number) => 2 ** ((tag % SIZES) / STEPS);
 
 /** Every line of a file that was read has one, which would make each small number a common word. */
 const LINE_NUMBERS = /^ *\d+[→\t]/gm;
 
-function entryOf(text: string, facets: string[], byTool: boolean): IndexEntry {
+function entryOf(text: string, facets: string[], author: Author): IndexEntry {
   const terms = [...new Set(facets)];
   let length = 0;
   countTerms(text, (term, count) => {
     terms.push(count === 1 ? term : term + suffixFor(count));
     length += count;
   });
-  const size = Math.min(Math.round(Math.log2(length || 1) * STEPS), BY_TOOL - 1);
-  return { terms, length, tag: size + (byTool ? BY_TOOL : 0) };
+  const size = Math.min(Math.round(Math.log2(length || 1) * STEPS), SIZES - 1);
+  return { terms, length, tag: AUTHORS.indexOf(author) * SIZES + size };
 }
 
 /** A search of the archive, or its answer. Indexed, it would be the best hit for the next search of the same words. */
@@ -54,12 +58,14 @@ function eventEntry(event: Event, action: Action | undefined): IndexEntry {
     if (signature) facets.push(facet('error', signature));
   }
   const text = asksMemory(event, action) ? '' : eventWords(event);
-  return entryOf(action?.type === 'read' ? text.replace(LINE_NUMBERS, '') : text, facets, byTool);
+  const author = byTool ? 'tool' : event.kind === 'prompt' || event.kind === 'decision' ? 'person' : 'agent';
+  return entryOf(action?.type === 'read' ? text.replace(LINE_NUMBERS, '') : text, facets, author);
 }
 
 export function handoffEntry(handoff: Handoff): IndexEntry | undefined {
   const text = handoffWords(handoff);
-  return text ? entryOf(text, [facet('kind', 'handoff')], false) : undefined;
+  // Notes are asked for, and as deliberate as a prompt.
+  return text ? entryOf(text, [facet('kind', 'handoff')], 'person') : undefined;
 }
 
 /** A function that makes the entry of any of `events`. A result's call is looked up if it is not among them. */

@@ -1,5 +1,5 @@
 import { findPeriod, type Period } from './dates.ts';
-import { STOP_WORDS } from './stop-words.ts';
+import { STOP_WORDS, withoutJoints } from './stop-words.ts';
 import { folded, wordsOf } from './words.ts';
 
 /** A pasted stack trace says what it has to say well within these. */
@@ -28,8 +28,8 @@ export async function parseQuery(typed: string, now: Date): Promise<Query> {
   const loose = text.replace(QUOTED, ' ');
   const dated = await findPeriod(loose, now);
 
-  const all = wordsOf(dated ? [dated.rest, ...quoted].join(' ') : text).flatMap(({ term, parts, isPair }) =>
-    isPair ? term : [term, ...parts],
+  const all = wordsOf(withoutJoints(dated ? [dated.rest, ...quoted].join(' ') : text)).flatMap(
+    ({ term, parts, isPair }) => (isPair ? term : [term, ...parts]),
   );
   const telling = all.filter((term) => !STOP_WORDS.has(term));
   const required = quoted.flatMap((phrase) => wordsOf(phrase).map(({ term }) => term));

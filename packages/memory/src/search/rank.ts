@@ -1,12 +1,15 @@
 import type { Address, SessionStatistics } from '@carryon/core';
 import type { Period } from './dates.ts';
-import { isByTool, lengthOf } from './entry.ts';
+import { type Author, authorOf, lengthOf } from './entry.ts';
 import type { Matches } from './gather.ts';
 
 /** BM25's usual constants. */
 const [K1, B] = [1.2, 0.75];
-/** A word that a tool happened to print says less about a session than one that somebody chose. */
-const TOOL_WEIGHT = 0.7;
+/**
+ * What an occurrence counts for, as in BM25F. A person names what a session is about, an agent also talks around it,
+ * and a tool prints whatever is there.
+ */
+const TRUST: Record<Author, number> = { person: 1, agent: 0.5, tool: 0.25 };
 /** What a term is worth to an event that lacks it, by the distance to an event that has it. */
 const NEIGHBOURS = [-2, -1, 1, 2].map((offset) => ({ offset, weight: 0.5 / Math.abs(offset) }));
 
@@ -51,11 +54,11 @@ export function rank(all: Matches[], sessions: SessionStatistics[], most: number
       for (const posting of postings) {
         const { session, position, tag } = posting;
         if (!byKey.has(session)) continue;
-        const trust = isByTool(tag) ? TOOL_WEIGHT : 1;
-        const score = trust * weight * saturated(count, (lengthOf(tag) * entries) / length);
+        const trusted = count * TRUST[authorOf(tag)];
+        const score = weight * saturated(trusted, (lengthOf(tag) * entries) / length);
         const key = keyOf(posting);
         scores.set(key, score);
-        counts.set(session, (counts.get(session) ?? 0) + trust * count);
+        counts.set(session, (counts.get(session) ?? 0) + trusted);
         const candidate = candidates.get(key);
         if (candidate) candidate.score += score;
         else candidates.set(key, { session, position, score });
@@ -101,7 +104,7 @@ function leading(candidates: Candidate[], most: number): Candidate[] {
 }
 
 /** Each further hit from one session counts for less, so that a long session cannot fill the list. */
-const REPEAT_WEIGHT = 0.85;
+const REPEAT_WEIGHT = 0.7;
 
 export function spread<T extends Candidate>(ranked: T[]): T[] {
   const seen = new Map<number, number>();

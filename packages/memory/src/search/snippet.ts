@@ -10,7 +10,7 @@ export interface Snippet {
 
 /** About `length` characters of `text`, from where it holds the most of what `weights` asks for. */
 export function snippetOf(text: string, weights: ReadonlyMap<string, number>, length: number): Snippet {
-  const flat = printable(text).replace(/\s+/g, ' ').trim();
+  const flat = printable(text.replaceAll('\0', ' ')).replace(/\s+/g, ' ').trim();
   const [first, last] = bestStretch(occurrences(flat, weights), weights, length * 0.8);
   const lead = Math.max(0, Math.floor((length - (last - first)) / 3));
   let start = Math.max(0, Math.min(first - lead, flat.length - length));

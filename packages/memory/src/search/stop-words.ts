@@ -10,3 +10,13 @@ const WORDS = `a an the this that these those some any each all both such other
   of to in on at by for with from into about up out over again`;
 
 export const STOP_WORDS: ReadonlySet<string> = new Set(termsOf(WORDS));
+
+/** A run of Chinese or Japanese that is long enough to be a clause, and the words that only hold one together. */
+const CLAUSE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]{5,}/gu;
+const JOINTS =
+  /[为為]?(?:什|怎)[么麼]|如何|我[们們]|[这那這][个個]|[的是了吗嗎呢]|(?<=[\p{sc=Han}\p{sc=Katakana}ー])[のはをがにでと]|です|ます|でした|ました/gu;
+
+/** Pairs of characters that straddle such a word are rare by chance, and would weigh as if they were telling. */
+export function withoutJoints(text: string): string {
+  return text.replace(CLAUSE, (clause) => clause.replace(JOINTS, ' ').trim() || clause);
+}

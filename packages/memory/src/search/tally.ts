@@ -7,7 +7,7 @@ interface Tally {
 
 /** The cache starts again after this many runs, or this much text, which its keys may keep alive as slices. */
 const MOST_RUNS = 100_000;
-const MOST_TEXT = 16_000_000;
+const MOST_TEXT = 32_000_000;
 
 const byRun = new Map<string, Tally[]>();
 const byTerm = new Map<string, Tally>();

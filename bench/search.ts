@@ -1,0 +1,75 @@
+import type { Event } from '@carryon/core';
+import { type Archive, search } from '@carryon/memory';
+import { type Figure, median } from './figure.ts';
+import { inScratchFolder, measureNode } from './process.ts';
+import { withArchive } from './search-archive.ts';
+
+const SIZES = [10_000, 100_000, 1_000_000];
+const SESSION_EVENTS = 200;
+const PROJECTS = 10;
+const VOCABULARY = 50_000;
+const QUERIES = 60;
+const RARE_WORD = 'quetzalcoatlus';
+
+/** Words with Zipf's distribution, the same in every run. The commonest is in nearly every event. */
+function wordSource() {
+  let state = 1;
+  const random = () => {
+    state = (state * 48_271) % 0x7fffffff;
+    return state / 0x7fffffff;
+  };
+  const words = (count: number) =>
+    Array.from({ length: count }, () => `w${Math.floor(VOCABULARY ** random())}`).join(' ');
+  return { random, words };
+}
+
+async function grow(archive: Archive, from: number, to: number, { random, words }: ReturnType<typeof wordSource>) {
+  for (let session = from / SESSION_EVENTS; session < to / SESSION_EVENTS; session++) {
+    const at = new Date(Date.UTC(2024, 0, 1, session)).toISOString();
+    const events = Array.from({ length: SESSION_EVENTS }, (_, index): Event => {
+      const text = session + index === 0 ? `${words(20)} ${RARE_WORD}` : words(5 + Math.floor(random() ** 2 * 100));
+      return { id: `${session}-${index}`, at, kind: index % 10 === 0 ? 'prompt' : 'reply', text };
+    });
+    const project = `project-${session % PROJECTS}`;
+    await archive.add({ id: `session-${session}`, harness: 'bench', project, worktree: project }, events);
+  }
+}
+
+async function cpuSeconds(run: () => Promise<unknown>): Promise<number> {
+  const before = process.cpuUsage();
+  await run();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
+}
+
+/** The CPU time of a warm search over a growing archive of generated text. Queries have four words of that text. */
+export function benchSearch(sizes = SIZES): Promise<Figure[]> {
+  return withArchive(async (archive) => {
+    const source = wordSource();
+    const queries = Array.from({ length: QUERIES }, () => source.words(4));
+    const figures: Figure[] = [];
+    for (const [step, size] of sizes.entries()) {
+      await grow(archive, sizes[step - 1] ?? 0, size, source);
+      const node = inScratchFolder((home) =>
+        median(Array.from({ length: 11 }, () => measureNode(['-e', '0'], home).cpuSeconds)),
+      );
+      for (const query of queries.slice(0, 10)) await search(archive, query);
+      for (const [scope, project] of [['all projects'], ['one project', 'project-0']]) {
+        const times: number[] = [];
+        for (const query of queries) times.push(await cpuSeconds(() => search(archive, query, { project })));
+        const name = `Search of ${size.toLocaleString('en')} events, ${scope}`;
+        const target = size === 1_000_000 ? '3 or less' : undefined;
+        figures.push(
+          { name: `${name}, median`, value: median(times) / node, unit: '× node -e 0', target },
+          { name: `${name}, slowest`, value: Math.max(...times) / node, unit: '× node -e 0' },
+        );
+      }
+    }
+    const { hits } = await search(archive, `${RARE_WORD} w1 w2 w3`);
+    const value = hits.findIndex(({ id }) => id === '0-0') + 1 || Number.POSITIVE_INFINITY;
+    return [
+      ...figures,
+      { name: 'Rank of a rare word in the oldest session, among three common ones', value, unit: '', target: '1' },
+    ];
+  });
+}

@@ -1,0 +1,136 @@
+import { randomInt } from 'node:crypto';
+import { inherit, renderBaton } from '@carryon/core';
+import { describe, expect, it } from 'vitest';
+import { scratchFolder } from '../../../test-support/scratch.ts';
+import { foldSession } from '../src/index.ts';
+import {
+  addSession,
+  at,
+  command,
+  edit,
+  filesIn,
+  idsFor,
+  openArchive,
+  place,
+  prompt,
+  readerOf,
+  reply,
+} from './support.ts';
+
+/** An archive, a word to plant in it, and all that it then holds: every row read back, and the bytes of its files. */
+async function planted(options = {}) {
+  const folder = scratchFolder();
+  const archive = await openArchive(undefined, { folder, ...options });
+  const digits = String(randomInt(1e13, 1e14));
+  const everything = async () => {
+    let text = filesIn(folder) + JSON.stringify([await archive.store.sessions(), await archive.store.receipts({})]);
+    for (const { id } of await archive.store.sessions())
+      text += JSON.stringify([await archive.store.events(id, { limit: 999 }), await archive.store.handoff(id)]);
+    return text;
+  };
+  return { archive, folder, word: `zq${digits}`, digits, everything };
+}
+
+describe('private tags', () => {
+  it.each([
+    ['a <private>x</private> b <PRIVATE>\ny</Private> c', 'a [private] b [private] c'],
+    ['a <private>x <private>y</private> z</private> b', 'a [private] b'],
+    ['a </private> b <private>never closed', 'a </private> b [private]'],
+  ])('turn %j into %j', async (typed, stored) => {
+    const archive = await openArchive();
+    await addSession(archive, 's', [prompt('a', typed)]);
+    expect(await archive.store.events('s', { limit: 1 })).toMatchObject([{ text: stored }]);
+  });
+
+  it("hold in every field, and leave a system log's lone tag alone", async () => {
+    const { archive, word, digits, everything } = await planted();
+    const hidden = `<private>${word}</private>`;
+    await archive.ingest(
+      readerOf([...command('c', `echo ${hidden}`, 'user <private> logged in'), prompt('a', hidden)]),
+      '/t',
+    );
+    await archive.updateHandoff('s', place, () => ({ notes: { next: hidden } }));
+    expect(await everything()).not.toContain(digits);
+    expect(await idsFor(archive, 'logged')).toEqual(['c-result']);
+  });
+});
+
+describe('forgetting', () => {
+  it('takes a text out of every row and file, in any case, and out of all that comes later', async () => {
+    const { archive, folder, word, digits, everything } = await planted();
+    const events = [
+      prompt('a', `Call ${word.toUpperCase()} today`),
+      ...edit('e', `/shop/${word}.ts`),
+      reply('b', `x${word}x`),
+    ];
+    await archive.ingest(readerOf(events), '/t');
+    await archive.updateHandoff('s', place, () => ({ sessionId: 's', notes: { next: word } }));
+    expect(await archive.forgetText(word, { dryRun: true })).toBe(4);
+    expect(filesIn(folder)).toContain(digits);
+
+    await archive.forgetText(word);
+    const reopened = await openArchive(undefined, { folder });
+    await reopened.ingest(readerOf([...events, reply('c', `again ${word}`)]), '/copy');
+    expect(await everything()).not.toContain(digits);
+    expect(await idsFor(archive, 'edit', { file: `${word}.ts` })).toEqual([]);
+    expect(await idsFor(archive, '"call forgotten today"')).toEqual(['a']);
+    expect(await archive.forgetText(word)).toBe(0);
+  });
+
+  it('leaves the shape of records alone when the text is one of our own words', async () => {
+    const { archive } = await planted();
+    await addSession(archive, 's', [prompt('a', 'a prompt')]);
+    await archive.forgetText('prompt');
+    expect(await archive.store.events('s', { limit: 1 })).toMatchObject([{ kind: 'prompt', text: 'a [forgotten]' }]);
+  });
+
+  it('removes a session, and what its successor took over, for good', async () => {
+    const { archive, word, digits, everything } = await planted();
+    const events = [prompt('a', `Build the ${word} importer for the shop`)];
+    await archive.ingest(readerOf(events), '/t');
+    await addSession(archive, 'next', [prompt('b', 'continue')]);
+    const first = { sessionId: 's', ...(await foldSession(archive.store, 's')), notes: { avoid: [word] } };
+    const folded = await foldSession(archive.store, 'next', { inherited: inherit(first.state) });
+    const second = { sessionId: 'next', predecessor: 's', ...folded, notes: { ...first.notes, next: 'mine' } };
+    for (const handoff of [first, second]) {
+      await archive.updateHandoff(handoff.sessionId, place, () => handoff);
+      await archive.addReceipt({ from: handoff.sessionId, to: 'next', text: renderBaton(handoff) }, place);
+    }
+
+    await archive.forgetSessions(['s']);
+    expect((await archive.ingest(readerOf([...events, reply('later', word)]), '/t')).events).toBe(0);
+    expect(await everything()).not.toContain(digits);
+    expect((await archive.store.handoff('next')).notes).toEqual({ next: 'mine' });
+  });
+
+  it("removes a project's past, read or not, and keeps its future", async () => {
+    const { archive } = await planted({ now: () => new Date(at) });
+    await addSession(archive, 's', [prompt('a')]);
+    await addSession(archive, 'other', [prompt('o')], { project: 'blog' });
+    await archive.forgetProject('shop');
+    await archive.ingest(readerOf([prompt('b')], { id: 'unread' }), '/u');
+    await archive.ingest(readerOf([{ ...prompt('c'), at: '2026-02-01T00:00:00.000Z' }], { id: 'new' }), '/n');
+    expect((await archive.store.sessions()).map(({ id }) => id)).toEqual(['new', 'other']);
+  });
+
+  it('keeps only the new part of an expired session that is resumed', async () => {
+    const { archive } = await planted();
+    await archive.ingest(readerOf([prompt('a')]), '/t');
+    await archive.expire(await archive.store.sessions());
+    await archive.ingest(readerOf([prompt('a'), { ...prompt('b'), at: '2026-06-01T00:00:00.000Z' }]), '/t');
+    expect(await archive.store.events('s', { limit: 9 })).toMatchObject([{ id: 'b' }]);
+  });
+});
+
+it('neither stores nor finds an excluded project, nor stores its subagents that ran elsewhere', async () => {
+  let isExcluded = false;
+  const { archive, word, digits, everything } = await planted({
+    excludes: ({ project }) => isExcluded && project === 'shop',
+  });
+  await addSession(archive, 'earlier', [prompt('e', 'zebra')]);
+  isExcluded = true;
+  await archive.ingest(readerOf([prompt('a', word)]), '/t');
+  await archive.ingest(readerOf([reply('b', word)], { cwd: '/tmp' }), '/subagent');
+  expect(await everything()).not.toContain(digits);
+  expect(await idsFor(archive, 'zebra')).toEqual([]);
+});

@@ -1,0 +1,74 @@
+import { expect, it } from 'vitest';
+import { startEmbeddingServer } from '../../../test-support/embedding-server.ts';
+import { embedArchive, endpointEmbedder, localEmbedder, search } from '../src/index.ts';
+import { addSession, archiveOf, command, idsFor, openArchive, prompt } from './support.ts';
+
+async function serving(options = {}) {
+  const server = await startEmbeddingServer();
+  return { server, embedder: endpointEmbedder({ url: server.url, model: 'small', ...options }) };
+}
+
+it('finds by meaning what keywords miss, within the filters', async () => {
+  const { embedder } = await serving();
+  const archive = await archiveOf('my dog is ill', 'the car is red', 'automobile insurance');
+  expect(await embedArchive(archive, embedder)).toBe(3);
+  expect(await idsFor(archive, 'automobile')).toEqual(['2']);
+  expect(await idsFor(archive, 'automobile', { embedder, limit: 2 })).toEqual(['2', '1']);
+  expect(await idsFor(archive, 'automobile', { embedder, project: 'blog' })).toEqual([]);
+});
+
+it('sends only masked prose, with the key and the prefixes', async () => {
+  const { server, embedder } = await serving({ apiKey: 'made-up', queryPrefix: 'q: ', passagePrefix: 'p: ' });
+  let mask = (value) => value;
+  const archive = await openArchive((value) => mask(value));
+  await addSession(archive, 's', [prompt('a', 'use hunter2'), ...command('c', 'ls', 'files')]);
+  mask = (value) => JSON.parse(JSON.stringify(value).replaceAll('hunter2', 'MASKED'));
+  await embedArchive(archive, embedder);
+  await search(archive, 'hunter2?', { embedder });
+  expect(server.requests.slice(1)).toEqual(
+    ['p: use MASKED', 'q: MASKED?'].map((text) => ({
+      path: '/v1/embeddings',
+      authorization: 'Bearer made-up',
+      model: 'small',
+      input: [text],
+    })),
+  );
+});
+
+it('resumes after a failure, and embeds a text again once it is revised', async () => {
+  const { server, embedder } = await serving();
+  const archive = await openArchive();
+  await addSession(
+    archive,
+    's',
+    Array.from({ length: 40 }, (_, n) => prompt(`e${n}`, `item ${n}`)),
+  );
+  const failing = embedArchive(archive, embedder, { onProgress: () => Object.assign(server, { status: 503 }) });
+  await expect(failing).rejects.toThrow('answered 503');
+  server.status = 200;
+  expect([await embedArchive(archive, embedder), await embedArchive(archive, embedder)]).toEqual([8, 0]);
+  await archive.forgetText('item 39');
+  await embedArchive(archive, embedder);
+  expect(server.requests.at(-1).input).toEqual(['[forgotten]']);
+});
+
+it('answers with keywords, and says why, when the model has changed or the embedder fails', async () => {
+  const { server, embedder } = await serving();
+  const archive = await archiveOf('the car is red');
+  await embedArchive(archive, embedder);
+  const other = endpointEmbedder({ url: server.url, model: 'large' });
+  const answer = (warning) => ({ hits: [{ id: '0' }], warnings: [expect.stringContaining(warning)] });
+  expect(await search(archive, 'car', { embedder: other })).toMatchObject(answer('embedded with small, not large'));
+  server.status = 404;
+  expect(await search(archive, 'car', { embedder })).toMatchObject(answer('answered 404'));
+  await expect(embedArchive(archive, other)).rejects.toThrow('404');
+  expect(await archive.store.vectorModel()).toBe('small');
+  server.status = 200;
+  expect(await embedArchive(archive, other)).toBe(1);
+});
+
+it('says how to get the library for a local model', async () => {
+  await expect(localEmbedder({ model: '/no/such/model' }).embed(['a'], 'query')).rejects.toMatchObject({
+    remedy: expect.stringContaining('npm install'),
+  });
+});
