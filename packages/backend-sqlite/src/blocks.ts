@@ -4,29 +4,40 @@ import type { Kysely } from 'kysely';
 import { addressOf } from './keys.ts';
 import type { Tables } from './tables.ts';
 
-/** Characters of JSON after which a block is full. Larger blocks compress better, and cost more to read one event from. */
+/** Bytes of JSON after which a block is full. Larger blocks compress better, and cost more to read one event from. */
 const BLOCK_LENGTH = 64_000;
 
-export function compress(text: string): Buffer {
+export function compress(text: string | Buffer): Buffer {
   return brotliCompressSync(text, {
     chunkSize: 1 << 16,
     params: { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_LGWIN]: 18 },
   });
 }
 
-export function decompress(data: Buffer): string {
-  return brotliDecompressSync(data, { chunkSize: 1 << 17 }).toString();
+export function decompress(data: Buffer): Buffer {
+  return brotliDecompressSync(data, { chunkSize: 1 << 17 });
 }
 
 /** Consecutive events of one session, as a line of JSON each. Its key is its first event's. */
 export interface Block {
   key: number;
-  lines: string[];
+  /** Each ends in a newline. They stay bytes, since a search decodes one of them. */
+  lines: Buffer[];
 }
 
 /** The id is in the events table, and would not compress. */
-export function lineOf(event: Event): string {
-  return JSON.stringify({ ...event, id: undefined, sessionId: undefined, position: undefined });
+export function lineOf(event: Event): Buffer {
+  return Buffer.from(`${JSON.stringify({ ...event, id: undefined, sessionId: undefined, position: undefined })}\n`);
+}
+
+function linesIn(bytes: Buffer): Buffer[] {
+  const lines: Buffer[] = [];
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf('\n', start) + 1 || bytes.length;
+    lines.push(bytes.subarray(start, end));
+    start = end;
+  }
+  return lines;
 }
 
 export function holds(block: Block | undefined, key: number): block is Block {
@@ -42,14 +53,14 @@ export async function readBlock(db: Kysely<Tables>, key: number): Promise<Block 
     .orderBy('key', 'desc')
     .limit(1)
     .executeTakeFirst();
-  const block = row && { key: row.key, lines: decompress(row.data).split('\n') };
+  const block = row && { key: row.key, lines: linesIn(decompress(row.data)) };
   return holds(block, key) ? block : undefined;
 }
 
 export async function writeBlock(db: Kysely<Tables>, { key, lines }: Block): Promise<void> {
   await db
     .replaceInto('blocks')
-    .values({ key, data: compress(lines.join('\n')) })
+    .values({ key, data: compress(Buffer.concat(lines)) })
     .execute();
 }
 

@@ -25,7 +25,7 @@ export async function readEvents(db: Kysely<Tables>, query: ReturnType<typeof ev
   for (const { key, id, sessionId } of await query.execute()) {
     if (!holds(block, key)) block = await readBlock(db, key);
     const line = block?.lines[key - block.key];
-    if (line) events.push({ id, ...JSON.parse(line), sessionId, position: addressOf(key).position });
+    if (line) events.push({ id, ...JSON.parse(line.toString()), sessionId, position: addressOf(key).position });
   }
   return events;
 }

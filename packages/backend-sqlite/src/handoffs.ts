@@ -9,7 +9,7 @@ import { addEntries, removeEntries } from './terms.ts';
 
 export async function readHandoff(db: Kysely<Tables>, sessionId: string): Promise<Handoff | undefined> {
   const row = await db.selectFrom('handoffs').select('data').where('session_id', '=', sessionId).executeTakeFirst();
-  return row && JSON.parse(decompress(row.data));
+  return row && JSON.parse(decompress(row.data).toString());
 }
 
 /** `Store.updateHandoff`, inside its transaction. */

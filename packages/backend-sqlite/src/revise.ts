@@ -25,7 +25,7 @@ export async function reviseEvents(
     const block = holds(last, key) ? last : await readBlock(db, key);
     if (!block) continue;
     if (block !== last) blocks.push(block);
-    const present = JSON.parse(block.lines[key - block.key] ?? '');
+    const present = JSON.parse(String(block.lines[key - block.key]));
     const { event, entry } = change({ id, ...present, sessionId, position: addressOf(key).position });
     block.lines[key - block.key] = lineOf(event);
     const length = entry?.length ?? 0;

@@ -7,7 +7,7 @@ import { countTerms, type Occurrence, occurrences } from './tally.ts';
 import { folded } from './words.ts';
 
 /** A candidate, read and masked again. */
-export interface Passage extends Candidate {
+export interface Passage extends Candidate, Reading {
   /** The event's, or for a handoff the session's. */
   id: string;
   kind: Event['kind'] | 'handoff';
@@ -15,8 +15,29 @@ export interface Passage extends Candidate {
   tool?: string;
   text: string;
   owner: Session;
-  /** The query's terms in `text`. */
+}
+
+interface Reading {
+  /** The query's terms in the text. */
   found: Occurrence[];
+  /** All of its terms. */
+  vocabulary: Set<string>;
+}
+
+/** Reads each text once: a file that was opened in twenty sessions is twenty candidates. */
+export function readerFor({ terms, phrases }: Query): (text: string) => Reading | undefined {
+  const wanted = new Set(terms);
+  const readings = new Map<string, Reading | undefined>();
+  const read = (text: string) => {
+    if (!phrases.every((phrase) => phrase.test(folded(text)))) return undefined;
+    const vocabulary = new Set<string>();
+    countTerms(text, (term) => vocabulary.add(term));
+    return { found: occurrences(text, wanted), vocabulary };
+  };
+  return (text) => {
+    if (!readings.has(text)) readings.set(text, read(text));
+    return readings.get(text);
+  };
 }
 
 /** Reads candidates, and keeps those that may be shown and that hold the query's phrases. */
@@ -24,12 +45,11 @@ export async function readPassages(
   archive: Archive,
   candidates: Candidate[],
   sessionIds: ReadonlyMap<number, string>,
-  { terms, phrases }: Query,
+  read: ReturnType<typeof readerFor>,
 ): Promise<Passage[]> {
   const { store } = archive;
   const events = await store.eventsAt(candidates);
   const byAddress = new Map(events.map((event) => [`${event.position} ${event.sessionId}`, event]));
-  const wanted = new Set(terms);
   const owners = new Map<string, Session | undefined>();
   const passages: Passage[] = [];
   for (const candidate of candidates) {
@@ -42,12 +62,13 @@ export async function readPassages(
 
     const item = await archive.masked(stored, owner);
     const text = 'kind' in item ? eventWords(item) : handoffWords(item);
-    if (!phrases.every((phrase) => phrase.test(folded(text)))) continue;
+    const reading = read(text);
+    if (!reading) continue;
     const facts =
       'kind' in item
         ? { id: item.id, kind: item.kind, at: item.at, tool: 'tool' in item ? item.tool : undefined }
         : { id: sessionId, kind: 'handoff' as const, at: item.requestedAt ?? item.writtenAt };
-    passages.push({ ...candidate, ...facts, text, owner, found: occurrences(text, wanted) });
+    passages.push({ ...candidate, ...facts, ...reading, text, owner });
   }
   return passages;
 }
@@ -78,21 +99,24 @@ const ALIKE = 0.9;
 
 /** Sorts passages into groups of near-duplicates, each led by its first. Texts that differ in a word asked for stay apart. */
 export function collapse(passages: Passage[]): [Passage, ...Passage[]][] {
-  const groups: { members: [Passage, ...Passage[]]; asked: string; terms: Set<string> }[] = [];
+  const groups: [Passage, ...Passage[]][] = [];
+  const asked = ({ found }: Passage) => [...new Set(found.map(({ term }) => term))].sort().join();
   for (const passage of passages) {
-    const asked = [...new Set(passage.found.map(({ term }) => term))].sort().join();
-    const terms = new Set<string>();
-    countTerms(passage.text, (term) => terms.add(term));
-    const group = groups.find((other) => other.asked === asked && isAlike(terms, other.terms));
-    if (group) group.members.push(passage);
-    else groups.push({ members: [passage], asked, terms });
+    const group = groups.find(
+      ([first]) =>
+        first.vocabulary === passage.vocabulary ||
+        (isAlike(first.vocabulary, passage.vocabulary) && asked(first) === asked(passage)),
+    );
+    if (group) group.push(passage);
+    else groups.push([passage]);
   }
-  return groups.map(({ members }) => members);
+  return groups;
 }
 
+/** Whether their Jaccard index reaches {@link ALIKE}. It stops at the first term too many that only `a` has. */
 function isAlike(a: Set<string>, b: Set<string>): boolean {
   if (Math.min(a.size, b.size) < ALIKE * Math.max(a.size, b.size)) return false;
-  let shared = 0;
-  for (const term of a) if (b.has(term)) shared++;
-  return shared >= ALIKE * (a.size + b.size - shared);
+  let allowed = (a.size - ALIKE * b.size) / (1 + ALIKE);
+  for (const term of a) if (!b.has(term) && --allowed < 0) return false;
+  return true;
 }

@@ -45,7 +45,9 @@ export function rank(all: Matches[], sessions: SessionStatistics[], most: number
 
   const candidates = new Map<number, Candidate>();
   const sessionScores = new Map<number, number>();
-  const weights = new Map(all.map(({ term, entries: holders }) => [term, rarity(holders, entries)]));
+  // A session repeats its subject in event after event, so counting events alone makes the telling words look common.
+  const weightOf = (term: Matches) => (rarity(term.entries, entries) + rarity(term.sessions, sessions.length)) / 2;
+  const weights = new Map(all.map((matches) => [matches.term, weightOf(matches)]));
   const termScores = all.map(({ term, levels, sessions: holders }) => {
     const weight = weights.get(term) ?? 0;
     const scores = new Map<number, number>();

@@ -4,7 +4,7 @@ import { nearestTo } from '../semantic/nearest.ts';
 import { formsOf } from './entry.ts';
 import { facet, fileFacets } from './facets.ts';
 import { type Filter, gather } from './gather.ts';
-import { closeness, collapse, type Passage, readPassages } from './passages.ts';
+import { closeness, collapse, type Passage, readerFor, readPassages } from './passages.ts';
 import { parseQuery, type Query } from './query.ts';
 import { byScore, fuse, type Ranking, rank, spread } from './rank.ts';
 import { type Snippet, snippetOf } from './snippet.ts';
@@ -105,10 +105,11 @@ async function answer(
   const queue = spread(near.length > 0 ? fuse(candidates, near) : candidates);
 
   const sessionIds = new Map(sessions.map(({ key, id }) => [key, id]));
+  const read = readerFor(query);
   const passages: Passage[] = [];
   let groups: ReturnType<typeof collapse> = [];
   for (let step = limit + 10; queue.length > 0 && groups.length < limit; step *= 2) {
-    for (const passage of await readPassages(archive, queue.splice(0, step), sessionIds, query)) {
+    for (const passage of await readPassages(archive, queue.splice(0, step), sessionIds, read)) {
       if (skip?.({ ...passage, sessionId: passage.owner.id })) continue;
       passages.push({
         ...passage,
