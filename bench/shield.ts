@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createShield } from '@carryon/shield';
 import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
 import { creator as recommendedPreset } from '@secretlint/secretlint-rule-preset-recommend';
 
 interface Measurement {
@@ -13,37 +14,48 @@ interface Measurement {
 }
 
 const UNIT = 'MB per CPU-second';
-const ROUNDS = 7;
+const ROUNDS = 5;
 /** Fields that hold encoded media or signatures, which are never scanned. */
 const OPAQUE_FIELDS = new Set(['data', 'base64', 'signature', 'thinkingSignature']);
 
-/** The speed of masking on every string in a folder of transcripts, beside secretlint's recommended preset on the same text. */
+/**
+ * The speed of masking on every string in a folder of transcripts, beside secretlint's recommended preset on the same
+ * text. Each round has a new shield, so none gains from the texts that an earlier round remembered.
+ */
 export async function benchShield(transcriptsDir: string): Promise<Measurement[]> {
+  // secretlint times itself on every call and keeps the records, which is no part of finding secrets.
+  secretLintProfiler.mark = () => {};
   const files = readdirSync(transcriptsDir, { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.jsonl'))
     .map((name) => readFileSync(join(transcriptsDir, name), 'utf8').split('\n').map(stringsOf));
   const strings = files.flat(2);
-  // secretlint has a high cost for each call, so whole transcripts suit it best.
+  const records = files.flatMap((file) => file.map((record) => record.join('\n')));
   const transcripts = files.map((file) => file.flat().join('\n'));
   const megabytes = strings.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / 1e6;
   const knownValues = Array.from({ length: 3000 }, () => randomUUID());
 
   const seconds = await bestCpuSeconds([
     () => maskAll(strings, []),
+    () => maskAll(strings, knownValues.slice(0, 5)),
     () => maskAll(strings, knownValues),
+    () => maskAll(records, []),
+    () => lintAll(records),
+    () => maskAll(transcripts, []),
     () => lintAll(transcripts),
   ]);
-  const [speed = 0, withKnown = 0, byTranscript = 0] = seconds.map((each) => megabytes / each);
+  const [speed = 0, withFew = 0, withMany = 0, byRecord = 0, lintByRecord = 0, whole = 0, lintWhole = 0] = seconds.map(
+    (each) => megabytes / each,
+  );
+  const ratio = (name: string, value: number) => ({ name, value, unit: 'times', target: 'at least 2' });
 
   return [
     { name: 'shield: masking, string by string', value: speed, unit: UNIT, target: 'at least 60' },
-    { name: 'shield: masking with 3,000 known values', value: withKnown, unit: UNIT },
-    {
-      name: 'shield: against secretlint given whole transcripts',
-      value: speed / byTranscript,
-      unit: 'times',
-      target: 'at least 2',
-    },
+    { name: 'shield: masking with 5 known values', value: withFew, unit: UNIT },
+    { name: 'shield: masking with 3,000 known values', value: withMany, unit: UNIT },
+    { name: 'shield: masking whole transcripts, where no string is remembered', value: whole, unit: UNIT },
+    ratio('shield: against secretlint, both record by record', byRecord / lintByRecord),
+    // secretlint has a high cost for each call, so whole transcripts suit it best.
+    ratio('shield: against secretlint, both on whole transcripts', whole / lintWhole),
   ];
 }
 
