@@ -1,4 +1,5 @@
 type JsonObject = Record<string, unknown>;
+type MapText = (text: string, name?: string) => string;
 
 /** Whether a field must reach the provider byte for byte: encoded media, and reasoning that is signed or encrypted. */
 function isOpaque(object: JsonObject, key: string): boolean {
@@ -26,29 +27,38 @@ const MAY_BE_OPAQUE = new Set(
  * Maps the strings of a JSON value, keys included, passing the name that each is stored under.
  * Whatever holds no change is returned as the same object.
  */
-export function mapStrings(value: unknown, map: (text: string, name?: string) => string, name?: string): unknown {
+export function mapStrings(value: unknown, map: MapText, name?: string): unknown {
   if (typeof value === 'string') return map(value, name);
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) {
-    const items = value.map((item, index) => {
-      const previous: unknown = value[index - 1];
-      const isFlagValue = typeof previous === 'string' && /^--[\w-]+$/.test(previous);
-      return mapStrings(item, map, isFlagValue ? previous : name);
-    });
-    return items.some((item, index) => !Object.is(item, value[index])) ? items : value;
-  }
+  return Array.isArray(value) ? mapItems(value, map, name) : mapMembers(value as JsonObject, map);
+}
 
-  const object = value as JsonObject;
-  const keys = Object.keys(object);
+function mapItems(items: readonly unknown[], map: MapText, name: string | undefined): readonly unknown[] {
+  let copy: unknown[] | undefined;
+  for (let index = 0; index < items.length; index++) {
+    const previous = index > 0 && items[index - 1];
+    const isFlagValue = typeof previous === 'string' && /^--[\w-]+$/.test(previous);
+    const item = mapStrings(items[index], map, isFlagValue ? previous : name);
+    if (Object.is(item, items[index])) continue;
+    copy ??= [...items];
+    copy[index] = item;
+  }
+  return copy ?? items;
+}
+
+function mapMembers(object: JsonObject, map: MapText): JsonObject {
   let entries: [string, unknown][] | undefined;
-  keys.forEach((key, index) => {
+  let index = 0;
+  // Unlike a list of keys, this loop reads each member without looking its name up.
+  for (const key in object) {
     const item = object[key];
-    const isKept = MAY_BE_OPAQUE.has(key) && isOpaque(object, key);
-    const [newKey, newItem] = [map(key), isKept ? item : mapStrings(item, map, nameOf(object, key))];
+    const newKey = map(key);
+    const newItem = MAY_BE_OPAQUE.has(key) && isOpaque(object, key) ? item : mapStrings(item, map, nameOf(object, key));
     if (newKey !== key || !Object.is(newItem, item)) entries ??= Object.entries(object).slice(0, index);
     entries?.push([newKey, newItem]);
-  });
-  return entries ? Object.fromEntries(entries) : value;
+    index++;
+  }
+  return entries ? Object.fromEntries(entries) : object;
 }
 
 /** In `{ name: 'DB_PASSWORD', value }` the name that counts is the sibling's. */
@@ -59,7 +69,7 @@ function nameOf(object: JsonObject, key: string): string {
 }
 
 /** Maps only the values, which keeps an object's shape. `name` is undefined for a string that stands alone. */
-export function mapValues(value: unknown, map: (text: string, name?: string) => string): unknown {
+export function mapValues(value: unknown, map: MapText): unknown {
   if (typeof value === 'string') return map(value);
   return mapStrings(value, (text, name) => (name === undefined ? text : map(text, name)), '');
 }

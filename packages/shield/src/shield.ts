@@ -1,5 +1,5 @@
 import { findInField, isTellingField } from './detect/fields.ts';
-import { createScanner, type ScanSettings } from './detect/scanner.ts';
+import { createScanner, type Scanner, type ScanSettings } from './detect/scanner.ts';
 import type { Finding } from './detect/span.ts';
 import { classifyPath } from './files/classify.ts';
 import { findInSecretFile, reasonToWithhold } from './files/secret-values.ts';
@@ -42,13 +42,17 @@ const OVERREAD = 32_768;
 /** A placeholder can expose a neighbour, by giving it a word boundary. This bounds the search for such chains. */
 const MAX_ROUNDS = 8;
 const SHORTEST_SECRET = 4;
+const NO_SECRETS: readonly Secret[] = Object.freeze([]);
 
 export function createShield(settings: ShieldSettings = {}): Shield {
   const { key, maxLength = DEFAULT_MAX_LENGTH } = settings;
   const scan = createScanner(settings);
   const allowed = new Set(settings.allow);
-  const kindOf = createKindOf(settings);
-  const placeholderOf = memoize((value) => placeholderFor(kindOf(value), value, key));
+  let scanAlone: Scanner | undefined;
+  const placeholderOf = memoize((value) => {
+    scanAlone ??= createScanner({ rules: settings.rules ?? [] });
+    return placeholderFor(kindOf(value, scanAlone), value, key);
+  });
 
   function secretsOf(text: string, findings: readonly Finding[]): Secret[] {
     return findings
@@ -61,18 +65,22 @@ export function createShield(settings: ShieldSettings = {}): Shield {
 
   function mask(whole: string, given?: (text: string) => readonly Finding[]): Masked {
     const text = whole.length > maxLength ? whole.slice(0, maxLength + OVERREAD) : whole;
+    let findings = scan(text, given?.(text));
+    if (findings.length === 0 && whole.length <= maxLength) return { text, secrets: NO_SECRETS };
     let secrets: Secret[] = [];
     let masked = text;
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const findings = scan(masked, given?.(masked));
-      const found = findings.length > 0 ? secretsOf(text, toSource(findings, secrets)) : [];
+      const found = secretsOf(text, toSource(findings, secrets));
       if (found.length === 0) break;
       secrets = secrets.concat(found).sort((a, b) => a.start - b.start);
       masked = render(text, secrets);
+      findings = scan(masked, given?.(masked));
     }
     const isTooLong = whole.length > maxLength || masked.length > maxLength;
     return isTooLong ? cutToLength(whole, secrets, maxLength) : { text: masked, secrets };
   }
+
+  const maskField = (name: string, text: string) => mask(text, (current) => findInField(name, current));
 
   return {
     mask: (text) => mask(text),
@@ -81,9 +89,8 @@ export function createShield(settings: ShieldSettings = {}): Shield {
       const secrets: Secret[] = [];
       const masked = mapStrings(value, (text, name) => {
         if (text.length < SHORTEST_SECRET) return text;
-        const isTelling = name !== undefined && isTellingField(name);
-        const result = isTelling ? mask(text, (current) => findInField(name, current)) : mask(text);
-        for (const secret of result.secrets) secrets.push(secret);
+        const result = name !== undefined && isTellingField(name) ? maskField(name, text) : mask(text);
+        if (result.secrets !== NO_SECRETS) for (const secret of result.secrets) secrets.push(secret);
         return result.text;
       });
       return { value: masked as T, secrets };
@@ -99,12 +106,9 @@ export function createShield(settings: ShieldSettings = {}): Shield {
 }
 
 /** A placeholder's kind depends on the value alone, so that it is the same wherever the value is found. */
-function createKindOf(settings: ScanSettings): (value: string) => string {
-  const scanAlone = createScanner({ rules: settings.rules ?? [] });
-  const vague = new Set(rules.filter(({ type }) => type !== 'token').map(({ id }) => id));
-  return (value) => {
-    const [finding] = scanAlone(value);
-    const isWhole = finding?.start === 0 && finding.end === value.length;
-    return isWhole && !vague.has(finding.ruleId) ? finding.ruleId : 'secret';
-  };
+function kindOf(value: string, scanAlone: Scanner): string {
+  const [finding] = scanAlone(value);
+  if (finding?.start !== 0 || finding.end !== value.length) return 'secret';
+  const type = rules.find(({ id }) => id === finding.ruleId)?.type ?? 'token';
+  return type === 'token' ? finding.ruleId : 'secret';
 }

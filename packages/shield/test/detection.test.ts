@@ -183,6 +183,13 @@ describe('wallets', () => {
     }
   });
 
+  test('a phrase in capitals', () => {
+    const phrase = entropyToMnemonic(random.bytes(16), wordlist);
+    for (const shown of [phrase.toUpperCase(), phrase.replace(/\b[a-z]/g, (letter) => letter.toUpperCase())]) {
+      expect(found(`Backup = ${shown}`)).toEqual([shown]);
+    }
+  });
+
   test('a phrase as a numbered list', () => {
     const words = entropyToMnemonic(random.bytes(16), wordlist).split(' ');
     expect(found(words.map((word, index) => `${index + 1}. ${word}`).join('\n'))).toEqual(words);

@@ -10,16 +10,18 @@ const LONGEST = 65_536;
 export class CleanTexts {
   readonly #slots: string[] = new Array(SLOTS).fill('');
 
-  has(text: string): boolean {
-    return text === '' || this.#slots[slotOf(text)] === text;
+  slotOf(text: string): number {
+    const { length } = text;
+    if (length === 0) return 0;
+    const sample = codeAt(text, length >> 2) * 961 + codeAt(text, length >> 1) * 31 + codeAt(text, length - 1);
+    return (length * 131 + sample) & (SLOTS - 1);
   }
 
-  add(text: string): void {
-    if (text !== '' && text.length <= LONGEST) this.#slots[slotOf(text)] = text;
+  holds(slot: number, text: string): boolean {
+    return this.#slots[slot] === text;
   }
-}
 
-function slotOf(text: string): number {
-  const { length } = text;
-  return (length * 131 + codeAt(text, 0) * 31 + codeAt(text, length >> 1) * 17 + codeAt(text, length - 1)) % SLOTS;
+  put(slot: number, text: string): void {
+    if (text.length <= LONGEST) this.#slots[slot] = text;
+  }
 }

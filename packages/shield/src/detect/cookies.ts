@@ -3,7 +3,7 @@ import { isRandom } from './values.ts';
 
 export const COOKIE_KEYWORDS = ['ookie', 'OOKIE', " -b '", ' -b "'];
 
-const HEADER = /(?:(?:ookie|OOKIE)s?(?:["']? ?[:=,] ?| )| -b )["'[]{0,2}(?=[\w.-]{1,80}=)([^\r\n"'`\\\p{Cc}]+)/uy;
+const HEADER = /(?:(?:ookie|OOKIE)s?(?:["']? ?[:=,] ?| )| -b )["'[]{0,2}(?=[\w.-]{1,80}=)([ !#-&(-[\]-_a-~]+)/y;
 const PAIR = /(?:^|; ?)([\w.-]{1,80})=([^\s;,]+)/g;
 const HARMLESS_NAME = /^(?:_ga|_gid|_gcl|_fbp|_hj|__utm|ajs_|amp_|(?:expires|path|domain|lang|locale|theme|tz)$)/i;
 

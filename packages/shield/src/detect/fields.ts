@@ -16,7 +16,9 @@ export function findInField(name: string, value: string): Finding[] {
   const kind = kindOfField(name);
   if (kind === 'header') {
     const label = `${name}: `;
-    findByKeyword(label + value, surveyText(label + value), (ruleId, start, end) => {
+    const survey = surveyText(label + value);
+    if (!survey) return findings;
+    findByKeyword(label + value, survey, (ruleId, start, end) => {
       if (start >= label.length) findings.push({ ruleId, start: start - label.length, end: end - label.length });
     });
   } else if (kind) {

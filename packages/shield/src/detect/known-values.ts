@@ -1,93 +1,123 @@
 import { codeAt } from './code-at.ts';
-import { matchAt, type Report } from './span.ts';
+import { matchAt, type Span } from './span.ts';
 
 export const KNOWN_VALUE = 'known-value';
 /** Anything shorter is too likely to occur for another reason. */
 export const SHORTEST_KNOWN_VALUE = 12;
 
-const EDGE = SHORTEST_KNOWN_VALUE;
+/** The shortest beginning or end of a value that counts at a cut. */
+const SHORTEST_PART = 16;
 const GRAM = 5;
-/** Every window of `EDGE` characters holds a whole gram that starts at a multiple of this. */
-const STRIDE = EDGE - GRAM + 1;
-const FILTER_BITS = 20;
 
 const BEFORE_CUT = /\S{16,512}?(?=\s?(?:\.{3}|…|[[(<][^\n]{0,30}(?:trunc|omit|more|cut))|\s?$)/y;
 const AFTER_CUT = /(?<=(?:^|\.{3}|…|(?:truncated|omitted)[^\n]{0,30}[\])>])\s{0,2}(\S{16,512}?))/y;
 
-function gramHash(text: string, start: number): number {
-  let hash = 0;
-  for (let index = start; index < start + GRAM; index++) hash = Math.imul(hash ^ codeAt(text, index), 0x9e3779b1);
-  return hash >>> (32 - FILTER_BITS);
+const pairAt = (text: string, start: number) => ((codeAt(text, start) << 7) ^ codeAt(text, start + 1)) & 0x3fff;
+
+function gramHash(text: string, start: number, pair: number): number {
+  const rest = (codeAt(text, start + 2) << 14) ^ (codeAt(text, start + 3) << 7) ^ codeAt(text, start + 4);
+  return Math.imul(Math.imul(pair, 0x85ebca6b) ^ rest, 0x9e3779b1);
 }
 
 /** Percent escapes and base64 are decoded byte by byte, so a value is also looked for as its UTF-8 bytes. */
 function asBytes(value: string): string {
-  return value.replace(/[^\0-\x7f\p{Cs}]+/gu, (characters) =>
+  return value.replace(/[^\0-\x7f\ud800-\udfff]+/gu, (characters) =>
     encodeURIComponent(characters).replace(/%(..)/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16))),
   );
 }
 
-/** Finds exact values, and their long beginnings and ends at a cut. Its speed hardly depends on their number. */
+/** A value of several lines is looked for line by line. */
+function formsOf(values: readonly string[]): Set<string> {
+  const forms = new Set<string>();
+  for (const line of values.join('\n').split('\n')) {
+    const value = line.trim();
+    if (value.length < SHORTEST_KNOWN_VALUE || value.startsWith('-----')) continue;
+    forms.add(value);
+    if (/[^ -~]/.test(value)) forms.add(asBytes(value));
+  }
+  return forms;
+}
+
+function append(lists: Map<string, string[]>, key: string, value: string): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
+
+/**
+ * Finds exact values, and their long beginnings and ends at a cut. It samples a text at intervals so short that the
+ * edge of any value holds a whole sampled gram, so its speed hardly depends on the number of values.
+ */
 export class KnownValues {
-  readonly #values = new Set<string>();
-  /** For each gram, one bit for every offset at which it stands in a value's first or last `EDGE` characters. */
-  readonly #offsets = new Uint8Array(1 << FILTER_BITS);
-  readonly #byHead = new Map<string, { values: string[]; lengths: Set<number> }>();
+  readonly #values: ReadonlySet<string>;
+  /** How many characters at each end of a value are indexed. */
+  readonly #edge: number = SHORTEST_PART;
+  /** The first two characters of each indexed gram. With few values, most samples need no more. */
+  readonly #pairs = new Uint8Array(0x4000);
+  /** For the top bits of a gram's hash, one bit for every offset at which it stands in an edge. */
+  readonly #offsets: Uint16Array;
+  readonly #shift: number;
+  readonly #byHead = new Map<string, string[]>();
   readonly #byTail = new Map<string, string[]>();
+  /** For the heads that have been seen in a text. Many values may share a head, but they have few lengths. */
+  readonly #lengths = new Map<string, ReadonlySet<number>>();
 
-  /** A value of several lines is looked for line by line. */
   constructor(values: readonly string[]) {
-    for (const line of values.flatMap((value) => value.split(/\r?\n/))) {
-      const value = line.trim();
-      if (value.length < SHORTEST_KNOWN_VALUE || value.startsWith('-----')) continue;
-      this.#add(value);
-      if (/[^ -~]/.test(value)) this.#add(asBytes(value));
+    this.#values = formsOf(values);
+    for (const { length } of this.#values) this.#edge = Math.min(this.#edge, length);
+    this.#shift = Math.max(12, Math.clz32(this.#values.size) - 9);
+    this.#offsets = new Uint16Array(1 << (32 - this.#shift));
+    for (const value of this.#values) {
+      this.#index(this.#byHead, value.slice(0, this.#edge), value);
+      this.#index(this.#byTail, value.slice(-this.#edge), value);
     }
   }
 
-  #add(value: string): void {
-    if (this.#values.has(value)) return;
-    this.#values.add(value);
-    const [head, tail] = [value.slice(0, EDGE), value.slice(-EDGE)];
-    for (const edge of [head, tail]) {
-      for (let offset = 0; offset < STRIDE; offset++) {
-        const hash = gramHash(edge, offset);
-        this.#offsets[hash] = (this.#offsets[hash] ?? 0) | (1 << offset);
+  #index(byEdge: Map<string, string[]>, edge: string, value: string): void {
+    append(byEdge, edge, value);
+    for (let offset = 0; offset + GRAM <= this.#edge; offset++) {
+      const pair = pairAt(edge, offset);
+      const slot = gramHash(edge, offset, pair) >>> this.#shift;
+      this.#pairs[pair] = 1;
+      this.#offsets[slot] = (this.#offsets[slot] ?? 0) | (1 << offset);
+    }
+  }
+
+  /** Gives nothing for a text that holds none. */
+  find(text: string): Span[] | undefined {
+    const pairs = this.#pairs;
+    const stride = this.#edge - GRAM + 1;
+    let spans: Span[] | undefined;
+    for (let index = stride - 1, last = text.length - GRAM; index <= last; index += stride) {
+      const pair = pairAt(text, index);
+      if (pairs[pair] === 0) continue;
+      const offsets = this.#offsets[gramHash(text, index, pair) >>> this.#shift] ?? 0;
+      for (let offset = 0; offsets >> offset; offset++) {
+        if (((offsets >> offset) & 1) === 0) continue;
+        spans ??= [];
+        this.#findAt(text, index - offset, spans);
       }
     }
-    const sameHead = this.#byHead.get(head) ?? { values: [], lengths: new Set() };
-    sameHead.values.push(value);
-    sameHead.lengths.add(value.length);
-    this.#byHead.set(head, sameHead);
-    this.#byTail.set(tail, [...(this.#byTail.get(tail) ?? []), value]);
+    return spans;
   }
 
-  find(text: string, report: Report): void {
-    for (let index = 0, last = text.length - GRAM; index <= last; index += STRIDE) {
-      const offsets = this.#offsets[gramHash(text, index)] ?? 0;
-      for (let offset = 0; offsets >> offset && offset <= index; offset++) {
-        if ((offsets >> offset) & 1) this.#findAt(text, index - offset, report);
-      }
-    }
-  }
-
-  #findAt(text: string, start: number, report: Report): void {
-    const edge = text.slice(start, start + EDGE);
+  #findAt(text: string, start: number, spans: Span[]): void {
+    const edgeEnd = start + this.#edge;
+    const edge = text.slice(start, edgeEnd);
     const sameHead = this.#byHead.get(edge);
     if (sameHead) {
-      for (const length of sameHead.lengths) {
+      const lengths = this.#lengths.get(edge) ?? new Set(sameHead.map(({ length }) => length));
+      this.#lengths.set(edge, lengths);
+      for (const length of lengths) {
         const end = start + length;
-        if (end <= text.length && this.#values.has(text.slice(start, end))) report(KNOWN_VALUE, start, end);
+        if (end <= text.length && this.#values.has(text.slice(start, end))) spans.push({ start, end });
       }
       const head = matchAt(BEFORE_CUT, text, start)?.[0];
-      if (head && sameHead.values.some((value) => value.startsWith(head))) {
-        report(KNOWN_VALUE, start, start + head.length);
-      }
+      if (head && sameHead.some((value) => value.startsWith(head))) spans.push({ start, end: start + head.length });
     }
     const sameTail = this.#byTail.get(edge);
-    const tail = sameTail && matchAt(AFTER_CUT, text, start + EDGE)?.[1];
-    if (tail && sameTail.some((value) => value.endsWith(tail))) {
-      report(KNOWN_VALUE, start + EDGE - tail.length, start + EDGE);
-    }
+    const tail = sameTail && matchAt(AFTER_CUT, text, edgeEnd)?.[1];
+    if (tail && sameTail.some((value) => value.endsWith(tail)))
+      spans.push({ start: edgeEnd - tail.length, end: edgeEnd });
   }
 }

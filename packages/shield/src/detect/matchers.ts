@@ -1,12 +1,14 @@
 import { rules } from '../rules/index.ts';
 import type { ContextRule, CustomRule, TokenRule } from '../rules/rule.ts';
-import { findAssignment, NAME_KEYWORDS } from './assignments.ts';
+import { endOfName, findAssignment, NAME_KEYWORDS } from './assignments.ts';
 import { COOKIE_KEYWORDS, findCookies } from './cookies.ts';
 import { KeywordIndex } from './keywords.ts';
 import { findKubernetesSecrets, KUBERNETES_KEYWORDS } from './kubernetes.ts';
+import { findLabelled, LABEL_KEYWORDS } from './labels.ts';
 import { ARMOUR_KEYWORDS, findPrivateKeys } from './private-keys.ts';
 import { capturedSpan, matchAt, type Report } from './span.ts';
 import { createSurveyor, type Survey } from './survey.ts';
+import { findInColumn, findInInsert, INSERT_KEYWORDS } from './tables.ts';
 import { isFiller, isLocation, isRandom, isStandIn, isWordy } from './values.ts';
 
 /**
@@ -75,6 +77,8 @@ const wholeText =
     return text.length;
   };
 
+const COLUMN_KEYWORDS = NAME_KEYWORDS.filter((keyword) => /^(?:pass|_?pw|secret|token|key)/i.test(keyword));
+
 function buildIndex(): KeywordIndex<Matcher> {
   const index = new KeywordIndex<Matcher>();
   const add = (keywords: readonly string[], matcher: Matcher) => {
@@ -84,33 +88,32 @@ function buildIndex(): KeywordIndex<Matcher> {
     if (rule.type === 'token') for (const prefix of rule.prefixes) index.add(prefix, tokenMatcher(rule, prefix));
     if (rule.type === 'context') add(rule.keywords, contextMatcher(rule));
   }
-  add(NAME_KEYWORDS, findAssignment);
+  add(NAME_KEYWORDS, (text, start, report) => findAssignment(text, start, endOfName(text, start), report));
+  add(COLUMN_KEYWORDS, (text, start, report) => findInColumn(text, endOfName(text, start), report));
+  add(INSERT_KEYWORDS, findInInsert);
+  add(LABEL_KEYWORDS, findLabelled);
   add(COOKIE_KEYWORDS, findCookies);
   add(ARMOUR_KEYWORDS, wholeText(findPrivateKeys));
   add(KUBERNETES_KEYWORDS, wholeText(findKubernetesSecrets));
   return index;
 }
 
-let keywordIndex: KeywordIndex<Matcher> | undefined;
-let surveyor: ((text: string) => Survey) | undefined;
+let surveyor: ((text: string) => Survey<Matcher> | undefined) | undefined;
 
 /** Surveys a text, with the keywords of the built-in rules. */
-export function surveyText(text: string): Survey {
-  keywordIndex ??= buildIndex();
-  surveyor ??= createSurveyor(keywordIndex.bucketOf);
+export function surveyText(text: string): Survey<Matcher> | undefined {
+  surveyor ??= createSurveyor(buildIndex());
   return surveyor(text);
 }
 
 /** Runs every built-in rule whose keyword is in a text. A pattern is compiled when its keyword is first seen. */
-export function findByKeyword(text: string, { trigrams }: Survey, report: Report): void {
-  let resumeAt: Map<Matcher, number> | undefined;
-  keywordIndex?.confirm(text, trigrams, (matcher, index) => {
-    if (index < (resumeAt?.get(matcher) ?? 0)) return;
-    const next = matcher(text, index, report);
-    if (next <= index) return;
-    resumeAt ??= new Map();
-    resumeAt.set(matcher, next);
-  });
+export function findByKeyword(text: string, { keywords }: Survey<Matcher>, report: Report): void {
+  const resumeAt = keywords.length > 1 ? new Map<Matcher, number>() : undefined;
+  for (const { target: matcher, start } of keywords) {
+    if (start < (resumeAt?.get(matcher) ?? 0)) continue;
+    const next = matcher(text, start, report);
+    if (next > start) resumeAt?.set(matcher, next);
+  }
 }
 
 export function customFinder({

@@ -26,15 +26,17 @@ const TECHNICAL_TERM =
   /base(?:32|58|64)|utf-?(?:8|16)|sha-?\d|md5|int(?:8|16|32|64)|argon2|pbkdf2|oauth2|bytes32|v\d/gi;
 const PASSWORD_HASH =
   /^\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|[156y]|apr1)\$|^(?:sha\d{1,3}|pbkdf2_\w+)[-:$]|^ENC[[(]/;
-const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|ssh-|0x[0-9a-fA-F]{40}$)|^[\^~>=<v]*\d+\.\d+/;
+const PUBLIC_VALUE =
+  /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|ssh-|0x[0-9a-fA-F]{40}$)|^[\^~>=<v]*\d{1,4}\.\d+(?![A-Za-z]\w{8})/;
 
 /** The rule by which `value` is a secret when it is given that name, if there is one. */
 export function ruleForNamedValue(name: string, kind: NameKind, value: string, setting: Setting): string | undefined {
-  if (value.length < 4 || isStandIn(value) || isLocation(value)) return undefined;
-  if (PASSWORD_HASH.test(value) || PUBLIC_VALUE.test(value)) return undefined;
-  if (setting !== 'literal' && /^[a-z]{2,}\(.*\)$|^\[[\w^-]+\]\{/.test(value)) return undefined;
+  if (value.length < (kind === 'password' ? 4 : 8)) return undefined;
+  if (setting !== 'literal' && /^[a-z]{2,}\(.*\)$|^\[[\w^-]+\]\{/.test(value) && !isScrambled(value)) return undefined;
+  if (setting === 'bare' && kind !== 'password' && /[{}[\]<>?,;]|^\(|\)$/.test(value) && !isScrambled(value))
+    return undefined;
   if ((setting === 'bare' || setting === 'loose') && isCode(value)) return undefined;
-  if (setting === 'bare' && kind !== 'password' && /[{}[\]<>?,;]|^\(|\)$/.test(value)) return undefined;
+  if (isStandIn(value) || isLocation(value) || PASSWORD_HASH.test(value) || PUBLIC_VALUE.test(value)) return undefined;
   const random = value.length >= 8 && isRandom(value) && isPlausibleKey(value);
   const vendor = random ? vendorRule(name, value) : undefined;
   if (vendor) return vendor;
@@ -57,12 +59,23 @@ function isPlausibleKey(value: string): boolean {
   );
 }
 
+/** Both cases, several symbols, and hardly a word: what a password generator makes, and no program or minifier does. */
+function isScrambled(value: string): boolean {
+  if (value.length < 10 || value.length > 64 || !/[a-z]/.test(value) || !/[A-Z]/.test(value)) return false;
+  const breaksSyntax =
+    /[A-Za-z\d][#@~]|[A-Za-z\d]![A-Za-z\d$]|[%^][^\w\s(=]|[^\w\s)\]][%^]|\W\d+[A-Za-z]{2}|^\d+[A-Za-z]{2}/;
+  return breaksSyntax.test(value) && wordiness(value) < 0.6;
+}
+
 function isCode(value: string): boolean {
+  if (isScrambled(value)) return false;
   const names = value.match(/[\w$]+/g) ?? [];
   if (names.some((name) => name.length >= 20 && wordiness(name) < (/^[^_]*\d[^_]*$/.test(name) ? 0.8 : 0.4)))
     return false;
   if (IDENTIFIER.test(value)) {
-    const endsInNumber = isMixed(value) && /^[A-Za-z]+\d+!?$|^[A-Z][a-z]+\d+[A-Za-z]+!?$/.test(value);
+    const endsInNumber =
+      isMixed(value) &&
+      /^[A-Za-z]+\d+!?$|^[A-Z][a-z]+\d+[A-Za-z]+!?$|\d[\d!$]$|[A-Za-z][0134][a-z]\w*\d!?$/.test(value);
     if (endsInNumber && !SECRET_WORD.test(value)) return false;
     return isWordy(value) || (NAMING_WORD.test(value) && wordiness(value) > 0.4);
   }
@@ -78,7 +91,7 @@ function isMixed(value: string): boolean {
 }
 
 function isChosenPassword(value: string, setting: Setting): boolean {
-  if (!/[\p{L}\d]/u.test(value)) return false;
+  if (!/[A-Za-z\d\xc0-\u1fff\u3040-\ud7ff]/.test(value)) return false;
   if (/^\d+$/.test(value)) return setting !== 'loose' && value.length >= 6 && !/^\d0+$|^123/.test(value);
   if (setting === 'literal')
     return isMixed(value) || !(SECRET_WORD.test(value) && isWordy(value)) || /[!@#%^*]/.test(value);

@@ -11,10 +11,13 @@ export type NameKind = 'password' | 'key' | 'hint' | 'vendor';
 
 const words = (list: string) => new Set(list.split(' '));
 
+/** Words for a password in other languages, as they are spelt in identifiers. */
+export const FOREIGN_PASSWORDS = 'kennwort senha contrasena wachtwoord haslo salasana heslo sifre parola'.split(' ');
+
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode|passwort|secret)$|^(?:db|store|key|user|admin|root|smtp|ssh)?(?:pass|pwd|pw|pswd)$/;
+  /(?:passwd|passphrase|passcode|passwor[td]|passord|secret)$|^(?:db|store|key|user|admin|root|smtp|ssh|bind|ftp|mail)?(?:pass|pwd|pw|pswd|psk)$/;
 const KEY =
-  /(?:api|access|secret|private|auth|app|license|master|signing|encryption|preshared)key$|token$|^(?:psk|credentials?|creds)$/;
+  /(?:api|access|secret|private|auth|app|license|master|signing|encryption|preshared)key$|token$|^(?:credentials?|creds)$/;
 const HINT = words('auth pat salt pepper bearer secrets passwords apikeys sessid phpsessid');
 const SECRET_KEY_QUALIFIERS = words(
   'api access secret private priv auth app application license licence master signing sign encryption encrypt decryption ' +
@@ -76,12 +79,13 @@ function judgeName(name: string): NameKind | undefined {
 }
 
 function kindOfWord(word: string, before: string, name: string): NameKind | undefined {
-  if (PASSWORD.test(word)) return 'password';
+  if (PASSWORD.test(word) || FOREIGN_PASSWORDS.includes(word)) return 'password';
   if (KEY.test(word)) return 'key';
   if (HINT.has(word)) return 'hint';
   if ((word !== 'key' && word !== 'keys') || !before) return undefined;
   if (before === 'secret') return 'password';
   if (SECRET_KEY_QUALIFIERS.has(before)) return 'key';
+  if (/^(?:this|my|your|our|new) key$/i.test(name)) return 'hint';
   // In code a key is usually a map's; in the environment it is usually a service's.
   return name === name.toUpperCase() ? 'hint' : 'vendor';
 }

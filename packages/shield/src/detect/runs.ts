@@ -23,7 +23,7 @@ export function findInRuns(text: string, runs: readonly Run[], report: Report, s
   let mayHoldKey = false;
   for (const run of runs) {
     const { start, end } = run;
-    if (run.tailLength >= 24 && run.tailLength < end - start) findPrefixedToken(text, start, report);
+    if (run.hasLongTail) findPrefixedToken(text, start, report);
     if (!run.isDense) continue;
     findUnprefixedToken(text, run, report);
     mayHoldKey ||= end - start >= 64 && mayBeKeyLine(text, run);

@@ -6,7 +6,7 @@ import { decodedRegions, sourceSpan } from './escapes.ts';
 import { KNOWN_VALUE, KnownValues } from './known-values.ts';
 import { customFinder, findByKeyword, surveyText } from './matchers.ts';
 import { findInRuns } from './runs.ts';
-import { type Finding, merge, type Report, subtract } from './span.ts';
+import { type Finding, merge, type Report, type Span, subtract } from './span.ts';
 import { findRecoveryPhrases } from './wallets.ts';
 
 export interface ScanSettings {
@@ -21,11 +21,12 @@ export interface ScanSettings {
 }
 
 /** Finds secrets: sorted, without overlaps, each within one line. `given` are findings that the caller already has. */
-export type Scanner = (text: string, given?: readonly Finding[]) => Finding[];
+export type Scanner = (text: string, given?: readonly Finding[]) => readonly Finding[];
 
 const ALLOW_COMMENT = 'carryon:allow';
 /** How many layers of escapes or base64 are undone. */
 const MAX_DEPTH = 3;
+const NO_FINDINGS: readonly Finding[] = [];
 
 let ranks: Map<string, number> | undefined;
 
@@ -40,41 +41,49 @@ export function createScanner(settings: ScanSettings = {}): Scanner {
   const custom = (settings.rules ?? []).map(customFinder);
   const known = settings.knownValues?.length ? new KnownValues(settings.knownValues) : undefined;
 
-  function find(text: string, depth: number, report: Report): void {
-    const found = surveyText(text);
-    if (found.trigrams.length > 0) findByKeyword(text, found, report);
-    if (found.wordStretches.length > 0) findRecoveryPhrases(text, found.wordStretches, report);
-    if (found.runs.length > 0) {
-      findInRuns(text, found.runs, report, (decoded) => (depth < MAX_DEPTH ? collect(decoded, depth + 1) : []));
-    }
-    known?.find(text, report);
+  function collect(text: string, depth: number): readonly Finding[] {
+    const survey = surveyText(text);
+    const knownSpans = known?.find(text);
+    return survey || knownSpans || custom.length > 0 ? lookCloser(text, depth, survey, knownSpans) : NO_FINDINGS;
+  }
+
+  function lookCloser(text: string, depth: number, survey: ReturnType<typeof surveyText>, knownSpans: Span[] = []) {
+    const findings: Finding[] = [];
+    const report: Report = (ruleId, start, end) => {
+      if (!disabled.has(ruleId)) findings.push({ ruleId, start, end });
+    };
+    for (const { start, end } of knownSpans) report(KNOWN_VALUE, start, end);
     for (const findCustom of custom) findCustom(text, report);
-    if (found.escapes.length === 0 || depth === MAX_DEPTH) return;
-    for (const region of decodedRegions(text, found.escapes)) {
-      for (const finding of collect(region.text, depth + 1)) {
+    if (!survey) return findings;
+
+    const { keywords, wordStretches, runs, escapes } = survey;
+    const scanDecoded = (decoded: string) => (depth < MAX_DEPTH ? collect(decoded, depth + 1) : NO_FINDINGS);
+    if (keywords.length > 0) findByKeyword(text, survey, report);
+    if (wordStretches.length > 0) findRecoveryPhrases(text, wordStretches, report);
+    if (runs.length > 0) findInRuns(text, runs, report, scanDecoded);
+    if (escapes.length === 0) return findings;
+    for (const region of decodedRegions(text, escapes)) {
+      for (const finding of scanDecoded(region.text)) {
         const { start, end } = sourceSpan(region, finding);
         report(finding.ruleId, start, end);
       }
     }
-  }
-
-  function collect(text: string, depth: number): Finding[] {
-    const findings: Finding[] = [];
-    find(text, depth, (ruleId, start, end) => {
-      if (!disabled.has(ruleId)) findings.push({ ruleId, start, end });
-    });
     return findings;
   }
 
   const clean = new CleanTexts();
 
   return (text, given) => {
-    let findings = clean.has(text) ? [] : collect(text, 0);
-    if (findings.length === 0) clean.add(text);
+    let findings = NO_FINDINGS;
+    const slot = clean.slotOf(text);
+    if (!clean.holds(slot, text)) {
+      findings = collect(text, 0);
+      if (findings.length === 0) clean.put(slot, text);
+    }
     if (given) findings = findings.concat(given.filter(({ ruleId }) => !disabled.has(ruleId)));
     if (findings.length === 0) return findings;
     if (settings.inlineAllow && text.includes(ALLOW_COMMENT)) findings = withoutAllowedLines(text, findings);
-    return subtract(merge(findings, rankOf), placeholderSpans(text));
+    return subtract(merge([...findings], rankOf), placeholderSpans(text));
   };
 }
 
@@ -91,5 +100,5 @@ let defaultScanner: Scanner | undefined;
 /** Finds the secrets in a text with the built-in rules. Findings are sorted, and never overlap or span lines. */
 export function scan(text: string): Finding[] {
   defaultScanner ??= createScanner();
-  return defaultScanner(text);
+  return [...defaultScanner(text)];
 }

@@ -1,20 +1,20 @@
 import { codeAt } from './code-at.ts';
+import { type KeywordIndex, standsAt } from './keywords.ts';
 import type { Span } from './span.ts';
 
-/** A long stretch of base64 characters that has a capital or an underscore, unlike a hash or a UUID. */
+/** A long stretch of base64 characters that has capitals or an underscore, unlike a hash or a UUID. */
 export interface Run extends Span {
   /** Whether it has capitals throughout, as anything in base64 does and a path does not. */
   readonly isDense: boolean;
-  /** How many letters and digits it ends in. */
-  readonly tailLength: number;
+  /** Whether it is a prefix and then many letters and digits. */
+  readonly hasLongTail: boolean;
 }
 
 /** The places in a text that deserve a closer look. */
-export interface Survey {
-  /** Where a trigram of some keyword ends, each followed by its bucket in the keyword index. */
-  readonly trigrams: number[];
+export interface Survey<T> {
+  readonly keywords: { readonly target: T; readonly start: number }[];
   readonly runs: Run[];
-  /** The end of every tenth lower-case word in a row, so at least one lies inside any recovery phrase. */
+  /** The end of every tenth word in a row, so at least one lies inside any recovery phrase. */
   readonly wordStretches: number[];
   /** Where an escape may start. */
   readonly escapes: number[];
@@ -25,37 +25,41 @@ export const WORD_GAP = ' \t\r\n0123456789,."\'):→|-';
 
 /** The encoded length of twelve bytes, the shortest value worth finding. */
 const SHORTEST_RUN = 16;
+const LONG_TAIL = 24;
 const STRETCH_WORDS = 10;
 const SHORTEST_WORD = 3;
 
-/** Classes of characters. Those from `SYMBOL` up make runs. */
-const [OTHER, ESCAPE, GAP, SYMBOL, DIGIT, LOWER, UNDERSCORE, CAPITAL] = [0, 1, 2, 3, 4, 5, 6, 7];
-const CLASS_COUNT = 8;
-/** Like a digit, it both continues a run and parts words. */
+/** Classes of characters. Those from `SYMBOL` up make runs. A hyphen counts as a digit: both also part words. */
+const OTHER = 0;
+const ESCAPE = 1;
+const GAP = 2;
+const SYMBOL = 3;
+const DIGIT = 4;
+const UNDERSCORE = 5;
+const LOWER = 6;
+const CAPITAL = 7;
 const HYPHEN = 45;
 
-interface State {
-  readonly runLength: number;
-  readonly isRunMarked: boolean;
-  readonly words: number;
-  readonly wordLength: number;
-}
+/**
+ * A state is its own row in the table of transitions. From the lowest bit it holds three spare bits for a class,
+ * the length of the word (2), the count of words (4), whether the run is marked (1), and the run's length plus one.
+ * So no state is zero, which marks a transition that is not in the table.
+ */
+const START = 1 << 10;
+const MARKED = 1 << 9;
+const wordsIn = (state: number) => (state >> 5) & 15;
+const runLengthIn = (state: number) => (state >> 10) - 1;
 
-function step({ runLength, isRunMarked, words, wordLength }: State, kind: number): State {
+function step(state: number, kind: number): number {
+  const wordLength = (state >> 3) & 3;
   const isGap = kind === GAP || kind === DIGIT;
-  const keepsWords = kind === LOWER || (isGap && wordLength === 0);
-  return {
-    runLength: kind >= SYMBOL ? Math.min(runLength + 1, SHORTEST_RUN) : 0,
-    isRunMarked: kind >= UNDERSCORE || (kind >= SYMBOL && isRunMarked),
-    words: keepsWords ? words : isGap && wordLength === SHORTEST_WORD ? (words + 1) % STRETCH_WORDS : 0,
-    wordLength: kind === LOWER ? Math.min(wordLength + 1, SHORTEST_WORD) : 0,
-  };
-}
-
-/** A state's row in the table of transitions. No row is at zero, which marks a transition that is not in the table. */
-function rowOf({ runLength, isRunMarked, words, wordLength }: State): number {
-  const number = ((runLength * 2 + Number(isRunMarked)) * STRETCH_WORDS + words) * (SHORTEST_WORD + 1) + wordLength;
-  return (number + 1) * CLASS_COUNT;
+  let words = 0;
+  if (kind >= LOWER || (isGap && wordLength === 0)) words = wordsIn(state);
+  else if (isGap && wordLength === SHORTEST_WORD) words = (wordsIn(state) + 1) % STRETCH_WORDS;
+  const wordPart = (words << 5) | (kind >= LOWER ? Math.min(wordLength + 1, SHORTEST_WORD) << 3 : 0);
+  if (kind < SYMBOL) return START | wordPart;
+  const mark = kind === UNDERSCORE || kind === CAPITAL ? MARKED : state & MARKED;
+  return ((Math.min(runLengthIn(state) + 1, SHORTEST_RUN) + 1) << 10) | mark | wordPart;
 }
 
 function classTable(): Uint8Array {
@@ -65,90 +69,97 @@ function classTable(): Uint8Array {
     [GAP, WORD_GAP],
     [SYMBOL, '+/'],
     [DIGIT, '0123456789-'],
-    [LOWER, 'abcdefghijklmnopqrstuvwxyz'],
     [UNDERSCORE, '_'],
-    [CAPITAL, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'],
   ] as const;
   for (const [kind, characters] of members) for (const character of characters) classes[character.charCodeAt(0)] = kind;
-  return classes;
+  return classes.fill(CAPITAL, 65, 91).fill(LOWER, 97, 123);
 }
 
 /**
- * Makes the only loop that reads every character, and so sets the speed of a scan. Runs and words are counted by a
- * small automaton whose table fills as it is used. The tables live in this closure because the optimiser treats
- * them as constants here, but not at the top level of a bundle.
+ * Makes the only loop that reads every character, and so sets the speed of a scan. It gives nothing for a text with
+ * no place to look at. Runs and words are counted by a small automaton whose table fills as it is used. The tables
+ * live in this closure because the optimiser treats them as constants here, but not at the top level of a bundle.
  */
-export function createSurveyor(bucketOf: Uint16Array): (text: string) => Survey {
+export function createSurveyor<T>({ bucketOf, buckets }: KeywordIndex<T>): (text: string) => Survey<T> | undefined {
   const classes = classTable();
-  const transitions = new Uint16Array(0x4000);
-  const start: State = { runLength: 0, isRunMarked: false, words: 0, wordLength: 0 };
-  const startRow = rowOf(start);
-  const states = new Map([[startRow, start]]);
+  const transitions = new Uint16Array((SHORTEST_RUN + 2) << 10);
+  /** The hash of the last trigram and the automaton's state, where `skip` stopped. */
+  const cursor = new Int32Array(2);
+  let survey: Survey<T> | undefined;
+
+  function found(): Survey<T> {
+    survey ??= { keywords: [], runs: [], wordStretches: [], escapes: [] };
+    return survey;
+  }
 
   /** Takes a step that is not in the table: a new one, or one that has something to record each time. */
-  function advance(row: number, kind: number, text: string, index: number, survey: Survey): number {
-    const state = states.get(row) ?? start;
+  function advance(state: number, kind: number, text: string, index: number): number {
     const next = step(state, kind);
-    const nextRow = rowOf(next);
-    const endsRun = state.runLength === SHORTEST_RUN && state.isRunMarked && kind < SYMBOL;
-    const endsStretch = state.words === STRETCH_WORDS - 1 && next.words === 0 && (kind === GAP || kind === DIGIT);
-    if (endsRun) survey.runs.push(runBefore(text, index));
-    if (endsStretch) survey.wordStretches.push(index);
-    if (kind === ESCAPE) survey.escapes.push(index);
-    if (!endsRun && !endsStretch && kind !== ESCAPE) transitions[row + kind] = nextRow;
-    if (!states.has(nextRow)) states.set(nextRow, next);
-    return nextRow;
+    const endsRun = kind < SYMBOL && runLengthIn(state) === SHORTEST_RUN && (state & MARKED) !== 0;
+    const endsStretch = wordsIn(state) === STRETCH_WORDS - 1 && wordsIn(next) === 0 && (kind === GAP || kind === DIGIT);
+    if (endsRun) recordRun(text, index);
+    if (endsStretch) found().wordStretches.push(index);
+    if (kind === ESCAPE) found().escapes.push(index);
+    if (!endsRun && !endsStretch && kind !== ESCAPE) transitions[state | kind] = next;
+    return next;
   }
 
-  function runBefore(text: string, end: number): Run {
+  function recordRun(text: string, end: number): void {
     let capitals = 0;
-    let tailLength = 0;
-    let from = end;
-    for (; from > 0; from--) {
-      const code = codeAt(text, from - 1);
-      const kind = classes[code] ?? OTHER;
+    let tailStart = 0;
+    let start = end;
+    for (; start > 0; start--) {
+      const code = codeAt(text, start - 1);
+      const kind = classes[code] as number;
       if (kind < SYMBOL) break;
-      if (kind === CAPITAL) capitals++;
-      if (tailLength === end - from && kind !== SYMBOL && kind !== UNDERSCORE && code !== HYPHEN) tailLength++;
+      // One for the highest class only, without a branch that could not be predicted.
+      capitals += (kind + 1) >> 3;
+      if (tailStart === 0 && (kind === SYMBOL || kind === UNDERSCORE || code === HYPHEN)) tailStart = start;
     }
-    return { start: from, end, isDense: capitals * 10 > end - from, tailLength };
+    const isDense = capitals * 10 > end - start;
+    const hasLongTail = tailStart > 0 && end - tailStart >= LONG_TAIL;
+    if (isDense || hasLongTail) found().runs.push({ start, end, isDense, hasLongTail });
   }
 
-  /** The hash of the last trigram and the automaton's row, where `skip` stopped. */
-  const cursor = new Int32Array(2);
+  function recordKeywords(text: string, index: number, bucket: number): void {
+    for (let keyword = buckets[bucket]; keyword; keyword = keyword.next) {
+      const start = index - keyword.offset;
+      if (standsAt(text, start, keyword.word)) found().keywords.push({ target: keyword.target, start });
+    }
+  }
 
   /**
    * Reads on to the next character that ends a keyword's trigram or has no transition, and returns its offset.
-   * It calls nothing, not even the index's `roll`, so that the optimiser can move every check out of the loop.
+   * It calls nothing, so that the optimiser can move every check out of the loop.
    */
-  function skip(text: string, from: number): number {
+  function skip(text: string, from: number, length: number): number {
     let hash = cursor[0] as number;
-    let row = cursor[1] as number;
+    let state = cursor[1] as number;
     let index = from;
-    for (const { length } = text; index < length; index++) {
-      const code = text.charCodeAt(index);
+    for (; index < length; index++) {
+      const code = String.prototype.charCodeAt.call(text, index);
       hash = ((hash << 6) ^ code) & 0x3ffff;
-      const next = transitions[row | (classes[code] as number)] as number;
+      const next = transitions[state | (classes[code] as number)] as number;
       if (next === 0 || bucketOf[hash] !== 0) break;
-      row = next;
+      state = next;
     }
     cursor[0] = hash;
-    cursor[1] = row;
+    cursor[1] = state;
     return index;
   }
 
   return (text) => {
-    const survey: Survey = { trigrams: [], runs: [], wordStretches: [], escapes: [] };
     const { length } = text;
+    survey = undefined;
     cursor[0] = 0;
-    cursor[1] = startRow;
-    for (let index = skip(text, 0); index < length; index = skip(text, index + 1)) {
+    cursor[1] = START;
+    for (let index = skip(text, 0, length); index < length; index = skip(text, index + 1, length)) {
       const bucket = bucketOf[cursor[0]] as number;
-      if (bucket !== 0) survey.trigrams.push(index, bucket);
+      if (bucket !== 0) recordKeywords(text, index, bucket);
       const kind = classes[codeAt(text, index)] as number;
-      cursor[1] = transitions[cursor[1] | kind] || advance(cursor[1], kind, text, index, survey);
+      cursor[1] = transitions[cursor[1] | kind] || advance(cursor[1], kind, text, index);
     }
-    if (!transitions[cursor[1] | OTHER]) advance(cursor[1], OTHER, text, length, survey);
+    if (!transitions[cursor[1] | OTHER]) advance(cursor[1], OTHER, text, length);
     return survey;
   };
 }

@@ -1,7 +1,7 @@
 /** Judgements on a value alone: is it a stand-in, is it made of words, could a machine have drawn it? */
 
 const TEMPLATE =
-  /\$\{|\$\([\w ]|\{\{|#\{\w|<%|^\{[\w.[\]'"!:()-]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*|\d)(?:$|[:/.[-])|^%\w+%$|%\(\w+\)|^%[-+#\d.]*[a-z]$|^<[^<>]*>$|^<[a-z_ -]+$|^\[[\w -]*\]$|^__\w+__$|^@\w+@$/;
+  /\$\{(?:[\w.]+(?:[}:[(?/%#-]|$)|[ {!])|\$\((?:[a-z][\w-]+(?:[ )]|$)|[A-Za-z_.]{3,}\)|[ <])|\{\{(?:$|[ .-]|\w+(?:[ .|}]|$))|#\{\w[\w.]+(?:[}[(]|$)|<%(?:[= -]|$)|^\{[\w.[\]'"!:()-]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*|\d)(?:$|[:/.[-])|^%\w+%$|%\(\w+\)|^%[-+#\d.]*[a-z]$|^<[^<>]*>$|^<[a-z_ -]+$|^\[[\w -]*\]$|^__\w+__$|^@\w+@$/;
 const FILLER = /x{5}|X{5}|\*{3}|•|…|\.{3}|#{4}|0{12}/;
 const STAND_IN_WORD =
   /example|Example|EXAMPLE|placeholder|redacted|REDACTED|change[_-]?(?:me|it|this)|CHANGE_?ME|(?:^|[^a-zA-Z0-9])(?:[yY]our|YOUR|[dD]ummy|DUMMY|[fF]ake|FAKE|[sS]ample|mock|generate|replace|REPLACE|insert|INSERT|TODO)|[_-](?:here|HERE)$/;

@@ -12,7 +12,7 @@ const LONGEST_GAP = 16;
 const MOST_WORDS = 100;
 
 const GAP = new Set(Array.from(WORD_GAP, (character) => character.charCodeAt(0)));
-const isLetter = (code: number) => code >= 97 && code <= 122;
+const isLetter = (code: number) => (code | 32) >= 97 && (code | 32) <= 122;
 const isGap = (code: number) => code === 32 || (!isLetter(code) && GAP.has(code));
 
 interface Word extends Span {
@@ -32,7 +32,9 @@ function wordAt(text: string, start: number, end: number): Word | undefined {
   if (end - start < 3) return undefined;
   valueByKey ??= new Map(wordlist.map((word, value) => [keyOf(word, 0, word.length), value]));
   const value = valueByKey.get(keyOf(text, start, end));
-  return value !== undefined && wordlist[value] === text.slice(start, end) ? { start, end, value } : undefined;
+  return value !== undefined && wordlist[value] === text.slice(start, end).toLowerCase()
+    ? { start, end, value }
+    : undefined;
 }
 
 function wordAfter(text: string, from: number): Word | undefined {

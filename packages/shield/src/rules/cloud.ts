@@ -23,7 +23,7 @@ export const cloudRules: readonly Rule[] = [
     urlSafe('120,'),
     `AAAA${urlSafe(7)}`,
   ),
-  token('azure-client-secret', 'Microsoft Entra client secret', '7Q~ 8Q~', '[\\w~.-]{31,34}', '[\\w~.-]{3}'),
+  token('azure-client-secret', 'Microsoft Entra client secret', '7Q~ 8Q~ 9Q~', '[\\w~.-]{31,34}', '[\\w~.-]{3}'),
   token(
     'azure-storage-key',
     'Azure Storage, Cosmos DB or Batch identifiable key',
@@ -67,7 +67,7 @@ export const cloudRules: readonly Rule[] = [
   token('heroku-token', 'Heroku OAuth token', 'HRKU-', urlSafe('36,')),
   token('fly-token', 'Fly.io access token', 'fo1_', urlSafe('43,')),
   token('fly-macaroon', 'Fly.io macaroon', 'fm1a_ fm1r_ fm2_', base64('100,')),
-  token('netlify-token', 'Netlify authentication token', 'nfp_ nfc_ nfo_ nfu_ nfb_', alnum(36)),
+  token('netlify-token', 'Netlify authentication token', 'nfp_ nfc_ nfo_ nfu_ nfb_', '\\w{36}'),
   token('vercel-token', 'Vercel prefixed token or API key', 'vcp_ vci_ vca_ vcr_ vck_', alnum('50,')),
   token('vercel-blob-token', 'Vercel Blob read-write token', 'vercel_blob_rw_', `${alnum(16)}_${alnum(30)}`),
   token('render-key', 'Render API key', 'rnd_', alnum(28)),

@@ -30,7 +30,7 @@ export const dataRules: readonly Rule[] = [
   token('salesforce-refresh-token', 'Salesforce refresh token', '5Aep861', '[\\w.]{70,}'),
   token('clickup-token', 'ClickUp personal token', 'pk_', `${digits('6,10')}_${upper(32)}`),
   token('trello-token', 'Trello user token', 'ATTA', `${hex(64)}[0-9A-F]{8}`),
-  token('typeform-token', 'Typeform personal access token', 'tfp_', '\\w{40,}'),
+  token('typeform-token', 'Typeform personal access token', 'tfp_', urlSafe('40,')),
   token('frameio-token', 'Frame.io developer token', 'fio-u-', urlSafe('64,')),
   token('adobe-secret', 'Adobe client secret', 'p8e-', urlSafe('32,')),
   token('mapbox-token', 'Mapbox secret token', 'sk.eyJ', `${urlSafe('20,400')}\\.${urlSafe('20,')}`),

@@ -6,6 +6,12 @@ export const developmentRules: readonly Rule[] = [
   token('github-fine-grained-token', 'GitHub fine-grained personal access token', 'github_pat_', '\\w{50,}'),
   token('github-oauth-token', 'GitHub OAuth access token', 'gho_', alnum('30,')),
   token('github-app-token', 'GitHub App installation or user token', 'ghs_ ghu_', alnum('30,')),
+  token(
+    'github-stateless-token',
+    'GitHub App installation token that holds a JWT',
+    'ghs_',
+    `\\d{1,12}_${urlSafe('10,4000')}\\.${urlSafe('10,4000')}\\.${urlSafe('16,')}`,
+  ),
   token('github-refresh-token', 'GitHub App refresh token', 'ghr_', alnum('30,')),
   token(
     'gitlab-token',
@@ -29,7 +35,7 @@ export const developmentRules: readonly Rule[] = [
   token('gitlab-mail-token', 'GitLab incoming mail token', 'glimt-', urlSafe('25,')),
   token('gitlab-scim-token', 'GitLab SCIM token', 'glsoat-', urlSafe('20,')),
   token('gitlab-flag-token', 'GitLab feature flags client token', 'glffct-', urlSafe('20,')),
-  token('bitbucket-app-password', 'Bitbucket Cloud app password', 'ATBB', alnum('28,32')),
+  token('bitbucket-app-password', 'Bitbucket Cloud app password', 'ATBB', alnum('28,')),
   token('bitbucket-server-token', 'Bitbucket Data Center HTTP access token', 'BBDC-', base64('40,')),
   token('atlassian-token', 'Atlassian API or access token', 'ATATT3 ATCTT3', '[\\w=-]{100,}'),
   token('sourcegraph-token', 'Sourcegraph access token', 'sgp_', `(?:${hex(16)}_|local_)?${hex(40)}`),

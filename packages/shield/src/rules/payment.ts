@@ -24,7 +24,8 @@ export const paymentRules: readonly Rule[] = [
   ),
   token('polar-token', 'Polar access token', 'polar_oat_ polar_pat_', alnum(43)),
   token('plaid-token', 'Plaid access token', 'access-production- access-development- access-sandbox-', uuid),
-  token('flutterwave-key', 'Flutterwave secret key', 'FLWSECK- FLWSECK_TEST-', `${hex(32)}-X`),
+  token('flutterwave-key', 'Flutterwave secret key', 'FLWSECK- FLWSECK_TEST-', `${lower(32)}-X`),
+  token('flutterwave-encryption-key', 'Flutterwave test encryption key', 'FLWSECK_TEST-', `${lower(12)}\\b`),
   token(
     'mercadopago-token',
     'Mercado Pago access token',

@@ -1,0 +1,121 @@
+import { base64, type Random } from '../random.ts';
+
+/** A name in each of the usual spellings. */
+export interface Name {
+  words: string;
+  snake: string;
+  upper: string;
+  kebab: string;
+  camel: string;
+  pascal: string;
+}
+
+/** Settings that hold any secret under any telling name. */
+export const NAMED: Record<string, (name: Name, value: string) => string> = {
+  python: (n, v) => `client = Client(region="eu", ${n.snake}="${v}")`,
+  'python typed': (n, v) => `${n.snake}: str = '${v}'`,
+  'python default': (n, v) => `value = os.getenv("${n.upper}", "${v}")`,
+  'keyword default': (n, v) => `value = env("${n.upper}", default="${v}")`,
+  'code fallback': (n, v) => `const ${n.camel} = options.value ?? "${v}";`,
+  'python index': (n, v) => `app.config['${n.upper}'] = '${v}'`,
+  'js fallback': (n, v) => `const value = process.env.${n.upper} || '${v}';`,
+  'js template': (n, v) => `const ${n.camel} = \`${v}\`;`,
+  go: (n, v) => `\t${n.camel} := "${v}"`,
+  'go typed': (n, v) => `var ${n.camel} string = "${v}"`,
+  'go bytes': (n, v) => `var ${n.camel} = []byte("${v}")`,
+  'go setenv': (n, v) => `os.Setenv("${n.upper}", "${v}")`,
+  rust: (n, v) => `const ${n.upper}: &'static str = "${v}";`,
+  'rust from': (n, v) => `let ${n.snake} = String::from("${v}");`,
+  java: (n, v) => `private static final String ${n.upper} = "${v}";`,
+  'java setter': (n, v) => `source.set${n.pascal}("${v}");`,
+  'java builder': (n, v) => `Client.builder().${n.camel}("${v}").build();`,
+  'c define': (n, v) => `#define ${n.upper} "${v}"`,
+  'c array': (n, v) => `static const char ${n.snake}[] = "${v}";`,
+  'c#': (n, v) => `public string ${n.pascal} { get; set; } = "${v}";`,
+  'objective-c': (n, v) => `NSString *const k${n.pascal} = @"${v}";`,
+  php: (n, v) => `define('${n.upper}', '${v}');`,
+  ruby: (n, v) => `connect(:${n.snake} => '${v}')`,
+  r: (n, v) => `${n.snake} <- "${v}"`,
+  clojure: (n, v) => `{:host "db" :${n.kebab} "${v}"}`,
+  gradle: (n, v) => `release {\n    ${n.camel} '${v}'\n}`,
+  powershell: (n, v) => `$env:${n.upper} = '${v}'`,
+  fish: (n, v) => `set -gx ${n.upper} ${v}`,
+  'shell default': (n, v) => `: "\${${n.upper}:-${v}}"`,
+  make: (n, v) => `${n.upper} ?= ${v}`,
+  dotenv: (n, v) => `PORT=80\n${n.upper}=${v}\n`,
+  ini: (n, v) => `[main]\n${n.snake}    = ${v}\n`,
+  properties: (n, v) => `service.${n.kebab}=${v}`,
+  yaml: (n, v) => `with:\n  ${n.kebab}: ${v} # rotate`,
+  'yaml block': (n, v) => `${n.snake}: >-\n  ${v}\nport: 80`,
+  'wrapped line': (n, v) => `const ${n.camel} =\n  '${v}';`,
+  dockerfile: (n, v) => `FROM alpine\nENV ${n.upper} ${v}\n`,
+  compose: (n, v) => `environment:\n  - "${n.upper}=${v}"`,
+  terraform: (n, v) => `variable "${n.snake}" {\n  type    = string\n  default = "${v}"\n}`,
+  kubernetes: (n, v) => `env:\n  - name: ${n.upper}\n    value: "${v}"`,
+  'json pair': (n, v) => `{"name": "${n.upper}", "value": "${v}"}`,
+  'xml attribute': (n, v) => `<add key="${n.pascal}" value="${v}" />`,
+  'xml text': (n, v) => `<string name="${n.snake}">${v}</string>`,
+  plist: (n, v) => `<key>${n.pascal}</key>\n<string>${v}</string>`,
+  flag: (n, v) => `deploy --${n.kebab} '${v}' --verbose`,
+  'bare flag': (n, v) => `deploy --${n.kebab} ${v} --verbose`,
+  'argument list': (n, v) => `args: ["--${n.kebab}", "${v}"]`,
+  'config set': (n, v) => `tool config set ${n.snake} ${v}`,
+  'gh secret': (n, v) => `gh secret set ${n.upper} --body '${v}'`,
+  log: (n, v) => `level=debug msg="connecting" ${n.snake}=${v} tries=2`,
+  label: (n, v) => `Your ${n.words}: ${v}\n`,
+  markdown: (n, v) => `- **${n.words}:** \`${v}\``,
+  prose: (n, v) => `The ${n.words} is ${v} and it expires on Friday.`,
+  'prose with a place': (n, v) => `the ${n.words} for staging is "${v}".`,
+  'table row': (n, v) => `| ${n.upper} | ${v} |`,
+  'aligned row': (n, v) => `Key          Value\n---          -----\n${n.snake}      ${v}\n`,
+  'table column': (n, v) => `| user | ${n.snake} |\n|---|---|\n| ana | ${v} |`,
+  csv: (n, v) => `id,user,${n.snake},role\n1,ana,${v},admin\n`,
+  'sql insert': (n, v) => `INSERT INTO accounts (login, ${n.snake}) VALUES ('ana', '${v}');`,
+};
+
+/** Settings that hold a password by their own syntax. */
+export const PASSWORD_SETTINGS: Record<string, (value: string) => string> = {
+  'sql role': (v) => `ALTER ROLE app WITH ENCRYPTED PASSWORD '${v}';`,
+  'sql identified': (v) => `CREATE USER 'app'@'%' IDENTIFIED BY '${v}';`,
+  mysql: (v) => `mysql -h db -u root -p'${v}' shop`,
+  sshpass: (v) => `sshpass -p '${v}' ssh ana@box`,
+  'docker login': (v) => `docker login -u ana -p ${v} registry.corp.test`,
+  'piped login': (v) => `echo '${v}' | docker login -u ana --password-stdin`,
+  chpasswd: (v) => `RUN echo 'ana:${v}' | chpasswd`,
+  'redis-cli': (v) => `redis-cli -h cache -a '${v}' ping`,
+  'redis.conf': (v) => `requirepass ${v}\n`,
+  keytool: (v) => `keytool -list -keystore app.jks -storepass ${v}`,
+  openssl: (v) => `openssl pkcs12 -in a.p12 -passin pass:${v}`,
+  'secure string': (v) => `ConvertTo-SecureString '${v}' -AsPlainText -Force`,
+  jdbc: (v) => `DriverManager.getConnection("jdbc:mysql://db/shop", "app", "${v}");`,
+  'login call': (v) => `smtp.login("ana@corp.test", "${v}")`,
+  'auth tuple': (v) => `requests.get(url, auth=("ana", "${v}"))`,
+  credential: (v) => `new NetworkCredential("ana", "${v}")`,
+  'go dsn': (v) => `sql.Open("mysql", "app:${v}@tcp(db:3306)/shop")`,
+  url: (v) => `mssql://sa:${encodeURIComponent(v)}@db.corp.test/shop`,
+  odbc: (v) => `Driver={SQL};Uid=sa;Pwd=${v};Encrypt=yes`,
+  'form field': (v) => `page.locator("#password").fill("${v}")`,
+  pw: (v) => `user: ana\npw: ${v}\n`,
+  german: (v) => `Benutzer: ana\nKennwort: ${v}\n`,
+  spanish: (v) => `Contraseña: ${v}`,
+  french: (v) => `Mot de passe : ${v}`,
+  portuguese: (v) => `senha = "${v}"`,
+  russian: (v) => `Пароль: ${v}`,
+  chinese: (v) => `数据库密码：${v}`,
+  japanese: (v) => `パスワード: ${v}`,
+  korean: (v) => `비밀번호: ${v}`,
+};
+
+/** Secrets that bring their own setting, as the text before the secret, the secret, and the text after it. */
+export const WHOLE: Record<string, (random: Random) => [string, string, string]> = {
+  'bare vendor token': (r) => ['I tried ', `zt_live_${r.alnum(32)}`, ' and got a 401'],
+  'bearer in code': (r) => ['req.Header.Set("Authorization", "Bearer ', r.alnum(32), '")'],
+  'token scheme': (r) => ['Authorization: Token token=', r.hex(32), ''],
+  'basic header': (r) => ['Proxy-Authorization: Basic ', base64(`ana:${r.alnum(12)}`), ''],
+  'query key': (r) => ['GET https://api.corp.test/v2/geo?q=oslo&key=', r.alnum(32), ' 200'],
+  'signed url': (r) => ['https://cdn.corp.test/a.zip?expires=1900000000&signature=', r.hex(64), ''],
+  'token as user': (r) => ['git clone https://', r.hex(40), '@git.corp.test/app.git'],
+  'vendor key': (r) => ['ZENTRO_KEY=', r.alnum(32), ''],
+  'spaced passphrase': (r) => ['passphrase = "', `mango ${r.pick(['otter', 'heron'])} violin glacier`, '"'],
+  'wild password': (r) => ['DB_PASSWORD=', r.from('abcdefgHJKLMNP23456789!@#$%^&*()[]{}<>,;:=')(20), '\nPORT=80'],
+};
