@@ -216,11 +216,23 @@ describe('bad input', () => {
   });
 
   // A scan that was quadratic on any of these would not finish.
-  test.each(['0a', 'Zm9v', 'glpat-', 'eyJ-', 'password=', 'key', '://a:', '\\', '%25', '-', ' ', 'mysql ', 'ability '])(
-    'a megabyte of %j does not hide a token after it',
-    (unit) => {
-      const text = `${unit.repeat(1_000_000 / unit.length)}\n\n ${token}`;
-      expect(scan(text).at(-1)).toMatchObject({ ruleId: 'github-token', end: text.length });
-    },
-  );
+  test.each([
+    '0a',
+    'Zm9v',
+    'glpat-',
+    'eyJ-',
+    'password=',
+    'key',
+    '://a:',
+    '\\',
+    '%25',
+    '-',
+    ' ',
+    'mysql ',
+    'ability ',
+    'id,token\n',
+  ])('a megabyte of %j does not hide a token after it', (unit) => {
+    const text = `${unit.repeat(1_000_000 / unit.length)}\n\n ${token}`;
+    expect(scan(text).at(-1)).toMatchObject({ ruleId: 'github-token', end: text.length });
+  });
 });
