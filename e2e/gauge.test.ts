@@ -10,7 +10,7 @@ const TASK = 'Port the importer to streams, one module at a time';
 const nudgesIn = (request) =>
   request.text.match(/carryon: (?:about )?\d+% of the context is left before compaction\. \w+/g) ?? [];
 const noticesOn = (terminal) => terminal.screen().match(/\d+% of the context is left/g) ?? [];
-/** The size of a context that has this much left. */
+/** The size of a context that has this much left. Never a context's first size: the client raises its threshold for that. */
 const leaving = (percent, threshold = 367_000) => Math.ceil((threshold * (100 - percent)) / 100);
 
 describe.each([
@@ -23,10 +23,11 @@ describe.each([
     const claude = await Claude.create('mod');
     const terminal = await claude.open(args);
     const turn = async (prompt, percent) =>
-      (await claude.turn(terminal, prompt, [step(percent), step(percent)], leaving(percent, threshold))).at(-1);
+      (await claude.turn(terminal, prompt, [step(percent)], leaving(percent, threshold))).at(-1);
     const handoffs = () => claude.json(['status']).store.handoffs;
 
-    await turn(TASK, 61);
+    await claude.turn(terminal, TASK);
+    await turn('next', 61);
     await terminal.waitFor('61% left before compaction');
     expect(handoffs()).toBe(0);
     expect(nudgesIn(await turn('next', 41))).toEqual([]);
@@ -79,21 +80,18 @@ it('relays with no keystroke under -p, when the config says so', async () => {
   const claude = await Claude.create('mod');
   claude.carryon(['config', 'set', 'gauge.autonomous', 'true']);
   const low = { contextTokens: leaving(25) };
-  const requests = await claude.headless(TASK, [
-    { ...claude.writes('reader.ts'), ...low },
-    { text: 'The parser is next.', ...low },
-  ]);
+  const requests = await claude.headless(TASK, [claude.writes('reader.ts'), { text: 'The parser is next.', ...low }]);
   expect(injections(requests.at(-1))).toEqual([
     expect.stringMatching(new RegExp(`${TASK}.*The parser is next.*reader.ts`, 's')),
   ]);
 });
 
-it.each([160, 44])('relays on one keystroke, and falls silent on another, %i columns wide', async (columns) => {
+it.each([140, 44])('relays on one keystroke, and falls silent on another, %i columns wide', async (columns) => {
   const claude = await Claude.create('mod');
   const terminal = await claude.open([], { columns });
   await claude.turn(terminal, TASK, [claude.writes('reader.ts')], leaving(29));
   await terminal.waitFor(/29% left.*9: Relay +0: Not now/);
-  claude.model.script([{ text: 'Going on.', contextTokens: leaving(29) }]);
+  claude.model.script([bash('true'), { text: 'Going on.', contextTokens: leaving(29) }]);
   await terminal.press('9');
   await claude.waitForEnd(terminal, 'Going on.');
   expect(injections(claude.mainRequests().at(-1))).toEqual([expect.stringContaining(`<user-typed>${TASK}`)]);
@@ -108,7 +106,7 @@ describe.each(['mod', 'hooks'])('on the %s', (mode) => {
   it('takes the steps again after a compaction, and not because of the old count', async () => {
     const claude = await Claude.create(mode);
     const terminal = await claude.open();
-    const low = [{ ...bash('sleep 0.5'), contextTokens: leaving(25) }];
+    const low = [bash('true'), { ...bash('sleep 0.5'), contextTokens: leaving(25) }];
     expect(nudgesIn((await claude.turn(terminal, TASK, low, leaving(25))).at(-1))).toHaveLength(1);
     await terminal.type('/compact');
     await terminal.waitFor('Compacted');

@@ -95,5 +95,6 @@ it('keeps its engine, and says nothing, when the user interrupts a tool call', a
   await terminal.press('Escape');
   await terminal.waitFor('Interrupted');
   await claude.turn(terminal, 'Try it another way then', [claude.writes('a.txt')]);
-  expect([claude.engines(), terminal.screen().includes('carryon:')]).toEqual([engines, false]);
+  expect(terminal.screen()).not.toContain('carryon:');
+  expect(claude.engines()).toEqual(engines);
 });

@@ -140,7 +140,9 @@ describe('consent', () => {
       await terminal.waitFor('gives the real value of {{');
       expect(terminal.screen()).not.toMatch(RULE_OFFER);
       expect(existsSync(join(claude.project, 'saved.txt'))).toBe(false);
-      await terminal.answer('Do you want to proceed?', '1');
+      // In auto mode the choices have no numbers, and the first is No.
+      while (terminal.screen().includes('❯ No')) await terminal.press('Down');
+      await terminal.answer('Do you want to proceed?');
       await claude.waitForEnd(terminal, 'It is saved.');
       expect(readIn(claude, 'saved.txt')).toBe(secrets.token);
       expect(filesHolding(claude.project, secrets.token).sort()).toEqual(['.env', 'saved.txt']);

@@ -66,7 +66,7 @@ export class Claude extends Scratch {
   /** Starts an interactive client and waits for its prompt. */
   async open(
     args: string[] = [],
-    { permissions = PERMISSIONS, columns = 160, asOrdinaryUser = false } = {},
+    { permissions = PERMISSIONS, columns = 140, asOrdinaryUser = false } = {},
   ): Promise<Terminal> {
     const socket = join(this.root, `tmux-${this.#terminals++}`);
     const terminal = new Terminal(socket, this.env, {

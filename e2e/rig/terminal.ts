@@ -17,7 +17,7 @@ export class Terminal {
   constructor(
     private readonly socket: string,
     private readonly env: Record<string, string>,
-    { argv, cwd, columns = 160 }: { argv: string[]; cwd: string; columns?: number },
+    { argv, cwd, columns = 140 }: { argv: string[]; cwd: string; columns?: number },
   ) {
     this.tmux(
       'new-session',
@@ -51,9 +51,12 @@ export class Terminal {
   }
 
   async type(text: string): Promise<void> {
+    // Keys that arrive together with the text are taken as part of a paste, so wait until it has been drawn.
+    const count = () => this.screen().replace(/[\s│]/g, '').split(text.replace(/^!|\s/g, '')).length;
+    const before = count();
     this.tmux('send-keys', '-l', text);
-    // An Enter that arrives together with the text is taken as part of a paste.
-    await sleep(400);
+    for (let tries = 0; tries < 100 && count() <= before; tries++) await sleep(50);
+    await sleep(300);
     await this.press('Enter');
   }
 

@@ -70,13 +70,22 @@ async function askEngine($: Api, event: HostEvent, env: Env): Promise<Effect[] |
     return effects;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);
-    // The user has pressed Esc, which cuts the running hook off from an engine that is well.
-    if (/\baborted\b/i.test(cause)) return undefined;
+    if (await isCancelled($)) return undefined;
     failures++;
     const notice =
       'No engine: secrets are still masked, but work is not being saved. To get it: npm install -g carryon && carryon install';
     if (!toldOfFailure) $.ui.log(`${notice} (${cause})`);
     toldOfFailure = true;
     return undefined;
+  }
+}
+
+/** Esc cuts the running hook off from all of `$`, which is no fault of the engine's. */
+async function isCancelled($: Api): Promise<boolean> {
+  try {
+    await $.clock.sleep(1, { signal: new AbortController().signal });
+    return false;
+  } catch {
+    return true;
   }
 }

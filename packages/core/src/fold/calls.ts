@@ -9,6 +9,8 @@ const KEPT = { openCalls: 200, filesEdited: 1000, filesRead: 200, commands: 50, 
 export function foldCall(state: SessionState, { id, tool, action, agent }: EventOf<'call'>): void {
   // What a subagent read or ran was never in the main context. What it edited is part of the work.
   if (agent && action?.type !== 'edit') return;
+  // The notes are in the handoff, and the command that wrote them would bring back ones since replaced.
+  if (action?.type === 'command' && /^\s*carryon handoff\b/.test(action.command)) return;
   const call: OpenCall = { id, tool };
   if (action) call.action = action.type === 'command' ? { ...action, command: clip(action.command, 2000) } : action;
   if (agent) call.agent = agent;
