@@ -1,20 +1,27 @@
+import { memoize } from '../memo.ts';
 import { ruleForNamedValue, type Setting } from './named-values.ts';
-import { FOREIGN_PASSWORDS, kindOfName } from './names.ts';
+import { FOREIGN_PASSWORDS, inEachCase, kindOfName } from './names.ts';
 import { type Separator, separatorAt } from './separators.ts';
-import { matchAt, type Report } from './span.ts';
+import { matchAt, matchesAt, type Report } from './span.ts';
 
 /** Every name that `kindOfName` accepts holds one of these. */
 export const NAME_KEYWORDS = [
-  ...'pass pwd pswd _pw secret token key psk cred auth _pat salt pepper bearer sessid'.split(' '),
+  ...'pass pwd pswd _pw secret token key psk cred auth salt pepper bearer sessid'.split(' '),
+  ...[...' :="\'_'].map((next) => `_pat${next}`),
   ...[...' :="\'(<>*,`\n'].map((next) => `pw${next}`),
   ...FOREIGN_PASSWORDS,
-].flatMap((word) => [...new Set([word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)])]);
+].flatMap(inEachCase);
 
 const NAME_TAIL = /[\w.-]{0,60}/y;
 /** The start of a name, or the word before a lone "key", as in "API key". */
 const NAME_HEAD = /(?<=(?<!\\)([A-Za-z]{1,20} (?=[kK]ey|KEY)|[\w.-]{0,80}))/y;
 /** The part of a grep prefix, colour code or diff marker that reads as the start of a name. */
 const LINE_PREFIX = /^.*-\d+-|^\d{1,3}m|^-(?=[A-Z_]{2})/;
+/** The name in a word, if it says anything about a value. Most words that hold a keyword do not, and they recur. */
+const nameOf = memoize((word) => {
+  const name = word.replace(LINE_PREFIX, '');
+  return kindOfName(name) && name;
+});
 const QUOTED =
   /(?:[bruf@LN]|\[)?(?:""(?=")|''(?='))?(?:"((?:[^"\\\n]|\\.){0,4096})"|'([^'\n]{0,4096})'|`([^`\n]{0,4096})`)/y;
 /** The next parameter of a connection string or list, or the markup after a value. */
@@ -26,21 +33,14 @@ const unquotedUntil = (end: string) =>
 const VARIABLE_VALUE = unquotedUntil(`${NEXT_ITEM}|&[A-Z_]{3,40}=`);
 const EMBEDDED_VALUE = unquotedUntil(`${NEXT_ITEM}|${NEXT_PARAMETER}`);
 
-/** Where the name around `index` ends. */
-export function endOfName(text: string, index: number): number {
-  NAME_TAIL.lastIndex = index;
-  NAME_TAIL.test(text);
-  return NAME_TAIL.lastIndex;
-}
-
 /** Judges the value that follows the name around `index`. Returns the offset up to which nothing is left to find. */
-export function findAssignment(text: string, index: number, nameEnd: number, report: Report): number {
-  const separator = separatorAt(text, nameEnd);
+export function findAssignment(text: string, index: number, report: Report): number {
+  matchesAt(NAME_TAIL, text, index);
+  const nameEnd = NAME_TAIL.lastIndex;
+  const name = nameOf((matchAt(NAME_HEAD, text, index)?.[1] ?? '') + text.slice(index, nameEnd));
+  const kind = name && kindOfName(name);
+  const separator = kind && separatorAt(text, nameEnd);
   if (!separator) return nameEnd;
-  const head = matchAt(NAME_HEAD, text, index)?.[1] ?? '';
-  const name = (head + text.slice(index, nameEnd)).replace(LINE_PREFIX, '');
-  const kind = kindOfName(name);
-  if (!kind) return nameEnd;
 
   const valueStart = nameEnd + separator.text.length;
   const before = text.slice(Math.max(0, nameEnd - name.length - 4), nameEnd - name.length);

@@ -1,6 +1,7 @@
 import { rules } from '../rules/index.ts';
 import type { ContextRule, CustomRule, TokenRule } from '../rules/rule.ts';
-import { endOfName, findAssignment, NAME_KEYWORDS } from './assignments.ts';
+import { findAssignment, NAME_KEYWORDS } from './assignments.ts';
+import { codeAt } from './code-at.ts';
 import { COOKIE_KEYWORDS, findCookies } from './cookies.ts';
 import { KeywordIndex } from './keywords.ts';
 import { findKubernetesSecrets, KUBERNETES_KEYWORDS } from './kubernetes.ts';
@@ -8,7 +9,7 @@ import { findLabelled, LABEL_KEYWORDS } from './labels.ts';
 import { ARMOUR_KEYWORDS, findPrivateKeys } from './private-keys.ts';
 import { capturedSpan, matchAt, type Report } from './span.ts';
 import { createSurveyor, type Survey } from './survey.ts';
-import { findInColumn, findInInsert, INSERT_KEYWORDS } from './tables.ts';
+import { COLUMN_KEYWORDS, findInColumn, findInInsert, INSERT_KEYWORDS } from './tables.ts';
 import { isFiller, isLocation, isRandom, isStandIn, isWordy } from './values.ts';
 
 /**
@@ -31,9 +32,20 @@ function compileToken({ body, lead }: TokenRule, prefix: string): RegExp {
     : new RegExp(`(?<![A-Za-z0-9])()${token}[A-Za-z0-9]*`, 'y');
 }
 
+/** Every token has at least this many characters after its prefix, none of them white space. */
+const SHORTEST_BODY = 12;
+
+/** Many prefixes also start ordinary words, which end too soon. Seeing that is cheaper than trying a pattern. */
+function isUnbroken(text: string, start: number): boolean {
+  if (start + SHORTEST_BODY > text.length) return false;
+  for (let index = start; index < start + SHORTEST_BODY; index++) if (codeAt(text, index) <= 32) return false;
+  return true;
+}
+
 function tokenMatcher(rule: TokenRule, prefix: string): Matcher {
   let pattern: RegExp | undefined;
   return (text, index, report) => {
+    if (!rule.lead && !isUnbroken(text, index + prefix.length)) return index;
     pattern ??= compileToken(rule, prefix);
     const match = matchAt(pattern, text, index);
     if (!match) return index;
@@ -77,8 +89,6 @@ const wholeText =
     return text.length;
   };
 
-const COLUMN_KEYWORDS = NAME_KEYWORDS.filter((keyword) => /^(?:pass|_?pw|secret|token|key)/i.test(keyword));
-
 function buildIndex(): KeywordIndex<Matcher> {
   const index = new KeywordIndex<Matcher>();
   const add = (keywords: readonly string[], matcher: Matcher) => {
@@ -88,8 +98,8 @@ function buildIndex(): KeywordIndex<Matcher> {
     if (rule.type === 'token') for (const prefix of rule.prefixes) index.add(prefix, tokenMatcher(rule, prefix));
     if (rule.type === 'context') add(rule.keywords, contextMatcher(rule));
   }
-  add(NAME_KEYWORDS, (text, start, report) => findAssignment(text, start, endOfName(text, start), report));
-  add(COLUMN_KEYWORDS, (text, start, report) => findInColumn(text, endOfName(text, start), report));
+  add(NAME_KEYWORDS, findAssignment);
+  add(COLUMN_KEYWORDS, findInColumn);
   add(INSERT_KEYWORDS, findInInsert);
   add(LABEL_KEYWORDS, findLabelled);
   add(COOKIE_KEYWORDS, findCookies);

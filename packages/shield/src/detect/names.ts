@@ -41,6 +41,11 @@ const HARMLESS_AFTER = words(
 const QUALIFYING_SUFFIX =
   /^(?:\d+|v\d|value|base|prod|production|dev|staging|test|live|old|new|b64|base64|hex|raw|plain)$/;
 
+/** A word in lower case, in capitals and capitalised. */
+export function inEachCase(word: string): string[] {
+  return [...new Set([word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)])];
+}
+
 export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
 }

@@ -1,5 +1,5 @@
 import { GUTTER } from './lines.ts';
-import { matchAt } from './span.ts';
+import { matchesAt } from './span.ts';
 
 /** What stands between a name and its value. */
 export interface Separator {
@@ -18,10 +18,9 @@ const CONVERSION = String.raw`(?:new )?(?:\[\]byte|[sS]tring|[\w:.]{0,20}(?:Secr
 function form(kind: Separator['kind'], first: string, source: string, gate?: RegExp) {
   let pattern: RegExp | undefined;
   const find = (text: string, index: number): Separator | undefined => {
-    if (gate && !matchAt(gate, text, index)) return undefined;
+    if (gate && !matchesAt(gate, text, index)) return undefined;
     pattern ??= new RegExp(String.raw`(?:${source})(?=[^\s=].{3})`, 'y');
-    const match = matchAt(pattern, text, index);
-    return match ? { kind, text: match[0] } : undefined;
+    return matchesAt(pattern, text, index) ? { kind, text: text.slice(index, pattern.lastIndex) } : undefined;
   };
   return { first, find };
 }

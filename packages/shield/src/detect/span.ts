@@ -49,6 +49,12 @@ export function matchAt(pattern: RegExp, text: string, index: number): RegExpExe
   return pattern.exec(text);
 }
 
+/** Like `matchAt`, without the cost of a result. The pattern's `lastIndex` is left at the end of the match. */
+export function matchesAt(pattern: RegExp, text: string, index: number): boolean {
+  pattern.lastIndex = index;
+  return pattern.test(text);
+}
+
 /** The span of the first group that took part in a match, or of the whole match. The pattern needs the `d` flag. */
 export function capturedSpan(match: RegExpExecArray): Span {
   const [start, end] = match.indices?.slice(1).find(Boolean) ?? [match.index, match.index + match[0].length];

@@ -1,13 +1,16 @@
 import { type Line, withoutGutter } from './lines.ts';
 import { ruleForNamedValue } from './named-values.ts';
-import { kindOfName } from './names.ts';
-import { matchAt, type Report } from './span.ts';
+import { inEachCase, kindOfName } from './names.ts';
+import { matchAt, matchesAt, type Report } from './span.ts';
 
+export const COLUMN_KEYWORDS = ['pass', 'pwd', '_pw', 'secret', 'token', '_key', ' key', 'apikey', 'Key'].flatMap(
+  inEachCase,
+);
 export const INSERT_KEYWORDS = ['INSERT INTO', 'insert into'];
 
 const LONGEST_HEADER = 400;
-/** What follows the name of a column. */
-const COLUMN_END = /"?(?: *[|│]|[,;\t](?=["\w])|\r?\n| {2})/y;
+/** The rest of a name that stands as a column's would. */
+const COLUMN_NAME = /\w{1,40}(?="?(?: ?[|│]|[,;\t]["\w]|\r?\n| {2}))/y;
 const DELIMITERS = ['|', '│', '\t', ',', ';', '  '];
 const HEADING = /^[+-]? ?(?:["A-Za-z#][\w ".-]{0,40})?$/;
 const RULER = /^[-=+|:─┼├┤ ]+$/;
@@ -44,11 +47,12 @@ function judgeRow(columns: ReturnType<typeof secretColumns>, cells: readonly Lin
 }
 
 /**
- * Judges the cells below a name that ends at `nameEnd`, if it heads a column of CSV, Markdown or a program's
+ * Judges the cells below the name around `index`, if it heads a column of CSV, Markdown or a program's
  * output. Returns the offset up to which no other table starts.
  */
-export function findInColumn(text: string, nameEnd: number, report: Report): number {
-  if (!matchAt(COLUMN_END, text, nameEnd)) return nameEnd;
+export function findInColumn(text: string, index: number, report: Report): number {
+  if (!matchesAt(COLUMN_NAME, text, index)) return index;
+  const nameEnd = COLUMN_NAME.lastIndex;
   const from = Math.max(0, nameEnd - LONGEST_HEADER);
   const nearby = text.slice(from, nameEnd + LONGEST_HEADER);
   const start = nearby.lastIndexOf('\n', nameEnd - from - 1) + 1;
