@@ -30,11 +30,9 @@ export function measureNode(args: string[], home: string) {
   };
 }
 
-export function inScratchFolder<T>(run: (folder: string) => T): T {
+/** A folder that is removed when the benchmark ends, however it ends. */
+export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'carryon-bench-'));
-  try {
-    return run(folder);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }

@@ -1,0 +1,46 @@
+/** `npm run bench -- [--data FOLDER] [NAME...]`. docs/benchmarks.md has the method and the present figures. */
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import type { Figure } from './figure.ts';
+import { generateTranscripts } from './generated.ts';
+import { benchIngest } from './ingest.ts';
+import { scratchFolder } from './process.ts';
+import { benchRetrieval } from './retrieval.ts';
+import { benchRecall } from './retrieval-recall.ts';
+import { benchSearch } from './search.ts';
+import { benchShield } from './shield.ts';
+
+const { values, positionals } = parseArgs({ options: { data: { type: 'string' } }, allowPositionals: true });
+const data = values.data && resolve(process.env.INIT_CWD ?? '', values.data);
+
+let generated: string | undefined;
+
+function transcripts(): string {
+  if (data) return existsSync(join(data, 'transcripts')) ? join(data, 'transcripts') : data;
+  generated ??= generateTranscripts(scratchFolder());
+  return generated;
+}
+
+const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
+  ingest: () => benchIngest(transcripts()),
+  shield: () => benchShield(transcripts()),
+  search: () => benchSearch(),
+  ...(data && { recall: () => benchRecall(transcripts()), retrieval: () => benchRetrieval(data) }),
+};
+
+const unknown = positionals.filter((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown.length > 0 || (data && !existsSync(data))) {
+  console.error(`Usage: npm run bench -- [--data FOLDER] [${Object.keys(BENCHMARKS).join('|')}]...`);
+  console.error('FOLDER must exist. With it there are also: recall, retrieval.');
+  process.exit(2);
+}
+if (!data) console.error('With no --data, the transcripts are generated, and recall and retrieval are left out.');
+
+for (const [name, run] of Object.entries(BENCHMARKS)) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  console.log(`\n${name}`);
+  for (const { name: label, value, unit, target } of await run()) {
+    console.log(`  ${label}: ${Number(value.toPrecision(3))} ${unit}${target ? ` (target: ${target})` : ''}`);
+  }
+}
