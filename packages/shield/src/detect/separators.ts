@@ -79,6 +79,8 @@ const FORMS = [
     String.raw`(?:["'][)\]]{1,2}(?:\.(?:fill|type|val|send_?[kK]eys|set\w{0,10}|unwrap_or|orElse|getOrElse|default)\(| \{ )|(?:\(|["'],? )(?:\w{1,12}:)?(?:value|default(?:_?[vV]alue)?|fallback) ?[=:] ?)(?=["'])`,
     /["'][)\]]|.{1,16}(?:value|default|fallback)/y,
   ),
+  // a symbol as the name: `set :password, "`
+  form('argument', ',', String.raw`(?<=[ (]:\w{1,60}), (?=["'])`),
   // a sentence
   form(
     'space',

@@ -182,9 +182,9 @@ export const contextRules: readonly ContextRule[] = [
   }),
   chosen({
     id: 'sql-password',
-    format: 'SQL IDENTIFIED BY',
-    keywords: ['IDENTIFIED ', 'identified '],
-    pattern: String.raw`(?:IDENTIFIED|(?<=['"\x60] |user \w{1,64} )identified) (?:(?:WITH|with) \w{1,40} )?(?:BY|by) ${QUOTED}`,
+    format: 'SQL IDENTIFIED BY and SET PASSWORD FOR',
+    keywords: ['IDENTIFIED ', 'identified ', 'PASSWORD FOR '],
+    pattern: String.raw`(?:PASSWORD FOR \S{1,200} =|(?:IDENTIFIED|(?<=['"\x60] |user \w{1,64} )identified) (?:(?:WITH|with) \w{1,40} )?(?:BY|by)) ${QUOTED}`,
     example: "CREATE USER app IDENTIFIED BY '<secret>';",
   }),
   chosen({
@@ -241,6 +241,34 @@ export const contextRules: readonly ContextRule[] = [
     keywords: ['net user ', 'rabbitmqctl '],
     pattern: String.raw`(?:net user(?=[^\n]{1,300} /(?:add|ADD))|rabbitmqctl (?:add_user|change_password)) \S{1,64} (?!/)${ARGUMENT}`,
     example: 'rabbitmqctl add_user app <secret>',
+  }),
+  generated({
+    id: 'client-key',
+    format: "Random first argument of an API client's constructor",
+    keywords: ['Client("', "Client('"],
+    pattern: String.raw`Client\(["']([\w+/=.-]{24,256})["']`,
+    example: 'acme.NewClient("<secret>")',
+  }),
+  chosen({
+    id: 'archive-password',
+    format: 'zip and unzip, -P',
+    keywords: ['zip '],
+    pattern: `zip${ARGUMENTS}-P ${ARGUMENT}`,
+    example: 'zip -P <secret> backup.zip notes',
+  }),
+  chosen({
+    id: 'samba-password',
+    format: 'Samba clients, -U with a password',
+    keywords: ['smbclient', 'rpcclient'],
+    pattern: String.raw`\w{9}${ARGUMENTS}-U ?["']?[\w./\\-]{1,64}%(${WORD})`,
+    example: 'smbclient //files/share -U deploy%<secret>',
+  }),
+  chosen({
+    id: 'device-password',
+    format: 'Cisco IOS password or secret of type 0 or 7',
+    keywords: ['password 0 ', 'password 7 ', 'secret 0 '],
+    pattern: String.raw`(?<=enable |username \S{1,64} (?:privilege \d{1,2} )?)\w{6,8} \d (${WORD})`,
+    example: 'username admin password 0 <secret>',
   }),
   chosen({
     id: 'netrc-password',

@@ -35,6 +35,7 @@ export const NAMED: Record<string, (name: Name, value: string) => string> = {
   'objective-c': (n, v) => `NSString *const k${n.pascal} = @"${v}";`,
   php: (n, v) => `define('${n.upper}', '${v}');`,
   ruby: (n, v) => `connect(:${n.snake} => '${v}')`,
+  'ruby symbol': (n, v) => `set :${n.snake}, "${v}"`,
   r: (n, v) => `${n.snake} <- "${v}"`,
   clojure: (n, v) => `{:host "db" :${n.kebab} "${v}"}`,
   gradle: (n, v) => `release {\n    ${n.camel} '${v}'\n}`,
