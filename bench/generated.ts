@@ -1,12 +1,15 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Transcript } from '../test-support/transcript.ts';
 
 const PACKAGES = fileURLToPath(new URL('../packages', import.meta.url));
 
-/** Fills `folder` with sessions in which an agent reads and edits carryon's own source, a package to a session. */
-export function generateTranscripts(folder: string): string {
+/** A temporary folder of sessions in which an agent reads and edits carryon's own source, a package to a session. */
+export function generateTranscripts(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'carryon-bench-'));
+  process.on('exit', () => rmSync(folder, { recursive: true }));
   for (const name of readdirSync(PACKAGES)) {
     const transcript = new Transcript();
     const source = join(PACKAGES, name, 'src');

@@ -5,7 +5,6 @@ import { parseArgs } from 'node:util';
 import type { Figure } from './figure.ts';
 import { generateTranscripts } from './generated.ts';
 import { benchIngest } from './ingest.ts';
-import { scratchFolder } from './process.ts';
 import { benchRetrieval } from './retrieval.ts';
 import { benchRecall } from './retrieval-recall.ts';
 import { benchSearch } from './search.ts';
@@ -18,7 +17,7 @@ let generated: string | undefined;
 
 function transcripts(): string {
   if (data) return existsSync(join(data, 'transcripts')) ? join(data, 'transcripts') : data;
-  generated ??= generateTranscripts(scratchFolder());
+  generated ??= generateTranscripts();
   return generated;
 }
 
