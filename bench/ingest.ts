@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Figure, median } from './figure.ts';
-import { CLI, measureNode, scratchFolder } from './process.ts';
+import { CLI, inScratchFolder, measureNode } from './process.ts';
 
 const CORPUS_BYTES = 200e6;
 const HUGE_BYTES = 1e9;
@@ -73,5 +73,5 @@ function memory(transcripts: string[], home: string): Figure[] {
 /** Runs the built CLI on copies of the transcripts in `folder`. */
 export function benchIngest(folder: string): Figure[] {
   const transcripts = claudeTranscripts(folder);
-  return [speed, memory].flatMap((measure) => measure(transcripts, scratchFolder()));
+  return [speed, memory].flatMap((measure) => inScratchFolder((home) => measure(transcripts, home)));
 }

@@ -30,9 +30,11 @@ export function measureNode(args: string[], home: string) {
   };
 }
 
-/** A folder that is removed when the benchmark ends, however it ends. */
-export function scratchFolder(): string {
+export function inScratchFolder<T>(run: (folder: string) => T): T {
   const folder = mkdtempSync(join(tmpdir(), 'carryon-bench-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  try {
+    return run(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
