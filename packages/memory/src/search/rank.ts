@@ -12,6 +12,8 @@ const [K1, B] = [1.2, 0.75];
 const TRUST: Record<Author, number> = { person: 1, agent: 0.5, tool: 0.25 };
 /** What a term is worth to an event that lacks it, by the distance to an event that has it. */
 const NEIGHBOURS = [-2, -1, 1, 2].map((offset) => ({ offset, weight: 0.5 / Math.abs(offset) }));
+/** With this many sessions, a term's rarity is told half by sessions and half by events. */
+const FEW_SESSIONS = 10;
 
 export interface Candidate extends Address {
   score: number;
@@ -45,8 +47,10 @@ export function rank(all: Matches[], sessions: SessionStatistics[], most: number
 
   const candidates = new Map<number, Candidate>();
   const sessionScores = new Map<number, number>();
-  // A session repeats its subject in event after event, so counting events alone makes the telling words look common.
-  const weightOf = (term: Matches) => (rarity(term.entries, entries) + rarity(term.sessions, sessions.length)) / 2;
+  // A session repeats its subject in event after event, so sessions tell rarity better, once there are enough of them.
+  const byEvents = FEW_SESSIONS / (FEW_SESSIONS + sessions.length);
+  const weightOf = (term: Matches) =>
+    byEvents * rarity(term.entries, entries) + (1 - byEvents) * rarity(term.sessions, sessions.length);
   const weights = new Map(all.map((matches) => [matches.term, weightOf(matches)]));
   const termScores = all.map(({ term, levels, sessions: holders }) => {
     const weight = weights.get(term) ?? 0;
