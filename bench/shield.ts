@@ -14,7 +14,7 @@ interface Measurement {
 }
 
 const UNIT = 'MB per CPU-second';
-const ROUNDS = 5;
+const ROUNDS = 9;
 /** Fields that hold encoded media or signatures, which are never scanned. */
 const OPAQUE_FIELDS = new Set(['data', 'base64', 'signature', 'thinkingSignature']);
 
