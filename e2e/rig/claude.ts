@@ -8,7 +8,8 @@ import { onTestFinished } from 'vitest';
 import { CLI, Scratch } from '../../test-support/scratch.ts';
 import { Terminal, until } from './terminal.ts';
 
-const CLAUDE = process.env.CLAUDE_BIN ?? fileURLToPath(new URL('../clients/node_modules/.bin/claude', import.meta.url));
+export const CLAUDE =
+  process.env.CLAUDE_BIN ?? fileURLToPath(new URL('../clients/node_modules/.bin/claude', import.meta.url));
 const API_KEY = 'made-up-key-for-the-scripted-model-000';
 const PERMISSIONS = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,Read,Edit,Write'];
 

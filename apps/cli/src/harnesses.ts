@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import {
   claudeConfigDir,
+  claudeModel,
   claudePluginDir,
   claudeReader,
   hasStatusLine,
@@ -10,13 +11,15 @@ import {
   removeStatusLine,
   uninstallPlugin,
 } from '@carryon/adapter-claude/node';
-import type { TranscriptReader } from '@carryon/core';
+import type { Model, TranscriptReader } from '@carryon/core';
 
 /** What the CLI needs of each harness that it supports. */
 export interface Harness {
   name: string;
   title: string;
   reader: TranscriptReader;
+  /** Its own CLI, for autonote and distill. */
+  model?: Model;
   /** Where the plugin goes. */
   pluginDir: string;
   isPresent(): boolean;
@@ -38,6 +41,7 @@ export const HARNESSES: Harness[] = [
     name: 'claude',
     title: 'Claude Code',
     reader: claudeReader(env),
+    model: claudeModel(env),
     pluginDir: claudePluginDir(env),
     isPresent: () => existsSync(claudeConfigDir(env)),
     isInstalled: () => installedPlugin(env) !== undefined || hasStatusLine(env),

@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { claudeModel } from '@carryon/adapter-claude/node';
+import { expect, it } from 'vitest';
+import { CLAUDE, Claude } from './rig/claude.ts';
+
+it("asks through Claude Code with nothing of the user's attached, and leaves no session", async () => {
+  const claude = await Claude.create('mod');
+  claude.putOnPath('claude', CLAUDE);
+  claude.write(join(claude.claudeDir, 'CLAUDE.md'), 'Standing words of the user');
+  const file = claude.write('kept.txt', 'Words in a file');
+  claude.model.script([{ text: 'The answer' }], 'side');
+
+  const prompt = `Sum up @"${file}"`;
+  const call = { size: 'small', system: 'Be brief', prompt, maxTokens: 500, signal: AbortSignal.timeout(90_000) };
+  const answer = await claudeModel(claude.env).complete(call);
+
+  expect(answer).toMatchObject({ text: 'The answer', model: expect.stringContaining('haiku'), inputTokens: 100 });
+  const [request, ...others] = claude.model.requests.filter(({ kind }) => kind !== 'other');
+  expect([request.kind, others]).toEqual(['side', []]);
+  expect(request.text).toContain(prompt);
+  expect(request.raw).not.toMatch(/Standing words|Words in a file/);
+  expect(existsSync(join(claude.claudeDir, 'projects'))).toBe(false);
+  expect(claude.json(['sessions', '--all']).sessions).toEqual([]);
+});
