@@ -60,7 +60,7 @@ it('serves the protocol until its input closes, and names a version that it does
   const scratch = new Scratch();
   const hello = { harness: 'test', mode: 'test', cwd: scratch.project, effects: [] };
   const requests = [
-    ['hello', { ...hello, protocol: 99 }],
+    ['hello', { protocol: 99, adapter: 'of another shape' }],
     ['hello', { ...hello, protocol: 1 }],
     ['event', { type: 'nonsense' }],
     ['event', { type: 'turn-end', session: { id: 's', transcript: '', cwd: scratch.project, attended: true } }],

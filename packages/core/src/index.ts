@@ -10,6 +10,7 @@ export { decidingSteps, tellsOfProblem } from './fold/commands.ts';
 export { fold, inherit } from './fold/fold.ts';
 export { isBare } from './fold/prompts.ts';
 export { abandonedEvents, type EventMark } from './fold/rewinds.ts';
+export { type Line, type ReadableFile, readLines } from './lines.ts';
 export { Baton, BatonForm, Occasion } from './models/baton.ts';
 export { Action, Event, type EventOf, Outcome, TaskChange, Usage } from './models/event.ts';
 export { Handoff, HandoffReason, Notes } from './models/handoff.ts';
@@ -66,6 +67,7 @@ export type {
 } from './ports/store.ts';
 export {
   ContextReport,
+  type Declaration,
   Effect,
   Hello,
   HostEvent,
@@ -75,4 +77,4 @@ export {
   type SessionEvent,
 } from './protocol/messages.ts';
 export { PROTOCOL_VERSION } from './protocol/version.ts';
-export { byteLength, clip, oneLine, printable } from './text.ts';
+export { byteLength, clip, oneLine, printable, shortId } from './text.ts';

@@ -46,3 +46,8 @@ function tail(text: string, bytes: number): string {
   while (((encoded[start] ?? 0) & 0xc0) === 0x80) start++;
   return decoder.decode(encoded.subarray(start));
 }
+
+/** Enough of a session's id to look it up by. A version 7 UUID begins with the time, so more of it is needed. */
+export function shortId(id: string): string {
+  return id.slice(0, /^[\da-f]{8}-[\da-f]{4}-7/.test(id) ? 13 : 8);
+}

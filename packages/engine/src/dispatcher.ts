@@ -1,13 +1,11 @@
 import { join } from 'node:path';
 import {
-  CarryonError,
   describeError,
   type Effect,
   type Hello,
   type HostEvent,
   type HostEventOf,
   oneLine,
-  PROTOCOL_VERSION,
   type SessionEvent,
   type Worktree,
 } from '@carryon/core';
@@ -49,11 +47,7 @@ export class Dispatcher {
     private readonly hello: Hello,
     private readonly options: DispatcherOptions,
   ) {
-    const { protocol, harness, mode, pid = process.ppid } = hello;
-    if (protocol !== PROTOCOL_VERSION) {
-      const message = `The ${harness} plugin speaks protocol ${protocol}, and this engine speaks ${PROTOCOL_VERSION}.`;
-      throw new CarryonError('protocol-mismatch', message, 'Upgrade carryon, then run `carryon install` again.');
-    }
+    const { harness, mode, pid = process.ppid } = hello;
     this.#host = { harness, mode, ...identifyProcess(pid) };
     this.#marks = new Marks(join(options.shields.home.dataDir, 'marks'));
     this.#meter = new Meter(options.shields.home);

@@ -1,9 +1,20 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { describeError, Hello, HostEvent, type Methods, PROTOCOL_VERSION } from '@carryon/core';
+import { CarryonError, describeError, Hello, HostEvent, type Methods, PROTOCOL_VERSION } from '@carryon/core';
 import { createJSONRPCErrorResponse, JSONRPCErrorCode, JSONRPCServer } from 'json-rpc-2.0';
 import * as z from 'zod';
 import type { Dispatcher } from './dispatcher.ts';
+
+/** Before all else, as another version's `hello` may have another shape. */
+function checkVersion(hello: unknown): void {
+  const { protocol } = Hello.pick({ protocol: true }).parse(hello);
+  if (protocol === PROTOCOL_VERSION) return;
+  throw new CarryonError(
+    'protocol-mismatch',
+    `The adapter speaks protocol ${protocol}, and this engine speaks ${PROTOCOL_VERSION}.`,
+    protocol > PROTOCOL_VERSION ? 'Upgrade carryon.' : 'Upgrade the adapter: for our own, run `carryon install` again.',
+  );
+}
 
 /** Answers the protocol on two streams. Resolves once `input` has closed and every request has had its answer. */
 export async function serve(
@@ -19,6 +30,7 @@ export async function serve(
       : createJSONRPCErrorResponse(id, JSONRPCErrorCode.InternalError, describeError(error));
 
   server.addMethod('hello', (params: unknown): Methods['hello']['result'] => {
+    checkVersion(params);
     dispatcher = connect(Hello.parse(params));
     return { protocol: PROTOCOL_VERSION };
   });

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { styleText } from 'node:util';
-import { oneLine } from '@carryon/core';
+import { oneLine, shortId } from '@carryon/core';
 import { HIT_KINDS, type Hit, type HitKind, search as searchArchive } from '@carryon/memory';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { parseCount, parseMoment } from '../arguments.ts';
@@ -61,7 +61,7 @@ function parseEnd(text: string): Date {
 
 function heading({ id, at, kind, tool, sessionId, worktree, duplicates }: Hit, all: boolean | undefined): string {
   const facts = [
-    ...[id, localTime(at), tool ? `${tool} ${kind}` : kind, `session ${sessionId.slice(0, 8)}`],
+    ...[id, localTime(at), tool ? `${tool} ${kind}` : kind, `session ${shortId(sessionId)}`],
     all && basename(worktree),
     duplicates.length > 0 && `and ${count(duplicates.length, 'near-duplicate')}`,
   ];

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { shortId } from '@carryon/core';
 import { findHome, isDisabled, isLive, type Services } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { HARNESSES } from '../harnesses.ts';
@@ -68,8 +69,8 @@ export function describeStatus({ disabled, harnesses, store, project, live, rece
     occasion,
     form,
     String(bytes),
-    from.slice(0, 8),
-    to.slice(0, 8),
+    shortId(from),
+    shortId(to),
   ]);
   const header = ['DELIVERED', 'AFTER', 'FORM', 'BYTES', 'FROM', 'TO'];
   return `${table(rows)}\n\n${receipts.length > 0 ? table([header, ...deliveries]) : 'No baton has been delivered here yet.'}`;

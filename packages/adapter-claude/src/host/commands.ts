@@ -1,5 +1,5 @@
 import type { Effect } from '@carryon/core/client';
-import { effectOf, rewritten } from '../effects.ts';
+import { effectOf, rewritten } from '@carryon/core/client';
 import type { Api, Input, Next, Result } from './api.ts';
 import { maskedLocally } from './content-hooks.ts';
 import { contextReport } from './context.ts';

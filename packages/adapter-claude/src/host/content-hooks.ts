@@ -1,5 +1,5 @@
 /** Every way by which text reaches the model, other than a tool's result. Each fails closed: see `maskedLocally`. */
-import { effectOf, rewritten } from '../effects.ts';
+import { effectOf, rewritten } from '@carryon/core/client';
 import type { Api, Input, Next, Result } from './api.ts';
 import { current, dispatch, standby } from './engine.ts';
 

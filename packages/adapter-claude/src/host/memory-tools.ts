@@ -1,5 +1,5 @@
 import type { HostSession } from '@carryon/core/client';
-import { effectOf } from '../effects.ts';
+import { effectOf } from '@carryon/core/client';
 import type { Api, Input, Next, Result, ToolResult } from './api.ts';
 import { dispatch } from './engine.ts';
 

@@ -1,5 +1,5 @@
+import { effectOf, textsOf } from '@carryon/core/client';
 import { isMeasured } from '../context.ts';
-import { effectOf, textsOf } from '../effects.ts';
 import type { Api, Input, Next, Result } from './api.ts';
 import { contextReport } from './context.ts';
 import { current, dispatch, hookEnvironment } from './engine.ts';

@@ -1,5 +1,5 @@
 import type { Effect, HostEvent } from '@carryon/core/client';
-import { effectOf, rewritten, textsOf } from '../effects.ts';
+import { effectOf, rewritten, textsOf } from '@carryon/core/client';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import type { Api, Input, Next, Result, ToolResult } from './api.ts';
 import { contextReport } from './context.ts';

@@ -6,9 +6,10 @@ import {
   PROTOCOL_VERSION,
   type SessionEvent,
 } from '@carryon/core';
+import { effectOf, textsOf } from '@carryon/core/client';
 import * as z from 'zod';
 import { isMeasured, likelyThreshold } from '../context.ts';
-import { effectOf, textsOf } from '../effects.ts';
+import { HOOKS } from '../declarations.ts';
 import { type Env, hostEvent, hostSession } from '../host/events.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import { lastContextTokens } from './transcript/last-usage.ts';
@@ -31,9 +32,6 @@ const Payload = z.object({
   context_window: z.object({ context_window_size: z.number() }).optional().catch(undefined),
 });
 type Payload = z.infer<typeof Payload>;
-
-/** No `ask`: the client's own dialog would offer to save a restored secret in a permission rule. */
-const EFFECTS = ['inject', 'notify', 'rewrite', 'deny', 'reply'];
 
 function toolEvent(payload: Payload, tool: string, env: Env): SessionEvent {
   const { tool_input: input, agent_id: agent, error = '' } = payload;
@@ -66,12 +64,11 @@ export async function answerHook(
   if (!event) return '';
   if (isMeasured(event)) event.context = await contextReport(payload, env);
   const host = {
-    harness: 'claude',
-    mode: 'hooks',
+    ...HOOKS,
     pid: Number(env.CLAUDE_PID) || undefined,
     cwd: env.CLAUDE_PROJECT_DIR ?? payload.cwd,
   };
-  const effects = await connect({ protocol: PROTOCOL_VERSION, ...host, effects: EFFECTS }).dispatch(event);
+  const effects = await connect({ protocol: PROTOCOL_VERSION, ...host }).dispatch(event);
 
   const [denial, rewrite] = [effectOf(effects, 'deny'), effectOf(effects, 'rewrite')];
   const [additionalContext, notice] = [textsOf(effects, 'inject').join('\n\n'), textsOf(effects, 'notify').join('\n')];

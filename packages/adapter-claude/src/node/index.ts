@@ -1,3 +1,4 @@
+export { HOOKS, MOD } from '../declarations.ts';
 export { claudeConfigDir } from './config-dir.ts';
 export { answerHook } from './hook.ts';
 export { claudePluginDir, type InstallOptions, installedPlugin, installPlugin, uninstallPlugin } from './install.ts';

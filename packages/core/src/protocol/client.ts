@@ -2,10 +2,6 @@ import { Connection, Refusal, type Transport } from './connection.ts';
 import type { Effect, Hello, HostEvent } from './messages.ts';
 import { PROTOCOL_VERSION } from './version.ts';
 
-export type { Action, Outcome } from '../models/event.ts';
-export type { Transport } from './connection.ts';
-export type { ContextReport, Effect, HostEvent, HostSession, SessionEvent } from './messages.ts';
-
 interface Engine<Child> {
   opened: Promise<Connection<Child>>;
   greeted: Promise<Connection<Child>>;

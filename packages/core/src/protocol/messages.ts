@@ -55,6 +55,13 @@ export const Hello = z
   .describe('The first request on a connection');
 export type Hello = z.infer<typeof Hello>;
 
+/** What one way of attaching to a harness can do. It goes into `hello`, `carryon status` and the conformance suite. */
+export interface Declaration extends Pick<Hello, 'harness' | 'mode'> {
+  effects: Effect['type'][];
+  /** The paths to the model that it cannot mask, in a few words each. */
+  unmasked?: string[];
+}
+
 export const HostSession = z.object({
   id: z.string().min(1),
   transcript: z.string().describe('Its path. The file need not exist yet.'),

@@ -1,4 +1,4 @@
-import { asInjection, byteLength, clip, quoted, type Recall } from '@carryon/core';
+import { asInjection, byteLength, clip, quoted, type Recall, shortId } from '@carryon/core';
 import type { Hit } from '@carryon/memory';
 import type { Services } from '../services.ts';
 
@@ -17,7 +17,7 @@ export const day = (timestamp: string) => timestamp.slice(0, 10);
 export function hitLine({ id, kind, tool, at, sessionId, snippet }: Hit): Line {
   return {
     id,
-    text: `- ${id} (${tool ? `${tool} ${kind}` : kind}, ${day(at)}, session ${sessionId.slice(0, 8)}): ${snippet}`,
+    text: `- ${id} (${tool ? `${tool} ${kind}` : kind}, ${day(at)}, session ${shortId(sessionId)}): ${snippet}`,
   };
 }
 

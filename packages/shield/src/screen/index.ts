@@ -1,5 +1,6 @@
 export { memoryKeeper } from './memory-keeper.ts';
 export { isScreened, PLACEHOLDER_NOTE, Screen } from './screen.ts';
+export { Standby } from './standby.ts';
 export type {
   Files,
   Grant,

@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { readLines } from './lines.ts';
+import { readLines } from '@carryon/core';
 import { usageOf } from './messages.ts';
 import { parseLine } from './records.ts';
 

@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { type FileHandle, open, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { type Chunk, NONE_SKIPPED, type TranscriptReader } from '@carryon/core';
+import { type Chunk, NONE_SKIPPED, readLines, type TranscriptReader } from '@carryon/core';
 import { claudeConfigDir } from '../config-dir.ts';
-import { readLines } from './lines.ts';
 import { type Parsed, parseLine } from './records.ts';
 import { newThread, type Thread, translate } from './translate.ts';
 

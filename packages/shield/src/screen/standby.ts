@@ -1,5 +1,6 @@
-import type { Effect, HostEvent } from '@carryon/core/client';
-import { isScreened, type Keeper, memoryKeeper, Screen, type ScreenPolicy } from '@carryon/shield/screen';
+import { memoryKeeper } from './memory-keeper.ts';
+import { isScreened, Screen } from './screen.ts';
+import type { Keeper, KeptSecret, ScreenEvent, ScreenPolicy, Verdict } from './types.ts';
 
 /**
  * The shield for when the engine is down. It has the rules, key and values that the engine last sent. With none it
@@ -12,7 +13,7 @@ export class Standby {
   /** How many of the keeper's secrets the engine has. */
   #shared = 0;
 
-  update({ policy, secrets }: Extract<Effect, { type: 'standby' }>): void {
+  update({ policy, secrets }: { policy: unknown; secrets: readonly KeptSecret[] }): void {
     const own = this.unshared();
     this.#policy = policy as ScreenPolicy;
     this.#keeper = memoryKeeper(secrets);
@@ -22,11 +23,11 @@ export class Standby {
   }
 
   /** What was masked here, and would not resolve in the engine until it is told. */
-  unshared() {
+  unshared(): KeptSecret[] {
     return this.#keeper.list().slice(this.#shared);
   }
 
-  screen(event: HostEvent): Effect[] {
+  screen(event: ScreenEvent | { type: string }): Verdict[] {
     this.#screen ??= new Screen(this.#policy, this.#keeper);
     return isScreened(event) ? this.#screen.judge(event) : [];
   }

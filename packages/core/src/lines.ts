@@ -1,8 +1,13 @@
-import type { FileHandle } from 'node:fs/promises';
-
 const READ_BYTES = 1 << 20;
 /** Real lines reach a few megabytes. A longer one is dropped as it streams by, which bounds memory. */
-export const MAX_LINE_BYTES = 32 << 20;
+const MAX_LINE_BYTES = 32 << 20;
+
+const decoder = new TextDecoder();
+
+/** The part of Node's `FileHandle` that is needed here. */
+export interface ReadableFile {
+  read(buffer: Uint8Array, offset: number, length: number, position: number): Promise<{ bytesRead: number }>;
+}
 
 export interface Line {
   /** Undefined if the line is too long to hold. */
@@ -14,15 +19,15 @@ export interface Line {
 }
 
 /** The lines from byte `start` on, a read at a time. Node's readline will not do, as it gives no byte offsets. */
-export async function* readLines(file: FileHandle, start: number, size: number): AsyncGenerator<Line[]> {
-  const buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, size - start));
-  let pieces: Buffer[] = [];
+export async function* readLines(file: ReadableFile, start: number, size: number): AsyncGenerator<Line[]> {
+  const buffer = new Uint8Array(Math.min(READ_BYTES, size - start));
+  let pieces: Uint8Array[] = [];
   let lineStart = start;
   let offset = start;
 
-  function finish(last: Buffer, end: number, complete: boolean): Line {
+  function finish(last: Uint8Array, end: number, complete: boolean): Line {
     const fits = end - lineStart <= MAX_LINE_BYTES;
-    const text = fits ? (pieces.length > 0 ? Buffer.concat([...pieces, last]) : last).toString() : undefined;
+    const text = fits ? decoder.decode(pieces.length > 0 ? joined([...pieces, last]) : last) : undefined;
     pieces = [];
     lineStart = end;
     return { text, end, complete };
@@ -39,8 +44,18 @@ export async function* readLines(file: FileHandle, start: number, size: number):
       from = at + 1;
     }
     offset += bytesRead;
-    if (from < bytesRead && offset - lineStart <= MAX_LINE_BYTES) pieces.push(Buffer.from(data.subarray(from)));
+    if (from < bytesRead && offset - lineStart <= MAX_LINE_BYTES) pieces.push(data.slice(from));
     yield lines;
   }
-  if (lineStart < offset) yield [finish(Buffer.alloc(0), offset, false)];
+  if (lineStart < offset) yield [finish(new Uint8Array(), offset, false)];
+}
+
+function joined(pieces: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
+  let offset = 0;
+  for (const piece of pieces) {
+    whole.set(piece, offset);
+    offset += piece.length;
+  }
+  return whole;
 }

@@ -1,7 +1,9 @@
-import type { Effect } from '@carryon/core/client';
+import type { Effect } from './messages.ts';
+
+export type EffectOf<Type extends Effect['type']> = Extract<Effect, { type: Type }>;
 
 export function effectOf<Type extends Effect['type']>(effects: readonly Effect[], type: Type) {
-  return effects.find((effect): effect is Extract<Effect, { type: Type }> => effect.type === type);
+  return effects.find((effect): effect is EffectOf<Type> => effect.type === type);
 }
 
 export function textsOf(effects: readonly Effect[], type: 'inject' | 'notify'): string[] {

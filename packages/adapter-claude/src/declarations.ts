@@ -1,0 +1,15 @@
+import type { Declaration } from '@carryon/core/client';
+
+export const MOD: Declaration = {
+  harness: 'claude',
+  mode: 'mod',
+  effects: ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby', 'reply', 'relay', 'gauge', 'tools', 'answer'],
+};
+
+/** No `ask`: the client's own dialog would offer to save a restored secret in a permission rule. */
+export const HOOKS: Declaration = {
+  harness: 'claude',
+  mode: 'hooks',
+  effects: ['inject', 'notify', 'rewrite', 'deny', 'reply'],
+  unmasked: ['failing commands', '@mentions', '! output', 'CLAUDE.md', 'skills', 'side requests'],
+};
