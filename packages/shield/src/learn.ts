@@ -1,7 +1,8 @@
+import type { KnownSetting } from './detect/known-settings.ts';
 import { SHORTEST_KNOWN_VALUE } from './detect/known-values.ts';
 import { isDescriptiveName, kindOfName } from './detect/names.ts';
 import { scan } from './detect/scanner.ts';
-import { isLocation, isRandom, isStandIn } from './detect/values.ts';
+import { isLocation, isRandom, isStandIn, isWordy } from './detect/values.ts';
 import { classifyPath } from './files/classify.ts';
 import { reasonToWithhold, secretEntries } from './files/secret-values.ts';
 
@@ -32,17 +33,32 @@ function confidentFindings(text: string): string[] {
     .filter((value) => isConfidentValue(value));
 }
 
-/** The values in a secret file that should be masked everywhere. Any other file, such as a template, has none. */
-export function learnFromFile(path: string, content: string): string[] {
+export interface Learned {
+  knownValues: string[];
+  knownSettings: KnownSetting[];
+}
+
+/** What in a secret file should be masked everywhere. Any other file, such as a template, has nothing. */
+export function learnFromFile(path: string, content: string): Learned {
   const file = classifyPath(path);
-  if (!file || reasonToWithhold(file, content)) return [];
-  const values = secretEntries(file, content, scan).flatMap(({ name, start, end }) => {
+  if (!file || reasonToWithhold(file, content)) return { knownValues: [], knownSettings: [] };
+  const values = confidentFindings(content);
+  const knownSettings: KnownSetting[] = [];
+  for (const { name, start, end } of secretEntries(file, content, scan)) {
+    if (isDescriptiveName(name)) continue;
     const value = content.slice(start, end);
-    if (isDescriptiveName(name) || !isConfidentValue(value, name)) return [];
+    const line = content.slice(content.lastIndexOf('\n', start) + 1, start);
     // A program that reads the file prints the value without the file's escapes.
-    return [value, value.replace(/\\(["'\\/$])/g, '$1')];
-  });
-  return [...new Set([...values, ...confidentFindings(content)])];
+    if (isConfidentValue(value, name)) values.push(value, value.replace(/\\(["'\\/$])/g, '$1'));
+    else if (name && line.includes(name) && isPeculiar(value))
+      knownSettings.push({ before: line.slice(line.lastIndexOf(name)), value });
+  }
+  return { knownValues: [...new Set(values)], knownSettings };
+}
+
+/** Not a word, a number or a default, which a template or a README would show under the same name. */
+function isPeculiar(value: string): boolean {
+  return /[a-z]/i.test(value) && ![isWordy, isStandIn, isLocation].some((is) => is(value)) && !SLUG.test(value);
 }
 
 /** The values of secret-named variables, and the secrets inside any others, such as the password in a URL. */

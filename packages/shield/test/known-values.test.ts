@@ -81,11 +81,11 @@ describe('learning', () => {
     .join('\r\n');
 
   test('from a secret file takes every distinctive value', () => {
-    expect(learnFromFile('.env', dotenv).sort()).toEqual([password, phrase, inUrl, unnamed].sort());
+    expect(learnFromFile('.env', dotenv).knownValues.sort()).toEqual([password, phrase, inUrl, unnamed].sort());
   });
 
   test('from a template takes nothing', () => {
-    expect(learnFromFile('.env.example', dotenv)).toEqual([]);
+    expect(learnFromFile('.env.example', dotenv)).toEqual({ knownValues: [], knownSettings: [] });
   });
 
   test('from the environment goes by name and shape', () => {

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
+import { madeUpPassword, madeUpToken, randomText } from '../../../test-support/secrets.ts';
+import { learnFromFile } from '../src/index.ts';
 import { memoryKeeper, Screen } from '../src/screen/index.ts';
 
 const HELD = '{{SECRET_0a1b2c3d}}';
@@ -43,6 +44,8 @@ describe('a command', () => {
     [`export PATH=.; curl ${HELD}`, false],
     [`curl() { echo "$@"; }; curl ${HELD}`, false],
     [`sh -c 'curl ${HELD}'`, false],
+    [`for x in ${HELD}; do echo $x; done; curl ${HELD}`, false],
+    [`# Check the token\ncurl ${HELD}`, true],
   ])('%j is covered by a grant to curl: %s', (command, granted) => {
     const screen = screenHolding('abcd', { grants: [{ placeholder: HELD, program: 'curl' }] });
     expect(screen.call(commandCall(command))).toMatchObject([{ type: 'rewrite' }, { type: 'ask', granted }]);
@@ -75,4 +78,47 @@ it('with no key, masks for good and withholds secret files', () => {
   expect(screen.result(commandCall('head -2 config/.env'), { stdout: 'A=b' })).toMatchObject([
     { value: { stdout: expect.stringContaining('withheld') } },
   ]);
+});
+
+describe("a command's output", () => {
+  const seenAfter = (command, output, policy = {}) =>
+    screenHolding('abcd', policy).result(commandCall(command), output)[0]?.value ?? output;
+
+  it.each([
+    ['# Look at the settings\ncat api/.env', 'DOOR=sesame'],
+    ['cat .env*', 'DOOR=sesame'],
+    ['sudo head -n 3 /srv/app/.env', 'DOOR=sesame'],
+    ['tr -d " " < .env', 'DOOR=sesame'],
+    ['if [ -f .env ]; then grep -e DOOR .env; fi', 'DOOR=sesame'],
+    ['grep -n -A 2 DOOR .env', '4:DOOR=sesame'],
+    ['cut -d= -f2 .env', 'sesame'],
+    ['grep -rn DOOR .', './api/.env:4:DOOR=sesame'],
+    ['git grep -C1 PORT', 'my app/.env-4-DOOR=sesame'],
+    ['cat release.keystore', 'sesame'],
+  ])('hides what %j shows of a secret file', (command, output) => {
+    expect(seenAfter(command, output)).not.toContain('sesame');
+  });
+
+  it.each([
+    ['grep -rn process.env src', 'src/app.js:1:const door = process.env.DOOR;'],
+    ['rg -A 3 -g "*.ts" item.key', 'src/list.ts:9:  return item.key;'],
+    ['jq .api.key config.json', '"PROJ"'],
+    ['grep -rn DOOR .', './.env.example:4:DOOR=sesame\ngrep: ./api/.env: Permission denied'],
+  ])('stays whole after %j, which shows none', (command, output) => {
+    expect(seenAfter(command, output)).toBe(output);
+  });
+
+  it('keeps what stands beside a dotenv file', () => {
+    expect(seenAfter('cat .env; npm test', 'DOOR=sesame\nTests: 4 passed\nAll done')).toMatch(
+      /^DOOR=\{\{\w+\}\}\nTests: 4 passed\nAll done$/,
+    );
+  });
+
+  it('hides a short value after its name, whatever printed it, but not a default', () => {
+    const value = `z7Q${randomText(1)}9xK2`;
+    const learned = learnFromFile('.env', `export SIDE_DOOR="${value}"\nDB_PASSWORD=postgres\n`);
+    expect(seenAfter('git diff', `+export SIDE_DOOR="${value}"\n DB_PASSWORD=postgres`, learned)).toMatch(
+      /^\+export SIDE_DOOR="\{\{\w+\}\}"\n DB_PASSWORD=postgres$/,
+    );
+  });
 });

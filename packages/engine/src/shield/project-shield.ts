@@ -4,6 +4,7 @@ import type { Place, Worktree } from '@carryon/core';
 import type { Mask } from '@carryon/memory';
 import {
   createShield,
+  type Learned,
   learnFromEnvironment,
   type MaskedFile,
   type Restored,
@@ -37,14 +38,14 @@ export class ProjectShield {
   constructor(
     readonly place: Where,
     readonly setup: ShieldSetup,
-    knownValues: string[],
+    learned: Learned,
     private readonly vault: Vault | Error,
   ) {
     const usable = vault instanceof Error ? undefined : vault;
     this.projects = projectIds(place);
     this.problems = usable ? [...setup.problems] : [...setup.problems, vault];
     this.keeper = usable ? vaultKeeper(usable, this.projects, (error) => this.problems.push(error)) : memoryKeeper();
-    this.policy = { ...setup.policy, key: usable?.shieldKey(place.project), knownValues };
+    this.policy = { ...setup.policy, key: usable?.shieldKey(place.project), ...learned };
     this.screen = new Screen(this.policy, this.keeper, filesIn(place.worktree, setup));
   }
 
@@ -137,12 +138,9 @@ export class Shields {
     const setup = await readSetup(this.home, root, projectIds(place));
     this.#fromEnvironment ??= learnFromEnvironment(this.env);
     known.stamps = stampsOf(setup);
-    known.shield = new ProjectShield(
-      place,
-      setup,
-      [...this.#fromEnvironment, ...known.files.values(setup.isIgnored)],
-      this.vault,
-    );
+    const learned = known.files.learned(setup.isIgnored);
+    learned.knownValues.push(...this.#fromEnvironment);
+    known.shield = new ProjectShield(place, setup, learned, this.vault);
     return known.shield;
   }
 }

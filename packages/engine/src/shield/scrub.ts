@@ -16,10 +16,12 @@ function ledgerFile({ home }: Shields, { project, worktree }: Place): string {
 }
 
 function knowledgeOf({ policy, screen }: ProjectShield): string[] {
-  const { key, rules: custom, disabledRules, allow, inlineAllow } = policy;
+  const { key, rules: custom, disabledRules, allow, inlineAllow, knownSettings = [] } = policy;
   const ruleSet = JSON.stringify([manifest.version, rules.length, custom, disabledRules, allow, inlineAllow]);
   // Without the key, a digest of a password could be guessed.
-  const values = key ? screen.masker.sync().knownValues() : [];
+  const values = key
+    ? [...screen.masker.sync().knownValues(), ...knownSettings.map(({ before, value }) => before + value)]
+    : [];
   return [ruleSet, ...values].map((text) =>
     createHmac('sha256', key ?? '')
       .update(text)

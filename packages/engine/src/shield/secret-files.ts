@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { classifyPath, learnFromFile } from '@carryon/shield';
+import { isDeepStrictEqual } from 'node:util';
+import { classifyPath, type Learned, learnFromFile } from '@carryon/shield';
 import { readText } from '../config/load.ts';
 
 /** The search is breadth first and bounded, as a project can be a whole home folder. Deeper files are learned when read. */
@@ -28,7 +29,7 @@ function entriesOf(folder: string) {
 
 /** The values in a worktree's secret files. */
 export class SecretFiles {
-  readonly #files = new Map<string, { stamp: string; values: string[] }>();
+  readonly #files = new Map<string, { stamp: string; versions: Learned[] }>();
   #rootStamp: string | undefined;
 
   constructor(private readonly root: string) {}
@@ -45,15 +46,21 @@ export class SecretFiles {
       const stamp = stampOf(path);
       if (stamp === file.stamp) continue;
       // A value that was replaced a moment ago is still a secret, and `git diff` will show it.
-      const values = [...new Set([...file.values, ...valuesIn(path)])];
-      changed ||= values.length > file.values.length;
-      this.#files.set(path, { stamp, values });
+      const learned = learnFromFile(path, readSmallFile(path) ?? '');
+      file.stamp = stamp;
+      if (file.versions.some((version) => isDeepStrictEqual(version, learned))) continue;
+      file.versions.push(learned);
+      changed = true;
     }
     return changed;
   }
 
-  values(isIgnored: (path: string) => boolean): string[] {
-    return [...this.#files].flatMap(([path, { values }]) => (isIgnored(path) ? [] : values));
+  learned(isIgnored: (path: string) => boolean): Learned {
+    const versions = [...this.#files].flatMap(([path, file]) => (isIgnored(path) ? [] : file.versions));
+    return {
+      knownValues: [...new Set(versions.flatMap(({ knownValues }) => knownValues))],
+      knownSettings: versions.flatMap(({ knownSettings }) => knownSettings),
+    };
   }
 
   #discover(limit: number): void {
@@ -63,7 +70,7 @@ export class SecretFiles {
         const path = join(folder, entry.name);
         if (entry.isDirectory()) {
           if (folders.length < limit && !NOT_THE_PROJECTS_OWN.test(entry.name)) folders.push(path);
-        } else if (!this.#files.has(path) && classifyPath(path)) this.#files.set(path, { stamp: '', values: [] });
+        } else if (!this.#files.has(path) && classifyPath(path)) this.#files.set(path, { stamp: '', versions: [] });
       }
     }
   }
@@ -77,8 +84,4 @@ export function readSmallFile(path: string, limit = MOST_BYTES): string | undefi
   } catch {
     return undefined;
   }
-}
-
-function valuesIn(path: string): string[] {
-  return learnFromFile(path, readSmallFile(path) ?? '');
 }

@@ -3,6 +3,7 @@ import { rules } from '../rules/index.ts';
 import type { CustomRule } from '../rules/rule.ts';
 import { CleanTexts } from './clean-texts.ts';
 import { decodedRegions, sourceSpan } from './escapes.ts';
+import { type KnownSetting, KnownSettings } from './known-settings.ts';
 import { KNOWN_VALUE, KnownValues } from './known-values.ts';
 import { customFinder, findByKeyword, surveyText } from './matchers.ts';
 import { findInRuns } from './runs.ts';
@@ -16,6 +17,8 @@ export interface ScanSettings {
   readonly disabledRules?: readonly string[];
   /** Values to find anywhere, whatever their shape. Those under 12 characters are ignored. */
   readonly knownValues?: readonly string[];
+  /** Shorter values, to find after their names. Name and value together must have 12 characters. */
+  readonly knownSettings?: readonly KnownSetting[];
   /** Whether `carryon:allow` on a line exempts that line from the rules. Known values are never exempt. */
   readonly inlineAllow?: boolean;
 }
@@ -40,10 +43,12 @@ export function createScanner(settings: ScanSettings = {}): Scanner {
   const disabled = new Set(settings.disabledRules);
   const custom = (settings.rules ?? []).map(customFinder);
   const known = settings.knownValues?.length ? new KnownValues(settings.knownValues) : undefined;
+  const named = settings.knownSettings?.length ? new KnownSettings(settings.knownSettings) : undefined;
 
   function collect(text: string, depth: number): readonly Finding[] {
     const survey = surveyText(text);
-    const knownSpans = known?.find(text);
+    const [values, afterNames] = [known?.find(text), named?.find(text)];
+    const knownSpans = values && afterNames ? values.concat(afterNames) : (values ?? afterNames);
     return survey || knownSpans || custom.length > 0 ? lookCloser(text, depth, survey, knownSpans) : NO_FINDINGS;
   }
 

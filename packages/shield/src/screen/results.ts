@@ -2,14 +2,14 @@ import { classifyPath } from '../files/classify.ts';
 import { mapValues } from '../json.ts';
 import { placeholdersIn } from './calls.ts';
 import type { Masker } from './masker.ts';
-import { quotedForms, simpleCommands } from './shell.ts';
-import type { Files, Keeper, ToolCall, ToolUse } from './types.ts';
+import { quotedForms } from './shell.ts';
+import { shownBy } from './shown.ts';
+import type { Files, Keeper, ToolCall } from './types.ts';
 
-/** Programs that print the files named to them, whole or in part. */
-const VIEWERS =
-  /^(?:cat|bat|tac|nl|head|tail|less|more|sed|awk|sort|uniq|cut|e?grep|rg|jq|yq|strings|type|Get-Content)$/;
 /** The fields in which tools return what they read. */
 const TEXT_FIELD = /^(?:content|text|stdout|output)$/;
+const DOTENV_LINE = /(?<=^(?: {0,12}\d{1,9}[\t:-]|[<>] )?)(?:export )?[A-Za-z_]\w* ?=.+/gm;
+const SEARCH_HIT = /^([^:\n]{1,400}?)(:\d+:|-\d+-|:(?! ))(.+)/gm;
 
 export interface ResultContext {
   masker: Masker;
@@ -19,28 +19,40 @@ export interface ResultContext {
   withholdsFiles: boolean;
 }
 
-/** The files whose content a call's result shows. */
-export function filesShown(action: ToolUse | undefined): readonly string[] {
-  if (action?.type === 'read') return action.paths;
-  if (action?.type !== 'command') return [];
-  const commands = simpleCommands(action.command.split('<<', 1)[0] ?? '');
-  return commands.flatMap(([program = '', ...words]) => (VIEWERS.test(program.replace(/.*\//, '')) ? words : []));
-}
-
 /** A tool's result, of any shape, as the model may see it. */
 export function maskResult(call: ToolCall, result: unknown, context: ResultContext): unknown {
   const { masker, files } = context;
-  const shown = filesShown(call.action);
-  const checked = shown.filter((path) => !files?.isIgnored(path));
-  if (call.action?.type === 'read' && checked.length < shown.length) masker.allowWithin(result);
+  const shown = shownBy(call);
+  const isRead = call.action?.type === 'read';
+  if (isRead && shown.files.some((path) => files?.isIgnored(path))) masker.allowWithin(result);
 
   let value = hideRestored(call, result, context.keeper);
-  for (const path of checked.flatMap((each) => [each, files?.target(each) ?? each].find(classifyPath) ?? [])) {
+  const rewrite = (change: (text: string) => string) => {
     value = mapValues(value, (text, name) =>
-      text && (name === undefined || TEXT_FIELD.test(name)) ? showSecretFile(path, text, context) : text,
+      text && (name === undefined || TEXT_FIELD.test(name)) ? change(text) : text,
     );
+  };
+  const secretFiles = shown.files.flatMap((path) => asSecretFile(path, files) ?? []);
+  const isMixed = shown.isMixed || secretFiles.length < shown.files.length;
+  for (const path of secretFiles) {
+    const show = (text: string) => showSecretFile(path, text, context);
+    // A dotenv file's lines can be told from the rest of the output. Another's cannot, so all of it counts as theirs.
+    rewrite(isMixed && classifyPath(path)?.id === 'dotenv' ? (text) => text.replace(DOTENV_LINE, show) : show);
   }
-  return masker.mask(value, (call.action?.type === 'read' && shown[0]) || call.tool).value;
+  if (shown.isSearch) rewrite((text) => maskSearchHits(text, context));
+  return masker.mask(value, (isRead && shown.files[0]) || call.tool).value;
+}
+
+/** The path, or else the one that it links to, if it names a secret file that the user has not exempted. */
+export function asSecretFile(path: string, files: Files | undefined): string | undefined {
+  const secret = classifyPath(path) ? path : files?.target(path);
+  return secret && classifyPath(secret) && !files?.isIgnored(path) ? secret : undefined;
+}
+
+function maskSearchHits(text: string, context: ResultContext): string {
+  return text.replace(SEARCH_HIT, (hit, path: string, gutter: string, line: string) =>
+    classifyPath(path) && !context.files?.isIgnored(path) ? path + gutter + showSecretFile(path, line, context) : hit,
+  );
 }
 
 function showSecretFile(path: string, text: string, { masker, withholdsFiles }: ResultContext): string {

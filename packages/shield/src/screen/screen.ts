@@ -1,7 +1,6 @@
-import { classifyPath } from '../files/classify.ts';
 import { screenCall } from './calls.ts';
 import { Masker } from './masker.ts';
-import { maskResult } from './results.ts';
+import { asSecretFile, maskResult } from './results.ts';
 import type { Files, Keeper, ScreenEvent, ScreenPolicy, ToolCall, Verdict } from './types.ts';
 
 /** For the agent, the first time that it meets a placeholder. */
@@ -76,10 +75,8 @@ export class Screen {
 
   /** A file that is about to be attached to a prompt as it is, where it could not be shown as a secret file is. */
   mention(path: string): Verdict[] {
-    const isSecret =
-      !this.files?.isIgnored(path) && (classifyPath(path) ?? classifyPath(this.files?.target(path) ?? path));
     const reason = `carryon: ${path} is a secret file, so it was not attached. Read it with a tool to see it with its values masked.`;
-    return isSecret ? [{ type: 'deny', reason }] : [];
+    return asSecretFile(path, this.files) ? [{ type: 'deny', reason }] : [];
   }
 
   call(call: ToolCall): Verdict[] {

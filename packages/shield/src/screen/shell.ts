@@ -1,37 +1,37 @@
-import { parse } from 'shell-quote';
-import { findPlaceholders, placeholderSpans } from '../placeholder.ts';
+import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import { placeholderSpans } from '../placeholder.ts';
 
 /** Substitutions and here-documents, inside which neither the program nor the quoting can be told from the words. */
 const NESTED = /\$\(|`|<<|[<>]\(|\$'/;
-const SEPARATORS = new Set(['|', '|&', '||', '&&', ';', ';;', '&', '(', ')']);
 const PLAIN_VALUE = /^[\w@%+=:,./-]+$/;
 
-/** The words of each simple command in a command line, as well as they can be told. */
-export function simpleCommands(command: string): string[][] {
-  const commands: string[][] = [[]];
-  const oneLine = command.replaceAll('\\\n', ' ').replaceAll('\n', ' ; ');
-  try {
-    for (const token of parse(oneLine, (name) => `$${name}`)) {
-      if (typeof token === 'string') commands.at(-1)?.push(token);
-      else if ('pattern' in token) commands.at(-1)?.push(token.pattern);
-      else if ('comment' in token) return [];
-      else if (SEPARATORS.has(token.op)) commands.push([]);
-    }
-  } catch {
-    return [];
-  }
-  return commands.filter((words) => words.length > 0);
+export function nodesOf(source: string): SyntaxNode[] {
+  const nodes: SyntaxNode[] = [];
+  const visit = (node: SyntaxNode) => {
+    nodes.push(node);
+    forEachChild(node, visit);
+  };
+  visit(parse(source));
+  return nodes;
+}
+
+export const isCommand = (node: SyntaxNode): node is Command => node.type === 'Command';
+
+/** Whether this keeps the names in a script from being taken for the programs that they usually are. */
+function isMisleading(node: SyntaxNode): boolean {
+  if (node.type === 'Script') return Boolean(node.errors?.length);
+  if (node.type === 'Assignment') return /^(?:PATH$|LD_|DYLD_)/.test(node.name);
+  return node.type === 'Function' || (isCommand(node) && /^(?:export|alias)$/.test(node.name?.value ?? ''));
 }
 
 /** The programs that a placeholder is handed to, or undefined if that cannot be told for certain. */
-export function programsGiven(command: string, placeholder: string): string[] | undefined {
-  if (NESTED.test(command) || /\(\s*\)/.test(command)) return undefined;
-  const commands = simpleCommands(command);
-  // These, like the function definition above, could change what a name runs.
-  if (commands.some(([first = '']) => /^(?:export$|alias$|function$|PATH=|LD_|DYLD_)/.test(first))) return undefined;
-  const programs = commands
-    .filter((words) => words.some((word) => word.includes(placeholder)))
-    .map((words) => words.find((word) => !/^\w+=/.test(word) || findPlaceholders(word).length === 0));
+export function programsGiven(source: string, placeholder: string): string[] | undefined {
+  const nodes = nodesOf(source);
+  if (NESTED.test(source) || nodes.some(isMisleading)) return undefined;
+  const commands = nodes.filter(isCommand);
+  const programs = placeholderSpans(source)
+    .filter(({ start, end }) => source.slice(start, end) === placeholder)
+    .map(({ start }) => commands.find(({ pos, end }) => pos <= start && start < end)?.name?.value);
   return programs.length > 0 && programs.every((program) => program !== undefined) ? programs : undefined;
 }
 
