@@ -33,6 +33,7 @@ export type { Model, ModelAnswer, ModelCall } from './ports/model.ts';
 export {
   addSkipped,
   type Chunk,
+  type Draft,
   NONE_SKIPPED,
   type SessionFacts,
   type Skipped,

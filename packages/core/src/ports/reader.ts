@@ -1,5 +1,10 @@
 import type { Event } from '../models/event.ts';
 
+type Without<T, Keys extends PropertyKey> = T extends unknown ? Omit<T, Keys> : never;
+
+/** An event before a reader has given it its id, time and agent. `key` is its identity in the source, if not its record's. */
+export type Draft = Without<Event, 'id' | 'at' | 'agent'> & { key?: string };
+
 /** What a transcript says about its session. */
 export interface SessionFacts {
   /** The harness's own id. */

@@ -1,5 +1,6 @@
 /** All that an adapter needs of core. It loads no zod, so it stays small inside a harness. */
 export type { Action, Outcome } from '../models/event.ts';
+export { printable } from '../text.ts';
 export { EngineClient } from './client.ts';
 export type { Transport } from './connection.ts';
 export { type EffectOf, effectOf, rewritten, textsOf } from './effects.ts';

@@ -1,6 +1,5 @@
-import type { Outcome, TaskChange } from '@carryon/core';
+import type { Draft, Outcome, TaskChange } from '@carryon/core';
 import * as z from 'zod';
-import type { Draft } from './drafts.ts';
 import { lax } from './records.ts';
 
 const text = lax(z.string());

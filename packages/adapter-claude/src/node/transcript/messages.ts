@@ -1,8 +1,8 @@
+import type { Draft } from '@carryon/core';
 import { printable, type Usage } from '@carryon/core';
 import { actionOf, outcomeOf } from '../../tools.ts';
 import { consequences, STATEFUL_TOOLS } from './consequences.ts';
 import { inTag, textOf, unwrapped } from './content.ts';
-import type { Draft } from './drafts.ts';
 import type { Block, RecordOf, TranscriptRecord } from './records.ts';
 import { typedMessage } from './typed.ts';
 

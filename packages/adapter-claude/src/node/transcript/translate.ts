@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
-import type { Event, SessionFacts } from '@carryon/core';
+import type { Draft, Event, SessionFacts } from '@carryon/core';
 import { type Branches, beginTurn, followRecord } from './branches.ts';
-import type { Draft } from './drafts.ts';
 import { type Conversation, draftsOf } from './messages.ts';
 import type { TranscriptRecord } from './records.ts';
 

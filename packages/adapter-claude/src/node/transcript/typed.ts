@@ -1,5 +1,5 @@
+import type { Draft } from '@carryon/core';
 import { inTag, unwrapped } from './content.ts';
-import type { Draft } from './drafts.ts';
 import type { Block } from './records.ts';
 
 const FROM_AGENTS = /^\s*<(?:task-notification|teammate-message|agent-message|cross-session-message|channel)[\s>]/;
