@@ -11,6 +11,8 @@ export interface ToolCall {
 
 /** One response of the scripted model. */
 export interface Response {
+  /** Sent as a signed block, which a client has to send back unchanged. */
+  thinking?: string;
   text?: string;
   calls?: ToolCall[];
   /** The size of the context to report, which is what makes a client compact. */
@@ -25,7 +27,13 @@ export interface ModelRequest {
   raw: string;
   /** Every string in its messages, one to a line, for asserting on what the model was told. */
   text: string;
-  body: { model?: string; stream?: boolean; tools?: { name: string }[]; messages?: unknown[] };
+  body: {
+    model?: string;
+    stream?: boolean;
+    tools?: { name: string }[];
+    tool_choice?: { type: string };
+    messages?: { role: string; content: unknown }[];
+  };
 }
 
 /** A response, or a function that makes one from the request. */
@@ -36,12 +44,13 @@ export interface ModelServer {
   url: string;
   /** Every request so far, oldest first. */
   requests: ModelRequest[];
-  /** Queues responses. A `lane` answers only conversations whose first message holds that text, such as a subagent's. */
+  /** Queues responses. A `lane` answers only conversations that open with that text, such as a subagent's. */
   script(steps: Step[], lane?: string): void;
   close(): Promise<void>;
 }
 
-const SUMMARY_REQUEST = /create a detailed summary of/i;
+/** How Claude Code and omp ask for a summary. */
+const SUMMARY_REQUEST = /create a detailed summary of|<conversation>/i;
 const STOCK: Record<string, string> = {
   compaction: '<summary>A summary that keeps no detail.</summary>',
   side: 'A side reply.',
@@ -57,11 +66,12 @@ export async function startModelServer(): Promise<ModelServer> {
   const requests: ModelRequest[] = [];
   const scripts = new Map<string, Step[]>();
 
-  function kindOf({ messages = [], tools }: ModelRequest['body']): string {
-    if (SUMMARY_REQUEST.test(JSON.stringify(messages.slice(-2)))) return 'compaction';
+  function kindOf({ messages = [], tools, tool_choice }: ModelRequest['body']): string {
+    if (tool_choice?.type === 'none' || SUMMARY_REQUEST.test(JSON.stringify(messages.slice(-2)))) return 'compaction';
     if (!tools?.length) return 'side';
-    const first = JSON.stringify(messages[0]);
-    return [...scripts.keys()].find((lane) => lane !== 'main' && first.includes(lane)) ?? 'main';
+    const answered = messages.findIndex(({ role }) => role === 'assistant');
+    const opening = JSON.stringify(answered < 0 ? messages : messages.slice(0, answered));
+    return [...scripts.keys()].find((lane) => lane !== 'main' && opening.includes(lane)) ?? 'main';
   }
 
   const server = createServer(async (incoming, outgoing) => {
@@ -97,13 +107,18 @@ export async function startModelServer(): Promise<ModelServer> {
   };
 }
 
-function toMessage({ text, calls = [], contextTokens = 100 }: Response, number: number, model: string | undefined) {
+function toMessage(
+  { thinking, text, calls = [], contextTokens = 100 }: Response,
+  number: number,
+  model: string | undefined,
+) {
   return {
     id: `msg_scripted_${number}`,
     type: 'message',
     role: 'assistant',
     model,
     content: [
+      ...(thinking ? [{ type: 'thinking', thinking, signature: `signature-${number}` }] : []),
       ...(text ? [{ type: 'text', text }] : []),
       ...calls.map(({ tool, input = {} }, index) => ({
         type: 'tool_use',
@@ -127,18 +142,27 @@ function sendJson(outgoing: ServerResponse, status: number, value: object): void
   outgoing.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
 }
 
+/** A block's fields as they are at its start, and then the deltas that fill them. */
+function inPieces(block: ReturnType<typeof toMessage>['content'][number]): object[] {
+  if ('text' in block) return [{ text: '' }, { type: 'text_delta', text: block.text }];
+  if ('input' in block) return [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }];
+  const { thinking, signature } = block;
+  return [
+    { thinking: '', signature: '' },
+    { type: 'thinking_delta', thinking },
+    { type: 'signature_delta', signature },
+  ];
+}
+
 function sendStream(outgoing: ServerResponse, message: ReturnType<typeof toMessage>): void {
   const send = (type: string, data: object) =>
     outgoing.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
   send('message_start', { message: { ...message, content: [], stop_reason: null } });
   for (const [index, block] of message.content.entries()) {
-    const [empty, delta] =
-      'text' in block
-        ? [{ text: '' }, { type: 'text_delta', text: block.text }]
-        : [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }];
+    const [empty, ...deltas] = inPieces(block);
     send('content_block_start', { index, content_block: { ...block, ...empty } });
-    send('content_block_delta', { index, delta });
+    for (const delta of deltas) send('content_block_delta', { index, delta });
     send('content_block_stop', { index });
   }
   send('message_delta', { delta: { stop_reason: message.stop_reason, stop_sequence: null }, usage: message.usage });
