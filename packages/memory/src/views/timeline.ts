@@ -45,12 +45,17 @@ export async function timeline(
   const isWanted = (path: string) => file === undefined || `/${namesIn(path).join('/')}`.endsWith(ending);
 
   const changes = new Map<string, { change: Change; session: Session }>();
+  const madeIn = new Map<string, string>();
   for (const call of (await store.eventsAt(postings)).sort(
     (a, b) => b.at.localeCompare(a.at) || b.position - a.position,
   )) {
     const paths = call.kind === 'call' && call.action?.type === 'edit' ? call.action.paths.filter(isWanted) : [];
     const session = paths.length > 0 ? await store.session(call.sessionId) : undefined;
     if (!session || (await archive.excludes(session)) || (await failed(archive, call))) continue;
+    // A fork begins with a copy of its parent's edits.
+    const edit = JSON.stringify([call.at, paths]);
+    if ((madeIn.get(edit) ?? session.id) !== session.id) continue;
+    madeIn.set(edit, session.id);
     const [prompt] = await store.events(session.id, { kind: 'prompt', before: call.position, limit: 1 });
     const key = prompt?.id ?? session.id;
     if (!changes.has(key) && changes.size === limit) break;
