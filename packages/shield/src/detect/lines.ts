@@ -1,7 +1,7 @@
 import type { Span } from './span.ts';
 
 /** What tools put before a line: a number from `cat -n` or a file viewer, or the path and number from grep. */
-export const GUTTER = String.raw`(?: {0,12}\d{1,9}(?:\t|→|:| ?[|│] ?)|[\w./\\~-]{1,200}?(?::\d{1,9}:|-\d{1,9}-))`;
+export const GUTTER = String.raw`(?:[ *]{0,12}\d{1,9}(?:\t|→|:| ?[|│] ?)|[\w./\\~-]{1,200}?(?::\d{1,9}:|-\d{1,9}-))`;
 const LEADING_GUTTER = new RegExp(`^${GUTTER}`);
 
 export interface Line {

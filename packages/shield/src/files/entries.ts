@@ -15,9 +15,14 @@ export interface Entry extends Span {
  */
 export function entriesOf(format: FileFormat, text: string): Entry[] {
   const lines = [...linesOf(text)].filter((line) => line.text.trim() !== '');
-  const isNumbered = lines.slice(0, 3).every((line) => /^ *\d+[\t→]/.test(line.text));
-  return READERS[format](isNumbered ? lines.map(withoutGutter) : lines);
+  const content = lines.filter((line) => !VIEWER_NOTE.test(line.text));
+  const isNumbered = content.length > 0 && content.slice(0, 3).every((line) => NUMBER.test(line.text));
+  return READERS[format](isNumbered ? content.map(withoutGutter) : lines);
 }
+
+const NUMBER = /^[ *]*\d+[\t→:|]/;
+/** What a viewer puts around numbered lines: a header such as `[.env#4F2A]`, a gap, or where to read on. */
+const VIEWER_NOTE = /^(?:\[.*\]|…|\.\.\.)$/;
 
 const READERS: Record<FileFormat, (lines: readonly Line[]) => Entry[]> = {
   settings: readSettings,

@@ -51,8 +51,9 @@ export function screenCall(
         'that secret has characters that need quoting. Use it in a simple command, with no substitution or here-document.',
       );
     }
+    // A tool may also take variables for the command, which need no quoting.
     const value = mapValues(input, (text, name) =>
-      text === action.command && name !== 'description' ? command : text,
+      name === 'description' ? text : text === action.command ? command : restore(text, lookUp).text,
     );
     return [
       { type: 'rewrite', value },
