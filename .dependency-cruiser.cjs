@@ -8,6 +8,7 @@ const MAY_IMPORT = {
   testkit: ['core'],
   engine: ['core', 'memory', 'shield', 'gauge'],
   'adapter-claude': ['core', 'shield', 'gauge'],
+  'adapter-omp': ['core', 'shield', 'gauge'],
 };
 
 module.exports = {

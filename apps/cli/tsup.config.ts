@@ -19,5 +19,6 @@ export default defineConfig({
   },
   async onSuccess() {
     cpSync('../../packages/adapter-claude/plugin', 'dist/plugins/claude', { recursive: true });
+    cpSync('../../packages/adapter-omp/dist/plugin', 'dist/plugins/omp', { recursive: true });
   },
 });

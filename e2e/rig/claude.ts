@@ -1,11 +1,12 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { type ModelRequest, type ModelServer, type Step, startModelServer } from '@carryon/testkit';
 import { onTestFinished } from 'vitest';
-import { CLI, Scratch } from '../../test-support/scratch.ts';
+import { CLI } from '../../test-support/scratch.ts';
+import { Client } from './client.ts';
 import { Terminal, until } from './terminal.ts';
 
 export const CLAUDE =
@@ -16,12 +17,12 @@ const PERMISSIONS = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash
 export type Mode = 'mod' | 'hooks';
 
 /** The real Claude Code client, in a scratch home, against a scripted model. */
-export class Claude extends Scratch {
+export class Claude extends Client {
   #turns = 0;
   #terminals = 0;
 
-  private constructor(readonly model: ModelServer) {
-    super();
+  private constructor(model: ModelServer) {
+    super(model);
     Object.assign(this.env, {
       SHELL: '/bin/bash',
       TERM: 'xterm-256color',
@@ -141,32 +142,9 @@ export class Claude extends Scratch {
     this.env.PATH += `:${this.root}`;
   }
 
-  mainRequests(from = 0): ModelRequest[] {
-    return this.model.requests.slice(from).filter(({ kind }) => kind === 'main');
-  }
-
   /** A step that writes a file in the project. */
   writes(path: string, content = 'text\n'): Step {
     return { calls: [{ tool: 'Write', input: { file_path: join(this.project, path), content } }] };
-  }
-
-  /** Ids of the running processes that have this scratch home and whose command line matches. Linux only. */
-  processes(command = /claude|carryon\.js/): number[] {
-    const read = (pid: string, name: string) => {
-      try {
-        return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-      } catch {
-        return '';
-      }
-    };
-    return readdirSync('/proc')
-      .filter((pid) => /^\d+$/.test(pid) && read(pid, 'environ').includes(`HOME=${this.home}\0`))
-      .filter((pid) => command.test(read(pid, 'cmdline')) && !read(pid, 'comm').startsWith('tmux'))
-      .map(Number);
-  }
-
-  engines(): number[] {
-    return this.processes(/carryon\.js\0serve/);
   }
 }
 

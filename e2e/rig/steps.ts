@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { ModelRequest, Response } from '@carryon/testkit';
 import { filesHolding } from '../../test-support/secrets.ts';
-import type { Claude } from './claude.ts';
+import type { Client } from './client.ts';
 
 export const call = (tool: string, input: object = {}, more: Response = {}): Response => ({
   calls: [{ tool, input }],
@@ -21,31 +21,31 @@ export function seen(request: ModelRequest, pattern: RegExp): string {
 export const placeholderOf = (request: ModelRequest, name: string) =>
   seen(request, new RegExp(`${name}=(\\{\\{\\w+\\}\\})`));
 
-export const readIn = (claude: Claude, path: string) => readFileSync(join(claude.project, path), 'utf8');
+export const readIn = (client: Client, path: string) => readFileSync(join(client.project, path), 'utf8');
 
 /** Arguments that add the MCP server `demo`, which serves mcp-get.txt and mcp-fail.txt, and writes mcp-sent.txt. */
-export function demoServer(claude: Claude): string[] {
-  const files = ['mcp-get.txt', 'mcp-fail.txt', 'mcp-sent.txt'].map((name) => join(claude.project, name));
+export function demoServer(client: Client): string[] {
+  const files = ['mcp-get.txt', 'mcp-fail.txt', 'mcp-sent.txt'].map((name) => join(client.project, name));
   const demo = {
     command: process.execPath,
     args: [fileURLToPath(new URL('./mcp-server.mjs', import.meta.url)), ...files],
   };
-  return ['--mcp-config', claude.write('../mcp.json', JSON.stringify({ mcpServers: { demo } }))];
+  return ['--mcp-config', client.write('../mcp.json', JSON.stringify({ mcpServers: { demo } }))];
 }
 
 /** The names of the secrets that reached the model, carryon's files or its archive, each with where. */
-export function leaks(claude: Claude, secrets: Record<string, string>): string[] {
-  const sessions: { id: string }[] = claude.json(['sessions', '--all']).sessions;
-  const archived = sessions.map(({ id }) => claude.carryon(['show', id, '--events', '--json']).stdout).join();
+export function leaks(client: Client, secrets: Record<string, string>): string[] {
+  const sessions: { id: string }[] = client.json(['sessions', '--all']).sessions;
+  const archived = sessions.map(({ id }) => client.carryon(['show', id, '--events', '--json']).stdout).join();
   return Object.entries(secrets).flatMap(([name, secret]) => {
     // Its end alone, since Markdown escapes the underscore in a prefix.
     const text = secret.slice(-14);
-    const requests = claude.model.requests
+    const requests = client.model.requests
       .filter(({ raw }) => raw.includes(text))
       .map(({ kind }) => `a ${kind} request`);
     const places = [
       ...new Set(requests),
-      ...filesHolding(claude.carryonHome, text),
+      ...filesHolding(client.carryonHome, text),
       ...(archived.includes(text) ? ['the archive'] : []),
     ];
     return places.map((place) => `${name} in ${place}`);

@@ -5,18 +5,32 @@ import {
   claudeModel,
   claudePluginDir,
   claudeReader,
+  HOOKS,
   hasStatusLine,
   installedPlugin,
   installPlugin,
+  MOD,
   removeStatusLine,
   uninstallPlugin,
 } from '@carryon/adapter-claude/node';
-import type { Model, TranscriptReader } from '@carryon/core';
+import {
+  EXTENSION,
+  HEADLESS,
+  hasOmpPlugin,
+  installOmpPlugin,
+  ompPluginDir,
+  ompReader,
+  ompRoot,
+  uninstallOmpPlugin,
+} from '@carryon/adapter-omp/node';
+import type { Declaration, Model, TranscriptReader } from '@carryon/core';
 
 /** What the CLI needs of each harness that it supports. */
 export interface Harness {
   name: string;
   title: string;
+  /** Its ways of attaching, the usual one first. */
+  declarations: [Declaration, ...Declaration[]];
   reader: TranscriptReader;
   /** Its own CLI, for autonote and distill. */
   model?: Model;
@@ -40,6 +54,7 @@ export const HARNESSES: Harness[] = [
   {
     name: 'claude',
     title: 'Claude Code',
+    declarations: [MOD, HOOKS],
     reader: claudeReader(env),
     model: claudeModel(env),
     pluginDir: claudePluginDir(env),
@@ -48,6 +63,18 @@ export const HARNESSES: Harness[] = [
     install: ({ mod }) => installPlugin(env, { command: CARRYON, mod, source: beside('./plugins/claude') }),
     uninstall: () => [removeStatusLine(env), uninstallPlugin(env)].includes(true),
     currentSession: env.CLAUDE_CODE_SESSION_ID || undefined,
+  },
+  {
+    name: 'omp',
+    title: 'omp',
+    declarations: [EXTENSION, HEADLESS],
+    reader: ompReader(env),
+    pluginDir: ompPluginDir(env),
+    isPresent: () => existsSync(ompRoot(env)),
+    isInstalled: () => hasOmpPlugin(env),
+    install: () => installOmpPlugin(env, { command: CARRYON, source: beside('./plugins/omp') }),
+    uninstall: () => uninstallOmpPlugin(env),
+    currentSession: env.CARRYON_SESSION_ID || undefined,
   },
 ];
 

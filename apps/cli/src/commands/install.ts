@@ -27,7 +27,7 @@ export const install = new Command('install')
       throw new CarryonError(
         'no-harness',
         'No supported harness has been run by this user.',
-        'Name one: `carryon install claude`.',
+        'Name one: `carryon install claude` or `carryon install omp`.',
       );
     }
     const question = `Add ${chosen.map(({ pluginDir }) => pluginDir).join(' and ')}, and read your past sessions?`;

@@ -1,0 +1,66 @@
+import { effectOf, rewritten, textsOf } from '@carryon/core/client';
+import type { CommandContext } from './api.ts';
+import { contextReport } from './context-report.ts';
+import type { Conversation } from './conversation.ts';
+import { followSession } from './lifecycle.ts';
+import type { Command } from './runtime.ts';
+
+/** Runs `/carryon:NAME`. The engine answers most by itself. For the rest, the model is given their instructions. */
+export async function runCommand(
+  conversation: Conversation,
+  { name, instructions }: Pick<Command, 'name'> & Partial<Command>,
+  typed = '',
+): Promise<void> {
+  const { dispatch } = conversation;
+  await followSession(conversation);
+  const typing = typed ? await dispatch({ type: 'typing', text: typed }) : [];
+  const denial = effectOf(typing, 'deny');
+  if (denial) return conversation.tell(denial.reason, 'warning');
+
+  const args = rewritten(typed, typing).trim();
+  const { session } = conversation;
+  const effects = await dispatch({ type: 'command', session, name, args, context: contextReport(conversation) });
+  conversation.pending.push(...textsOf(effects, 'inject'));
+  const [relay, reply] = [effectOf(effects, 'relay'), effectOf(effects, 'reply')];
+  if (relay) return clearAndGoOn(conversation, relay.prompt);
+  if (reply) return conversation.tell(reply.text, 'info');
+  if (!instructions) return;
+  conversation.pending.push(instructions.replaceAll('$ARGUMENTS', () => args));
+  await send(conversation, `/carryon:${name} ${args}`.trim(), 'user');
+}
+
+/** A relay that was decided as the turn stopped can only begin once the handlers for its end have returned. */
+export function relayIfDue(conversation: Conversation): void {
+  const { relayPrompt, context } = conversation;
+  conversation.relayPrompt = undefined;
+  if (relayPrompt) context.setTimeout(() => clearAndGoOn(conversation, relayPrompt), 0);
+}
+
+async function clearAndGoOn(conversation: Conversation, prompt: string): Promise<void> {
+  try {
+    const context = commandContext(conversation);
+    await context.waitForIdle();
+    const { cancelled } = await context.newSession({ parentSession: context.sessionManager.getSessionFile() });
+    if (cancelled) throw new Error('another extension refused a new session');
+    await send(conversation, prompt, 'agent');
+  } catch (error) {
+    const cause = error instanceof Error ? error.message : error;
+    conversation.tell(`carryon: The relay stopped (${cause}). Its handoff is written: /new delivers it.`, 'warning');
+  }
+}
+
+/** Only a command is handed a context that can start a session. For a key or a turn's end, omp's SDK makes one. */
+function commandContext({ api, context }: Conversation): CommandContext {
+  if ('newSession' in context) return context as CommandContext;
+  const agents = api.pi.AgentRegistry?.global().list();
+  const runner = agents?.find(({ session }) => session?.sessionManager === context.sessionManager)?.session
+    ?.extensionRunner;
+  if (!runner) throw new Error('this version of omp lets only a command start a session');
+  return runner.createCommandContext();
+}
+
+async function send(conversation: Conversation, text: string, attribution: 'user' | 'agent'): Promise<void> {
+  const { api, context } = conversation;
+  conversation.ownPrompt = text;
+  api.sendUserMessage(text, { attribution, ...(!context.isIdle() && { deliverAs: 'followUp' }) });
+}

@@ -1,0 +1,134 @@
+import { type Effect, effectOf, type HostEvent, type HostSession, textsOf } from '@carryon/core/client';
+import { sessionId } from '../conventions.ts';
+import type { Api, Context, ToolEvent } from './api.ts';
+import { type Decide, Engine } from './engine.ts';
+import { Execution } from './execution.ts';
+import { GaugeLine } from './gauge-line.ts';
+import { MaskedOnce } from './masked-once.ts';
+import type { Runtime } from './runtime.ts';
+
+/** omp waits 30 s for a handler, and then goes on with the raw text. */
+const DEADLINE_MS = 20_000;
+
+/** What the conversations in one omp process share. */
+export class Shared {
+  readonly engines = new Map<string, Engine>();
+  readonly execution = new Execution();
+  /** The conversation that a subagent which starts now works for. */
+  main: Conversation | undefined;
+
+  constructor(readonly runtime: Runtime) {}
+}
+
+/** What the extension knows of one agent between events. omp makes an extension anew for each subagent. */
+export class Conversation {
+  /** The last session that the engine was told has started. */
+  started: HostSession | undefined;
+  /** Text for the model, to go with the next prompt or tool result. */
+  pending: string[] = [];
+  /** A prompt that is on its way from us, and that nobody typed. */
+  ownPrompt: string | undefined;
+  /** To start the next context with, once this turn is over. */
+  relayPrompt: string | undefined;
+  /** Each call that has no result yet: its input as the model gave it, and whether another tool made it. */
+  readonly calls = new Map<string, { input: ToolEvent['input']; isNested: boolean }>();
+  readonly messages = new MaskedOnce();
+  readonly systemPrompt = new MaskedOnce();
+  readonly requestParts = new MaskedOnce();
+  readonly gauge = new GaugeLine();
+  /** Set in a subagent. */
+  readonly parent: Conversation | undefined;
+  #changes: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly api: Api,
+    readonly shared: Shared,
+    /** The one that came with the latest event. */
+    public context: Context,
+  ) {
+    const isSubagent = context.sessionManager.getBranch().some(({ type }) => type === 'session_init');
+    this.parent = isSubagent ? shared.main : undefined;
+    if (!this.parent) shared.main = this;
+  }
+
+  /** The subagent's id, if this is one. */
+  get agent(): string | undefined {
+    return this.parent && this.context.sessionManager.getSessionId();
+  }
+
+  /** The session that events belong to. */
+  get session(): HostSession {
+    return this.parent?.session ?? this.started ?? this.presentSession();
+  }
+
+  /** The session that omp is in now, which the engine may not have heard of. */
+  presentSession(): HostSession {
+    const { sessionManager, cwd, hasUI } = this.context;
+    const boundary = sessionManager.getBranch().findLast(({ type }) => type === 'reset_boundary');
+    const id = sessionId(sessionManager.getSessionId(), boundary?.id);
+    return { id, transcript: sessionManager.getSessionFile() ?? '', cwd, attended: hasUI };
+  }
+
+  /** Runs changes of session one at a time, since omp does not wait for every handler. */
+  inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.#changes.then(change);
+    this.#changes = done.catch(() => {});
+    return done;
+  }
+
+  /** The effects of an event, with its notices and its gauge already shown. */
+  readonly dispatch: Decide = async (event: HostEvent): Promise<Effect[]> => {
+    const effects = await this.#engine.dispatch(event);
+    for (const text of textsOf(effects, 'notify')) this.tell(`carryon: ${text}`, 'warning');
+    const gauge = effectOf(effects, 'gauge');
+    if (gauge && !this.parent) this.gauge.draw(this.context, gauge);
+    return effects;
+  };
+
+  /**
+   * Does work that must not fail open. If it throws or stalls, it is done again with the standby shield alone, and if
+   * that throws too, `withhold` answers for it.
+   */
+  async closed<T>(work: (decide: Decide) => Promise<T>, withhold: () => T): Promise<T> {
+    const waiting = new AbortController();
+    try {
+      const deadline = this.shared.runtime.transport.sleep(DEADLINE_MS, waiting.signal);
+      return await Promise.race([work(this.dispatch), deadline.then(() => Promise.reject(new Error('Too slow')))]);
+    } catch {
+      try {
+        return await work(this.#engine.screen);
+      } catch (error) {
+        const withheld = withhold();
+        this.tell(`carryon: Some text could not be masked, so it was held back from the model. (${error})`, 'warning');
+        return withheld;
+      }
+    } finally {
+      waiting.abort();
+    }
+  }
+
+  /** It never throws: that would make omp skip the handler that is masking. */
+  tell(text: string, tone: 'info' | 'warning'): void {
+    const { hasUI, ui } = (this.parent ?? this).context;
+    try {
+      if (hasUI) ui.notify(text, tone);
+      else this.shared.runtime.log(text);
+    } catch {
+      // The screen is gone, as it is while omp exits.
+    }
+  }
+
+  /** Stops the turn without waiting, which would hang. */
+  abort(): void {
+    Promise.resolve(this.context.abort()).catch(() => {});
+  }
+
+  get #engine(): Engine {
+    if (this.parent) return this.parent.#engine;
+    const { engines, runtime } = this.shared;
+    const { cwd } = this.started ?? this.context;
+    const engine = engines.get(cwd) ?? new Engine(runtime, this.context);
+    engines.set(cwd, engine);
+    return engine;
+  }
+}

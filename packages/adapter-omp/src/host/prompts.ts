@@ -1,0 +1,65 @@
+import { effectOf, rewritten, textsOf } from '@carryon/core/client';
+import { OURS } from '../conventions.ts';
+import type { Answer, Payload, Result } from './api.ts';
+import { masked } from './content.ts';
+import { contextReport } from './context-report.ts';
+import type { Conversation } from './conversation.ts';
+import type { Decide } from './engine.ts';
+import { followSession } from './lifecycle.ts';
+
+/** Shell and Python lines, and omp's commands that are given credentials. They need the real value. */
+const RUNS_HERE = /^(?:!|\$\$?\s|\/(?:login|mcp|ssh|join|collab|marketplace|plugins?|setup)(?:\s|$))/;
+
+/** What is typed in the terminal, before omp saves it or asks a model for the session's title. It fails closed. */
+export async function onInput(conversation: Conversation, { text }: Payload<'input'>): Result<'input'> {
+  if (RUNS_HERE.test(text)) return undefined;
+  return conversation.closed<Answer<'input'>>(
+    async (decide) => {
+      const effects = await decide({ type: 'typing', text });
+      const denial = effectOf(effects, 'deny');
+      if (denial) conversation.tell(denial.reason, 'warning');
+      return denial ? { handled: true } : { text: rewritten(text, effects) };
+    },
+    () => ({ handled: true }),
+  );
+}
+
+/** Every prompt, however it came. It delivers what is pending, and masks the system prompt, failing closed. */
+export function onPrompt(
+  conversation: Conversation,
+  { prompt, systemPrompt }: Payload<'before_agent_start'>,
+): Result<'before_agent_start'> {
+  const isOwn = prompt === conversation.ownPrompt;
+  if (isOwn) conversation.ownPrompt = undefined;
+  return conversation.closed<Answer<'before_agent_start'>>(
+    async (decide) => {
+      // Only the first attempt waits for the engine.
+      if (decide === conversation.dispatch) await followSession(conversation).catch(() => {});
+      const denial = isOwn || conversation.parent ? undefined : await announce(conversation, decide, prompt);
+      if (denial) {
+        conversation.tell(denial, 'warning');
+        return void conversation.abort();
+      }
+      const safe = await conversation.systemPrompt.map(systemPrompt, (parts) => masked(decide, parts, 'system prompt'));
+      const content = conversation.pending.splice(0).join('\n\n');
+      return {
+        ...(safe !== systemPrompt && { systemPrompt: safe }),
+        ...(content && { message: { customType: OURS, content, display: false } }),
+      };
+    },
+    () => void conversation.abort(),
+  );
+}
+
+/** Returns the reason, if the prompt is refused. The message itself is masked with the others, in `context`. */
+async function announce(conversation: Conversation, decide: Decide, prompt: string): Promise<string | undefined> {
+  const { context, session, pending } = conversation;
+  // Only the terminal fires `input`.
+  const typing = context.mode === 'tui' ? [] : await decide({ type: 'typing', text: prompt });
+  const refusal = effectOf(typing, 'deny');
+  if (refusal) return refusal.reason;
+  const text = await masked(decide, rewritten(prompt, typing), 'prompt');
+  const effects = await decide({ type: 'prompt', session, text, context: contextReport(conversation) });
+  pending.push(...textsOf(effects, 'inject'));
+  return effectOf(effects, 'deny')?.reason;
+}

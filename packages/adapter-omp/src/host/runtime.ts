@@ -1,0 +1,20 @@
+import type { Transport } from '@carryon/core/client';
+
+/** A `/carryon:` command, with what the model is told if the engine does not answer it. */
+export interface Command {
+  name: string;
+  description: string;
+  instructions: string;
+}
+
+/** All that the extension needs of the process around it. */
+export interface Runtime {
+  env: Readonly<Record<string, string | undefined>>;
+  pid: number;
+  transport: Transport<unknown>;
+  commands(): Promise<Command[]>;
+  /** `path` with the folder of the `carryon` launcher added. */
+  withLauncher(path: string | undefined): string;
+  /** Tells the user, where omp has no screen to do it on. */
+  log(text: string): void;
+}

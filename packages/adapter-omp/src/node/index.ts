@@ -1,0 +1,4 @@
+export { EXTENSION, HEADLESS } from '../declarations.ts';
+export { ompRoot } from './folders.ts';
+export { hasOmpPlugin, type InstallOptions, installOmpPlugin, ompPluginDir, uninstallOmpPlugin } from './install.ts';
+export { ompReader } from './sessions/reader.ts';

@@ -1,0 +1,138 @@
+import { hash } from 'node:crypto';
+import { type FileHandle, open } from 'node:fs/promises';
+import { type Chunk, type Line, NONE_SKIPPED, readLines, type TranscriptReader } from '@carryon/core';
+import { sessionFolders } from '../folders.ts';
+import { isKnown, parseEntry } from './entries.ts';
+import { entriesIn, idInName, isAdvisor, subagentFiles, subagentOf, withSpilledOutput } from './folder.ts';
+import { type Position, Tree } from './tree.ts';
+
+/** Bytes of a file to a chunk, and so to a transaction: it bounds memory, and how long other writers wait. */
+const CHUNK_BYTES = 4 << 20;
+const LINES_SAMPLED = 50;
+
+interface Cursor {
+  version: 1;
+  offset: number;
+  /** Of the bytes just before `offset`. If they differ, omp has rewritten the file. */
+  check: string;
+  position: Position;
+  /** Entries up to this time were read in pi's first format. omp gives them ids when it opens such a file. */
+  readWithoutIds?: string;
+}
+
+/** Reads the sessions of omp, and of pi, which it grew from. */
+export function ompReader(env: NodeJS.ProcessEnv = process.env): TranscriptReader {
+  return { harness: 'omp', folders: () => sessionFolders(env), recognises, companions: subagentFiles, read };
+}
+
+async function recognises(path: string): Promise<boolean> {
+  let seen = 0;
+  for await (const entry of entriesIn(path, () => true)) {
+    if (entry?.type === 'session' ? entry.id : entry?.type === 'message') return true;
+    if (++seen > LINES_SAMPLED) break;
+  }
+  return false;
+}
+
+async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
+  if (isAdvisor(path)) return;
+  const file = await open(path);
+  try {
+    const cursor = (saved as Cursor | undefined)?.version === 1 ? (saved as Cursor) : undefined;
+    yield* new Reading(path, file, cursor).chunks();
+  } finally {
+    await file.close();
+  }
+}
+
+/** One pass over what is new in a file. */
+class Reading {
+  #offset = 0;
+  #chunkStart = 0;
+  #events: Chunk['events'] = [];
+  #skipped = { ...NONE_SKIPPED };
+  #readWithoutIds: string | undefined;
+
+  constructor(
+    private readonly path: string,
+    private readonly file: FileHandle,
+    private readonly cursor: Cursor | undefined,
+  ) {
+    this.#readWithoutIds = cursor?.readWithoutIds;
+  }
+
+  async *chunks(): AsyncGenerator<Chunk> {
+    const { cursor, file } = this;
+    const isResumed = cursor !== undefined && cursor.check === (await this.#checkBefore(cursor.offset));
+    let tree = isResumed ? new Tree(structuredClone(cursor.position)) : await this.#treeUpTo(0);
+    let isWhole = !isResumed;
+    const alreadyRead = (!isResumed && cursor?.readWithoutIds) || '';
+    this.#offset = this.#chunkStart = isResumed ? cursor.offset : 0;
+
+    for await (const lines of readLines(file, this.#offset, (await file.stat()).size)) {
+      for (const line of lines) {
+        const text = line.text?.trim() ?? '';
+        const entry = parseEntry(text);
+        if (!entry) {
+          this.#skip(line);
+          continue;
+        }
+        // The cursor holds only the leaf, so going back to an earlier entry costs one pass over the file.
+        if (!isWhole && !tree.canPlace(entry)) [tree, isWhole] = [await this.#treeUpTo(this.#offset), true];
+        if (tree.changesSession(entry) && this.#events.length > 0) yield await this.#finishChunk(tree);
+        if (!isKnown(entry)) this.#skipped.unknown++;
+        const events = tree.add(entry, text);
+        const { at } = tree.position;
+        if (!entry.id && events.length > 0 && at > (this.#readWithoutIds ?? '')) this.#readWithoutIds = at;
+        if (!entry.id || at > alreadyRead)
+          for (const event of events) this.#events.push(await withSpilledOutput(event, this.path));
+        this.#offset = line.end;
+      }
+      if (this.#offset - this.#chunkStart >= CHUNK_BYTES) yield await this.#finishChunk(tree);
+    }
+    if (this.#offset > this.#chunkStart || this.#skipped.unfinished > 0) yield await this.#finishChunk(tree);
+  }
+
+  #skip({ text, end, complete }: Line): void {
+    if (text?.trim() !== '') this.#skipped[complete ? 'damaged' : 'unfinished']++;
+    if (complete) this.#offset = end;
+  }
+
+  async #treeUpTo(offset: number): Promise<Tree> {
+    const { path, file } = this;
+    const at = (await file.stat()).mtime.toISOString();
+    const tree = new Tree({
+      ompId: idInName(path),
+      agent: await subagentOf(path),
+      at,
+      leaf: { last: null },
+      calls: [],
+    });
+    for await (const lines of readLines(file, 0, offset)) {
+      for (const { text = '' } of lines) {
+        const entry = parseEntry(text);
+        if (entry) tree.add(entry, text.trim());
+      }
+    }
+    return tree;
+  }
+
+  async #finishChunk({ session, position }: Tree): Promise<Chunk> {
+    const [offset, events, skipped] = [this.#offset, this.#events, this.#skipped];
+    [this.#chunkStart, this.#events, this.#skipped] = [offset, [], { ...NONE_SKIPPED }];
+    const cursor: Cursor = {
+      version: 1,
+      offset,
+      check: await this.#checkBefore(offset),
+      position: structuredClone(position),
+      readWithoutIds: this.#readWithoutIds,
+    };
+    return { session: { id: session, cwd: position.cwd }, events, skipped, bytesRead: offset, cursor };
+  }
+
+  async #checkBefore(offset: number): Promise<string> {
+    const length = Math.min(offset, 512);
+    const { buffer, bytesRead } = await this.file.read(Buffer.alloc(length), 0, length, offset - length);
+    return hash('sha256', buffer.subarray(0, bytesRead)).slice(0, 16);
+  }
+}

@@ -1,0 +1,83 @@
+import type { Action, Outcome } from '@carryon/core/client';
+
+/** Makes a tool's path absolute. */
+export type Resolve = (path: string) => string;
+
+const SCHEME = /^([a-z][\w+.-]*):\/\/(.*)/is;
+/** What may follow a path that is read: `:50-200`, `:raw`, `:10+5,40-60:raw`. */
+const SELECTOR = /(?::(?:raw|conflicts|img|-?L?\d[\dL,.+-]*)){1,2}$/i;
+/** How each edit mode that takes one text names its files: hashline, its older form, apply_patch and sloppy. */
+const FILE_HEADERS = [
+  /^\[["']?(.+?)["']?#[\da-f]{4}\]\r?$/gim,
+  /^¶+(.+?)(?:#[\da-f]{4})?\r?$/gim,
+  /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$/gm,
+  /^<SM:EDIT path="(.+?)"/gm,
+];
+
+function field(input: unknown, name: string): unknown {
+  return typeof input === 'object' && input !== null ? Reflect.get(input, name) : undefined;
+}
+
+export function textField(input: unknown, name: string): string {
+  const value = field(input, name);
+  return typeof value === 'string' ? value : '';
+}
+
+/** What a call does. Addresses such as `artifact://3` and `local://PLAN.md` are omp's own, and no files of the user's. */
+export function actionOf(tool: string, input: unknown, resolve: Resolve): Action | undefined {
+  const path = textField(input, 'path');
+  const [, scheme, address = ''] = SCHEME.exec(path) ?? [];
+  switch (tool) {
+    case 'read':
+      if (scheme === 'skill') return { type: 'skill', name: address.replace(/[/:].*/, '') };
+      return path && !scheme ? { type: 'read', paths: [resolve(path.replace(SELECTOR, ''))] } : undefined;
+    case 'write':
+      return scheme === 'xd' ? mcpAction(address) : editAction([path], resolve);
+    case 'edit':
+    case 'apply_patch':
+    case 'ast_edit':
+      return editAction(editedPaths(input), resolve);
+    case 'bash': {
+      const command = textField(input, 'command');
+      return command ? { type: 'command', command } : undefined;
+    }
+    case 'task':
+      return agentAction(input);
+    default:
+      return mcpAction(tool);
+  }
+}
+
+function editedPaths(input: unknown): string[] {
+  const text = textField(input, 'input') || textField(input, '_input');
+  const named = FILE_HEADERS.flatMap((header) => [...text.matchAll(header)].map(([, path]) => path));
+  return [field(input, 'path'), field(input, 'paths'), named].flat().filter((path) => typeof path === 'string');
+}
+
+function editAction(targets: string[], resolve: Resolve): Action | undefined {
+  if (targets.length > 0 && targets.every((target) => target.startsWith('local://'))) return undefined;
+  const files = targets.filter((target) => target && !SCHEME.test(target));
+  return { type: 'edit', paths: [...new Set(files.map(resolve))] };
+}
+
+function agentAction(input: unknown): Action {
+  const tasks = [field(input, 'tasks') ?? input].flat();
+  const names = new Set(tasks.map((task) => textField(task, 'agent') || textField(input, 'agent') || 'task'));
+  return { type: 'agent', name: [...names].join(', '), task: tasks.map((task) => textField(task, 'task')).join('; ') };
+}
+
+/** omp joins a server's name and its tool's with an underscore, so a name that has one is cut there. */
+function mcpAction(tool: string): Action | undefined {
+  const server = /^mcp__([^_]+)/.exec(tool)?.[1];
+  return server ? { type: 'mcp', server } : undefined;
+}
+
+const REFUSAL = /^(?:Tool call denied by user|Tool "[^"]+" (?:is blocked|requires approval)|carryon: )/;
+const ABORT =
+  /^(?:Tool (?:execution was aborted|was not executed because the run was aborted)|\[?Command (?:aborted|cancelled))|\[Command aborted\]$/;
+
+export function outcomeOf(isError: boolean | undefined, output: string): Outcome {
+  if (!isError) return 'ok';
+  if (ABORT.test(output)) return 'interrupted';
+  return REFUSAL.test(output) ? 'denied' : 'error';
+}

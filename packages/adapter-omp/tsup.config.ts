@@ -1,0 +1,24 @@
+import { defineConfig, type Options } from 'tsup';
+import { library } from '../../tsup.base.ts';
+import { writePluginFiles } from './plugin-files.ts';
+
+/** One file, since a plugin that is linked has no dependencies installed. */
+const extension: Options = {
+  entry: { extension: 'src/host/index.ts' },
+  outDir: 'dist/plugin',
+  format: 'esm',
+  platform: 'neutral',
+  target: 'es2023',
+  noExternal: [/./],
+  splitting: false,
+  esbuildOptions(options) {
+    options.conditions = ['@carryon/source'];
+    options.mainFields = ['module', 'main'];
+  },
+  onSuccess: async () => writePluginFiles('dist/plugin'),
+};
+
+export default defineConfig(({ dts }) => [
+  { ...library({ node: 'src/node/index.ts', host: 'src/host/index.ts' }), clean: ['!plugin/**'] },
+  ...(dts ? [] : [{ ...extension, clean: true }]),
+]);
