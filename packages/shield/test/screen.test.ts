@@ -122,3 +122,19 @@ describe("a command's output", () => {
     );
   });
 });
+
+describe('numbered lines', () => {
+  const search = (path) => ({ tool: 'grep', input: { path } });
+  const edit = (...paths) => ({ tool: 'edit', input: {}, action: { type: 'edit', paths } });
+
+  it.each([
+    [search('.'), '# api/\n## app.js#00AA\n*1:open=door\n## .env#4F2A\n 3:PORT=80\n*4:DOOR=sesame'],
+    [search('..'), '# .aws/\n## credentials\n*4|aws_session = sesame\n\n# app.js\n*1|open=door'],
+    [search('.env'), '*4|DOOR=sesame\n[app.js#00AA]\n1:open=door'],
+    [edit('app.js', '.env'), '[app.js#00AA]\n1:open=door\n\n[.env#4F2A]\n4:DOOR=sesame'],
+  ])('from %j are masked where they come from a secret file, and keep their numbers', (call, output) => {
+    const [{ value }] = screenHolding('abcd').result(call, output);
+    expect(value.replace(/\{\{\w+\}\}/, 'sesame')).toBe(output);
+    expect(value).not.toContain('sesame');
+  });
+});

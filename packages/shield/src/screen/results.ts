@@ -1,6 +1,7 @@
 import { classifyPath } from '../files/classify.ts';
 import { mapValues } from '../json.ts';
 import { placeholdersIn } from './calls.ts';
+import { mapExcerpts } from './excerpts.ts';
 import type { Masker } from './masker.ts';
 import { quotedForms } from './shell.ts';
 import { shownBy } from './shown.ts';
@@ -40,6 +41,7 @@ export function maskResult(call: ToolCall, result: unknown, context: ResultConte
     rewrite(isMixed && classifyPath(path)?.id === 'dotenv' ? (text) => text.replace(DOTENV_LINE, show) : show);
   }
   if (shown.isSearch) rewrite((text) => maskSearchHits(text, context));
+  if (call.action ? call.action.type === 'edit' : shown.isSearch) rewrite((text) => maskExcerpts(call, text, context));
   return masker.mask(value, (isRead && shown.files[0]) || call.tool).value;
 }
 
@@ -53,6 +55,13 @@ function maskSearchHits(text: string, context: ResultContext): string {
   return text.replace(SEARCH_HIT, (hit, path: string, gutter: string, line: string) =>
     classifyPath(path) && !context.files?.isIgnored(path) ? path + gutter + showSecretFile(path, line, context) : hit,
   );
+}
+
+function maskExcerpts(call: ToolCall, text: string, context: ResultContext): string {
+  return mapExcerpts(call, text, (path, lines) => {
+    const secretFile = path && asSecretFile(path, context.files);
+    return secretFile ? showSecretFile(secretFile, lines, context) : lines;
+  });
 }
 
 function showSecretFile(path: string, text: string, { masker, withholdsFiles }: ResultContext): string {
