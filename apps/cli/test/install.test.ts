@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { OmpSession } from '../../../test-support/omp-session.ts';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 
@@ -27,7 +28,64 @@ it('installs and backfills, changes nothing the second time, and uninstalls exac
   expect(existsSync(join(scratch.claudeDir, 'skills/carryon/hooks/mod.js'))).toBe(false);
   scratch.json(['uninstall', '--yes']);
   expect(snapshot(scratch.claudeDir)).toEqual(before);
-  expect(scratch.json(['status'])).toMatchObject({ harnesses: [{ installed: false }], store: { events: 1 } });
+  expect(scratch.json(['status'])).toMatchObject({
+    harnesses: [{ installed: false }, { installed: false }],
+    store: { events: 1 },
+  });
+});
+
+describe('in omp', () => {
+  const lockOf = (scratch) => join(scratch.home, '.omp/plugins/omp-plugins.lock.json');
+
+  it('sets up every harness that it finds, and uninstalls exactly', () => {
+    const scratch = new Scratch();
+    new Transcript().user('An old request').save(join(scratch.claudeDir, 'projects/p/old.jsonl'));
+    new OmpSession().user('Another').save(join(scratch.home, '.omp/agent/sessions/-shop/old.jsonl'));
+    scratch.write(join(scratch.home, '.pi/agent/sessions/-shop/old.jsonl'), new OmpSession().user('Older').asPi());
+    const before = snapshot(join(scratch.home, '.omp'));
+
+    for (const changed of [true, false]) {
+      expect(scratch.json(['install', '--yes'])).toMatchObject({
+        installed: ['claude', 'omp'].map((harness) => ({ harness, changed })),
+        ingested: { events: changed ? 3 : 0 },
+      });
+    }
+    scratch.json(['uninstall', 'omp', '--yes']);
+    expect(snapshot(join(scratch.home, '.omp'))).toEqual(before);
+    expect(scratch.json(['status']).harnesses).toMatchObject([{ installed: true }, { installed: false }]);
+  });
+
+  it("keeps the user's other plugins, however their list was saved", () => {
+    const scratch = new Scratch();
+    const lock = { plugins: { other: { version: '1.0.0', enabled: false } }, settings: { other: { a: 1 } } };
+    scratch.write(lockOf(scratch), `\uFEFF${JSON.stringify(lock, null, 2).replaceAll('\n', '\r\n')}`);
+    scratch.json(['install', 'omp', '--yes']);
+    expect(JSON.parse(readFileSync(lockOf(scratch), 'utf8'))).toMatchObject(lock);
+    scratch.json(['uninstall', '--yes']);
+    expect(JSON.parse(readFileSync(lockOf(scratch), 'utf8'))).toEqual(lock);
+  });
+
+  it.each([
+    ['omp-plugins.lock.json', '{"plugins": {', 'omp-plugins.lock.json, cannot be read'],
+    ['node_modules/carryon/index.js', 'mine', 'Move it away'],
+  ])('changes nothing if %s is in the way', (name, content, message) => {
+    const scratch = new Scratch();
+    scratch.write(join(scratch.home, '.omp/plugins', name), content);
+    const before = snapshot(join(scratch.home, '.omp'));
+    expect(scratch.carryon(['install', 'omp', '--yes'])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(message),
+    });
+    expect(snapshot(join(scratch.home, '.omp'))).toEqual(before);
+  });
+});
+
+it('shows what each harness can do, in the way that it last ran', () => {
+  const scratch = new Scratch();
+  const hook = { hook_event_name: 'SessionStart', session_id: 's', transcript_path: '', cwd: scratch.project };
+  expect(scratch.carryon(['status']).stdout).toMatch(/^Claude Code.*\n +Has .*relay.*\nomp.*\n +Has .*\n +Not masked /);
+  scratch.carryon(['hook', 'claude'], { input: JSON.stringify(hook) });
+  expect(scratch.carryon(['status']).stdout).toMatch(/fallback hooks\n.*\n +Lacks .*relay.*\n +Not masked +failing/);
 });
 
 it('leaves alone a folder of that name that is not its own', () => {

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { shortId } from '@carryon/core';
 import { findHome, isDisabled, isLive, type Services } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
+import { capabilityRows } from '../capabilities.ts';
 import { HARNESSES } from '../harnesses.ts';
 import { count, localTime, report, table } from '../output.ts';
 import { withServices } from '../services.ts';
@@ -22,9 +23,10 @@ export async function gatherStatus({ archive: { store }, places }: Services, cwd
   const latestRuns = await store.runs({ limit: 100 });
   return {
     disabled: isDisabled(process.env),
-    harnesses: HARNESSES.map(({ name, title, isInstalled }) => {
+    harnesses: HARNESSES.map(({ name, title, declarations, isInstalled }) => {
       const mode = latestRuns.find(({ harness }) => harness === name)?.mode;
-      return { name, title, installed: isInstalled(), mode };
+      const capabilities = declarations.find((each) => each.mode === mode) ?? declarations[0];
+      return { name, title, installed: isInstalled(), mode, capabilities };
     }),
     store: { path: storeFile, bytes: statSync(storeFile).size, ...(await store.totals()) },
     project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
@@ -37,11 +39,6 @@ export async function gatherStatus({ archive: { store }, places }: Services, cwd
 
 type Status = Awaited<ReturnType<typeof gatherStatus>>;
 
-const HOOK_LIMITS = [
-  ['Not masked', 'failing commands, @mentions, ! output, CLAUDE.md, skills, side requests'],
-  ['Not possible', 'a placeholder in a command or in the text that Edit looks for; a relay'],
-];
-
 function harnessState({ name, installed, mode }: Status['harnesses'][number]): string {
   const through = mode === 'hooks' ? 'the fallback hooks' : `the ${mode}`;
   if (installed)
@@ -53,8 +50,10 @@ export function describeStatus({ disabled, harnesses, store, project, live, rece
   const { damaged, unknown } = store.skipped;
   const rows = [
     ...(disabled ? [['Off', 'CARRYON_DISABLE=1 is set']] : []),
-    ...harnesses.map((harness) => [harness.title, harnessState(harness)]),
-    ...(harnesses.some(({ mode }) => mode === 'hooks') ? HOOK_LIMITS : []),
+    ...harnesses.flatMap((harness) => [
+      [harness.title, harnessState(harness)],
+      ...capabilityRows(harness.capabilities),
+    ]),
     ['Store', `${store.path} (${(store.bytes / 1e6).toFixed(1)} MB)`],
     [
       'Archive',
