@@ -2,14 +2,15 @@ import { defineConfig, type Options } from 'tsup';
 import { library } from '../../tsup.base.ts';
 import { writePluginFiles } from './plugin-files.ts';
 
-/** One file, since a plugin that is linked has no dependencies installed. */
+/** Each is one file, since a plugin that is linked has no dependencies installed. */
 const extension: Options = {
-  entry: { extension: 'src/host/index.ts' },
+  entry: { extension: 'src/host/index.ts', ask: 'src/host/ask.ts' },
   outDir: 'dist/plugin',
   format: 'esm',
   platform: 'neutral',
   target: 'es2023',
-  noExternal: [/./],
+  noExternal: [/^(?!@oh-my-pi\/)/],
+  external: [/^@oh-my-pi\//],
   splitting: false,
   esbuildOptions(options) {
     options.conditions = ['@carryon/source'];

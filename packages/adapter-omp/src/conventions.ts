@@ -1,4 +1,5 @@
-/** What the extension writes into a session and the reader has to recognise. */
+/** What the code inside omp and the code outside it have to agree on. */
+import type { ModelCall } from '@carryon/core';
 
 /** The `customType` of our messages and entries. */
 export const OURS = 'carryon';
@@ -16,3 +17,7 @@ export const isNote = (text: string) => text.startsWith(`<${NOTE_TAG}>\n`);
 export function sessionId(ompId: string, boundaryId?: string): string {
   return boundaryId ? `${boundaryId}.${ompId}` : ompId;
 }
+
+/** The command that asks a model, and the files in omp's working folder that it reads and writes. */
+export const ASKING = { command: 'carryon-ask', question: 'question.json', answer: 'answer.json' };
+export type Question = Omit<ModelCall, 'signal'>;

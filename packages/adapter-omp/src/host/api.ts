@@ -59,6 +59,9 @@ export interface Context {
 }
 
 export interface CommandContext extends Context {
+  /** `resolve` takes a model's name, or a role such as `@smol`. */
+  models: { resolve(name: string): Context['model'] };
+  modelRegistry: { getApiKey(model: object): Promise<string | undefined> };
   waitForIdle(): Promise<void>;
   newSession(options: { parentSession: string | undefined }): Promise<{ cancelled: boolean }>;
 }

@@ -1,12 +1,16 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 type Env = NodeJS.ProcessEnv;
 
 const home = (env: Env) => env.HOME || homedir();
 const profilePath = (profile: string | undefined) => (profile && profile !== 'default' ? ['profiles', profile] : []);
 const activeProfile = (env: Env) => env.OMP_PROFILE ?? env.PI_PROFILE;
+
+/** The plugin's files, as the build leaves them in this package. */
+export const builtPlugin = () => fileURLToPath(new URL('./plugin', import.meta.url));
 
 /** omp's folder for one profile: by default, the one that it would use in this environment. */
 export function ompRoot(env: Env, profile = activeProfile(env)): string {

@@ -1,11 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { CarryonError, describeError } from '@carryon/core';
 import { quote } from 'shell-quote';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
-import { pluginsFolder } from './folders.ts';
+import { builtPlugin, pluginsFolder } from './folders.ts';
 
 const NAME = 'carryon';
 const RECORD = 'installed.json';
@@ -48,7 +47,7 @@ export const hasOmpPlugin = (env: NodeJS.ProcessEnv) => installRecord(env) !== u
  * and an entry in omp's list, so that `omp plugin` manages it and yet neither omp nor Bun need be on the PATH.
  */
 export function installOmpPlugin(env: NodeJS.ProcessEnv, options: InstallOptions): boolean {
-  const { command, source = fileURLToPath(new URL('./plugin', import.meta.url)) } = options;
+  const { command, source = builtPlugin() } = options;
   const [target, link, lock] = [ompPluginDir(env), linkPath(env), readLock(env)];
   const present = installRecord(env);
   const isLinked = lstatSync(link, { throwIfNoEntry: false }) !== undefined;
