@@ -5,6 +5,7 @@ const MAY_IMPORT = {
   gauge: ['core'],
   memory: ['core'],
   'backend-sqlite': ['core'],
+  importers: ['core', 'memory'],
   testkit: ['core'],
   engine: ['core', 'memory', 'shield', 'gauge'],
   'adapter-claude': ['core', 'shield', 'gauge'],

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { embedInBackground, runTool, TOOLS } from '@carryon/engine';
+import { embedInBackground, isReadOnly, runTool, TOOLS } from '@carryon/engine';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import manifest from '../package.json' with { type: 'json' };
@@ -11,7 +11,7 @@ export async function serveMcp({ all }: { all?: boolean }): Promise<void> {
     serveStdio(() => {
       const server = new McpServer({ name: 'carryon', version: manifest.version });
       for (const [name, { description, input }] of Object.entries(TOOLS)) {
-        const annotations = { readOnlyHint: true, openWorldHint: false };
+        const annotations = { readOnlyHint: isReadOnly(name), destructiveHint: false, openWorldHint: false };
         server.registerTool(name, { description, inputSchema: input, annotations }, async (args: unknown) => {
           const { text, isError } = await runTool(services, name, args, { cwd: process.cwd(), all });
           void embedInBackground(services);

@@ -11,6 +11,8 @@ import { ingest } from './commands/ingest.ts';
 import { install, uninstall } from './commands/install.ts';
 import { latest } from './commands/latest.ts';
 import { mcp } from './commands/mcp.ts';
+import { note } from './commands/note/index.ts';
+import { plan } from './commands/plan/index.ts';
 import { reindex } from './commands/reindex.ts';
 import { replay } from './commands/replay.ts';
 import { search } from './commands/search.ts';
@@ -39,6 +41,8 @@ const COMMANDS = [
   stats,
   handoff,
   replay,
+  note,
+  plan,
   forget,
   gc,
   exportCommand,

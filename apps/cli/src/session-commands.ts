@@ -10,6 +10,9 @@ const HELP = `/carryon:status      the context level, what is saved, and what wa
 /carryon:quiet       stop the context notices for now
 /carryon:replay      bring in an earlier session's work
 /carryon:history     look something up in past sessions
+/carryon:record      keep something for later sessions
+/carryon:review      check the knowledge base, or one topic of it
+/carryon:plan        make, take up, pause or complete a plan that spans sessions
 /carryon:forget      make the next start or /clear fresh
 In a terminal, \`carryon --help\` lists the rest.`;
 

@@ -5,11 +5,13 @@ export { type Background, Dispatcher, type DispatcherOptions } from './dispatche
 export { Meter } from './gauge/meter.ts';
 export { sessionHealth } from './gauge/observe.ts';
 export { gaugeLook } from './gauge/settings.ts';
-export { findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from './ingest.ts';
+export { catchUp, findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from './ingest.ts';
+export { isKnowledgeId } from './knowledge/folders.ts';
 export { embedInBackground } from './memory/embedder.ts';
+export { type FindOptions, findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from './memory/find.ts';
 export { asHistory, recordRecall } from './memory/history.ts';
 export { changeLine, digestLines } from './memory/lines.ts';
-export { TOOLS } from './memory/tool-list.ts';
+export { isReadOnly, TOOLS } from './memory/tool-list.ts';
 export { runTool } from './memory/tools.ts';
 export { type Applied, applyPatch, canApply } from './relay/apply.ts';
 export { type HandoffSummary, listHandoffs } from './relay/chain.ts';

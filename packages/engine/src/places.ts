@@ -7,7 +7,11 @@ import { folderProject, locate } from './system/locate.ts';
 export class Places {
   readonly #found = new Map<string, Promise<Worktree>>();
 
-  constructor(private readonly store: GuardedStore) {}
+  constructor(
+    private readonly store: GuardedStore,
+    /** Called when a project's id has changed, and no worktree has the old one any more. */
+    private readonly onRenamed?: (from: string, to: string) => void,
+  ) {}
 
   /** Remembered, as a backfill asks about the same few folders thousands of times. */
   of(cwd: string | undefined): Promise<Place> {
@@ -48,5 +52,8 @@ export class Places {
     const moved = from.project !== to.project || from.worktree !== to.worktree;
     if (moved) await this.store.relink(from.worktree, to);
     if (moved || from.origin !== to.origin) await this.store.putWorktree(to);
+    if (from.project === to.project) return;
+    const isInUse = (await this.store.worktrees()).some(({ project }) => project === from.project);
+    if (!isInUse) this.onRenamed?.(from.project, to.project);
   }
 }

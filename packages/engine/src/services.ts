@@ -1,6 +1,7 @@
 import type { Embedder, Store, TranscriptReader } from '@carryon/core';
 import { Archive } from '@carryon/memory';
 import type { Config } from './config/schema.ts';
+import { moveKnowledge } from './knowledge/folders.ts';
 import { embedderFor } from './memory/embedder.ts';
 import { exclusion } from './memory/exclusion.ts';
 import { Places } from './places.ts';
@@ -24,7 +25,7 @@ export interface ServiceOptions extends Pick<Services, 'shields' | 'readers' | '
 }
 
 export function createServices({ store, shields, readers, config, now = () => new Date() }: ServiceOptions): Services {
-  const places = new Places(store);
+  const places = new Places(store, (from, to) => moveKnowledge(shields.home, from, to));
   const archive = new Archive({
     store,
     now,

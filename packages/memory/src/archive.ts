@@ -127,7 +127,7 @@ export class Archive {
     const kept = raw.filter(({ at }) => at > forgotten && at > expired);
     if (this.#excluded.has(id) || forgotten === FOREVER || (raw.length > 0 && kept.length === 0)) return undefined;
 
-    const mask = await this.#guard(session);
+    const mask = await this.maskOf(session);
     const events = kept.map((event) => mask(withoutPrivateEnd(unrecalled(event))));
     const entryOf = await indexerFor(this.store, events);
     return {
@@ -139,7 +139,7 @@ export class Archive {
   }
 
   /** Takes out what is private, then secrets, then what was forgotten: that last could cut a secret in two. */
-  async #guard({ project, worktree }: Place): Promise<Mask> {
+  async maskOf({ project, worktree }: Place): Promise<Mask> {
     const mask = await this.options.maskFor({ project, worktree });
     const { texts } = await this.#tombstones.refresh();
     return (value) => {
@@ -150,7 +150,7 @@ export class Archive {
 
   /** `value` as it may be stored or shown for `place`. */
   async masked<T>(value: T, place: Place): Promise<T> {
-    return (await this.#guard(place))(value);
+    return (await this.maskOf(place))(value);
   }
 
   async excludes(place: Place): Promise<boolean> {
@@ -158,7 +158,7 @@ export class Archive {
   }
 
   async updateHandoff(sessionId: string, place: Place, change: (present: Handoff | undefined) => Handoff) {
-    const mask = await this.#guard(place);
+    const mask = await this.maskOf(place);
     return this.options.store.updateHandoff(sessionId, (present) => mask(change(present)), handoffEntry);
   }
 
@@ -172,7 +172,7 @@ export class Archive {
    * changed. The old text leaves no trace in the store's files. It is safe beside other processes, and to repeat.
    */
   async remask(place: Place): Promise<number> {
-    return rewrite(this.options.store, await this.store.sessions({ project: place.project }), await this.#guard(place));
+    return rewrite(this.options.store, await this.store.sessions({ project: place.project }), await this.maskOf(place));
   }
 
   /**

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import { styleText } from 'node:util';
 import { oneLine, shortId } from '@carryon/core';
-import { HIT_KINDS, type Hit, type HitKind, search as searchArchive } from '@carryon/memory';
+import { findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from '@carryon/engine';
+import type { Hit } from '@carryon/memory';
+import type { EntryHit } from '@carryon/memory/knowledge';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { parseCount, parseMoment } from '../arguments.ts';
 import { reportHistory } from '../history-output.ts';
@@ -10,12 +12,12 @@ import { scopeOf } from '../selection.ts';
 import { withServices } from '../services.ts';
 
 export const search = new Command('search')
-  .description("Search this project's past sessions")
+  .description("Search this project's past sessions, notes and plans")
   .argument('<query...>', 'a question, an error message, a path or a name; "double quotes" ask for a phrase')
   .option('--all', 'in every project')
   .option('--session <id>', 'in one session')
   .option('--harness <name>', "in one harness's sessions")
-  .option('--kind <kinds>', `only ${HIT_KINDS.join(', ')}; commas join several`, parseKinds)
+  .option('--kind <kinds>', `only ${SEARCH_KINDS.join(', ')}; commas join several`, parseKinds)
   .option('--tool <name>', 'only calls to this tool, and their results')
   .option('--file <path>', 'only calls that read or changed this file, and their results')
   .option('--since <when>', 'from a date (2026-03-01), or within a span (7d)', parseMoment)
@@ -26,7 +28,8 @@ export const search = new Command('search')
   .showHelpAfterError('A query that starts with a dash goes after --, as in: carryon search -- --force')
   .action((words, { all, session, kind, keywords, json, ...filters }) =>
     withServices(async (services) => {
-      const { hits, warnings } = await searchArchive(services.archive, words.join(' '), {
+      const here = await services.places.of(process.cwd());
+      const { hits, warnings } = await findAnywhere(services, here, words.join(' '), {
         ...{ ...filters, ...(await scopeOf(services, { all, session })) },
         kinds: kind,
         embedder: keywords ? undefined : services.embedder,
@@ -44,10 +47,10 @@ export const search = new Command('search')
     }),
   );
 
-function parseKinds(text: string, earlier: HitKind[] | undefined): HitKind[] {
+function parseKinds(text: string, earlier: SearchKind[] | undefined): SearchKind[] {
   const named = text.split(',').map((name) => {
-    const kind = HIT_KINDS.find((each) => each === name.trim());
-    if (!kind) throw new InvalidArgumentError(`The kinds are ${HIT_KINDS.join(', ')}.`);
+    const kind = SEARCH_KINDS.find((each) => each === name.trim());
+    if (!kind) throw new InvalidArgumentError(`The kinds are ${SEARCH_KINDS.join(', ')}.`);
     return kind;
   });
   return [...(earlier ?? []), ...named];
@@ -59,7 +62,12 @@ function parseEnd(text: string): Date {
   return moment;
 }
 
-function heading({ id, at, kind, tool, sessionId, worktree, duplicates }: Hit, all: boolean | undefined): string {
+function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
+  if (isEntryHit(hit)) {
+    const facts = [hit.id, hit.updated, `${hit.status} ${hit.kind}`, hit.title, all && hit.path];
+    return facts.flatMap((fact) => (fact ? oneLine(fact, 300) : [])).join('  ');
+  }
+  const { id, at, kind, tool, sessionId, worktree, duplicates } = hit;
   const facts = [
     ...[id, localTime(at), tool ? `${tool} ${kind}` : kind, `session ${shortId(sessionId)}`],
     all && basename(worktree),
@@ -68,7 +76,7 @@ function heading({ id, at, kind, tool, sessionId, worktree, duplicates }: Hit, a
   return facts.flatMap((fact) => (fact ? oneLine(fact, 100) : [])).join('  ');
 }
 
-function highlighted({ snippet, highlights }: Hit): string {
+function highlighted({ snippet, highlights }: Hit | EntryHit): string {
   const parts = highlights.map(
     ([start, end], index) =>
       snippet.slice(highlights[index - 1]?.[1] ?? 0, start) + styleText('bold', snippet.slice(start, end)),

@@ -1,5 +1,5 @@
 import { renderBaton, type Session, type StoredEvent } from '@carryon/core';
-import { draftHandoff, findSession, type Services, withoutCiphertext } from '@carryon/engine';
+import { draftHandoff, findSession, isKnowledgeId, type Services, withoutCiphertext } from '@carryon/engine';
 import { eventBody, eventLabel, eventPages, lookUp, surroundings } from '@carryon/memory';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
@@ -8,8 +8,8 @@ import { localTime, report } from '../output.ts';
 import { withServices } from '../services.ts';
 
 export const show = new Command('show')
-  .description("Print an event whole, or a session's record with nothing cut")
-  .argument('<id>', 'of an event or a session; its start is enough')
+  .description("Print an event, a note or a plan whole, or a session's record with nothing cut")
+  .argument('<id>', "as a search gives it; the start of an event's or a session's is enough")
   .option('--around <n>', 'for an event: also this many on either side', parseCount)
   .option('--events', 'for a session: every event, in order')
   .option('--prompts', 'for a session: everything that was typed, in order')
@@ -17,6 +17,11 @@ export const show = new Command('show')
   .action((id, { around = 0, events, prompts, json }) =>
     withServices(async (services) => {
       const { archive } = services;
+      if (isKnowledgeId(id)) {
+        const { showKnowledge } = await import('@carryon/engine/knowledge');
+        const { text, ...shown } = await showKnowledge(services, await services.places.of(process.cwd()), id, true);
+        return reportHistory(services, json, shown, { text, ids: [id] });
+      }
       const found = await lookUp(archive.store, id);
       if ('kind' in found) {
         const shown = await surroundings(archive, found, await findSession(services, found.sessionId), around);

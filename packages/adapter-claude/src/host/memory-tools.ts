@@ -12,10 +12,11 @@ export async function onProcessStart(
   input: Input<'session.start'>,
   next: Next<'session.start'>,
 ): Result<'session.start'> {
-  for (const spec of effectOf(await dispatch($, { type: 'list-tools' }), 'tools')?.tools ?? []) {
+  for (const { readOnly = true, ...spec } of effectOf(await dispatch($, { type: 'list-tools' }), 'tools')?.tools ??
+    []) {
     const traits = {
-      isDeferred: spec.name !== 'search' && spec.name !== 'show',
-      isReadOnly: true,
+      isDeferred: !['search', 'show', 'record'].includes(spec.name),
+      isReadOnly: readOnly,
       isConcurrencySafe: true,
     };
     registered.set((await $.tool.register({ ...spec, ...traits })).tool, spec.name);

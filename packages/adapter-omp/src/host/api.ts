@@ -151,7 +151,7 @@ export interface Api {
     description: string;
     parameters: unknown;
     loadMode: 'essential' | 'discoverable';
-    approval: 'read' | 'write';
+    approval: 'read' | 'write' | 'write';
     execute(id: string, input: unknown, signal: unknown, onUpdate: unknown, context: Context): Promise<ToolOutput>;
   }): void;
   sendUserMessage(text: string, options: { attribution: 'user' | 'agent'; deliverAs?: 'followUp' }): void;

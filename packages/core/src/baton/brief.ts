@@ -1,7 +1,17 @@
 import { oneLine } from '../text.ts';
 import { type Item, layOut, type Section } from './layout.ts';
 import { quoted } from './markup.ts';
-import { type BatonSource, filePaths, line, minute, openErrors, relative, taskLines, typedPrompts } from './parts.ts';
+import {
+  activePlanLines,
+  type BatonSource,
+  filePaths,
+  line,
+  minute,
+  openErrors,
+  relative,
+  taskLines,
+  typedPrompts,
+} from './parts.ts';
 
 function field(label: string, items: Item[], separator = '; '): Section {
   return {
@@ -27,6 +37,9 @@ export function renderBrief(source: BatonSource, budget: number): string {
       .filter(({ turn }) => turn >= state.promptCount - 1)
       .map(({ subject }) => `[failed] ${relative(subject, cwd)}`),
   ].map((text) => line(text));
+  const plan = activePlanLines(source)
+    .slice(0, 1)
+    .map((text) => line(text));
 
   const when = state.updatedAt ? ` (${minute(state.updatedAt)})` : '';
   const note = (text: string): Section => ({ items: [], render: () => text });
@@ -37,12 +50,14 @@ export function renderBrief(source: BatonSource, budget: number): string {
     field('Then', replies),
     field('Edited', edited, ', '),
     field('Open', open),
+    field('Active plan', plan),
     note(sessionId ? `To carry on, get the rest: carryon replay --session ${quoted(oneLine(sessionId, 100))}` : ''),
   ];
   const claims = [
     { items: request, bytes: budget * 0.22 },
     { items: goal, bytes: budget * 0.14 },
     { items: replies.slice(-2).reverse(), bytes: 60, share: 0.1 },
+    { items: plan, bytes: 140 },
     { items: edited, bytes: 120, share: 0.2 },
     { items: open, bytes: 80, share: 0.15 },
     { items: request },

@@ -6,6 +6,7 @@ import { chainLines, driftLines, patchLines } from './drift.ts';
 import type { Item } from './layout.ts';
 import { quoted } from './markup.ts';
 import {
+  activePlanLines,
   type BatonSource,
   filePaths,
   line,
@@ -84,6 +85,7 @@ export function batonContent(source: BatonSource) {
     since: lines(drift ? [...patchLines(snapshot?.patch, drift, sessionId), ...driftLines(drift)] : []),
     chain: lines(chain ? chainLines(chain) : []),
     notes: lines(noteLines(source.notes ?? {})),
+    activePlan: lines(activePlanLines(source)),
     tasks: lines(taskLines(state)),
     done: lines(state.done.toReversed()),
     decisions: state.decisions.map(({ id, question, answer }) => line(`${question} → ${answer}`, id)).reverse(),

@@ -11,6 +11,19 @@ import { quoted } from './markup.ts';
 export interface BatonSource extends Pick<Handoff, 'state'>, Partial<Omit<Handoff, 'state'>> {
   drift?: Drift;
   chain?: Chain;
+  activePlan?: ActivePlan;
+}
+
+/** The plan that a worktree is at work on. Unlike the harness's own, it is kept in files and spans sessions. */
+export interface ActivePlan {
+  id: string;
+  title: string;
+  /** Such as `2/5`. */
+  progress: string;
+  /** Those that are not done, the ones in progress first. */
+  steps: string[];
+  /** The latest handoff note. */
+  note?: string;
 }
 
 /** One line of stored text. With an `id`, a cut says how to fetch the whole. */
@@ -50,6 +63,12 @@ const TASK_LABELS = { blocked: 'blocked', active: 'in progress', pending: 'to do
 
 export function taskLines(state: SessionState): string[] {
   return openTasks(state).map(({ status, title }) => `[${TASK_LABELS[status]}] ${title}`);
+}
+
+export function activePlanLines({ activePlan }: BatonSource): string[] {
+  if (!activePlan) return [];
+  const { id, title, progress, steps, note } = activePlan;
+  return [`carryon plan show ${id} (${progress} done): ${title}`, ...(note ? [`Last note: ${note}`] : []), ...steps];
 }
 
 /** Failures still worth a successor's attention, the latest first. A tool that slipped in an earlier turn is not. */

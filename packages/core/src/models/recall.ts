@@ -5,11 +5,11 @@ export const Recall = z
   .object({
     to: z.string().optional().describe('The session that received it; absent for an MCP client, which names none'),
     occasion: z
-      .enum(['prompt', 'failure', 'tool', 'notice'])
+      .enum(['prompt', 'failure', 'tool', 'notice', 'start'])
       .describe("What led to it. A notice is carryon's own words, and quotes nothing."),
     deliveredAt: Timestamp,
     bytes: z.number(),
-    ids: z.array(z.string()).describe('The events and sessions that it quoted'),
+    ids: z.array(z.string()).describe('The events, sessions, entries and plans that it quoted'),
   })
   .describe('The receipt for history given to an agent outside a baton. It holds no second copy of the text.');
 export type Recall = z.infer<typeof Recall>;

@@ -33,7 +33,14 @@ export const Effect = z
     z
       .object({
         type: z.literal('tools'),
-        tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: z.unknown() })),
+        tools: z.array(
+          z.object({
+            name: z.string(),
+            description: z.string(),
+            inputSchema: z.unknown(),
+            readOnly: z.boolean().optional().describe("If false it writes, though only among carryon's own files"),
+          }),
+        ),
       })
       .describe('Offer these to the model, and send its calls as `run-tool`'),
     z

@@ -1,10 +1,11 @@
 import { BUDGETS } from '@carryon/core';
 import * as z from 'zod';
 import { GaugeSettings } from '../gauge/settings.ts';
+import { AutonoteSettings, KnowledgeSettings } from '../knowledge/settings.ts';
 import { MemorySettings } from '../memory/settings.ts';
 
 /** Claude Code replaces longer text from a command hook with a short preview. */
-const MOST_INJECTED = 10_000;
+export const MOST_INJECTED = 10_000;
 
 const bytes = ({ least, usual }: { least: number; usual: number }) =>
   z.int().min(least).max(MOST_INJECTED).default(usual);
@@ -19,6 +20,8 @@ export const Config = z
       })
       .prefault({}),
     memory: MemorySettings.prefault({}),
+    knowledge: KnowledgeSettings,
+    autonote: AutonoteSettings,
     gauge: GaugeSettings,
     shield: z
       .strictObject({

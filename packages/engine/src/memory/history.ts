@@ -1,5 +1,6 @@
 import { asInjection, byteLength, clip, quoted, type Recall, shortId } from '@carryon/core';
 import type { Hit } from '@carryon/memory';
+import type { EntryHit } from '@carryon/memory/knowledge';
 import type { Services } from '../services.ts';
 
 /** A line of history, and the event or session that it quotes. */
@@ -19,6 +20,10 @@ export function hitLine({ id, kind, tool, at, sessionId, snippet }: Hit): Line {
     id,
     text: `- ${id} (${tool ? `${tool} ${kind}` : kind}, ${day(at)}, session ${shortId(sessionId)}): ${snippet}`,
   };
+}
+
+export function entryLine({ id, kind, status, updated, title, snippet }: EntryHit): Line {
+  return { id, text: `- ${id} (${kind}, ${status}, ${updated}): ${title}. ${snippet}` };
 }
 
 /** Stored text, labelled so that it is read as history and never archived again. */

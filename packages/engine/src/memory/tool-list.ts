@@ -3,15 +3,17 @@ import * as z from 'zod';
 const count = (most: number) => z.int().min(1).max(most).optional();
 const date = z.union([z.iso.date(), z.iso.datetime({ offset: true })], 'Give a date such as 2026-03-01').optional();
 
-/** The agent's tools, which only read. Each step costs more context than the one before, and their words say so. */
+/** The agent's tools. Each step of a look-up costs more context than the one before, and their words say so. */
 export const TOOLS = {
   search: {
     description:
-      "Search this project's past sessions and whatever compaction dropped from this one: prompts, replies, tool calls " +
-      'and their output. Use it before asking the user to repeat something. Gives ids and snippets; `show` gives the rest.',
+      "Search this project's notes, plans and past sessions, and whatever compaction dropped from this one: prompts, " +
+      'replies, tool calls and their output. Use it before asking the user to repeat something. Gives ids and snippets; `show` gives the rest.',
     input: z.object({
       query: z.string().describe('A question, an error message, a path or a name. "Quotes" ask for an exact phrase.'),
-      kind: z.enum(['prompt', 'reply', 'call', 'result', 'plan', 'decision', 'handoff']).optional(),
+      kind: z
+        .enum(['prompt', 'reply', 'call', 'result', 'plan', 'decision', 'handoff', 'note', 'doc', 'adr'])
+        .optional(),
       tool: z.string().optional().describe('Only calls to this tool, and their results'),
       file: z.string().optional().describe('Only calls that read or changed this file'),
       session: z.string().optional(),
@@ -21,7 +23,8 @@ export const TOOLS = {
     }),
   },
   show: {
-    description: 'Fetch one past event in full, by an id from `search`, `timeline` or a carryon-history note.',
+    description:
+      'Fetch one past event, note or plan in full, by an id from `search`, `timeline` or a carryon-history note.',
     input: z.object({
       id: z.string(),
       around: z.int().min(0).max(20).optional().describe('Also list this many events on either side'),
@@ -40,7 +43,28 @@ export const TOOLS = {
     description: "Get to know this project: recent sessions' goals and decisions, and the files changed most.",
     input: z.object({}),
   },
+  record: {
+    description:
+      'Keep something that later sessions should know and that the code does not show: a pitfall, a decision and its ' +
+      'reason, how a feature works. If an entry may cover it already, you are shown that first.',
+    input: z.object({
+      what: z.string().describe('The lesson, for a reader who has not seen this session'),
+      why: z.string().optional(),
+      context: z.string().optional().describe('Where it applies'),
+      tags: z.array(z.string()).optional().describe('Hints; registered spellings are used'),
+      title: z.string().optional(),
+      kind: z.enum(['note', 'doc', 'adr']).optional(),
+      alternatives: z.string().optional().describe('For an ADR'),
+      consequences: z.string().optional().describe('For an ADR'),
+      ref: z.array(z.string()).optional().describe('Files and URLs that it rests on'),
+      scope: z.enum(['personal', 'global']).optional().describe('global: true in every project'),
+      update: z.string().optional().describe('The id of an entry to add it to'),
+      new: z.boolean().optional().describe('Make an entry although some are alike'),
+    }),
+  },
 };
+
+export const isReadOnly = (name: string) => name !== 'record';
 
 export type ToolName = keyof typeof TOOLS;
 export type ToolInput<Name extends ToolName> = z.infer<(typeof TOOLS)[Name]['input']>;
@@ -50,6 +74,7 @@ export function toolSpecs() {
   return Object.entries(TOOLS).map(([name, { description, input }]) => ({
     name,
     description,
+    readOnly: isReadOnly(name),
     // A date's pattern is long, and every request would carry it.
     inputSchema: z.toJSONSchema(input, { io: 'input', override: ({ jsonSchema }) => delete jsonSchema.pattern }),
   }));

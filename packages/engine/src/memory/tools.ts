@@ -1,10 +1,13 @@
 import { CarryonError, describeError, type Effect, type Place, renderBaton, type Session } from '@carryon/core';
-import { digest, eventBody, eventLabel, lookUp, search, surroundings, timeline } from '@carryon/memory';
+import { digest, eventBody, eventLabel, lookUp, surroundings, timeline } from '@carryon/memory';
 import * as z from 'zod';
+import { isKnowledgeId } from '../knowledge/folders.ts';
+import { loadKnowledge } from '../knowledge/load.ts';
 import { draftHandoff } from '../relay/handoffs.ts';
 import { findSession, sessionToReplay } from '../relay/replay.ts';
 import type { Services } from '../services.ts';
-import { handOver, hitLine, type Line, recordRecall } from './history.ts';
+import { findAnywhere, isEntryHit } from './find.ts';
+import { entryLine, handOver, hitLine, type Line, recordRecall } from './history.ts';
 import { changeLine, digestLines, eventLine } from './lines.ts';
 import { TOOLS, type ToolInput, type ToolName } from './tool-list.ts';
 
@@ -27,8 +30,8 @@ type Tool<Name extends ToolName> = (input: ToolInput<Name>, call: Call) => Promi
 const DAY = 86_400_000;
 
 const RUN: { [Name in ToolName]: Tool<Name> } = {
-  async search({ query, kind, session, since, until, ...options }, { services, project }) {
-    const { hits, warnings } = await search(services.archive, query, {
+  async search({ query, kind, session, since, until, ...options }, { services, place, project }) {
+    const { hits, warnings } = await findAnywhere(services, place, query, {
       ...{ ...options, project, kinds: kind && [kind], embedder: services.embedder, now: services.now() },
       sessionId: session === undefined ? undefined : (await findSession(services, session)).id,
       since: since === undefined ? undefined : new Date(since),
@@ -36,22 +39,26 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
     });
     const notes =
       hits.length > 0 ? warnings : ['Nothing was found. Other words, or fewer filters, may do.', ...warnings];
-    return [...hits.map(hitLine), ...notes.map((text) => ({ text }))];
+    return [
+      ...hits.map((hit) => (isEntryHit(hit) ? entryLine(hit) : hitLine(hit))),
+      ...notes.map((text) => ({ text })),
+    ];
   },
 
   async show({ id, around = 0, offset = 0 }, call) {
     const { archive, config } = call.services;
+    // The rest of the budget is for the heading, for escapes and for the events around.
+    const room = config.memory.resultBytes * (around > 0 ? 0.3 : 0.75);
+    if (isKnowledgeId(id)) {
+      const { text } = await (await loadKnowledge()).showKnowledge(call.services, call.place, id, call.all);
+      return [{ id, text: excerpt(text, offset, room) }];
+    }
     const found = await lookUp(archive.store, id);
     if (!('kind' in found)) return handoffOf(found, call);
     const session = await visible(await findSession(call.services, found.sessionId), call);
     const { before, event, after } = await surroundings(archive, found, session, around);
-    const body = eventBody(event);
-    // The rest of the budget is for the heading, for escapes and for the events around.
-    const room = new Uint8Array(config.memory.resultBytes * (around > 0 ? 0.3 : 0.75));
-    const end = offset + new TextEncoder().encodeInto(body.slice(offset), room).read;
-    const more =
-      end < body.length ? `\n(Cut at character ${end} of ${body.length}. To go on, pass offset ${end}.)` : '';
-    const text = `${event.id} (${eventLabel(event)}, ${event.at}, session ${session.id}):\n${body.slice(offset, end)}${more}`;
+    const body = excerpt(eventBody(event), offset, room);
+    const text = `${event.id} (${eventLabel(event)}, ${event.at}, session ${session.id}):\n${body}`;
     const titled = (title: string, lines: Line[]) => (lines.length > 0 ? [{ text: title }, ...lines] : []);
     return [
       { id: event.id, text },
@@ -76,7 +83,17 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
     const lines = digestLines(await digest(services.archive, place));
     return lines.length > 0 ? lines : 'No session of this project is on record.';
   },
+
+  async record(input, call) {
+    return (await loadKnowledge()).recordAsAgent(call.services, input, call);
+  },
 };
+
+function excerpt(text: string, offset: number, bytes: number): string {
+  const end = offset + new TextEncoder().encodeInto(text.slice(offset), new Uint8Array(bytes)).read;
+  const more = end < text.length ? `\n(Cut at character ${end} of ${text.length}. To go on, pass offset ${end}.)` : '';
+  return text.slice(offset, end) + more;
+}
 
 async function visible(session: Session, { services, project = session.project }: Call): Promise<Session> {
   if (session.project === project && !(await services.archive.excludes(session))) return session;

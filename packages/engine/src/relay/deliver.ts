@@ -8,6 +8,7 @@ import {
   type Place,
   renderBaton,
 } from '@carryon/core';
+import { planForBaton } from '../knowledge/session.ts';
 import type { Services } from '../services.ts';
 import { checkHandoff } from './check.ts';
 
@@ -24,7 +25,8 @@ export async function batonText(services: Services, handoff: Handoff, place: Pla
   // A compaction's handoff was written a moment ago, so nothing has changed since.
   const options = { files: FILES_DESCRIBED, drift: occasion !== 'compaction' };
   const source = form === 'whole' ? await checkHandoff(services, handoff, place, options) : handoff;
-  return renderBaton(await archive.masked(source, place), { form, budget, occasion });
+  const activePlan = await planForBaton(services, place);
+  return renderBaton(await archive.masked({ ...source, activePlan }, place), { form, budget, occasion });
 }
 
 export interface Delivery {

@@ -1,6 +1,8 @@
 import type { Baton, Effect, HostEventOf, HostSession, Run, SessionEvent } from '@carryon/core';
+import { MOST_INJECTED } from '../config/schema.ts';
 import { observe } from '../gauge/observe.ts';
 import { catchUp } from '../ingest.ts';
+import { askToRecord, knowledgeAtStart } from '../knowledge/session.ts';
 import { isExcluded } from '../memory/exclusion.ts';
 import { recordRecall } from '../memory/history.ts';
 import { runTool } from '../memory/tools.ts';
@@ -22,6 +24,9 @@ export type BackgroundEvent =
   | { type: 'save'; session: HostSession; reason: 'checkpoint' | 'request' }
   | { type: 'injected'; session: HostSession; text: string };
 
+/** Left for the note on placeholders, which the dispatcher may add to a start. */
+const NOTE_BYTES = 400;
+
 /** Everything that an event leads to in the store. Calls for one host must not overlap. */
 export async function relay(services: Services, host: Host, event: BackgroundEvent): Promise<Effect[]> {
   const { id: sessionId, cwd } = event.session;
@@ -40,7 +45,7 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
 
   switch (event.type) {
     case 'prompt':
-      return recallFor(services, event);
+      return [...(await recallFor(services, event)), ...(await askToRecord(services, event))];
     case 'command':
       return runCommand(services, event);
     case 'save':
@@ -74,7 +79,8 @@ async function beginRun({ archive, places, now }: Services, host: Host, session:
   return run;
 }
 
-async function start(services: Services, host: Host, { session, source }: HostEventOf<'start'>): Promise<Effect[]> {
+async function start(services: Services, host: Host, event: HostEventOf<'start'>): Promise<Effect[]> {
+  const { session, source } = event;
   const place = await services.places.refresh(session.cwd);
   await recoverCrashed(services, place.worktree);
   const before = await services.archive.store.run(session.id);
@@ -82,7 +88,8 @@ async function start(services: Services, host: Host, { session, source }: HostEv
   const run = goesOn ? before : await beginRun(services, host, session);
   const baton = await batonAtStart(services, { source, run, place, before });
   await scrubSoon(services, place);
-  return baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton)] : [];
+  const index = await knowledgeAtStart(services, event, place, MOST_INJECTED - NOTE_BYTES - (baton?.bytes ?? 0));
+  return baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton), ...index] : index;
 }
 
 /** The user cannot see what is injected, and should know when a new session starts with another's whole work. */

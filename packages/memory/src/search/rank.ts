@@ -29,8 +29,9 @@ export interface Ranking {
 const POSITIONS = 2 ** 24;
 export const keyOf = ({ session, position }: Address) => session * POSITIONS + position;
 
-const rarity = (holders: number, all: number) => Math.log(1 + (Math.max(all - holders, 0) + 0.5) / (holders + 0.5));
-const saturated = (count: number, relativeLength: number) =>
+export const rarity = (holders: number, all: number) =>
+  Math.log(1 + (Math.max(all - holders, 0) + 0.5) / (holders + 0.5));
+export const saturated = (count: number, relativeLength: number) =>
   (count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
 
 /** Ties go to the later entry, so that the order never depends on the store. */

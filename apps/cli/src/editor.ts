@@ -1,0 +1,61 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { CarryonError, describeError } from '@carryon/core';
+import type { Library } from '@carryon/memory/knowledge';
+import { usageError } from './arguments.ts';
+import { currentSession } from './harnesses.ts';
+
+const IS_WINDOWS = process.platform === 'win32';
+
+function decode(bytes: Uint8Array, name: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch (cause) {
+    throw new CarryonError('page-invalid', `${name} is not in UTF-8.`, 'Save it as UTF-8.', { cause });
+  }
+}
+
+/** The text that was given with `--body` or in `--file`, where `-` is standard input. */
+export async function givenText({ body, file }: { body?: string; file?: string }): Promise<string | undefined> {
+  if (file === undefined) return body;
+  return file === '-' ? decode(await buffer(process.stdin), 'The input') : decode(readFileSync(file), file);
+}
+
+/** The editor that the user has chosen. An agent's shell inherits that choice, and has nobody to type in it. */
+export function editorCommand(): string | undefined {
+  const chosen = process.env.VISUAL || process.env.EDITOR || undefined;
+  if (process.stdin.isTTY) return chosen ?? (IS_WINDOWS ? 'notepad' : 'vi');
+  return currentSession() ? undefined : chosen;
+}
+
+/** Has the user edit a copy of `text`, and gives the result to `save`. If that fails, the copy is kept, masked. */
+export async function inEditor<T>(library: Library, text: string, save: (edited: string) => Promise<T>): Promise<T> {
+  const editor = editorCommand();
+  if (!editor) throw usageError('There is no terminal to open an editor in.', 'Give the text with --body or --file.');
+  const folder = mkdtempSync(join(tmpdir(), 'carryon-'));
+  const path = join(folder, 'draft.md');
+  writeFileSync(path, text, { mode: 0o600 });
+  // The editor is a command line, as it is for git. The path never passes through the shell's parser.
+  const { status } = spawnSync(`${editor} "${IS_WINDOWS ? '%CARRYON_DRAFT%' : '$CARRYON_DRAFT'}"`, {
+    shell: true,
+    stdio: 'inherit',
+    env: { ...process.env, CARRYON_DRAFT: path },
+  });
+  const edited = decode(readFileSync(path), path);
+  rmSync(folder, { recursive: true });
+  try {
+    if (status !== 0) throw new CarryonError('editor-failed', `\`${editor}\` failed.`, 'Nothing was saved.');
+    if (edited === text || !edited.trim())
+      throw new CarryonError('unchanged', 'The text was left as it was, or empty.', 'Nothing was saved.');
+    return await save(edited);
+  } catch (cause) {
+    if (edited === text || !edited.trim()) throw cause;
+    const kept = join(mkdtempSync(join(tmpdir(), 'carryon-')), 'draft.md');
+    writeFileSync(kept, library.options.mask(edited, false), { mode: 0o600 });
+    const remedy = `Your text is kept in ${kept}, which --file takes.`;
+    throw new CarryonError('draft-unsaved', describeError(cause), remedy, { cause });
+  }
+}

@@ -1,0 +1,76 @@
+import { CarryonError, type Place, quoted } from '@carryon/core';
+import {
+  appendLesson,
+  type EntryHit,
+  findEntry,
+  type Lesson,
+  type Library,
+  recordLesson,
+  type Saved,
+  type Scope,
+  similarEntries,
+} from '@carryon/memory/knowledge';
+import type { ToolInput } from '../memory/tool-list.ts';
+import { isLive } from '../relay/offers.ts';
+import type { Services } from '../services.ts';
+import { openForWriting } from './library.ts';
+
+export interface RecordRequest extends Lesson {
+  /** The entry to add it to. */
+  update?: string;
+  /** Makes an entry even if there are some like it. */
+  new?: boolean;
+  scope?: Scope;
+}
+
+export type Recorded = ({ outcome: 'created' | 'updated' } & Saved) | { outcome: 'similar'; similar: EntryHit[] };
+
+/** Records a lesson, unless an entry may already cover it: then nothing is written, and the caller must choose. */
+export async function record(library: Library, request: RecordRequest): Promise<Recorded> {
+  const { update, new: isNew, scope = 'personal', ...lesson } = request;
+  if (!lesson.what.trim()) throw new CarryonError('usage', 'There is nothing to record.', 'Say what was learned.');
+  if (update !== undefined)
+    return { outcome: 'updated', ...(await appendLesson(library, findEntry(library, update), lesson)) };
+  const subject = library.options.mask([lesson.title, lesson.what, ...(lesson.tags ?? [])].join('\n'), false);
+  const similar = isNew ? [] : await similarEntries(library, subject);
+  if (similar.length > 0) return { outcome: 'similar', similar };
+  return { outcome: 'created', ...(await recordLesson(library, scope, lesson)) };
+}
+
+/** `how` names the two ways to go on, as the caller would write them. */
+export function describeRecorded(recorded: Recorded, how: { update: string; new: string }): string {
+  if (recorded.outcome !== 'similar') {
+    const { outcome, entry, remarks } = recorded;
+    return [`${outcome === 'created' ? 'Recorded' : 'Added to'} ${entry.id}.`, ...remarks].join(' ');
+  }
+  return [
+    'Nothing was recorded yet, as these entries may cover it:',
+    ...recorded.similar.map(({ id, title, snippet }) => `- ${id}: ${title}\n  ${snippet}`),
+    `If one says it already, stop. Otherwise repeat with ${how.update} to add to one, or with ${how.new}.`,
+  ].join('\n');
+}
+
+/** The agent's tool. No harness asks the user before it runs, so it never writes in the checkout. */
+export async function recordAsAgent(
+  services: Services,
+  input: ToolInput<'record'>,
+  { place, sessionId }: { place: Place; sessionId?: string },
+): Promise<string> {
+  const library = await openForWriting(services, place);
+  const target = input.update === undefined ? undefined : findEntry(library, input.update);
+  if (target?.scope === 'team') {
+    throw new CarryonError(
+      'write-refused',
+      `${target.id} is in the repository, where this tool does not write.`,
+      'Use `carryon note record --update ID --what TEXT` in the shell, or pass `new` for a personal entry.',
+    );
+  }
+  const recorded = await record(library, { ...input, session: sessionId ?? (await parentSession(services, place)) });
+  return quoted(describeRecorded(recorded, { update: '`update`: ID', new: '`new`: true' }));
+}
+
+/** An MCP call names no session. If the server was started by a harness that we are attached to, it is that one's. */
+async function parentSession({ archive }: Services, { worktree }: Place): Promise<string | undefined> {
+  const runs = await archive.store.runs({ worktree, limit: 20 });
+  return runs.find((run) => run.process.pid === process.ppid && isLive(run))?.sessionId;
+}

@@ -1,0 +1,47 @@
+import { type Entry, type Library, type Plan, progressOf, readRevision, stepLine } from '@carryon/memory/knowledge';
+
+function facts(values: Record<string, string | number | string[] | undefined>): string {
+  return Object.entries(values)
+    .map(([name, value = '']) => [name, [value].flat().join(', ')])
+    .flatMap(([name, text]) => (text ? `${name}: ${text}` : []))
+    .join('\n');
+}
+
+const paragraphs = (...texts: (string | false)[]) => texts.filter(Boolean).join('\n\n');
+
+/** An entry whole, for a person or an agent. */
+export function entryText(entry: Entry): string {
+  const { id, title, kind, status, author, created, updated, tags, see, ref, session, source, path, body } = entry;
+  const head = facts({
+    id,
+    kind,
+    status,
+    'superseded by': entry.supersededBy,
+    author,
+    'written by the model': entry.model,
+    created,
+    updated,
+    tags,
+    see,
+    ref,
+    session,
+    source,
+    file: path,
+  });
+  return paragraphs(`# ${title}`, head, body.trim());
+}
+
+/** A plan with its checklist, its notes and one revision, by default the latest. */
+export function planText(library: Library, plan: Plan, wanted?: number): string {
+  const { id, title, status, issue, updated, path, steps, notes } = plan;
+  const { revision, why, text } = readRevision(library, plan, wanted);
+  const checklist = steps.map((step) => stepLine(step).replace('-', `${step.number}.`)).join('\n');
+  return paragraphs(
+    `# ${title}`,
+    facts({ id, status, steps: progressOf(plan), issue, updated, folder: path }),
+    steps.length > 0 && `## Checklist\n\n${checklist}`,
+    ...notes.map((note) => `## ${note.title || 'Note'}\n\n${note.text}`),
+    revision > 0 && `## Revision ${revision} of ${plan.revision}${why ? `: ${why}` : ''}`,
+    text,
+  );
+}

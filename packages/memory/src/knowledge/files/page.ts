@@ -1,0 +1,118 @@
+import { CarryonError, describeError, oneLine } from '@carryon/core';
+import { Document, isMap, isScalar, isSeq, parseDocument, visit } from 'yaml';
+import { proseLines, withEndingsOf } from './markdown.ts';
+
+/** A Markdown file, taken apart. Every scalar in `fields` is text: a title may be all digits. */
+export interface Page {
+  fields: Record<string, unknown>;
+  body: string;
+}
+
+const FRONT_MATTER = /^(\s*---[ \t]*\n)((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+const STYLE = { lineWidth: 0, flowCollectionPadding: false };
+
+const fault = (path: string, line: number, what: string) =>
+  new CarryonError('page-invalid', `${path}, line ${line}: ${what}.`, 'Correct the file.');
+
+const normalised = (text: string) => text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+
+/** The text of the front matter, how many lines precede it, and what follows it. */
+export function splitPage(text: string): { matter?: string; offset: number; body: string } {
+  const clean = normalised(text);
+  const [whole = '', opening = '', matter] = FRONT_MATTER.exec(clean) ?? [];
+  return { matter, offset: opening.split('\n').length - 1, body: clean.slice(whole.length).replace(/^\n+/, '') };
+}
+
+export function refuseConflict(text: string, path: string): void {
+  if (!text.includes('<<<<<<<')) return;
+  const marker = proseLines(normalised(text)).find(({ line }) => /^<{7}(?: |$)/.test(line));
+  if (marker) throw fault(path, marker.index + 1, 'a merge conflict starts here');
+}
+
+function open(text: string, path: string): { matter: Document; body: string } {
+  refuseConflict(text, path);
+  const { matter: source, offset, body } = splitPage(text);
+  if (source === undefined && /^\s*---[ \t]*\n[\w-]+:/.test(body))
+    throw fault(path, 1, 'the front matter has no closing "---"');
+  const matter = parseDocument(source ?? '', { schema: 'failsafe', logLevel: 'error' });
+  const [error] = matter.errors;
+  if (error) {
+    const cause = oneLine(error.message.replace(/ at line \d+[\s\S]*/, ''), 120);
+    throw fault(path, offset + (error.linePos?.[0].line ?? 1), `the front matter is not valid YAML (${cause})`);
+  }
+  if (matter.contents && !isMap(matter.contents))
+    throw fault(path, offset + 1, 'the front matter is not a list of "name: value" lines');
+  // To YAML, `tags: #a #b` is no value and a comment. A comment that is meant as one starts with a space.
+  const tags = matter.get('tags', true);
+  if (isScalar(tags) && !tags.value && /^[^\s#]/.test(tags.comment ?? ''))
+    Object.assign(tags, { value: `#${tags.comment}`, comment: undefined });
+  return { matter, body };
+}
+
+/** An error names `path` and the line at fault. */
+export function parsePage(text: string, path: string): Page {
+  const { matter, body } = open(text, path);
+  try {
+    // Through JSON, which refuses a value that holds itself.
+    return { fields: JSON.parse(JSON.stringify(matter.toJS() ?? {})), body };
+  } catch (error) {
+    throw fault(path, 1, `the front matter is not valid YAML (${oneLine(describeError(error), 120)})`);
+  }
+}
+
+function join(matter: Document, body: string): string {
+  return `---\n${matter.toString(STYLE)}---\n${body.trim() && `\n${body.replace(/\n*$/, '\n')}`}`;
+}
+
+const isAbsent = (value: unknown) => value === undefined || (Array.isArray(value) && value.length === 0);
+
+/** Leaves out fields with no value. Tags stand on one line, for grep. */
+export function writePage({ fields, body }: Page): string {
+  const matter = new Document(Object.fromEntries(Object.entries(fields).filter(([, value]) => !isAbsent(value))));
+  const tags = matter.get('tags');
+  if (isSeq(tags)) tags.flow = true;
+  return join(matter, normalised(body));
+}
+
+/** Sets these fields, or removes those that are undefined. Other fields, comments and line endings stay. */
+export function editPage(text: string, path: string, changes: Partial<Page>): string {
+  const { matter, body } = open(text, path);
+  for (const [name, value] of Object.entries(changes.fields ?? {})) setField(matter, name, value);
+  return inFormOf(text, join(matter, normalised(changes.body ?? body)));
+}
+
+function setField(matter: Document, name: string, value: unknown): void {
+  const present = matter.get(name, true);
+  if (isAbsent(value)) {
+    if (present) matter.delete(name);
+  } else if (!Array.isArray(value)) matter.set(name, String(value));
+  else if (isSeq(present)) {
+    const old = new Map(present.items.map((item) => [isScalar(item) ? item.value : item, item]));
+    present.items = value.map((item) => old.get(item) ?? matter.createNode(item));
+  } else {
+    const list = matter.createNode(value, { flow: name === 'tags' });
+    matter.set(name, Object.assign(list, { comment: isScalar(present) ? present.comment : undefined }));
+  }
+}
+
+const inFormOf = (model: string, text: string) =>
+  (model.startsWith('\ufeff') ? '\ufeff' : '') + withEndingsOf(model, text);
+
+/** Masks each value of the front matter by itself. Masked as text, one that began with a placeholder would not be YAML. */
+export function withMaskedFields(text: string, path: string, mask: (text: string) => string): string {
+  const { matter, body } = open(text, path);
+  let isChanged = false;
+  visit(matter, {
+    Scalar(key, node, parents) {
+      if (key === 'key' || typeof node.value !== 'string') return;
+      const pair = parents.at(-1);
+      // A name such as `password` may be all that gives its value away.
+      const label = pair && 'key' in pair && isScalar(pair.key) ? `${pair.key.value}: ` : '';
+      const masked = mask(label + node.value);
+      if (masked === label + node.value) return;
+      node.value = masked.startsWith(label) ? masked.slice(label.length) : mask(node.value);
+      isChanged = true;
+    },
+  });
+  return isChanged ? inFormOf(text, join(matter, body)) : text;
+}

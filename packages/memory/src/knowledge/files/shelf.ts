@@ -1,0 +1,132 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CarryonError, describeError } from '@carryon/core';
+import { diffLines } from 'diff';
+import writeFileAtomic from 'write-file-atomic';
+
+export interface ShelfOptions {
+  /** What stands before the colon in the ids of its files. */
+  name: string;
+  /** A folder that is trusted, such as a worktree's root. Below it no link is followed. */
+  base: string;
+  /** Where the files are, from `base`, with forward slashes. */
+  folder?: string;
+  /** Its files are for others too, and so are not made private. */
+  shared?: boolean;
+  /** Everything that is written passes through it, and readers apply it to all that they show. */
+  mask(text: string): string;
+}
+
+const MOST_BYTES = 1_000_000;
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+const unusable = (path: string, what: string) =>
+  new CarryonError('page-invalid', `${path} ${what}.`, 'Correct it, or move it away.');
+
+/** A folder of Markdown files, and the one way by which they are read and written. Nothing outside it can be reached. */
+export class Shelf {
+  readonly name: string;
+  readonly root: string;
+  readonly shared: boolean;
+  readonly mask: ShelfOptions['mask'];
+
+  constructor(private readonly options: ShelfOptions) {
+    ({ name: this.name, shared: this.shared = false, mask: this.mask } = options);
+    this.root = join(options.base, options.folder ?? '');
+  }
+
+  pathOf(file: string): string {
+    return join(this.root, file);
+  }
+
+  /** Every `.md` file in a folder and below it, by its path from the shelf's root. Hidden ones are passed over. */
+  files(folder = ''): string[] {
+    const walk = (inner: string): string[] =>
+      readdirSync(this.pathOf(inner), { withFileTypes: true }).flatMap((child) => {
+        const path = inner ? `${inner}/${child.name}` : child.name;
+        if (child.name.startsWith('.')) return [];
+        return child.isDirectory() ? walk(path) : path.endsWith('.md') ? path : [];
+      });
+    return this.stat(folder)?.isDirectory() ? walk(folder).sort() : [];
+  }
+
+  /** Undefined if nothing is there, or only by way of a link. */
+  stat(file: string): Stats | undefined {
+    if (this.#obstacle(file)) return undefined;
+    return lstatSync(`${this.pathOf(file)}${file || this.options.folder ? '' : '/'}`, { throwIfNoEntry: false });
+  }
+
+  /** As it is on disk: mask it before showing it. */
+  read(file: string): string {
+    const [path, stat] = [this.pathOf(file), this.stat(file)];
+    if (!stat?.isFile()) throw unusable(path, stat ? 'is a link, or not a regular file' : 'is missing');
+    if (stat.size > MOST_BYTES) throw unusable(path, `is larger than ${MOST_BYTES / 1e6} MB`);
+    try {
+      return utf8.decode(readFileSync(path));
+    } catch (error) {
+      throw unusable(path, error instanceof TypeError ? 'is not in UTF-8' : `cannot be read: ${describeError(error)}`);
+    }
+  }
+
+  readIfPresent(file: string): string | undefined {
+    return this.stat(file) && this.read(file);
+  }
+
+  /**
+   * Writes a file that must now hold `before`, or with none must not exist. Only the lines that are added are masked:
+   * what a person has written there is theirs. Hold the knowledge base's lock.
+   */
+  write(file: string, text: string, before?: string): void {
+    const path = this.pathOf(file);
+    const obstacle = this.#obstacle(file);
+    if (obstacle) throw new CarryonError('write-refused', `${path} ${obstacle}.`, 'Nothing was written.');
+    if (this.readIfPresent(file) !== before)
+      throw new CarryonError('page-changed', `${path} was changed meanwhile.`, 'Nothing was written. Try again.');
+    const masked = this.#withNewLinesMasked(text, before);
+    if (Buffer.byteLength(masked) > MOST_BYTES)
+      throw new CarryonError('write-refused', `${path} would be larger than 1 MB.`, 'Split it.');
+    mkdirSync(dirname(path), { recursive: true, mode: this.shared ? 0o777 : 0o700 });
+    writeFileAtomic.sync(path, masked, this.shared ? {} : { mode: 0o600 });
+  }
+
+  /** Writes what `change` makes of a file, or of its absence, if that differs. */
+  update(file: string, change: (present: string | undefined) => string): void {
+    const before = this.readIfPresent(file);
+    const after = change(before);
+    if (after !== before) this.write(file, after, before);
+  }
+
+  remove(file: string): void {
+    if (this.stat(file)) rmSync(this.pathOf(file));
+  }
+
+  #withNewLinesMasked(text: string, before = ''): string {
+    if (this.mask(before) === before) return this.mask(text);
+    const parts = diffLines(before, text).filter(({ removed }) => !removed);
+    return parts.map(({ added, value }) => (added ? this.mask(value) : value)).join('');
+  }
+
+  /** A link may have come with the repository, and could lead to any file of the user's. */
+  #obstacle(file: string): string | undefined {
+    if (file !== '' && file.split(/[\\/]/).some((name) => /^\.{0,2}$|\0/.test(name))) return 'is not inside its folder';
+    const { base, folder = '' } = this.options;
+    const names = `${folder}/${file}`.split('/').filter(Boolean);
+    const above = names.slice(0, -1).map((_, index) => join(base, ...names.slice(0, index + 1)));
+    const barrier = above.find((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false);
+    return barrier && `lies behind ${barrier}, which is a link or a file`;
+  }
+}
+
+/** What `read` gives for each item. A file that cannot be used is named in `problems`, and stops none of the others. */
+export function readEach<Item, Value>(items: Item[], read: (item: Item) => Value) {
+  const [values, problems]: [Value[], string[]] = [[], []];
+  for (const item of items) {
+    try {
+      values.push(read(item));
+    } catch (error) {
+      if (!CarryonError.is(error) || error.code !== 'page-invalid') throw error;
+      problems.push(error.message);
+    }
+  }
+  return { values, problems };
+}
