@@ -32,7 +32,7 @@ export type { Embedder } from './ports/embedder.ts';
 export type { Model, ModelAnswer, ModelCall } from './ports/model.ts';
 export {
   addSkipped,
-  type Chunk,
+  Chunk,
   type Draft,
   NONE_SKIPPED,
   type SessionFacts,
@@ -68,7 +68,7 @@ export type {
 } from './ports/store.ts';
 export {
   ContextReport,
-  type Declaration,
+  Declaration,
   Effect,
   Hello,
   HostEvent,

@@ -1,3 +1,4 @@
+export { loadReaders } from './added-readers.ts';
 export { configSchema, getSetting, listSettings, type Setting, writeSetting } from './config/edit.ts';
 export { loadConfig } from './config/load.ts';
 export { Config } from './config/schema.ts';

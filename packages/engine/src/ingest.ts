@@ -40,6 +40,7 @@ export async function findTranscripts(
   paths: string[],
 ): Promise<TranscriptFile[]> {
   const found = new Map<string, TranscriptFile>();
+  const suffixes = readers.flatMap((reader) => reader.suffixes ?? '.jsonl');
   const add = (path: string, named: boolean) => {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return;
@@ -60,7 +61,7 @@ export async function findTranscripts(
     const more = stat.isFile()
       ? (await Promise.all(readers.map((reader) => reader.companions(path)))).flat()
       : (await readdir(path, { recursive: true }))
-          .filter((name) => name.endsWith('.jsonl'))
+          .filter((name) => suffixes.some((suffix) => name.endsWith(suffix)))
           .map((name) => join(path, name));
     for (const each of more.sort()) add(each, false);
   }

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { shortId } from '@carryon/core';
-import { findHome, isDisabled, isLive, type Services } from '@carryon/engine';
+import { type Config, findHome, isDisabled, isLive, type Services } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { capabilityRows } from '../capabilities.ts';
 import { HARNESSES } from '../harnesses.ts';
 import { count, localTime, report, table } from '../output.ts';
+import { addedReaders } from '../readers.ts';
 import { withServices } from '../services.ts';
 
 export const status = new Command('status')
@@ -17,16 +18,15 @@ export const status = new Command('status')
     }),
   );
 
-export async function gatherStatus({ archive: { store }, places }: Services, cwd: string) {
+export async function gatherStatus({ archive: { store }, places, config }: Services, cwd: string) {
   const { project, worktree } = await places.of(cwd);
   const { storeFile } = findHome(process.env);
   const latestRuns = await store.runs({ limit: 100 });
   return {
     disabled: isDisabled(process.env),
-    harnesses: HARNESSES.map(({ name, title, declarations, isInstalled }) => {
-      const mode = latestRuns.find(({ harness }) => harness === name)?.mode;
-      const capabilities = declarations.find((each) => each.mode === mode) ?? declarations[0];
-      return { name, title, installed: isInstalled(), mode, capabilities };
+    harnesses: (await knownHarnesses(config)).map(({ declarations, ...harness }) => {
+      const mode = latestRuns.find((run) => run.harness === harness.name)?.mode;
+      return { ...harness, mode, capabilities: declarations.find((each) => each.mode === mode) ?? declarations.at(0) };
     }),
     store: { path: storeFile, bytes: statSync(storeFile).size, ...(await store.totals()) },
     project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
@@ -35,6 +35,24 @@ export async function gatherStatus({ archive: { store }, places }: Services, cwd
       .map(({ sessionId, mode }) => ({ sessionId, mode })),
     receipts: (await store.receipts({ worktree, limit: 10 })).map(({ text: _, ...receipt }) => receipt),
   };
+}
+
+async function knownHarnesses(config: Config) {
+  const { added } = await addedReaders(config);
+  return [
+    ...HARNESSES.map(({ name, title, declarations, isInstalled }) => ({
+      name,
+      title,
+      declarations,
+      installed: isInstalled(),
+    })),
+    ...added.map(({ reader: { harness }, declarations }) => ({
+      name: harness,
+      title: harness,
+      declarations,
+      installed: true,
+    })),
+  ];
 }
 
 type Status = Awaited<ReturnType<typeof gatherStatus>>;
@@ -52,7 +70,7 @@ export function describeStatus({ disabled, harnesses, store, project, live, rece
     ...(disabled ? [['Off', 'CARRYON_DISABLE=1 is set']] : []),
     ...harnesses.flatMap((harness) => [
       [harness.title, harnessState(harness)],
-      ...capabilityRows(harness.capabilities),
+      ...(harness.capabilities ? capabilityRows(harness.capabilities) : []),
     ]),
     ['Store', `${store.path} (${(store.bytes / 1e6).toFixed(1)} MB)`],
     [

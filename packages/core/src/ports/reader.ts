@@ -1,27 +1,29 @@
-import type { Event } from '../models/event.ts';
+import * as z from 'zod';
+import { Event } from '../models/event.ts';
 
 type Without<T, Keys extends PropertyKey> = T extends unknown ? Omit<T, Keys> : never;
 
 /** An event before a reader has given it its id, time and agent. `key` is its identity in the source, if not its record's. */
 export type Draft = Without<Event, 'id' | 'at' | 'agent'> & { key?: string };
 
-/** What a transcript says about its session. */
-export interface SessionFacts {
-  /** The harness's own id. */
-  id: string;
-  cwd?: string;
-  branch?: string;
-  /** True if a program, not a person, drove the session. */
-  headless?: boolean;
-}
+const SessionFacts = z
+  .object({
+    id: z.string().min(1).describe("The harness's own id"),
+    cwd: z.string().optional(),
+    branch: z.string().optional(),
+    headless: z.boolean().optional().describe('True if a program, not a person, drove the session'),
+  })
+  .describe('What a transcript says about its session');
+export type SessionFacts = z.infer<typeof SessionFacts>;
 
-/** Lines that gave no event although they might have. */
-export interface Skipped {
-  damaged: number;
-  unknown: number;
-  /** A last line that is still being written. It is tried again on the next read. */
-  unfinished: number;
-}
+const Skipped = z
+  .object({
+    damaged: z.number(),
+    unknown: z.number(),
+    unfinished: z.number().describe('A last line that is still being written. It is tried again on the next read.'),
+  })
+  .describe('Lines that gave no event although they might have');
+export type Skipped = z.infer<typeof Skipped>;
 
 export const NONE_SKIPPED: Readonly<Skipped> = { damaged: 0, unknown: 0, unfinished: 0 };
 
@@ -29,20 +31,22 @@ export function addSkipped(a: Skipped, b: Skipped): Skipped {
   return { damaged: a.damaged + b.damaged, unknown: a.unknown + b.unknown, unfinished: a.unfinished + b.unfinished };
 }
 
-/** A stretch of one transcript that belongs to one session, small enough to hold in memory. */
-export interface Chunk {
-  session: SessionFacts;
-  events: Event[];
-  skipped: Skipped;
-  /** How many bytes of the file have been read, for showing progress. */
-  bytesRead: number;
-  /** Where to go on from. Any JSON value; only the reader that made it looks inside. */
-  cursor: unknown;
-}
+export const Chunk = z
+  .object({
+    session: SessionFacts,
+    events: z.array(Event),
+    skipped: Skipped,
+    bytesRead: z.number().describe('How many bytes of the file have been read, for showing progress'),
+    cursor: z.unknown().describe('Where to go on from. Any JSON value; only the reader that made it looks inside.'),
+  })
+  .describe('A stretch of one transcript that belongs to one session, small enough to hold in memory');
+export type Chunk = z.infer<typeof Chunk>;
 
 /** Turns one harness's transcripts into events. It never writes to them. */
 export interface TranscriptReader {
   readonly harness: string;
+  /** How the names of its transcripts end: `.jsonl` by default. */
+  readonly suffixes?: readonly string[];
   /** The folders where the harness keeps transcripts. They need not exist. */
   folders(): string[];
   /** Whether the file is one of this harness's transcripts. */

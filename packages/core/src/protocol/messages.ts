@@ -62,12 +62,16 @@ export const Hello = z
   .describe('The first request on a connection');
 export type Hello = z.infer<typeof Hello>;
 
-/** What one way of attaching to a harness can do. It goes into `hello`, `carryon status` and the conformance suite. */
-export interface Declaration extends Pick<Hello, 'harness' | 'mode'> {
-  effects: Effect['type'][];
-  /** The paths to the model that it cannot mask, in a few words each. */
-  unmasked?: string[];
-}
+export const Declaration = Hello.pick({ harness: true, mode: true })
+  .extend({
+    effects: z.array(z.literal(Effect.options.map(({ shape }) => shape.type.value))),
+    unmasked: z
+      .array(z.string())
+      .optional()
+      .describe('The paths to the model that it cannot mask, in a few words each'),
+  })
+  .describe('What one way of attaching to a harness can do, for `hello`, `carryon status` and the conformance suite');
+export type Declaration = z.infer<typeof Declaration>;
 
 export const HostSession = z.object({
   id: z.string().min(1),

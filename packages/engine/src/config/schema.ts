@@ -33,6 +33,10 @@ export const Config = z
           .describe('Honour `carryon:allow` comments in every project, not only in trusted ones'),
       })
       .prefault({}),
+    readers: z
+      .array(z.string())
+      .default([])
+      .describe("Paths of modules that read other harnesses' transcripts, absolute or from this file's folder"),
     handoff: z
       .strictObject({
         retentionHours: z

@@ -36,7 +36,7 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
     return [];
   }
   if (event.type === 'tool-result') return knownFix(services, event);
-  if (event.type === 'start') return start(services, host, event);
+  if (event.type === 'start') return [...(await start(services, host, event)), ...unreadable(services, host, event)];
   const { store } = services.archive;
   const known = await store.run(event.session.id);
   // The start goes unseen if the plugin is enabled in mid-session, or if the store was unavailable then.
@@ -97,4 +97,11 @@ function announcement({ occasion }: Baton): Effect[] {
   if (occasion === 'crash')
     return [{ type: 'notify', text: 'The last session here was cut off. Its work has been handed to this one.' }];
   return occasion === 'handoff' ? [{ type: 'notify', text: "The last session's handoff has been delivered." }] : [];
+}
+
+/** An adapter that names no transcript wants none read. */
+function unreadable({ readers }: Services, { harness }: Host, { session, source }: HostEventOf<'start'>): Effect[] {
+  if (!session.transcript || source !== 'new' || readers.some((reader) => reader.harness === harness)) return [];
+  const text = `Work is not being saved: no reader for "${harness}" is loaded. Add one to the \`readers\` setting; \`carryon status\` checks it.`;
+  return [{ type: 'notify', text }];
 }
