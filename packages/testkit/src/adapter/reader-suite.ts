@@ -1,0 +1,87 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { addSkipped, type Event, fold, NONE_SKIPPED, type TranscriptReader } from '@carryon/core';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { breaking } from './schemas.ts';
+
+export interface ReaderUnderTest {
+  reader: TranscriptReader;
+  /** The path of a recorded transcript, with one JSON value to a line. The suite works on copies. */
+  transcript: string;
+  /** What a person typed in it, and the files that it edited, in order. */
+  prompts: string[];
+  edited: string[];
+}
+
+/** The vitest suite that every `TranscriptReader` of JSON lines must pass. */
+export function readerConformance({ reader, transcript, prompts, edited }: ReaderUnderTest): void {
+  const recorded = readFileSync(transcript);
+
+  /** A transcript that changes, and is read on each time from where it was left. */
+  function follow() {
+    const folder = mkdtempSync(join(tmpdir(), 'carryon-reader-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const path = join(folder, basename(transcript));
+    let cursor: unknown;
+    return async (content: Uint8Array | string) => {
+      writeFileSync(path, content);
+      const read = { events: [] as Event[], skipped: NONE_SKIPPED, isRecognised: await reader.recognises(path) };
+      for await (const chunk of reader.read(path, cursor)) {
+        read.events.push(...chunk.events);
+        read.skipped = addSkipped(read.skipped, chunk.skipped);
+        cursor = JSON.parse(JSON.stringify(chunk.cursor));
+      }
+      return read;
+    };
+  }
+  const readWhole = async () => (await follow()(recorded)).events;
+  const distinct = (events: Event[]) => [...new Map(events.map((event) => [event.id, event])).values()];
+
+  describe(`the ${reader.harness} reader conforms to the port`, () => {
+    it('recognises its own transcripts, and no other JSON lines', async () => {
+      const [own, other] = [await follow()(recorded), await follow()('{"level":"info","msg":"started"}\n')];
+      expect([own.isRecognised, own.skipped, other.isRecognised]).toEqual([true, NONE_SKIPPED, false]);
+    });
+
+    it('gives events that the published schema allows, with ids of their own', async () => {
+      const events = await readWhole();
+      expect([breaking('event', events), distinct(events)]).toEqual([[], events]);
+    });
+
+    it("gives the user's words and the edited files", async () => {
+      const state = fold(await readWhole());
+      expect(state.prompts.map(({ text }) => text)).toEqual(prompts);
+      expect(state.files.filter(({ edits }) => edits > 0).map(({ path }) => path)).toEqual(edited);
+    });
+
+    it('gives nothing when nothing is new', async () => {
+      const read = follow();
+      await read(recorded);
+      expect((await read(recorded)).events).toEqual([]);
+    });
+
+    it('gives the same events while the file is being written, in mid-line too', async () => {
+      const [read, events] = [follow(), [] as Event[]];
+      for (let part = 1; part <= 40; part++)
+        events.push(...(await read(recorded.subarray(0, Math.ceil((recorded.length * part) / 40)))).events);
+      expect(events).toEqual(await readWhole());
+    });
+
+    it('gives the same ids again if the file shrinks, and then what is new', async () => {
+      const [read, lines] = [follow(), recorded.toString().split(/(?<=\n)/)];
+      const firstLines = (share: number) => lines.slice(0, Math.ceil(lines.length * share)).join('');
+      const events: Event[] = [];
+      for (const share of [0.7, 0.4, 1]) events.push(...(await read(firstLines(share))).events);
+      expect(distinct(events)).toEqual(await readWhole());
+    });
+
+    it('skips and counts a damaged line, and one of an unknown type', async () => {
+      const lines = recorded.toString().split(/(?<=\n)/);
+      const { events, skipped } = await follow()(
+        lines.toSpliced(-1, 0, '{"ty\n', '{"type":"from-the-future"}\n').join(''),
+      );
+      expect([events, skipped]).toEqual([await readWhole(), { damaged: 1, unknown: 1, unfinished: 0 }]);
+    });
+  });
+}
