@@ -7,7 +7,10 @@ const shared = { resolve: { conditions }, ssr: { resolve: { conditions } } };
 export default defineConfig({
   test: {
     projects: [
-      { ...shared, test: { name: 'unit', include: ['{packages,apps}/*/test/**/*.test.ts'], testTimeout: 60_000 } },
+      {
+        ...shared,
+        test: { name: 'unit', include: ['{packages/*,apps/*,examples}/test/**/*.test.ts'], testTimeout: 60_000 },
+      },
       { ...shared, test: { name: 'clients', include: ['e2e/*.test.ts'], testTimeout: 240_000 } },
     ],
   },
