@@ -1,4 +1,5 @@
 import { type Background, embedInBackground, findHome, loadConfig, relay, type Services } from '@carryon/engine';
+import { detachAutonote } from './autonote-process.ts';
 import { openServices } from './services.ts';
 import { answerCommand } from './session-commands.ts';
 
@@ -8,6 +9,7 @@ let services: Services | undefined;
 export const background: Background = async (host, event) => {
   services ??= await openServices(loadConfig(findHome(process.env).configFile).config);
   const effects = await relay(services, host, event);
+  if (event.type === 'end' || event.type === 'start') await detachAutonote(services);
   return event.type === 'command' ? [...effects, ...(await answerCommand(services, event))] : effects;
 };
 

@@ -83,3 +83,10 @@ export const HARNESSES: Harness[] = [
 export function currentSession(): string | undefined {
   return HARNESSES.find((harness) => harness.currentSession)?.currentSession;
 }
+
+/** The harnesses' own CLIs: first that of the session that this is run from, then those that carryon is installed in. */
+export function harnessModels(): Map<string, Model> {
+  const standing = (harness: Harness) => (harness.currentSession ? 2 : Number(harness.isInstalled()));
+  const ranked = HARNESSES.toSorted((a, b) => standing(b) - standing(a));
+  return new Map(ranked.flatMap(({ name, model }) => (model ? [[name, model]] : [])));
+}

@@ -2,7 +2,9 @@ import { CarryonError, describeError } from '@carryon/core';
 import { isDisabled } from '@carryon/engine';
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
+import { autonote } from './commands/autonote.ts';
 import { config } from './commands/config.ts';
+import { distill } from './commands/distill.ts';
 import { forget } from './commands/forget.ts';
 import { gc } from './commands/gc.ts';
 import { handoff } from './commands/handoff.ts';
@@ -10,6 +12,7 @@ import { health } from './commands/health.ts';
 import { ingest } from './commands/ingest.ts';
 import { install, uninstall } from './commands/install.ts';
 import { latest } from './commands/latest.ts';
+import { ledger } from './commands/ledger.ts';
 import { mcp } from './commands/mcp.ts';
 import { note } from './commands/note/index.ts';
 import { plan } from './commands/plan/index.ts';
@@ -43,6 +46,9 @@ const COMMANDS = [
   replay,
   note,
   plan,
+  autonote,
+  distill,
+  ledger,
   forget,
   gc,
   exportCommand,

@@ -13,6 +13,7 @@ const HELP = `/carryon:status      the context level, what is saved, and what wa
 /carryon:record      keep something for later sessions
 /carryon:review      check the knowledge base, or one topic of it
 /carryon:plan        make, take up, pause or complete a plan that spans sessions
+/carryon:autonote    with "off", leave this session out of autonote
 /carryon:forget      make the next start or /clear fresh
 In a terminal, \`carryon --help\` lists the rest.`;
 

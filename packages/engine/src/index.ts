@@ -7,6 +7,8 @@ export { Meter } from './gauge/meter.ts';
 export { sessionHealth } from './gauge/observe.ts';
 export { gaugeLook } from './gauge/settings.ts';
 export { catchUp, findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from './ingest.ts';
+export { isAutonoteDue } from './knowledge/autonote/session.ts';
+export { DISTILLED } from './knowledge/distill/subjects.ts';
 export { isKnowledgeId } from './knowledge/folders.ts';
 export { embedInBackground } from './memory/embedder.ts';
 export { type FindOptions, findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from './memory/find.ts';

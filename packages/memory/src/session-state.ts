@@ -47,7 +47,10 @@ export async function foldSession(
   return { state, position };
 }
 
-async function findAbandoned(store: EventSource, sessionId: string): Promise<{ ids: Set<string>; through: number }> {
+export async function findAbandoned(
+  store: EventSource,
+  sessionId: string,
+): Promise<{ ids: Set<string>; through: number }> {
   const marks: EventMark[] = [];
   let through = 0;
   for await (const page of eventPages(store, sessionId)) {

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { GaugeSettings } from '../gauge/settings.ts';
 import { AutonoteSettings, KnowledgeSettings } from '../knowledge/settings.ts';
 import { MemorySettings } from '../memory/settings.ts';
+import { ModelSettings } from '../model/settings.ts';
 
 /** Claude Code replaces longer text from a command hook with a short preview. */
 export const MOST_INJECTED = 10_000;
@@ -22,6 +23,7 @@ export const Config = z
     memory: MemorySettings.prefault({}),
     knowledge: KnowledgeSettings,
     autonote: AutonoteSettings,
+    model: ModelSettings,
     gauge: GaugeSettings,
     shield: z
       .strictObject({

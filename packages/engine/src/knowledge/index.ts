@@ -1,4 +1,9 @@
 export { changedSince } from '@carryon/memory/knowledge';
+export { chooseModel, type HarnessModels } from '../model/ask.ts';
+export { Ledger, type LedgerCall } from '../model/ledger.ts';
+export { type AutonoteLine, AutonoteLog } from './autonote/log.ts';
+export { runAutonote } from './autonote/run.ts';
+export { type Destination, type Distillation, planDistill } from './distill/distill.ts';
 export { type Shown, searchKnowledge, showKnowledge } from './find.ts';
 export { type Post, preparePost } from './issues/post.ts';
 export { type Issue, issueReference, type Tracker, trackerOf } from './issues/tracker.ts';

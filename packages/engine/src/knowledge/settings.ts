@@ -31,7 +31,7 @@ export const AutonoteSettings = z
   .strictObject({
     enabled: z.boolean().default(false).describe('Have a model write down what a session learned, once it has ended'),
     unattended: z.boolean().default(false).describe('Also for sessions with nobody at the prompt'),
-    minCalls: z.int().min(0).default(8).describe('A session is worth a model call with this many tool calls'),
+    minCalls: z.int().min(1).default(8).describe('A session is worth a model call with this many tool calls'),
     minPrompts: z.int().min(1).default(4).describe('It is also worth one with this many prompts'),
   })
   .prefault({});

@@ -1,4 +1,5 @@
 import { CarryonError, type Effect, type HostEventOf } from '@carryon/core';
+import { switchAutonote } from '../knowledge/autonote/session.ts';
 import type { Services } from '../services.ts';
 import { writeHandoff } from './handoffs.ts';
 import { findReplayable } from './replayable.ts';
@@ -6,6 +7,8 @@ import { findReplayable } from './replayable.ts';
 type Command = (services: Services, event: HostEventOf<'command'>) => Promise<Effect[]>;
 
 const COMMANDS: Record<string, Command> = {
+  autonote: switchAutonote,
+
   async handoff(services, { session }) {
     await writeHandoff(services, session.id, 'request');
     return [];

@@ -1,4 +1,5 @@
 import { type Handoff, hasWork, type Run, type Worktree } from '@carryon/core';
+import { queueAutonote } from '../knowledge/autonote/session.ts';
 import type { Services } from '../services.ts';
 import { isAlive, isSameProcess } from '../system/processes.ts';
 import { writeHandoff } from './handoffs.ts';
@@ -25,6 +26,7 @@ export async function recoverCrashed(services: Services, worktree: string): Prom
     // It may have been resumed meanwhile.
     if ((await store.run(run.sessionId))?.startedAt !== run.startedAt) continue;
     await store.putRun({ ...run, end: { at: handoff?.state.updatedAt ?? run.startedAt, reason: 'crash' } });
+    await queueAutonote(services, run);
   }
 }
 

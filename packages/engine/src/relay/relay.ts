@@ -2,6 +2,7 @@ import type { Baton, Effect, HostEventOf, HostSession, Run, SessionEvent } from 
 import { MOST_INJECTED } from '../config/schema.ts';
 import { observe } from '../gauge/observe.ts';
 import { catchUp } from '../ingest.ts';
+import { autonoteNotices, queueAutonote } from '../knowledge/autonote/session.ts';
 import { askToRecord, knowledgeAtStart } from '../knowledge/session.ts';
 import { isExcluded } from '../memory/exclusion.ts';
 import { recordRecall } from '../memory/history.ts';
@@ -65,6 +66,7 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
     case 'end':
       // First, since a harness allows little time here and a run left open would be taken for a crash.
       await store.putRun({ ...run, end: { at: services.now().toISOString(), reason: event.reason } });
+      await queueAutonote(services, run);
       await writeHandoff(services, run.sessionId, event.reason);
       break;
   }
@@ -89,7 +91,8 @@ async function start(services: Services, host: Host, event: HostEventOf<'start'>
   const baton = await batonAtStart(services, { source, run, place, before });
   await scrubSoon(services, place);
   const index = await knowledgeAtStart(services, event, place, MOST_INJECTED - NOTE_BYTES - (baton?.bytes ?? 0));
-  return baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton), ...index] : index;
+  const delivery: Effect[] = baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton)] : [];
+  return [...delivery, ...index, ...(await autonoteNotices(services))];
 }
 
 /** The user cannot see what is injected, and should know when a new session starts with another's whole work. */

@@ -1,3 +1,4 @@
+export { type Condensed, condenseSession } from './condense.ts';
 export {
   type Entry,
   interpret,
@@ -31,10 +32,12 @@ export {
   registerTag,
   replaceEntry,
   reviseEntry,
+  rewriteEntry,
   type Saved,
   shareEntry,
   supersedeEntry,
 } from './entries/write.ts';
+export { EMPTY_AUTODOC, readAutodoc, withAutodoc } from './files/autodoc.ts';
 export { dayOf, listOf, readDay, slugOf, textOf } from './files/fields.ts';
 export { Journal } from './files/journal.ts';
 export { exclusively } from './files/lock.ts';

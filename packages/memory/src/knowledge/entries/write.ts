@@ -10,6 +10,7 @@ import { linksAmong, namedLinks } from './links.ts';
 import { type Filed, filed, listEntries, registeredTags, scopeOf } from './read.ts';
 import { checkTags, REGISTRY, withTag } from './tags.ts';
 import { templateFor } from './templates.ts';
+import { keepVersion } from './versions.ts';
 
 export interface NewEntry
   extends Pick<KnowledgeEntry, 'kind' | 'title'>,
@@ -47,6 +48,16 @@ export function addEntry(library: Library, scope: Scope, text: string, name?: st
 /** Replaces an entry's text, unless it has changed since `before` was read. */
 export function replaceEntry(library: Library, { shelf, file }: Filed, text: string, before: string): Promise<Saved> {
   return library.writing(() => save(library, shelf, dated(library, text, shelf.pathOf(file)), { file, before }));
+}
+
+/** The same for a model's change, which first keeps `before` among the entry's earlier versions. */
+export function rewriteEntry(library: Library, entry: Entry, before: string, changes: Page): Promise<Saved> {
+  const { shelf, file } = filed(library, entry);
+  const text = dated(library, editPage(before, entry.path, changes), entry.path);
+  return library.writing(() => {
+    if (shelf.read(file) === before) keepVersion(library, entry, before);
+    return save(library, shelf, text, { file, before });
+  });
 }
 
 /** Sets the fields and the body that `change` gives, and keeps the rest. It sees the body unmasked, to add to it. */

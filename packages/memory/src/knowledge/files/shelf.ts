@@ -78,8 +78,7 @@ export class Shelf {
    */
   write(file: string, text: string, before?: string): void {
     const path = this.pathOf(file);
-    const obstacle = this.#obstacle(file);
-    if (obstacle) throw new CarryonError('write-refused', `${path} ${obstacle}.`, 'Nothing was written.');
+    this.checkWritable(file);
     if (this.readIfPresent(file) !== before)
       throw new CarryonError('page-changed', `${path} was changed meanwhile.`, 'Nothing was written. Try again.');
     const masked = this.#withNewLinesMasked(text, before);
@@ -87,6 +86,11 @@ export class Shelf {
       throw new CarryonError('write-refused', `${path} would be larger than 1 MB.`, 'Split it.');
     mkdirSync(dirname(path), { recursive: true, mode: this.shared ? 0o777 : 0o700 });
     writeFileAtomic.sync(path, masked, this.shared ? {} : { mode: 0o600 });
+  }
+
+  checkWritable(file: string): void {
+    const obstacle = this.#obstacle(file);
+    if (obstacle) throw new CarryonError('write-refused', `${this.pathOf(file)} ${obstacle}.`, 'Nothing was written.');
   }
 
   /** Writes what `change` makes of a file, or of its absence, if that differs. */
