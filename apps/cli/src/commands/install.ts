@@ -47,12 +47,14 @@ export const install = new Command('install')
         ),
       );
       reportProblems(ingested);
-      report(json, { installed, ingested }, () =>
+      const importable = await (await import('../other-tools.ts')).toolsFound(services);
+      report(json, { installed, ingested, importable }, () =>
         [
           ...installed.map(({ path, changed }) =>
             changed ? `Installed the plugin in ${path}.` : `The plugin in ${path} is up to date.`,
           ),
           describeIngest(ingested),
+          ...importable.map((tool) => `Found data of ${tool}. \`carryon import ${tool}\` brings it in.`),
           'Sessions that you start from now on keep their work. `carryon status` shows what they are given.',
         ].join('\n'),
       );

@@ -12,12 +12,13 @@ export const sessions = new Command('sessions')
   .option('--limit <n>', 'at most this many (default: 30, or all with --json)', parseCount)
   .option('--json', 'print JSON')
   .action(({ all, limit, json }) =>
-    withServices(async ({ archive, places }) => {
+    withServices(async ({ archive, places, readers }) => {
+      const isImported = (harness: string) => readers.every((reader) => reader.harness !== harness);
       const project = all ? undefined : (await places.of(process.cwd())).project;
       const found: Session[] = [];
       for (const session of await archive.store.sessions({ project })) {
         if (found.length === limit) break;
-        if (session.prompts > 0 || !(await isEmpty({ archive }, session.id)))
+        if (session.prompts > 0 || isImported(session.harness) || !(await isEmpty({ archive }, session.id)))
           found.push(await archive.masked(session, session));
       }
       report(json, { sessions: found }, () => {
@@ -25,12 +26,12 @@ export const sessions = new Command('sessions')
           return `No sessions yet. Try ${all ? '`carryon ingest`' : '`carryon sessions --all`, or `carryon ingest`'}.`;
         const rows = found
           .slice(0, limit ?? 30)
-          .map(({ id, updatedAt, prompts, worktree, title = '(carried on with nothing typed)' }) => [
+          .map(({ id, updatedAt, prompts, worktree, harness, title }) => [
             id,
             localTime(updatedAt),
             String(prompts),
             basename(worktree),
-            title,
+            title ?? (isImported(harness) ? `(from ${harness})` : '(carried on with nothing typed)'),
           ]);
         const more = found.length > rows.length ? `\n${found.length - rows.length} more: use --limit.` : '';
         return table([['SESSION', 'LAST ACTIVE', 'PROMPTS', 'FOLDER', 'FIRST PROMPT'], ...rows]) + more;

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { CarryonError } from '@carryon/core';
 import { exportJsonLines, exportMarkdown, importArchive } from '@carryon/memory';
 import { Command, Option } from '@commander-js/extra-typings';
+import { collect, usageError } from '../arguments.ts';
 import { count, remark, report } from '../output.ts';
 import { scopeOf } from '../selection.ts';
 import { withServices } from '../services.ts';
@@ -29,16 +30,34 @@ export const exportCommand = new Command('export')
     }),
   );
 
+const TOOLS = 'remembrall, ccmemo, redmem, deja-claude, lorekeeper or claude-mem';
+
 export const importCommand = new Command('import')
-  .description('Read an export into the archive; what is there already is skipped')
-  .argument('<file>', 'JSON Lines from `carryon export`, or - for standard input')
+  .description("Read another tool's memory, or an export; what is there already is skipped")
+  .argument('<source>', `${TOOLS}; or a file from \`carryon export\`, with - for standard input`)
+  .option('--from <folder>', "the tool's folder, if it is not in its usual place")
+  .option('--map <name=folder>', 'the project that the tool knows by this name (repeatable)', collect)
+  .addOption(
+    new Option('--scope <scope>', "for this project's entries and plans").choices(['personal', 'team'] as const),
+  )
+  .option('--dry-run', 'say what would come in from a tool, and what would be skipped')
+  .option('-y, --yes', 'do not ask')
   .option('--json', 'print JSON')
-  .action((file, { json }) =>
-    withServices(async ({ archive }) => {
-      if (file !== '-' && statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
-        throw new CarryonError('path-missing', `There is no file at ${file}.`, 'Give one that `carryon export` wrote.');
-      const input = file === '-' ? process.stdin : createReadStream(file);
-      const imported = await importArchive(archive, createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }));
+  .action((source, flags) =>
+    withServices(async (services) => {
+      const importer = (await import('@carryon/importers')).IMPORTERS.find(({ name }) => name === source);
+      if (importer) return (await import('../other-tools.ts')).importFrom(services, importer, flags);
+
+      const { json, yes, ...forTools } = flags;
+      if (source !== '-' && statSync(source, { throwIfNoEntry: false })?.isDirectory() !== false) {
+        const remedy = `Give one that \`carryon export\` wrote, or name ${TOOLS}.`;
+        throw new CarryonError('path-missing', `There is no file at ${source}.`, remedy);
+      }
+      if (Object.keys(forTools).length > 0)
+        throw usageError('That option is for importing from a tool.', 'An export takes only --json.');
+      const input = source === '-' ? process.stdin : createReadStream(source);
+      const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+      const imported = await importArchive(services.archive, lines);
       const refused =
         imported.refused > 0 ? ` Left out ${count(imported.refused, 'forgotten or excluded session')}.` : '';
       report(

@@ -5,6 +5,7 @@ export { type AutonoteLine, AutonoteLog } from './autonote/log.ts';
 export { runAutonote } from './autonote/run.ts';
 export { type Destination, type Distillation, planDistill } from './distill/distill.ts';
 export { type Shown, searchKnowledge, showKnowledge } from './find.ts';
+export { type ImportOptions, type ImportReport, importItems } from './import/import.ts';
 export { type Post, preparePost } from './issues/post.ts';
 export { type Issue, issueReference, type Tracker, trackerOf } from './issues/tracker.ts';
 export { allLibraries, openForWriting, openLibrary } from './library.ts';

@@ -11,7 +11,6 @@ import {
   similarEntries,
 } from '@carryon/memory/knowledge';
 import type { ToolInput } from '../memory/tool-list.ts';
-import { isLive } from '../relay/offers.ts';
 import type { Services } from '../services.ts';
 import { openForWriting } from './library.ts';
 
@@ -72,5 +71,5 @@ export async function recordAsAgent(
 /** An MCP call names no session. If the server was started by a harness that we are attached to, it is that one's. */
 async function parentSession({ archive }: Services, { worktree }: Place): Promise<string | undefined> {
   const runs = await archive.store.runs({ worktree, limit: 20 });
-  return runs.find((run) => run.process.pid === process.ppid && isLive(run))?.sessionId;
+  return runs.find((run) => run.process.pid === process.ppid && !run.end)?.sessionId;
 }
