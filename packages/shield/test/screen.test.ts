@@ -62,6 +62,14 @@ describe('a command', () => {
   });
 });
 
+it('gives code a value only with consent, and none that would need quoting', () => {
+  const call = { tool: 'eval', input: { code: `login("${HELD}")` }, action: { type: 'code' } };
+  expect([screenHolding('abcd').call(call), screenHolding('a"b').call(call)]).toMatchObject([
+    [{ value: { code: 'login("abcd")' } }, { type: 'ask', granted: false }],
+    [{ type: 'deny' }],
+  ]);
+});
+
 it('masks a value everywhere once a name has given it away, in the same text and after', () => {
   const screen = new Screen({ key: 'k' }, memoryKeeper());
   const secret = madeUpPassword();

@@ -15,6 +15,7 @@ export const Action = z
     z.object({ type: z.literal('read'), paths: z.array(z.string()) }),
     z.object({ type: z.literal('edit'), paths: z.array(z.string()) }),
     z.object({ type: z.literal('command'), command: z.string(), byUser: z.boolean().optional() }),
+    z.object({ type: z.literal('code') }).describe('Hands text to an interpreter, or to another machine'),
     z.object({ type: z.literal('skill'), name: z.string() }),
     z.object({ type: z.literal('agent'), name: z.string(), task: z.string() }),
     z.object({ type: z.literal('mcp'), server: z.string() }),

@@ -38,6 +38,7 @@ export const Effect = z
             name: z.string(),
             description: z.string(),
             inputSchema: z.unknown(),
+            deferred: z.boolean().optional().describe('Keep it out of requests until the model looks for it'),
             readOnly: z.boolean().optional().describe("If false it writes, though only among carryon's own files"),
           }),
         ),

@@ -1,6 +1,6 @@
 import { mapValues } from '../json.ts';
 import { findPlaceholders, restore } from '../placeholder.ts';
-import { programsGiven, restoreInCommand } from './shell.ts';
+import { PLAIN_VALUE, programsGiven, restoreInCommand } from './shell.ts';
 import type { Files, Keeper, ScreenPolicy, ToolCall, ToolUse, Verdict } from './types.ts';
 
 export function placeholdersIn(value: unknown): string[] {
@@ -18,14 +18,14 @@ function isForCarryon(action: ToolUse, placeholder: string): boolean {
   );
 }
 
-/** Puts real values back into a call that writes a file, runs a command or goes to an MCP server. */
+/** Puts real values back into a call that writes a file, runs a command or code, or goes to an MCP server. */
 export function screenCall(
   { input, action }: ToolCall,
   policy: ScreenPolicy,
   keeper: Keeper,
   files?: Files,
 ): Verdict[] {
-  if (!action || !['edit', 'command', 'mcp'].includes(action.type)) return [];
+  if (!action || !['edit', 'command', 'code', 'mcp'].includes(action.type)) return [];
   // Text that only looks like a placeholder: the file already holds it, or the user has said so.
   const isLiteral = (placeholder: string) =>
     (action.type === 'edit' && action.paths.some((path) => files?.holds(path, placeholder))) ||
@@ -61,6 +61,12 @@ export function screenCall(
     ];
   }
   const rewrite: Verdict = { type: 'rewrite', value: mapValues(input, (text) => restore(text, lookUp).text) };
+  if (action.type === 'code') {
+    if (wanted.some((placeholder) => !PLAIN_VALUE.test(lookUp(placeholder) ?? '')))
+      return deny('that secret has characters that need quoting. Have the code read it from its file or variable.');
+    const reason = `carryon: this gives the real value of ${wanted.join(', ')} to code that could send it anywhere.`;
+    return [rewrite, { type: 'ask', reason, granted: false }];
+  }
   if (action.type !== 'mcp') return [rewrite];
   return [rewrite, ask(wanted, policy, `the MCP server ${action.server}`, () => [`mcp:${action.server}`])];
 }

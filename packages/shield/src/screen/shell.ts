@@ -3,7 +3,8 @@ import { placeholderSpans } from '../placeholder.ts';
 
 /** Substitutions and here-documents, inside which neither the program nor the quoting can be told from the words. */
 const NESTED = /\$\(|`|<<|[<>]\(|\$'/;
-const PLAIN_VALUE = /^[\w@%+=:,./-]+$/;
+/** What needs no quoting, in the shell or in a program's string. */
+export const PLAIN_VALUE = /^[\w@%+=:,./-]+$/;
 
 export function nodesOf(source: string): SyntaxNode[] {
   const nodes: SyntaxNode[] = [];

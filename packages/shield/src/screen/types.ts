@@ -33,7 +33,7 @@ export type ToolUse =
   | { readonly type: 'read' | 'edit'; readonly paths: readonly string[] }
   | { readonly type: 'command'; readonly command: string }
   | { readonly type: 'mcp'; readonly server: string }
-  | { readonly type: 'skill' | 'agent' };
+  | { readonly type: 'code' | 'skill' | 'agent' };
 
 export interface ToolCall {
   readonly tool: string;
