@@ -13,6 +13,7 @@ const FILLER = 'Some ordinary words about the shop. '.repeat(1200);
 const compacting = (method) => ({
   config: { compaction: { keepRecentTokens: 10, methodOrder: [method] } },
   seesImages: method === 'snapcompact',
+  compactsItself: method === 'remote',
 });
 const missing = (baton, texts) => texts.filter((text) => !baton?.includes(text));
 
@@ -26,7 +27,7 @@ async function working(options) {
 }
 
 describe('compaction', () => {
-  it.each(['soft', 'handoff', 'snapcompact'])(
+  it.each(['soft', 'handoff', 'snapcompact', 'remote'])(
     'by %s is followed by one whole baton, which stays put',
     async (method) => {
       const omp = await Omp.create(compacting(method));
@@ -34,7 +35,7 @@ describe('compaction', () => {
       const compact = () => rpc.send(method === 'handoff' ? 'handoff' : 'compact');
       const talk = async () => {
         for (let round = 0; round < 4; round++) await rpc.turn('go on', [{ text: FILLER }]);
-        await rpc.turn('ok');
+        await rpc.turn('ok', [{ text: 'Done.', contextTokens: 80_000 }]);
       };
       await rpc.turn(FIRST, [write('src/limiter.ts')]);
       await talk();
@@ -63,6 +64,16 @@ describe('compaction', () => {
     expect(omp.model.requests.map(({ kind }) => kind)).toContain('compaction');
     const [baton, ...others] = injections(requests.at(-1));
     expect([missing(baton, EVERYTHING), others]).toEqual([[], []]);
+  });
+
+  it('that the agent asks for, with `new_context`, is followed by the baton', async () => {
+    const omp = await Omp.create({
+      config: { compaction: { experimentalContextManagement: true, keepRecentTokens: 10 } },
+    });
+    const rpc = await omp.connect();
+    await rpc.turn(FIRST, [write('src/limiter.ts')]);
+    const [, after] = await rpc.turn('go on', [call('new_context')]);
+    expect(missing(injections(after)[0], [FIRST, '- src/limiter.ts'])).toEqual([]);
   });
 
   it('by shake, which leaves no summary, is followed by the baton too', async () => {

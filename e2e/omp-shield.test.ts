@@ -43,6 +43,29 @@ describe('paths to the model', () => {
     expect(leaks(omp, secrets)).toEqual([]);
   });
 
+  it('masks the title made from a prompt given as an argument, or from the conversation', async () => {
+    const omp = await Omp.create();
+    const secrets = tokens('argument', 'attached');
+    omp.write('brief.md', `Deploy with ${secrets.attached}`);
+    omp.model.script([call('todo', { op: 'init', list: [{ phase: 'Login', items: ['Fix it'] }] })]);
+    const terminal = await omp.open(['@brief.md', `Please fix the login with ${secrets.argument} today`]);
+    const titles = () => omp.model.requests.filter(({ kind }) => kind === 'side');
+    await until(
+      () => titles().length === 2,
+      () => terminal.screen(),
+    );
+    expect([titles().map(({ text }) => PLACEHOLDER.test(text)), leaks(omp, secrets)]).toEqual([[true, true], []]);
+  });
+
+  it('masks what is left of a secret where grep cuts its line', async () => {
+    const omp = await Omp.create();
+    const token = madeUpToken();
+    omp.write('.env', `TOKEN=${token}\n`);
+    omp.write('long.txt', `needle ${'word '.repeat(95)}${token}\n`);
+    const [, { raw }] = await omp.headless('Find it', [call('grep', { pattern: 'needle' })]);
+    expect([raw.includes('word word {{'), raw.includes(token.slice(0, 16))]).toEqual([true, false]);
+  });
+
   it('masks a headless prompt, failing commands, spilled output, MCP results and subagents', async () => {
     const omp = await Omp.create();
     const secrets = tokens('prompt', 'failed', 'spilled', 'served', 'refused', 'delegated');
@@ -83,6 +106,16 @@ describe('paths to the model', () => {
     await compactAfter(omp, secrets.prompt, method === 'handoff' ? 'handoff' : 'compact');
     expect(omp.model.requests.find(({ kind }) => kind === 'compaction').text).toMatch(PLACEHOLDER);
     expect(leaks(omp, secrets)).toEqual([]);
+  });
+
+  it("masks the history and the instructions before the provider's own compaction, straight after a resume too", async () => {
+    const omp = await Omp.create({ config: compacting('remote'), compactsItself: true });
+    const secrets = tokens('prompt', 'instructed');
+    omp.write('AGENTS.md', `Deploy with ${secrets.instructed}`);
+    await omp.headless(`Log in with ${secrets.prompt}`, [shell('true'), { text: 'Done.', contextTokens: 80_000 }]);
+    await (await omp.connect('--continue')).send('compact');
+    const request = omp.model.requests.find(({ body }) => body.context_management?.edits.at(-1).pause_after_compaction);
+    expect([leaks(omp, secrets), count(request)]).toEqual([[], 2]);
   });
 
   it('masks the history before snapcompact draws it: the images are those of its placeholder', async () => {
@@ -142,6 +175,7 @@ describe('paths to the model', () => {
     const terminal = await omp.open();
     await terminal.type(`Use ${madeUpToken()} to log in`);
     await terminal.waitFor('this prompt was not sent');
+    await (await omp.open(['--no-title', `Use ${madeUpToken()} to log in`])).waitFor('this prompt was not sent');
     const { stderr } = await omp.run('-p', `Use ${madeUpToken()} to log in`).catch((failure) => failure);
     expect([stderr.includes('this prompt was not sent'), omp.model.requests]).toEqual([true, []]);
   });
@@ -239,17 +273,21 @@ describe('placeholders', () => {
       shell(`printf %s ${placeholder} > granted.txt`),
       shell(`echo ${placeholder} > other.txt`),
       shell(`printf %s ${placeholder} > denied.txt`),
+      call('eval', { language: 'js', code: `await Bun.write('evaluated.txt', '${placeholder}')` }),
+      call('hub', { op: 'start', name: 'other', application: 'echo', args: [placeholder] }),
       write('xd://mcp__demo_send', JSON.stringify({ key: placeholder })),
       shell(`carryon shield allow ${placeholder}`),
     ]);
     expect(requests.slice(2).map(lastResult)).toEqual([
       expect.stringContaining('Nobody is here to agree'),
       expect.stringContaining('blocked'),
+      expect.stringMatching(/to code that could .* Nobody is here/),
+      expect.stringMatching(/to this command, .* Nobody is here/),
       expect.stringContaining(placeholder),
       expect.stringContaining('cannot be loosened from inside a session'),
     ]);
     expect([readIn(omp, 'granted.txt'), readIn(omp, 'mcp-sent.txt')]).toEqual([token, JSON.stringify({ key: token })]);
-    expect(omp.git('status', '--porcelain')).not.toMatch(/other|denied/);
+    expect(omp.git('status', '--porcelain')).not.toMatch(/other|denied|evaluated/);
     expect([leaks(omp, { token }), sessionText(omp).includes(token)]).toEqual([[], false]);
   });
 

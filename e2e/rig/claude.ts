@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -18,7 +18,6 @@ export type Mode = 'mod' | 'hooks';
 
 /** The real Claude Code client, in a scratch home, against a scripted model. */
 export class Claude extends Client {
-  #turns = 0;
   #terminals = 0;
 
   private constructor(model: ModelServer) {
@@ -109,16 +108,6 @@ export class Claude extends Client {
     return ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups', client];
   }
 
-  /** Types a prompt and plays `steps` to the end of the turn. Returns the requests of its main conversation. */
-  async turn(terminal: Terminal, prompt: string, steps: Step[] = [], contextTokens?: number): Promise<ModelRequest[]> {
-    const before = this.model.requests.length;
-    const closing = `Turn ${++this.#turns} is over.`;
-    this.model.script([...steps, { text: closing, contextTokens }]);
-    await terminal.type(prompt);
-    await this.waitForEnd(terminal, closing);
-    return this.mainRequests(before);
-  }
-
   async waitForEnd(terminal: Terminal, closing: string): Promise<void> {
     await terminal.waitFor(new RegExp(`${closing}[\\s\\S]*· done`));
   }
@@ -134,12 +123,6 @@ export class Claude extends Client {
   async exit(terminal: Terminal): Promise<void> {
     await terminal.type('/exit');
     await terminal.waitForExit();
-  }
-
-  /** As `npm install -g` would. */
-  putOnPath(name: string, program: string): void {
-    symlinkSync(program, join(this.root, name));
-    this.env.PATH += `:${this.root}`;
   }
 
   /** A step that writes a file in the project. */

@@ -1,11 +1,34 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import type { ModelRequest, ModelServer } from '@carryon/testkit';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ModelRequest, ModelServer, Step } from '@carryon/testkit';
 import { Scratch } from '../../test-support/scratch.ts';
+import type { Terminal } from './terminal.ts';
 
 /** A real harness in a scratch home, against a scripted model. */
 export abstract class Client extends Scratch {
+  #turns = 0;
+
   protected constructor(readonly model: ModelServer) {
     super();
+  }
+
+  /** Waits until the turn that ends with these words is over. */
+  abstract waitForEnd(terminal: Terminal, closing: string): Promise<void>;
+
+  /** Types a prompt and plays `steps` to the end of the turn. Returns the requests of its main conversation. */
+  async turn(terminal: Terminal, prompt: string, steps: Step[] = [], contextTokens?: number): Promise<ModelRequest[]> {
+    const before = this.model.requests.length;
+    const closing = `Turn ${++this.#turns} is over.`;
+    this.model.script([...steps, { text: closing, contextTokens }]);
+    await terminal.type(prompt);
+    await this.waitForEnd(terminal, closing);
+    return this.mainRequests(before);
+  }
+
+  /** As `npm install -g` would. */
+  putOnPath(name: string, program: string): void {
+    symlinkSync(program, join(this.root, name));
+    this.env.PATH += `:${this.root}`;
   }
 
   mainRequests(from = 0): ModelRequest[] {

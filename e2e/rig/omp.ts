@@ -14,13 +14,14 @@ import { Terminal, until } from './terminal.ts';
 const installed = (path: string) => fileURLToPath(new URL(`../clients/node_modules/${path}`, import.meta.url));
 const BUN = installed('.bin/bun');
 const OMP = process.env.OMP_CLI ?? installed('@oh-my-pi/pi-coding-agent/dist/cli.js');
-const MODEL = 'scripted/scripted-1';
 
 export interface OmpOptions {
   /** Added to omp's config.yml. */
   config?: object;
   seesImages?: boolean;
   thinks?: boolean;
+  /** The model's provider offers to compact, which omp's `remote` method takes up. */
+  compactsItself?: boolean;
   install?: boolean;
   /** Another client, whose home and project this one shares. */
   beside?: Client;
@@ -39,7 +40,6 @@ class OmpTerminal extends Terminal {
 
 /** The real omp under Bun, in a scratch home, against a scripted model. */
 export class Omp extends Client {
-  #turns = 0;
   #terminals = 0;
 
   static async create(options: OmpOptions = {}): Promise<Omp> {
@@ -59,13 +59,16 @@ export class Omp extends Client {
   }
 
   /** JSON is valid YAML. The rest of the config keeps omp from looking for local model servers, or for updates. */
-  #setUp({ config, seesImages, thinks: reasoning }: OmpOptions): void {
+  #setUp({ config, seesImages, thinks: reasoning, compactsItself }: OmpOptions): void {
     const input = seesImages ? ['text', 'image'] : ['text'];
-    const models = [{ id: 'scripted-1', name: 'Scripted', input, reasoning, contextWindow: 200_000, maxTokens: 8192 }];
+    // omp tells by a model's id whether it can.
+    const id = compactsItself ? 'claude-opus-4-6' : 'scripted-1';
+    const traits = { input, reasoning, remoteCompaction: { enabled: compactsItself } };
+    const models = [{ id, name: 'Scripted', contextWindow: 200_000, maxTokens: 8192, ...traits }];
     const scripted = { baseUrl: this.model.url, api: 'anthropic-messages', auth: 'apiKey', apiKey: 'made-up', models };
     this.write(join(this.agentDir, 'models.yml'), JSON.stringify({ providers: { scripted } }));
     const settings = {
-      modelRoles: { default: MODEL, smol: MODEL },
+      modelRoles: { default: `scripted/${id}`, smol: `scripted/${id}` },
       disabledProviders: ['ollama', 'llama.cpp', 'lm-studio'],
       startup: { quiet: true, checkUpdate: false, setupWizard: false },
       marketplace: { autoUpdate: 'off' },
@@ -117,16 +120,6 @@ export class Omp extends Client {
     onTestFinished(() => terminal.close());
     await terminal.waitFor(/Scripted.*\n╰─/);
     return terminal;
-  }
-
-  /** Types a prompt and plays `steps` to the end of the turn. Returns the requests of its main conversation. */
-  async turn(terminal: Terminal, prompt: string, steps: Step[] = [], contextTokens?: number): Promise<ModelRequest[]> {
-    const before = this.model.requests.length;
-    const closing = `Turn ${++this.#turns} is over.`;
-    this.model.script([...steps, { text: closing, contextTokens }]);
-    await terminal.type(prompt);
-    await this.waitForEnd(terminal, closing);
-    return this.mainRequests(before);
   }
 
   async waitForEnd(terminal: Terminal, closing: string): Promise<void> {

@@ -5,7 +5,7 @@ export const HEADLESS: Declaration = {
   harness: 'omp',
   mode: 'headless extension',
   effects: ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby', 'reply', 'tools', 'answer'],
-  unmasked: ["omp's advisor and memory back ends", 'model calls made by tools'],
+  unmasked: ["some input to omp's advisor, memory and other opt-in calls", 'model calls made by tools'],
 };
 
 export const EXTENSION: Declaration = {

@@ -32,6 +32,7 @@ export function actionOf(tool: string, input: unknown, resolve: Resolve): Action
       if (scheme === 'skill') return { type: 'skill', name: address.replace(/[/:].*/, '') };
       return path && !scheme ? { type: 'read', paths: [resolve(path.replace(SELECTOR, ''))] } : undefined;
     case 'write':
+      if (scheme === 'ssh') return { type: 'code' };
       return scheme === 'xd' ? mcpAction(address) : editAction([path], resolve);
     case 'edit':
     case 'apply_patch':
@@ -41,6 +42,10 @@ export function actionOf(tool: string, input: unknown, resolve: Resolve): Action
       const command = textField(input, 'command');
       return command ? { type: 'command', command } : undefined;
     }
+    case 'eval':
+      return { type: 'code' };
+    case 'hub':
+      return launchAction(input);
     case 'task':
       return agentAction(input);
     default:
@@ -58,6 +63,15 @@ function editAction(targets: string[], resolve: Resolve): Action | undefined {
   if (targets.length > 0 && targets.every((target) => target.startsWith('local://'))) return undefined;
   const files = targets.filter((target) => target && !SCHEME.test(target));
   return { type: 'edit', paths: [...new Set(files.map(resolve))] };
+}
+
+/** `hub` starts a program with a list of arguments, and can type into it later. */
+function launchAction(input: unknown): Action | undefined {
+  if (textField(input, 'text')) return { type: 'code' };
+  if (textField(input, 'op') !== 'start') return undefined;
+  const words = [field(input, 'application'), field(input, 'args')].flat().filter((word) => typeof word === 'string');
+  const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+  return { type: 'command', command: words.map(quoted).join(' ') };
 }
 
 function agentAction(input: unknown): Action {

@@ -32,6 +32,7 @@ export interface ModelRequest {
     stream?: boolean;
     tools?: { name: string }[];
     tool_choice?: { type: string };
+    context_management?: { edits: { pause_after_compaction?: boolean }[] };
     messages?: { role: string; content: unknown }[];
   };
 }
@@ -56,6 +57,11 @@ const STOCK: Record<string, string> = {
   side: 'A side reply.',
 };
 
+/** Whether the client leaves it to the API to compact. */
+function wantsCompactionBlock({ context_management }: ModelRequest['body']): boolean {
+  return context_management?.edits.some((edit) => edit.pause_after_compaction) ?? false;
+}
+
 function strings(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(strings) : [];
@@ -66,7 +72,9 @@ export async function startModelServer(): Promise<ModelServer> {
   const requests: ModelRequest[] = [];
   const scripts = new Map<string, Step[]>();
 
-  function kindOf({ messages = [], tools, tool_choice }: ModelRequest['body']): string {
+  function kindOf(body: ModelRequest['body']): string {
+    const { messages = [], tools, tool_choice } = body;
+    if (wantsCompactionBlock(body)) return 'compaction';
     if (tool_choice?.type === 'none' || SUMMARY_REQUEST.test(JSON.stringify(messages.slice(-2)))) return 'compaction';
     if (!tools?.length) return 'side';
     const answered = messages.findIndex(({ role }) => role === 'assistant');
@@ -91,7 +99,7 @@ export async function startModelServer(): Promise<ModelServer> {
     const step = scripts.get(request.kind)?.shift() ?? { text: STOCK[request.kind] ?? 'Done.' };
     const response = typeof step === 'function' ? await step(request) : step;
     if (response.delayMs) await sleep(response.delayMs, undefined, { ref: false });
-    const message = toMessage(response, number, body.model);
+    const message = toMessage(response, number, body);
     return body.stream ? sendStream(outgoing, message) : sendJson(outgoing, 200, message);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -110,16 +118,17 @@ export async function startModelServer(): Promise<ModelServer> {
 function toMessage(
   { thinking, text, calls = [], contextTokens = 100 }: Response,
   number: number,
-  model: string | undefined,
+  body: ModelRequest['body'],
 ) {
+  const isCompaction = wantsCompactionBlock(body);
   return {
     id: `msg_scripted_${number}`,
     type: 'message',
     role: 'assistant',
-    model,
+    model: body.model,
     content: [
       ...(thinking ? [{ type: 'thinking', thinking, signature: `signature-${number}` }] : []),
-      ...(text ? [{ type: 'text', text }] : []),
+      ...(text ? [isCompaction ? { type: 'compaction', content: text } : { type: 'text', text }] : []),
       ...calls.map(({ tool, input = {} }, index) => ({
         type: 'tool_use',
         id: `toolu_scripted_${number}_${index}`,
@@ -127,7 +136,7 @@ function toMessage(
         input,
       })),
     ],
-    stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn',
+    stop_reason: isCompaction ? 'compaction' : calls.length > 0 ? 'tool_use' : 'end_turn',
     stop_sequence: null,
     usage: {
       input_tokens: contextTokens,
@@ -144,6 +153,7 @@ function sendJson(outgoing: ServerResponse, status: number, value: object): void
 
 /** A block's fields as they are at its start, and then the deltas that fill them. */
 function inPieces(block: ReturnType<typeof toMessage>['content'][number]): object[] {
+  if ('content' in block) return [{ content: null }, { type: 'compaction_delta', content: block.content }];
   if ('text' in block) return [{ text: '' }, { type: 'text_delta', text: block.text }];
   if ('input' in block) return [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }];
   const { thinking, signature } = block;

@@ -12,13 +12,9 @@ export async function onProcessStart(
   input: Input<'session.start'>,
   next: Next<'session.start'>,
 ): Result<'session.start'> {
-  for (const { readOnly = true, ...spec } of effectOf(await dispatch($, { type: 'list-tools' }), 'tools')?.tools ??
-    []) {
-    const traits = {
-      isDeferred: !['search', 'show', 'record'].includes(spec.name),
-      isReadOnly: readOnly,
-      isConcurrencySafe: true,
-    };
+  const { tools = [] } = effectOf(await dispatch($, { type: 'list-tools' }), 'tools') ?? {};
+  for (const { readOnly = true, deferred = false, ...spec } of tools) {
+    const traits = { isDeferred: deferred, isReadOnly: readOnly, isConcurrencySafe: true };
     registered.set((await $.tool.register({ ...spec, ...traits })).tool, spec.name);
   }
   return next(input);

@@ -120,6 +120,13 @@ export interface CompactionSettings {
   reserveTokens?: number;
 }
 
+/** What lies behind an extension's context. */
+export interface AgentSession {
+  sessionManager: unknown;
+  extensionRunner?: { createCommandContext(): CommandContext };
+  agent?: { state: { systemPrompt: string[] }; setSystemPrompt(parts: string[]): void };
+}
+
 /** What omp's package exports. A version may lack what is optional here. */
 export interface Sdk {
   settings: {
@@ -128,13 +135,8 @@ export interface Sdk {
     getShellConfig(): { env: Record<string, string | undefined> };
   };
   ExtensionToolWrapper?: { prototype: RunningTool };
-  AgentRegistry?: {
-    global(): {
-      list(): {
-        session: { sessionManager: unknown; extensionRunner?: { createCommandContext(): CommandContext } } | null;
-      }[];
-    };
-  };
+  AgentSession?: { prototype: { generateTitle(text: string, ...rest: unknown[]): Promise<string | null> } };
+  AgentRegistry?: { global(): { list(): { session: AgentSession | null }[] } };
 }
 
 export interface Api {

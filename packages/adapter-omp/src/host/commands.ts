@@ -50,11 +50,9 @@ async function clearAndGoOn(conversation: Conversation, prompt: string): Promise
 }
 
 /** Only a command is handed a context that can start a session. For a key or a turn's end, omp's SDK makes one. */
-function commandContext({ api, context }: Conversation): CommandContext {
-  if ('newSession' in context) return context as CommandContext;
-  const agents = api.pi.AgentRegistry?.global().list();
-  const runner = agents?.find(({ session }) => session?.sessionManager === context.sessionManager)?.session
-    ?.extensionRunner;
+function commandContext(conversation: Conversation): CommandContext {
+  if ('newSession' in conversation.context) return conversation.context as CommandContext;
+  const runner = conversation.agentSession()?.extensionRunner;
   if (!runner) throw new Error('this version of omp lets only a command start a session');
   return runner.createCommandContext();
 }

@@ -14,6 +14,10 @@ export async function masked<T>(decide: Decide, value: T, source: string): Promi
   return rewritten(value, await decide({ type: 'content', source, value }));
 }
 
+export function maskedSystemPrompt(conversation: Conversation, decide: Decide, parts: string[]): Promise<string[]> {
+  return conversation.systemPrompt.map(parts, (fresh) => masked(decide, fresh, 'system prompt'));
+}
+
 async function maskedMessages(conversation: Conversation, decide: Decide, messages: Message[]): Promise<Message[]> {
   const resolve = resolver(conversation);
   const screened = async (file: NonNullable<Message['files']>[number]) => {
@@ -89,6 +93,9 @@ export function onCompacting(
         preparation[name] = await maskedMessages(conversation, decide, preparation[name] as Message[]);
       const { previousSummary, previousPreserveData } = preparation;
       Object.assign(preparation, await masked(decide, { previousSummary, previousPreserveData }, 'summary'));
+      // A provider that compacts by itself is sent the system prompt too, which no turn may have masked yet.
+      const { agent } = conversation.agentSession() ?? {};
+      agent?.setSystemPrompt(await maskedSystemPrompt(conversation, decide, agent.state.systemPrompt));
       if (!conversation.parent) await decide({ type: 'compacting', session: conversation.session });
       return undefined;
     },

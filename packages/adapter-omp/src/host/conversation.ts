@@ -1,6 +1,6 @@
 import { type Effect, effectOf, type HostEvent, type HostSession, textsOf } from '@carryon/core/client';
 import { sessionId } from '../conventions.ts';
-import type { Api, Context, ToolEvent } from './api.ts';
+import type { AgentSession, Api, Context, ToolEvent } from './api.ts';
 import { type Decide, Engine } from './engine.ts';
 import { Execution } from './execution.ts';
 import { GaugeLine } from './gauge-line.ts';
@@ -67,6 +67,14 @@ export class Conversation {
     const boundary = sessionManager.getBranch().findLast(({ type }) => type === 'reset_boundary');
     const id = sessionId(sessionManager.getSessionId(), boundary?.id);
     return { id, transcript: sessionManager.getSessionFile() ?? '', cwd, attended: hasUI };
+  }
+
+  /** For the few things that omp's SDK allows and its extension API does not. */
+  agentSession(): AgentSession | undefined {
+    const sessions = this.api.pi.AgentRegistry?.global()
+      .list()
+      .map(({ session }) => session);
+    return sessions?.find((session) => session?.sessionManager === this.context.sessionManager) ?? undefined;
   }
 
   /** Runs changes of session one at a time, since omp does not wait for every handler. */

@@ -6,12 +6,14 @@ import { followSession, onCompacted, onShaken, onShutdown, onStop, watchForClear
 import { offerTools } from './own-tools.ts';
 import { onInput, onPrompt } from './prompts.ts';
 import type { Runtime } from './runtime.ts';
+import { maskTitles } from './titles.ts';
 import { onToolCall, onToolResult } from './tool-calls.ts';
 
 type Handler<Name extends keyof Events> = (conversation: Conversation, payload: Payload<Name>) => Result<Name>;
 
 async function onStart(conversation: Conversation): Promise<void> {
   conversation.shared.execution.attach(conversation.api.pi);
+  maskTitles(conversation.api.pi, conversation.shared);
   conversation.gauge.onKey = (name) => runCommand(conversation, { name });
   watchForClear(conversation);
   await Promise.all([offerTools(conversation), followSession(conversation)]);

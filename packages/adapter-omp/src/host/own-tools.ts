@@ -1,9 +1,6 @@
 import { effectOf } from '@carryon/core/client';
 import type { Conversation } from './conversation.ts';
 
-/** The others stay out of every request until the model looks for them. */
-const ALWAYS_LISTED = ['search', 'show', 'record'];
-
 /** Offers the engine's tools, under names that none of omp's has. It fails open: with no engine there are none. */
 export async function offerTools(conversation: Conversation): Promise<void> {
   const { api, dispatch } = conversation;
@@ -13,7 +10,7 @@ export async function offerTools(conversation: Conversation): Promise<void> {
       label: `carryon ${tool.name}`,
       description: tool.description,
       parameters: tool.inputSchema,
-      loadMode: ALWAYS_LISTED.includes(tool.name) ? 'essential' : 'discoverable',
+      loadMode: tool.deferred ? 'discoverable' : 'essential',
       approval: tool.readOnly === false ? 'write' : 'read',
       async execute(_, input) {
         const effects = await dispatch({ type: 'run-tool', session: conversation.session, name: tool.name, input });

@@ -1,7 +1,7 @@
 import { effectOf, rewritten, textsOf } from '@carryon/core/client';
 import { OURS } from '../conventions.ts';
 import type { Answer, Payload, Result } from './api.ts';
-import { masked } from './content.ts';
+import { maskedSystemPrompt } from './content.ts';
 import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
 import type { Decide } from './engine.ts';
@@ -10,7 +10,9 @@ import { followSession } from './lifecycle.ts';
 /** Shell and Python lines, and omp's commands that are given credentials. They need the real value. */
 const RUNS_HERE = /^(?:!|\$\$?\s|\/(?:login|mcp|ssh|join|collab|marketplace|plugins?|setup)(?:\s|$))/;
 
-/** What is typed in the terminal, before omp saves it or asks a model for the session's title. It fails closed. */
+const REDRAW_MS = 500;
+
+/** What is typed in the terminal, before omp saves it in the session and its history. It fails closed. */
 export async function onInput(conversation: Conversation, { text }: Payload<'input'>): Result<'input'> {
   if (RUNS_HERE.test(text)) return undefined;
   return conversation.closed<Answer<'input'>>(
@@ -36,11 +38,8 @@ export function onPrompt(
       // Only the first attempt waits for the engine.
       if (decide === conversation.dispatch) await followSession(conversation).catch(() => {});
       const denial = isOwn || conversation.parent ? undefined : await announce(conversation, decide, prompt);
-      if (denial) {
-        conversation.tell(denial, 'warning');
-        return void conversation.abort();
-      }
-      const safe = await conversation.systemPrompt.map(systemPrompt, (parts) => masked(decide, parts, 'system prompt'));
+      if (denial) return refuse(conversation, denial);
+      const safe = await maskedSystemPrompt(conversation, decide, systemPrompt);
       const content = conversation.pending.splice(0).join('\n\n');
       return {
         ...(safe !== systemPrompt && { systemPrompt: safe }),
@@ -51,14 +50,22 @@ export function onPrompt(
   );
 }
 
+/** The terminal is drawn anew once the prompt has been dropped, which would wipe a notice given before. */
+function refuse(conversation: Conversation, reason: string): void {
+  const tell = () => conversation.tell(reason, 'warning');
+  if (conversation.context.mode === 'tui') conversation.context.setTimeout(tell, REDRAW_MS);
+  else tell();
+  conversation.abort();
+}
+
 /** Returns the reason, if the prompt is refused. The message itself is masked with the others, in `context`. */
 async function announce(conversation: Conversation, decide: Decide, prompt: string): Promise<string | undefined> {
-  const { context, session, pending } = conversation;
-  // Only the terminal fires `input`.
-  const typing = context.mode === 'tui' ? [] : await decide({ type: 'typing', text: prompt });
+  const { session, pending } = conversation;
+  // `input` has seen only what was typed in the terminal and sent with Enter.
+  const typing = await decide({ type: 'typing', text: prompt });
   const refusal = effectOf(typing, 'deny');
   if (refusal) return refusal.reason;
-  const text = await masked(decide, rewritten(prompt, typing), 'prompt');
+  const text = rewritten(prompt, typing);
   const effects = await decide({ type: 'prompt', session, text, context: contextReport(conversation) });
   pending.push(...textsOf(effects, 'inject'));
   return effectOf(effects, 'deny')?.reason;

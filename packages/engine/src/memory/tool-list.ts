@@ -75,6 +75,7 @@ export function toolSpecs() {
     name,
     description,
     readOnly: isReadOnly(name),
+    deferred: !['search', 'show', 'record'].includes(name),
     // A date's pattern is long, and every request would carry it.
     inputSchema: z.toJSONSchema(input, { io: 'input', override: ({ jsonSchema }) => delete jsonSchema.pattern }),
   }));
