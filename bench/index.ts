@@ -7,6 +7,7 @@ import { generateTranscripts } from './generated.ts';
 import { benchIngest } from './ingest.ts';
 import { benchRetrieval } from './retrieval.ts';
 import { benchRecall } from './retrieval-recall.ts';
+import { benchReview } from './review.ts';
 import { benchSearch } from './search.ts';
 import { benchShield } from './shield.ts';
 
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   ingest: () => benchIngest(transcripts()),
   shield: () => benchShield(transcripts()),
   search: () => benchSearch(),
+  review: () => benchReview(),
   ...(data && { recall: () => benchRecall(transcripts()), retrieval: () => benchRetrieval(data) }),
 };
 

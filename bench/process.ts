@@ -10,7 +10,7 @@ const REPORT_USAGE =
   'data:text/javascript,process.on("exit",()=>process.stderr.write("\\nusage "+JSON.stringify(process.resourceUsage())))';
 
 /** Runs Node with these arguments in a scratch `home`, and returns what the whole process used. */
-export function measureNode(args: string[], home: string) {
+export function measureNode(args: string[], home: string, { cwd = process.cwd(), statuses = [0] } = {}) {
   const env = {
     PATH: process.env.PATH,
     HOME: home,
@@ -18,10 +18,12 @@ export function measureNode(args: string[], home: string) {
     CLAUDE_CONFIG_DIR: join(home, 'claude'),
   };
   const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_USAGE, ...args], {
+    cwd,
     env,
     encoding: 'utf8',
+    maxBuffer: 1 << 28,
   });
-  if (status !== 0) throw new Error(`node ${args.join(' ')} failed: ${stderr}`);
+  if (status === null || !statuses.includes(status)) throw new Error(`node ${args.join(' ')} failed: ${stderr}`);
   const usage: NodeJS.ResourceUsage = JSON.parse(stderr.slice(stderr.lastIndexOf('\nusage ') + 7));
   return {
     stdout,

@@ -79,7 +79,7 @@ export async function startModelServer(): Promise<ModelServer> {
     if (!tools?.length) return 'side';
     const answered = messages.findIndex(({ role }) => role === 'assistant');
     const opening = JSON.stringify(answered < 0 ? messages : messages.slice(0, answered));
-    return [...scripts.keys()].find((lane) => lane !== 'main' && opening.includes(lane)) ?? 'main';
+    return [...scripts.keys()].find((lane) => lane !== 'main' && !(lane in STOCK) && opening.includes(lane)) ?? 'main';
   }
 
   const server = createServer(async (incoming, outgoing) => {
