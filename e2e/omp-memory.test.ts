@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
+import { madeUpToken } from '../test-support/secrets.ts';
 import { injections } from './rig/claude.ts';
 import { lastResult, Omp, read, shell, write } from './rig/omp.ts';
-import { call, seen } from './rig/steps.ts';
+import { call, leaks, seen } from './rig/steps.ts';
+import { until } from './rig/terminal.ts';
 
 const COMPACTING = { compaction: { keepRecentTokens: 10, methodOrder: ['soft'] } };
 
@@ -65,6 +67,27 @@ it('records a note on command, and starts later contexts with the index and the 
     expect(injections(request).join()).toContain('Move to queues');
   }
   expect(omp.git('status', '--porcelain')).toBe('');
+});
+
+it('has autonote write through omp itself once a session has ended, with no Claude CLI', async () => {
+  const omp = await Omp.create();
+  const token = madeUpToken();
+  omp.json(['autonote', 'on']);
+  omp.json(['config', 'set', 'autonote.minPrompts', '1']);
+  const rpc = await omp.connect();
+  await rpc.turn(`Find out why webhook retries come in waves, using ${token}`, [{ text: 'They had no jitter.' }]);
+  const note = { title: 'Webhook retries need jitter', body: 'Without it they arrive in waves.' };
+  omp.model.script([{ text: '{"kind": "note"}' }, { text: JSON.stringify(note) }], 'side');
+  await rpc.close();
+
+  await until(
+    () => omp.json(['autonote', 'log']).lines.at(-1).outcome === 'written',
+    () => omp.carryon(['autonote', 'log']).stdout,
+  );
+  expect(omp.json(['note', 'list']).entries).toMatchObject([{ title: note.title }]);
+  expect(omp.model.requests.at(-1).text).toContain('They had no jitter.');
+  expect(omp.json(['ledger']).calls).toMatchObject(Array(2).fill({ model: 'scripted-1', inputTokens: 100 }));
+  expect([omp.sessionFiles().length, leaks(omp, { token })]).toEqual([1, []]);
 });
 
 it.each(['local', 'mnemopi'])("takes none of the names of omp's memory back end %s", async (backend) => {

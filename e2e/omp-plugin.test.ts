@@ -31,6 +31,12 @@ it("is managed by omp's own commands, and does nothing once it is turned off or 
   expect([(await omp.run('plugin', 'list')).stdout.includes('carryon'), await isMasking(omp)]).toEqual([false, false]);
 });
 
+it("takes no settings from the project's .env, which omp loads into its own environment", async () => {
+  const omp = await Omp.create();
+  omp.write('.env', 'CARRYON_DISABLE=1\nNODE_OPTIONS="--require ./missing.js"\n');
+  expect([await isMasking(omp), omp.json(['sessions']).sessions.length]).toEqual([true, 1]);
+});
+
 it('linked by hand, starts nothing until a session does, and finds its engine on the PATH', async () => {
   const omp = await Omp.create({ install: false });
   omp.putOnPath('carryon', CLI);

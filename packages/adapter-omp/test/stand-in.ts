@@ -86,7 +86,7 @@ export async function attachToOmp({ engine, toModel, toUser, toTool, askUser, cl
   const runtime = {
     env: {},
     pid: 1,
-    transport: engine,
+    transport: () => engine,
     commands: async () => COMMANDS,
     withLauncher: String,
     log: toUser,

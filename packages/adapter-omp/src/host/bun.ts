@@ -1,5 +1,5 @@
 import type { Transport } from '@carryon/core/client';
-import type { Runtime } from './runtime.ts';
+import type { Env, Runtime } from './runtime.ts';
 
 interface Subprocess {
   stdin: { write(text: string): unknown; flush(): unknown };
@@ -21,10 +21,10 @@ async function engineCommand(): Promise<string[]> {
   return (await record.exists()) ? JSON.parse(await record.text()).command : ['carryon'];
 }
 
-const transport: Transport<{ process: Subprocess; output: ReadableStreamDefaultReader<string> }> = {
+const transport = (env: Env): Transport<{ process: Subprocess; output: ReadableStreamDefaultReader<string> }> => ({
   async open() {
     const argv = [...(await engineCommand()), 'serve'];
-    const child = Bun.spawn(argv, { env: process.env, stdin: 'pipe', stdout: 'pipe', stderr: 'ignore' });
+    const child = Bun.spawn(argv, { env, stdin: 'pipe', stdout: 'pipe', stderr: 'ignore' });
     return { process: child, output: child.stdout.pipeThrough(new TextDecoderStream()).getReader() };
   },
   // Either call may return a promise, and one that is left to reject would end omp.
@@ -39,7 +39,7 @@ const transport: Transport<{ process: Subprocess; output: ReadableStreamDefaultR
       const timer = setTimeout(resolve, ms);
       signal.addEventListener('abort', () => clearTimeout(timer));
     }),
-};
+});
 
 export function bunRuntime(): Runtime {
   return {

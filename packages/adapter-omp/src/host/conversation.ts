@@ -2,6 +2,7 @@ import { type Effect, effectOf, type HostEvent, type HostSession, textsOf } from
 import { sessionId } from '../conventions.ts';
 import type { AgentSession, Api, Context, ToolEvent } from './api.ts';
 import { type Decide, Engine } from './engine.ts';
+import { userEnvironment } from './environment.ts';
 import { Execution } from './execution.ts';
 import { GaugeLine } from './gauge-line.ts';
 import { MaskedOnce } from './masked-once.ts';
@@ -100,7 +101,7 @@ export class Conversation {
   async closed<T>(work: (decide: Decide) => Promise<T>, withhold: () => T): Promise<T> {
     const waiting = new AbortController();
     try {
-      const deadline = this.shared.runtime.transport.sleep(DEADLINE_MS, waiting.signal);
+      const deadline = this.#engine.transport.sleep(DEADLINE_MS, waiting.signal);
       return await Promise.race([work(this.dispatch), deadline.then(() => Promise.reject(new Error('Too slow')))]);
     } catch {
       try {
@@ -135,7 +136,8 @@ export class Conversation {
     if (this.parent) return this.parent.#engine;
     const { engines, runtime } = this.shared;
     const { cwd } = this.started ?? this.context;
-    const engine = engines.get(cwd) ?? new Engine(runtime, this.context);
+    const engine =
+      engines.get(cwd) ?? new Engine(runtime.transport(userEnvironment(this.api, runtime)), runtime.pid, this.context);
     engines.set(cwd, engine);
     return engine;
   }

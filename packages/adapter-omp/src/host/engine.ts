@@ -1,8 +1,7 @@
-import { type Effect, EngineLink, type HostEvent } from '@carryon/core/client';
+import { type Effect, EngineLink, type HostEvent, type Transport } from '@carryon/core/client';
 import { Standby } from '@carryon/shield/screen';
 import { EXTENSION, HEADLESS } from '../declarations.ts';
 import type { Context } from './api.ts';
-import type { Runtime } from './runtime.ts';
 
 export type Decide = (event: HostEvent) => Promise<Effect[]>;
 
@@ -12,14 +11,15 @@ export class Engine {
   readonly #link: EngineLink<unknown>;
 
   constructor(
-    private readonly runtime: Runtime,
+    readonly transport: Transport<unknown>,
+    pid: number,
     { cwd, hasUI }: Context,
   ) {
     const { harness, mode, effects } = hasUI ? EXTENSION : HEADLESS;
-    this.#link = new EngineLink({ harness, mode, effects, pid: runtime.pid, cwd }, this.#standby);
+    this.#link = new EngineLink({ harness, mode, effects, pid, cwd }, this.#standby);
   }
 
-  readonly dispatch: Decide = (event) => this.#link.dispatch(this.runtime.transport, event);
+  readonly dispatch: Decide = (event) => this.#link.dispatch(this.transport, event);
 
   /** Only the shield's effects, with no other process involved. */
   readonly screen: Decide = async (event) => this.#standby.screen(event);

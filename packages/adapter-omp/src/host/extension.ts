@@ -2,6 +2,7 @@ import type { Api, Context, Events, Payload, Result } from './api.ts';
 import { relayIfDue, runCommand } from './commands.ts';
 import { onCompacting, onContext, onLeavingBranch, onRequest } from './content.ts';
 import { Conversation, Shared } from './conversation.ts';
+import { isDisabled } from './environment.ts';
 import { followSession, onCompacted, onShaken, onShutdown, onStop, watchForClear } from './lifecycle.ts';
 import { offerTools } from './own-tools.ts';
 import { onInput, onPrompt } from './prompts.ts';
@@ -27,7 +28,7 @@ export function createExtension(runtime: Runtime): (api: Api) => Promise<void> {
   const shared = new Shared(runtime);
 
   return async (api) => {
-    if (runtime.env.CARRYON_DISABLE === '1') return;
+    if (isDisabled(api, runtime)) return;
     let conversation: Conversation | undefined;
     const within = (context: Context) => {
       conversation ??= new Conversation(api, shared, context);

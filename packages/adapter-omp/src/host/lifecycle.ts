@@ -4,6 +4,7 @@ import { OURS } from '../conventions.ts';
 import type { Context, Message, Payload } from './api.ts';
 import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
+import { shellEnvironment } from './environment.ts';
 
 type Source = Extract<HostEvent, { type: 'start' }>['source'];
 
@@ -35,7 +36,7 @@ function sourceOf({ sessionManager }: Context, isFirst: boolean): Source {
 
 /** So that the commands which a baton names work in the agent's shell, and know which session runs them. */
 function tellShell({ api, shared, session }: Conversation): void {
-  const { env } = api.pi.settings.getShellConfig();
+  const env = shellEnvironment(api) ?? {};
   env.PATH = shared.runtime.withLauncher(env.PATH);
   env.CARRYON_SESSION_ID = session.id;
   // Inherited if omp was started from another harness's session, which would then be taken for this one.

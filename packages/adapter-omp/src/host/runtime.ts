@@ -1,5 +1,7 @@
 import type { Transport } from '@carryon/core/client';
 
+export type Env = Readonly<Record<string, string | undefined>>;
+
 /** A `/carryon:` command, with what the model is told if the engine does not answer it. */
 export interface Command {
   name: string;
@@ -9,9 +11,10 @@ export interface Command {
 
 /** All that the extension needs of the process around it. */
 export interface Runtime {
-  env: Readonly<Record<string, string | undefined>>;
+  env: Env;
   pid: number;
-  transport: Transport<unknown>;
+  /** Leads to an engine that runs in this environment. */
+  transport(env: Env): Transport<unknown>;
   commands(): Promise<Command[]>;
   /** `path` with the folder of the `carryon` launcher added. */
   withLauncher(path: string | undefined): string;
