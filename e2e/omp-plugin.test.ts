@@ -37,6 +37,13 @@ it("takes no settings from the project's .env, which omp loads into its own envi
   expect([await isMasking(omp), omp.json(['sessions']).sessions.length]).toEqual([true, 1]);
 });
 
+it('is installed in the profile that the environment names', async () => {
+  const omp = await Omp.create({ install: false });
+  omp.json(['install', 'omp', '--yes'], { env: { OMP_PROFILE: 'work' } });
+  const lists = [await omp.run('--profile', 'work', 'plugin', 'list'), await omp.run('plugin', 'list')];
+  expect(lists.map(({ stdout }) => stdout.includes('carryon'))).toEqual([true, false]);
+});
+
 it('linked by hand, starts nothing until a session does, and finds its engine on the PATH', async () => {
   const omp = await Omp.create({ install: false });
   omp.putOnPath('carryon', CLI);

@@ -228,6 +228,25 @@ describe('placeholders', () => {
     expect(omp.carryon(['replay', '--print']).stdout).toContain('## Files edited\n- app.conf');
   });
 
+  it('round-trip through ast_edit, which is called as a device', async () => {
+    const omp = await Omp.create();
+    const token = madeUpToken();
+    omp.write('app.js', `login("${token}");\n`);
+    await omp.headless('Rename the call', [
+      read('app.js'),
+      (request) => {
+        const ops = [{ pat: 'login($A)', out: `signIn("${PLACEHOLDER.exec(request.text)}", 2)` }];
+        return write('xd://ast_edit', JSON.stringify({ ops, paths: ['app.js'] }));
+      },
+      write('xd://resolve', 'Apply it'),
+    ]);
+    expect([readIn(omp, 'app.js'), sessionText(omp).includes(token)]).toEqual([`signIn("${token}", 2);\n`, false]);
+    expect([leaks(omp, { token }), omp.carryon(['replay', '--print']).stdout]).toEqual([
+      [],
+      expect.stringContaining('## Files edited\n- app.js'),
+    ]);
+  });
+
   it('keep the lines of a private key in place, so that an edit below it lands', async () => {
     const omp = await Omp.create();
     const key = generateKeyPairSync('ec', { namedCurve: 'P-384' }).privateKey.export({ type: 'pkcs8', format: 'pem' });

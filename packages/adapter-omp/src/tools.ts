@@ -14,6 +14,9 @@ const FILE_HEADERS = [
   /^<SM:EDIT path="(.+?)"/gm,
 ];
 
+/** Not a folder or a pattern, which `ast_edit` takes too. */
+const NAMES_A_FILE = /^[^*?{]+\.\w+$/;
+
 function field(input: unknown, name: string): unknown {
   return typeof input === 'object' && input !== null ? Reflect.get(input, name) : undefined;
 }
@@ -33,11 +36,15 @@ export function actionOf(tool: string, input: unknown, resolve: Resolve): Action
       return path && !scheme ? { type: 'read', paths: [resolve(path.replace(SELECTOR, ''))] } : undefined;
     case 'write':
       if (scheme === 'ssh') return { type: 'code' };
-      return scheme === 'xd' ? mcpAction(address) : editAction([path], resolve);
+      return scheme === 'xd' ? actionOf(address, deviceInput(input), resolve) : editAction([path], resolve);
     case 'edit':
     case 'apply_patch':
-    case 'ast_edit':
       return editAction(editedPaths(input), resolve);
+    case 'ast_edit':
+      return editAction(
+        editedPaths(input).filter((each) => NAMES_A_FILE.test(each)),
+        resolve,
+      );
     case 'bash': {
       const command = textField(input, 'command');
       return command ? { type: 'command', command } : undefined;
@@ -50,6 +57,15 @@ export function actionOf(tool: string, input: unknown, resolve: Resolve): Action
       return agentAction(input);
     default:
       return mcpAction(tool);
+  }
+}
+
+/** A tool that is not listed is called by writing its input, as JSON, to its device. */
+function deviceInput(write: unknown): unknown {
+  try {
+    return JSON.parse(textField(write, 'content'));
+  } catch {
+    return undefined;
   }
 }
 

@@ -3,11 +3,10 @@ import { effectOf, rewritten } from '@carryon/core/client';
 import type { Answer, Message, Payload, Result } from './api.ts';
 import type { Conversation } from './conversation.ts';
 import type { Decide } from './engine.ts';
+import { instructionsIn } from './instructions.ts';
 import { withBaton } from './lifecycle.ts';
 import { resolver } from './paths.ts';
 
-/** Where the providers put the system prompt and the tools' descriptions. */
-const INSTRUCTIONS = ['system', 'instructions', 'systemInstruction', 'config', 'tools'];
 const MESSAGE_LISTS = ['messagesToSummarize', 'turnPrefixMessages', 'recentMessages'];
 
 export async function masked<T>(decide: Decide, value: T, source: string): Promise<T> {
@@ -37,6 +36,7 @@ async function maskedMessages(conversation: Conversation, decide: Decide, messag
 export function onContext(conversation: Conversation, { messages }: Payload<'context'>): Result<'context'> {
   return conversation.closed<Answer<'context'>>(
     async (decide) => {
+      // A compaction's baton may still be on its way. Only the first attempt waits for the engine.
       if (decide === conversation.dispatch) await conversation.inTurn(async () => {});
       const all = withBaton(conversation.context, messages);
       const told = all.filter(({ role }) => role !== 'assistant');
@@ -58,19 +58,12 @@ export function onRequest(
 ): Result<'before_provider_request'> {
   return conversation.closed<Answer<'before_provider_request'>>(
     async (decide) => {
-      const parts = INSTRUCTIONS.filter((name) => payload[name]).map((name) => [name, payload[name]] as const);
-      // OpenAI's formats have the system prompt as the first of the messages.
-      const list = ['messages', 'input'].find((name) => Array.isArray(payload[name]));
-      const messages = list ? (payload[list] as Message[]) : [];
-      const leading = messages.findIndex(({ role }) => role !== 'system' && role !== 'developer');
-      const values = [...parts.map(([, value]) => value), ...messages.slice(0, Math.max(0, leading))];
+      const places = instructionsIn(payload);
+      const values = places.map(([holder, key]) => Reflect.get(holder, key));
       const safe = await conversation.requestParts.map(values, (fresh) => masked(decide, fresh, 'system prompt'));
       if (safe === values) return undefined;
-      return {
-        ...payload,
-        ...Object.fromEntries(parts.map(([name], index) => [name, safe[index]])),
-        ...(list && { [list]: [...safe.slice(parts.length), ...messages.slice(Math.max(0, leading))] }),
-      };
+      for (const [index, [holder, key]] of places.entries()) Reflect.set(holder, key, safe[index]);
+      return payload;
     },
     () => {
       conversation.abort();
