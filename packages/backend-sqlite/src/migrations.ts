@@ -10,6 +10,10 @@ function statements(...all: string[]): Migration {
   };
 }
 
+function counting(name: string, write: string, session: string): string {
+  return `create trigger ${name} after ${write} begin update sessions set changes = changes + 1 where ${session}; end`;
+}
+
 /** In order. One that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
   '001-archive': statements(
@@ -60,5 +64,22 @@ export const MIGRATIONS: Record<string, Migration> = {
     'create index runs_by_worktree on runs (worktree, started_at)',
 
     `create table worktrees (path text primary key, ${OWNED}, body text not null) strict`,
+  ),
+
+  '002-spool': statements(
+    'alter table sessions add column changes integer not null default 0',
+    `create table sent (session integer not null references sessions on delete cascade, server text not null,
+       changes integer not null, revision integer not null, ${OWNED}, primary key (session, server)) strict`,
+    `create table servers (server text primary key, local integer not null, remote integer not null, ${OWNED}) strict`,
+    // Triggers, so that no write can go uncounted, whichever process makes it.
+    counting(
+      'session_changed',
+      'update of events, revision, embedded, project, worktree, cwd, branch, title on sessions',
+      'key = new.key',
+    ),
+    counting('handoff_added', 'insert on handoffs', 'id = new.session_id'),
+    counting('handoff_changed', 'update on handoffs', 'id = new.session_id'),
+    counting('receipt_added', 'insert on receipts', 'id = new.to_session'),
+    counting('receipt_changed', 'update on receipts', 'id = new.to_session'),
   ),
 };

@@ -1,13 +1,13 @@
 import { closeSync, mkdirSync, openSync, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CarryonError, describeError, type Store } from '@carryon/core';
+import type { Tables } from '@carryon/backend-sql';
+import { CarryonError, describeError, type Spool } from '@carryon/core';
 import Database from 'better-sqlite3';
 import { Kysely, Migrator } from 'kysely';
 import { SharedFileDialect, withStatementCache } from './dialect.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { SqliteStore } from './store.ts';
-import type { Tables } from './tables.ts';
 
 /** Kept in the file's `user_version`, so that opening a current store costs one pragma. */
 const FORMAT = Object.keys(MIGRATIONS).length;
@@ -16,7 +16,7 @@ const LOCK_WAIT_MS = 5000;
 const NETWORK_FILE_SYSTEMS = new Set([0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x01021997]);
 
 /** Opens the store in the file at `path`, creating or migrating it as needed. Any number of processes may share it. */
-export async function openSqliteStore(path: string): Promise<Store> {
+export async function openSqliteStore(path: string): Promise<Spool> {
   let database: Database.Database | undefined;
   try {
     createPrivately(path);

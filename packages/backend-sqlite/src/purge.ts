@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
-import type { Tables } from './tables.ts';
+import type { LocalTables } from './tables.ts';
 
 const PAGES_PER_STEP = 2000;
 /** Longer than the 100 ms that SQLite sleeps between tries for a lock, so that a waiting writer gets its turn. */
@@ -9,7 +9,7 @@ const PAUSE_MS = 120;
 const CHECKPOINT_TRIES = 3;
 
 /** `Store.purge`. `secure_delete` zeroes freed pages, which leaves the index's dead terms and the WAL. */
-export async function purge(db: Kysely<Tables>): Promise<void> {
+export async function purge(db: Kysely<LocalTables>): Promise<void> {
   const { unpurged } = await db.selectFrom('state').select('unpurged').executeTakeFirstOrThrow();
   if (unpurged > 0) {
     while (await db.transaction().execute(mergeSome)) await sleep(PAUSE_MS);
@@ -19,7 +19,7 @@ export async function purge(db: Kysely<Tables>): Promise<void> {
 }
 
 /** One step of merging the index into a single segment, which is when FTS5 drops deleted terms. False when done. */
-async function mergeSome(db: Kysely<Tables>): Promise<boolean> {
+async function mergeSome(db: Kysely<LocalTables>): Promise<boolean> {
   const changes = async () => (await sql<{ n: number }>`select total_changes() as n`.execute(db)).rows[0]?.n ?? 0;
   const before = await changes();
   await sql`insert into terms (terms, rank) values ('merge', ${sql.lit(-PAGES_PER_STEP)})`.execute(db);
@@ -27,7 +27,7 @@ async function mergeSome(db: Kysely<Tables>): Promise<boolean> {
   return (await changes()) - before > 1;
 }
 
-async function emptyLog(db: Kysely<Tables>): Promise<void> {
+async function emptyLog(db: Kysely<LocalTables>): Promise<void> {
   for (let tries = 0; tries < CHECKPOINT_TRIES; tries++) {
     const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
     if (!rows[0]?.busy) return;

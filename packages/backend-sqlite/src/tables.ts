@@ -1,55 +1,15 @@
-import type { Generated } from 'kysely';
+import type { Tables } from '@carryon/backend-sql';
+import type { Exchanged, Stamp } from '@carryon/core';
+import type { Kysely } from 'kysely';
 
-/** Every row has an owner and a visibility. A local store has one owner, so here they keep their defaults. */
-interface Owned {
-  owner: Generated<number>;
-  /** 0 is private, 1 is visible to the team. */
-  visibility: Generated<number>;
+/** The tables, and the columns of shared tables, that only SQLite has. */
+export interface LocalTables {
+  sessions: Stamp & { key: number; id: string; project: string; worktree: string };
+  vectors: { key: number; vector: Buffer };
+  /** `unpurged` counts removals from the index since it was last cleared of their terms. */
+  state: { unpurged: number };
+  sent: Stamp & { session: number; server: string };
+  servers: Exchanged & { server: string };
 }
 
-/** Times are milliseconds since the epoch. A `body` is JSON, which keeps NUL and lone surrogates as they came. */
-export interface Tables {
-  sources: Owned & {
-    path: string;
-    /** The session that the cursor stands in. */
-    session_id: string;
-    version: number;
-    cursor: string;
-    damaged: number;
-    unknown: number;
-    unfinished: number;
-    read_at: number;
-  };
-  sessions: Owned & {
-    key: Generated<number>;
-    id: string;
-    harness: string;
-    project: string;
-    worktree: string;
-    cwd: string | null;
-    branch: string | null;
-    title: string | null;
-    headless: number;
-    started_at: number;
-    updated_at: number;
-    events: number;
-    prompts: number;
-    length: number;
-    /** The position that its vectors reach. */
-    embedded: Generated<number>;
-    revision: Generated<number>;
-  };
-  /** Events themselves, compressed together: one by one they take a third more room. See `keys.ts` for the keys. */
-  blocks: Owned & { key: number; data: Buffer };
-  /** The little of each event that queries filter by. */
-  events: Owned & { key: number; id: string; kind: string; at: number; length: number };
-  vectors: Owned & { key: number; vector: Buffer };
-  recalls: Owned & { key: Generated<number>; session_id: string | null; body: string };
-  tombstones: Owned & { key: Generated<number>; body: string };
-  /** One row. `unpurged` counts removals from the index since it was last cleared of their terms. */
-  state: Owned & { unpurged: number; vector_model: string | null };
-  handoffs: Owned & { session_id: string; data: Buffer };
-  receipts: Owned & { key: Generated<number>; from_session: string; to_session: string; body: string };
-  runs: Owned & { session_id: string; worktree: string; started_at: number; body: string };
-  worktrees: Owned & { path: string; body: string };
-}
+export const local = (db: Kysely<Tables>) => db as unknown as Kysely<LocalTables>;

@@ -1,31 +1,37 @@
-import type { IndexEntry, Posting, PostingFilter, Scope, SessionStatistics } from '@carryon/core';
+import {
+  addressOf,
+  eventKey,
+  keysOf,
+  type PlacedEntry,
+  POSITIONS,
+  sessionsIn,
+  TAGS,
+  type Tables,
+} from '@carryon/backend-sql';
+import type { Posting, PostingFilter, Scope, SessionStatistics } from '@carryon/core';
 import { CompiledQuery, type Kysely, type RawBuilder, type SqlBool, sql } from 'kysely';
-import { addressOf, POSITIONS, TAGS } from './keys.ts';
-import type { Tables } from './tables.ts';
+
+/** A list as one parameter, which no limit on parameters applies to and which costs nothing to compile. */
+export const listOf = (items: unknown[]) => sql`(select value from json_each(${JSON.stringify(items)}))`;
 
 /** Adds entries to the index. FTS5 is quickest when their keys rise. */
-export async function addEntries(db: Kysely<Tables>, entries: [key: number, entry: IndexEntry][]): Promise<void> {
+export async function addEntries(db: Kysely<Tables>, session: number, entries: PlacedEntry[]): Promise<void> {
   // Ready compiled, since this runs for every event.
-  for (const [key, { terms, tag }] of entries)
-    await db.executeQuery(
-      CompiledQuery.raw('insert into terms (rowid, list) values (?, ?)', [key * TAGS + tag, terms.join(' ')]),
-    );
+  for (const [position, { terms, tag }] of entries) {
+    const values = [eventKey(session, position) * TAGS + tag, terms.join(' ')];
+    await db.executeQuery(CompiledQuery.raw('insert into terms (rowid, list) values (?, ?)', values));
+  }
 }
 
-/** Removes the entries with keys from `first` to `last`. Their terms stay in the file until the next purge. */
-export async function removeEntries(db: Kysely<Tables>, first: number, last = first): Promise<void> {
-  // FTS5 takes a bound as a bound only if it is an integer, and the driver passes every number as a real.
-  const [from, to] = [BigInt(first * TAGS), BigInt(last * TAGS + TAGS - 1)];
-  const { numAffectedRows } = await sql`delete from terms where rowid between ${from} and ${to}`.execute(db);
-  if (numAffectedRows) await db.updateTable('state').set({ unpurged: sql`unpurged + 1` }).execute();
-}
-
-function sessionsIn(db: Kysely<Tables>, { project, sessionId, harness }: Scope) {
-  let query = db.selectFrom('sessions');
-  if (project !== undefined) query = query.where('project', '=', project);
-  if (sessionId !== undefined) query = query.where('id', '=', sessionId);
-  if (harness !== undefined) query = query.where('harness', '=', harness);
-  return query;
+/** Their terms stay in the file until the next purge. */
+export async function removeEntries(db: Kysely<Tables>, session: number, positions?: number[]): Promise<void> {
+  const keys = positions?.map((position) => eventKey(session, position));
+  for (const [first, last] of keys?.map((key) => [key, key] as const) ?? [keysOf(session)]) {
+    // FTS5 takes a bound as a bound only if it is an integer, and the driver passes every number as a real.
+    const [from, to] = [BigInt(first * TAGS), BigInt(last * TAGS + TAGS - 1)];
+    const { numAffectedRows } = await sql`delete from terms where rowid between ${from} and ${to}`.execute(db);
+    if (numAffectedRows) await sql`update state set unpurged = unpurged + 1`.execute(db);
+  }
 }
 
 /** `Store.statistics`. Thousands of rows cross from SQLite several times faster as one JSON text. */
@@ -47,13 +53,14 @@ export function holding(lists: string[][]): string {
 
 /** Whether the event or handoff with this `key` is in a filter's scope and time. */
 export function passes(db: Kysely<Tables>, key: RawBuilder<number>, filter: PostingFilter): RawBuilder<SqlBool> {
-  const { project, sessionId, harness, since, until } = filter;
+  const { project, sessionId, harness, sessions, since, until } = filter;
   const session = sql`${key} / ${sql.lit(POSITIONS)}`;
   const at = sql`coalesce((select at from events where events.key = ${key}),
     (select updated_at from sessions where sessions.key = ${session}))`;
   const conditions = [sql`true`];
   if ((project ?? sessionId ?? harness) !== undefined)
     conditions.push(sql`${session} in ${sessionsIn(db, filter).select('key')}`);
+  if (sessions) conditions.push(sql`${session} in ${listOf(sessions)}`);
   if (since) conditions.push(sql`${at} >= ${Date.parse(since)}`);
   if (until) conditions.push(sql`${at} < ${Date.parse(until)}`);
   return sql`${sql.join(conditions, sql` and `)}`;

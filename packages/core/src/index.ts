@@ -43,6 +43,7 @@ export type {
   Address,
   Backlog,
   IndexEntry,
+  Neighbour,
   Posting,
   PostingFilter,
   Scope,
@@ -66,6 +67,7 @@ export type {
   Tombstone,
   Worktree,
 } from './ports/store.ts';
+export type { Exchanged, Publication, Spool, Stamp, TeamHistory, TeamServer, Unsent } from './ports/team.ts';
 export {
   ContextReport,
   Declaration,

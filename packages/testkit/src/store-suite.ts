@@ -7,11 +7,13 @@ import { searchCases } from './store/search-cases.ts';
 
 /**
  * The vitest suite that every `Store` must pass. `create` is called before each test to make an empty database, and
- * returns a function that opens a connection to it. Tests open several, and the suite closes them.
+ * returns a function that opens a connection to it. Tests open several, and the suite closes them. With
+ * `nearest: false`, the tests that compare vectors are skipped.
  */
 export function storeConformance(
   name: string,
   create: () => (() => Promise<Store>) | Promise<() => Promise<Store>>,
+  { nearest = true } = {},
 ): void {
   describe(`${name} conforms to the Store port`, () => {
     let connect: () => Promise<Store>;
@@ -28,7 +30,7 @@ export function storeConformance(
 
     archiveCases(open);
     relayCases(open);
-    searchCases(open);
-    forgetCases(open);
+    searchCases(open, nearest);
+    forgetCases(open, nearest);
   });
 }

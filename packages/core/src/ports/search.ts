@@ -37,7 +37,14 @@ export interface Posting extends Address {
   tag: number;
 }
 
+export interface Neighbour extends Address {
+  /** One less the cosine. */
+  distance: number;
+}
+
 export interface PostingFilter extends Scope {
+  /** Only these sessions, by their keys. */
+  sessions?: number[];
   /** Only entries that also hold a term from each of these lists. */
   all?: string[][];
   since?: string;
@@ -82,5 +89,7 @@ export interface VectorIndex {
   /** False, with nothing stored, if the model or the session's revision has changed since the text was read. */
   addVectors(batch: VectorBatch): Promise<boolean>;
   /** By cosine, the nearest first. */
-  nearest(vector: Float32Array, filter: PostingFilter): Promise<Address[]>;
+  nearest(vector: Float32Array, filter: PostingFilter): Promise<Neighbour[]>;
+  /** Those of a session's events past the position `after` and up to `through`, in order. */
+  vectors(sessionId: string, range: { after: number; through: number }): Promise<VectorBatch['vectors']>;
 }

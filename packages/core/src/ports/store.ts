@@ -30,6 +30,8 @@ export interface Session extends SessionFacts, Place {
   updatedAt: string;
   events: number;
   prompts: number;
+  /** The colleague who shared it; absent from the user's own. */
+  author?: string;
 }
 
 /** How far one transcript has been read. */

@@ -26,6 +26,16 @@ export function archiveCases(open: () => Promise<Store>): void {
     expect(stored).toEqual(events.map((event) => ({ ...event, sessionId: 's', position: expect.any(Number) })));
   });
 
+  it('takes NUL and other controls in ids, names and paths', async () => {
+    const store = await open();
+    const odd = 'a\0b\x010 \'\\ "{,}';
+    const facts = { cwd: odd, branch: odd, title: odd, project: odd, worktree: odd };
+    await store.append(batch(odd, 1, [prompt(odd, 'text')], facts));
+    expect(await store.append(batch(odd, 2, [prompt(odd, 'text')]))).toBe(0);
+    expect(await store.sessions({ project: odd, idPrefix: 'a\0' })).toMatchObject([{ id: odd, ...facts }]);
+    expect(await store.findEvents(odd, 1)).toMatchObject([{ id: odd, sessionId: odd }]);
+  });
+
   it('commits the cursor with its events, and skips ids that it has', async () => {
     const store = await open();
     expect(await store.append(batch('s', 1, [prompt('a'), prompt('b'), prompt('a')]))).toBe(2);

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { batch, entry, handoff, prompt, receipt, run } from './samples.ts';
 import { embed, holders, neighbours } from './search-cases.ts';
 
-export function forgetCases(open: () => Promise<Store>): void {
+export function forgetCases(open: () => Promise<Store>, nearest: boolean): void {
   it('revises events with their terms and vectors, and refuses vectors of the old text', async () => {
     const store = await open();
     await store.append(batch('s', 1, [prompt('a', 'kept'), prompt('b', 'old words')]));
@@ -15,7 +15,7 @@ export function forgetCases(open: () => Promise<Store>): void {
     expect([await holders(store, 'old'), await holders(store, 'new')]).toEqual([[], ['s:2']]);
     expect(await store.statistics({})).toMatchObject([{ length: 2 }]);
     expect(await embed(store, 's', [[1], [1]])).toBe(false);
-    expect(await neighbours(store, [1])).toEqual(['s:1']);
+    expect(await store.vectors('s', { after: 0, through: 2 })).toMatchObject([{ position: 1 }]);
     expect(await store.backlog()).toMatchObject([{ after: 1, events: 1 }]);
   });
 
@@ -52,7 +52,7 @@ export function forgetCases(open: () => Promise<Store>): void {
     expect((await Promise.all(left)).filter(Boolean)).toEqual([]);
     expect([await store.findEvents('s-', 9), await store.receipts({ from: 's' })]).toEqual([[], []]);
     expect(await holders(store, 'word')).toEqual(['after:1', 'before:1']);
-    expect(await neighbours(store, [1])).toEqual(['after:1', 'before:1']);
+    if (nearest) expect(await neighbours(store, [1])).toEqual(['after:1', 'before:1']);
     expect(await store.totals()).toMatchObject({ sessions: 2, events: 2, handoffs: 2 });
   });
 

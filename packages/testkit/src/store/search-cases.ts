@@ -22,7 +22,7 @@ export async function embed(store: Store, sessionId: string, all: number[][], re
   return store.addVectors({ model: 'm', sessionId, revision, through: all.length, vectors });
 }
 
-export function searchCases(open: () => Promise<Store>): void {
+export function searchCases(open: () => Promise<Store>, nearest: boolean): void {
   async function filled(): Promise<Store> {
     const store = await open();
     await store.append(batch('s', 1, [prompt('a', 'red fox', 1), prompt('b', 'red hen and', 2)]));
@@ -51,6 +51,27 @@ export function searchCases(open: () => Promise<Store>): void {
     expect(await holders(store, 'red', { harness: 'other' })).toEqual(['t:1']);
     expect(await holders(store, 'red', { sessionId: 's', since: at(2), until: at(4) })).toEqual(['s:2']);
     expect(await holders(store, 'red', { all: [['fox', 'hen'], ['and']] })).toEqual(['s:2']);
+    const sessions = (await store.statistics({ sessionId: 's' })).map(({ key }) => key);
+    expect(await holders(store, 'red', { sessions, limit: 1 })).toEqual(['s:3']);
+  });
+
+  it('keeps the postings of long sessions, and of many, in order', async () => {
+    const store = await open();
+    const events = Array.from({ length: 700 }, (_, index) => prompt(`e${index}`, index % 7 ? 'red' : 'red fox'));
+    for (const [version, from] of [0, 250, 500].entries())
+      await store.append(batch('s', version + 1, events.slice(from, from + 250)));
+    for (let index = 0; index < 140; index++) await store.append(batch(`t${index}`, 1, [prompt(`t${index}`, 'red')]));
+    const positions = events.map((_, index) => index + 1).reverse();
+    expect(await holders(store, 'red', { all: [['fox']], limit: 999 })).toEqual(
+      positions.filter((position) => position % 7 === 1).map((position) => `s:${position}`),
+    );
+    expect((await holders(store, 'red', { limit: 142 })).slice(-3)).toEqual(['t0:1', 's:700', 's:699']);
+  });
+
+  it('takes the names of built-in properties for terms like any other', async () => {
+    const store = await open();
+    await store.append(batch('s', 1, [prompt('a', '__proto__ constructor'), prompt('b', 'plain')]));
+    for (const term of ['__proto__', 'constructor']) expect(await holders(store, term)).toEqual(['s:1']);
   });
 
   it('sums up the sessions in a scope', async () => {
@@ -69,7 +90,7 @@ export function searchCases(open: () => Promise<Store>): void {
     expect([await holders(store, 'first'), await holders(store, 'second', { since: at(4) })]).toEqual([[], ['s:0']]);
   });
 
-  it('finds the nearest vectors within a filter, and knows what has none yet', async () => {
+  it.runIf(nearest)('finds the nearest vectors within a filter, and knows what has none yet', async () => {
     const store = await filled();
     await store.setVectorModel('m');
     await embed(store, 's', [
@@ -80,10 +101,16 @@ export function searchCases(open: () => Promise<Store>): void {
     expect(await neighbours(store, [0, 1])).toEqual(['t:1', 's:2', 's:1']);
     expect(await neighbours(store, [0, 1], { project: 'shop', limit: 1 })).toEqual(['s:2']);
     expect(await neighbours(store, [0, 1], { all: [['fox']] })).toEqual(['s:1']);
+    expect(await neighbours(store, [0, 1], { since: at(2), until: at(3) })).toEqual(['s:2']);
     expect(await store.backlog()).toEqual([{ sessionId: 's', after: 2, events: 1, revision: 0 }]);
+    const [closest] = await store.nearest(Float32Array.of(0, 1), { sessionId: 's', limit: 1 });
+    expect(closest?.distance).toBeCloseTo(1 - Math.SQRT1_2);
+    expect(await store.vectors('s', { after: 1, through: 9 })).toEqual([
+      { position: 2, vector: Float32Array.of(1, 1) },
+    ]);
   });
 
-  it("drops one model's vectors for another's, and takes no more from the first", async () => {
+  it.runIf(nearest)("drops one model's vectors for another's, and takes no more from the first", async () => {
     const store = await filled();
     await store.setVectorModel('m');
     await embed(store, 't', [[1, 0]]);

@@ -1,7 +1,7 @@
 import { CarryonError } from '@carryon/core';
 
 /*
- * An event's key is its session's key followed by its position, and its row in the term index adds the tag:
+ * An event's key is its session's key followed by its position, and its row in SQLite's term index adds the tag:
  *
  *   session (22 bits) | position (23 bits) | tag (8 bits)
  *

@@ -40,6 +40,10 @@ function linesIn(bytes: Buffer): Buffer[] {
   return lines;
 }
 
+export function toBlock(row: { key: number; data: Buffer } | undefined): Block | undefined {
+  return row && { key: row.key, lines: linesIn(decompress(row.data)) };
+}
+
 export function holds(block: Block | undefined, key: number): block is Block {
   return block !== undefined && key >= block.key && key < block.key + block.lines.length;
 }
@@ -53,14 +57,15 @@ export async function readBlock(db: Kysely<Tables>, key: number): Promise<Block 
     .orderBy('key', 'desc')
     .limit(1)
     .executeTakeFirst();
-  const block = row && { key: row.key, lines: linesIn(decompress(row.data)) };
+  const block = toBlock(row);
   return holds(block, key) ? block : undefined;
 }
 
 export async function writeBlock(db: Kysely<Tables>, { key, lines }: Block): Promise<void> {
   await db
-    .replaceInto('blocks')
+    .insertInto('blocks')
     .values({ key, data: compress(Buffer.concat(lines)) })
+    .onConflict((conflict) => conflict.column('key').doUpdateSet(({ ref }) => ({ data: ref('excluded.data') })))
     .execute();
 }
 

@@ -1,24 +1,27 @@
-import type { IndexEntry, Revision, Store } from '@carryon/core';
+import type { Revision, Store } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
 import { type Block, holds, lineOf, readBlock, writeBlock } from './blocks.ts';
-import { listOf, sessionKey } from './events.ts';
+import type { Connection, PlacedEntry } from './connection.ts';
 import { addressOf, eventKey } from './keys.ts';
+import { sessionKey } from './sessions.ts';
 import type { Tables } from './tables.ts';
-import { addEntries, removeEntries } from './terms.ts';
 
 /** `Store.reviseEvents`, inside its transaction. */
 export async function reviseEvents(
-  db: Kysely<Tables>,
+  { db, among, addEntries, removeEntries }: Connection,
   ...[sessionId, positions, change]: Parameters<Store['reviseEvents']>
 ): Promise<void> {
   const session = await sessionKey(db, sessionId);
   if (session === undefined) return;
-  const keys = listOf(positions.map((position) => eventKey(session, position)));
-  const rows = await db.selectFrom('events').selectAll().where('key', 'in', keys).orderBy('key').execute();
+  const keys = among(
+    'key',
+    positions.map((position) => eventKey(session, position)),
+  );
+  const rows = await db.selectFrom('events').selectAll().where(keys).orderBy('key').execute();
   if (!rows[0]) return;
 
   const blocks: Block[] = [];
-  const entries: [number, IndexEntry][] = [];
+  const entries: PlacedEntry[] = [];
   let growth = 0;
   for (const { key, id, length: before } of rows) {
     const last = blocks.at(-1);
@@ -26,22 +29,24 @@ export async function reviseEvents(
     if (!block) continue;
     if (block !== last) blocks.push(block);
     const present = JSON.parse(String(block.lines[key - block.key]));
-    const { event, entry } = change({ id, ...present, sessionId, position: addressOf(key).position });
+    const { position } = addressOf(key);
+    const { event, entry } = change({ id, ...present, sessionId, position });
     block.lines[key - block.key] = lineOf(event);
     const length = entry?.length ?? 0;
     growth += length - before;
     await db.updateTable('events').set({ length }).where('key', '=', key).execute();
-    await removeEntries(db, key);
-    if (entry) entries.push([key, entry]);
+    if (entry) entries.push([position, entry]);
   }
   for (const block of blocks) await writeBlock(db, block);
-  await addEntries(db, entries);
-  await db.deleteFrom('vectors').where('key', 'in', keys).execute();
+  await removeEntries(session, positions);
+  await addEntries(session, entries);
+  await db.deleteFrom('vectors').where(keys).execute();
+  const untouched = addressOf(rows[0].key).position - 1;
   await db
     .updateTable('sessions')
     .set({
       length: sql`length + ${growth}`,
-      embedded: sql`min(embedded, ${addressOf(rows[0].key).position - 1})`,
+      embedded: sql`case when embedded > ${untouched} then ${untouched} else embedded end`,
       revision: sql`revision + 1`,
     })
     .where('key', '=', session)

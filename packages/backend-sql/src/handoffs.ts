@@ -2,10 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Handoff, Store } from '@carryon/core';
 import type { Kysely } from 'kysely';
 import { compress, decompress } from './blocks.ts';
-import { sessionKey } from './events.ts';
-import { eventKey } from './keys.ts';
+import type { Connection } from './connection.ts';
+import { sessionKey } from './sessions.ts';
 import type { Tables } from './tables.ts';
-import { addEntries, removeEntries } from './terms.ts';
 
 export async function readHandoff(db: Kysely<Tables>, sessionId: string): Promise<Handoff | undefined> {
   const row = await db.selectFrom('handoffs').select('data').where('session_id', '=', sessionId).executeTakeFirst();
@@ -14,22 +13,23 @@ export async function readHandoff(db: Kysely<Tables>, sessionId: string): Promis
 
 /** `Store.updateHandoff`, inside its transaction. */
 export async function updateHandoff(
-  db: Kysely<Tables>,
+  { db, addEntries, removeEntries }: Connection,
   ...[sessionId, change, entryOf]: Parameters<Store['updateHandoff']>
 ): Promise<Handoff> {
   const present = await readHandoff(db, sessionId);
   const before = present && entryOf?.(present);
   const handoff = change(present);
   await db
-    .replaceInto('handoffs')
+    .insertInto('handoffs')
     .values({ session_id: sessionId, data: compress(JSON.stringify(handoff)) })
+    .onConflict((conflict) => conflict.column('session_id').doUpdateSet(({ ref }) => ({ data: ref('excluded.data') })))
     .execute();
 
   const entry = entryOf?.(handoff);
   const session = isDeepStrictEqual(entry, before) ? undefined : await sessionKey(db, sessionId);
   if (session !== undefined) {
-    await removeEntries(db, eventKey(session, 0));
-    if (entry) await addEntries(db, [[eventKey(session, 0), entry]]);
+    await removeEntries(session, [0]);
+    if (entry) await addEntries(session, [[0, entry]]);
   }
   return handoff;
 }
