@@ -1,21 +1,38 @@
-import { type Background, embedInBackground, findHome, loadConfig, relay, type Services } from '@carryon/engine';
+import {
+  type Background,
+  embedInBackground,
+  findHome,
+  loadConfig,
+  relay,
+  type Services,
+  sendSoon,
+} from '@carryon/engine';
 import { detachAutonote } from './autonote-process.ts';
+import { detach } from './detach.ts';
 import { openServices } from './services.ts';
 import { answerCommand } from './session-commands.ts';
 
 let services: Services | undefined;
 
-/** The store's side of a live session. If the store cannot be opened, the next event tries again. */
-export const background: Background = async (host, event) => {
-  services ??= await openServices(loadConfig(findHome(process.env).configFile).config);
-  const effects = await relay(services, host, event);
-  if (event.type === 'end' || event.type === 'start') await detachAutonote(services);
-  return event.type === 'command' ? [...effects, ...(await answerCommand(services, event))] : effects;
-};
+const handOver = (cwd: string) => detach(['team', 'sync', '--here'], cwd);
 
-/** The same for a process that outlives the event, and so has time to embed what each turn has added. */
-export const lastingBackground: Background = async (host, event) => {
-  const effects = await background(host, event);
-  if (services && event.type === 'turn-end') void embedInBackground(services);
-  return effects;
-};
+/** The store's side of a live session. If the store cannot be opened, the next event tries again. */
+function backgroundOf({ isLasting }: { isLasting: boolean }): Background {
+  return async (host, event) => {
+    services ??= await openServices(loadConfig(findHome(process.env).configFile).config);
+    const effects = await relay(services, host, event);
+    if (event.type === 'end' || event.type === 'start') await detachAutonote(services);
+    if (event.type === 'command') effects.push(...(await answerCommand(services, event)));
+    if (isLasting && event.type === 'turn-end') void embedInBackground(services);
+    effects.push(...(await sendSoon(services, host, event, { isLasting, handOver })));
+    // A question that the server never answered would keep this process alive.
+    if (!isLasting) await services.team.close();
+    return effects;
+  };
+}
+
+/** For a process that ends with its one event. */
+export const background = backgroundOf({ isLasting: false });
+
+/** For a process that outlives the event, and so has time to embed and to send what each turn has added. */
+export const lastingBackground = backgroundOf({ isLasting: true });

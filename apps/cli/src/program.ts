@@ -5,6 +5,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { autonote } from './commands/autonote.ts';
 import { config } from './commands/config.ts';
 import { distill } from './commands/distill.ts';
+import { db } from './commands/db/index.ts';
 import { forget } from './commands/forget.ts';
 import { gc } from './commands/gc.ts';
 import { handoff } from './commands/handoff.ts';
@@ -25,6 +26,7 @@ import { show } from './commands/show.ts';
 import { stats } from './commands/stats.ts';
 import { status } from './commands/status.ts';
 import { statusline } from './commands/statusline.ts';
+import { team } from './commands/team/index.ts';
 import { digest, timeline } from './commands/timeline.ts';
 import { exportCommand, importCommand } from './commands/transfer.ts';
 import { remark } from './output.ts';
@@ -54,6 +56,8 @@ const COMMANDS = [
   exportCommand,
   importCommand,
   reindex,
+  team,
+  db,
   mcp,
   shield,
   statusline,

@@ -1,25 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openSqliteStore } from '@carryon/backend-sqlite';
-import { type Config, createServices, findHome, loadConfig, type Services, Shields } from '@carryon/engine';
+import { CarryonError } from '@carryon/core';
+import {
+  type Config,
+  createServices,
+  findHome,
+  type History,
+  isUnreachable,
+  loadConfig,
+  type Services,
+  Shields,
+  withServers,
+} from '@carryon/engine';
 import { addedReaders, allReaders } from './readers.ts';
+import { remark } from './output.ts';
+import { connect, send } from './servers.ts';
 
-export async function openServices(
-  config: Config,
-  shields = new Shields(findHome(process.env), process.env),
-): Promise<Services> {
-  const store = await openSqliteStore(shields.home.storeFile);
-  return createServices({ store, config, shields, readers: await allReaders(config) });
+/** How long a command that reads waits to hear what was forgotten on other machines. */
+const CATCH_UP_MS = 2000;
+
+/** By default, the store and the server that the environment names. */
+interface Choice {
+  storeFile?: string;
+  url?: string;
+}
+
+export async function openServices(config: Config, choice?: Choice): Promise<Services> {
+  const home = findHome(process.env);
+  const { storeFile = home.storeFile, url } = choice ?? { url: process.env.CARRYON_DATABASE_URL || undefined };
+  return createServices({
+    store: await openSqliteStore(storeFile),
+    servers: { connect, url },
+    config,
+    shields: new Shields({ ...home, storeFile }, process.env),
+    readers: await allReaders(config),
+  });
 }
 
 /** Runs a command with the store open. Unlike a session, a command stops at a broken config. */
-export async function withServices<T>(run: (services: Services) => Promise<T>): Promise<T> {
+export async function withServices<T>(run: (services: Services) => Promise<T>, choice?: Choice): Promise<T> {
   const { config, problem } = loadConfig(findHome(process.env).configFile);
   if (problem) throw problem;
   const [unloaded] = (await addedReaders(config)).problems;
   if (unloaded) throw unloaded;
-  const services = await openServices(config);
+  const services = await openServices(config, choice);
   try {
     return await run(services);
   } finally {
+    await services.team.close();
     await services.archive.store.close();
   }
+}
+
+/** For a command that changes the archive: afterwards, teams' servers get what is theirs. */
+export function withSending(run: (services: Services) => Promise<void>): Promise<void> {
+  return withServices(async (services) => {
+    await run(services);
+    await send(services);
+  });
+}
+
+/** For a command that reads: the archive also holds what this project's server has, or with `all` every server. */
+export function withHistory(all: boolean | undefined, run: (history: History) => Promise<void>): Promise<void> {
+  return withServices(async (services) => {
+    const place = all ? undefined : await services.places.of(process.cwd());
+    const history = withServers(services, place);
+    if (history.links.length > 0) {
+      const drained = Promise.allSettled(history.links.map((link) => link.drain()));
+      await Promise.race([drained, sleep(CATCH_UP_MS, undefined, { ref: false })]);
+    }
+    await run(history).catch((error: unknown) => {
+      // The id may be one that only the server has.
+      throw (CarryonError.is(error) && error.code === 'id-unknown' && history.faults[0]) || error;
+    });
+    for (const gap of history.archive.gaps()) remark(`carryon: ${gap}`);
+    const passes = (fault: unknown) => isUnreachable(fault) || (CarryonError.is(fault) && fault.code === 'no-pgvector');
+    if (!history.faults.every(passes)) process.exitCode = 1;
+  });
 }

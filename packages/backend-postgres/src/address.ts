@@ -1,7 +1,10 @@
 import { userInfo } from 'node:os';
+import { resolve } from 'node:path';
 import { CarryonError, describeError } from '@carryon/core';
 import type { ClientConfig } from 'pg';
 import { parse, toClientConfig } from 'pg-connection-string';
+// @ts-expect-error It has no types.
+import pgpass from 'pgpass';
 
 type Environment = Record<string, string | undefined>;
 
@@ -26,6 +29,7 @@ const VARIABLES = {
   connect_timeout: 'PGCONNECT_TIMEOUT',
 };
 const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
+const RELATIVE_FILE = /(?<=[?&]ssl(?:rootcert|cert|key)=)(?!\/|%2F|system(?:&|$))[^&]+/gi;
 const CONNECT_SECONDS = 3;
 
 /** The URL is never quoted, since a slip in it could put the password anywhere. */
@@ -46,7 +50,7 @@ function parsed(url: string) {
   }
 }
 
-/** `url` with all but the password filled in from the `PG*` variables and the defaults, so that it needs neither. */
+/** `url` with all but the password filled in from the `PG*` variables and the defaults, so that it means the same anywhere. */
 export function completeUrl(url: string, env: Environment): string {
   const text = url.trim().replace(/(?<=[?&])ssl=(?:true|1)\b/, 'sslmode=verify-full');
   // The parser reads certificates, and judges their settings, which are not all there yet.
@@ -60,7 +64,13 @@ export function completeUrl(url: string, env: Environment): string {
         : env[variable] || defaults[name];
     return value ? [`${name}=${encodeURIComponent(value)}`] : [];
   });
-  return missing.length > 0 ? `${text}${text.includes('?') ? '&' : '?'}${missing.join('&')}` : text;
+  const complete = missing.length > 0 ? `${text}${text.includes('?') ? '&' : '?'}${missing.join('&')}` : text;
+  return complete.replace(RELATIVE_FILE, (path) => encodeURIComponent(resolve(decodeURIComponent(path))));
+}
+
+/** From ~/.pgpass or PGPASSFILE. pg would read it too, but warns that it is going to stop. */
+function fromPasswordFile(login: object): Promise<string> {
+  return new Promise((found) => pgpass(login, found));
 }
 
 /** Reads a connection URL as libpq would. */
@@ -84,7 +94,7 @@ export function addressOf(url: string, env: Environment): Address {
       ...toClientConfig(settings),
       ...(isSocket && { ssl: false }),
       database,
-      password: settings.password || env.PGPASSWORD,
+      password: settings.password || env.PGPASSWORD || (() => fromPasswordFile({ host, port, database, user })),
       connectionTimeoutMillis: 1000 * (Number(seconds) || CONNECT_SECONDS),
     },
   };

@@ -36,6 +36,7 @@ export async function connectToTeam(url: string, options: ConnectOptions = {}): 
     const db = scoped(database, rows);
     const store = new PostgresStore(database, address.name, rows);
     return {
+      name: address.name,
       tenant: tenantName,
       member: memberName,
       store,

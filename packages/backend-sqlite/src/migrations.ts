@@ -11,7 +11,7 @@ function statements(...all: string[]): Migration {
 }
 
 function counting(name: string, write: string, session: string): string {
-  return `create trigger ${name} after ${write} begin update sessions set changes = changes + 1 where ${session}; end`;
+  return `create trigger ${name} after ${write} begin update sessions set records = records + 1 where ${session}; end`;
 }
 
 /** In order. One that has been released never changes: add another. */
@@ -67,14 +67,17 @@ export const MIGRATIONS: Record<string, Migration> = {
   ),
 
   '002-spool': statements(
-    'alter table sessions add column changes integer not null default 0',
+    'alter table sessions add column records integer not null default 0',
     `create table sent (session integer not null references sessions on delete cascade, server text not null,
-       changes integer not null, revision integer not null, ${OWNED}, primary key (session, server)) strict`,
+       events integer not null, records integer not null, revision integer not null, ${OWNED},
+       primary key (session, server)) strict`,
     `create table servers (server text primary key, local integer not null, remote integer not null, ${OWNED}) strict`,
     // Triggers, so that no write can go uncounted, whichever process makes it.
     counting(
       'session_changed',
-      'update of events, revision, embedded, project, worktree, cwd, branch, title on sessions',
+      `update of project, worktree, cwd, branch, title on sessions
+         when (old.project, old.worktree, old.cwd, old.branch, old.title)
+         is not (new.project, new.worktree, new.cwd, new.branch, new.title)`,
       'key = new.key',
     ),
     counting('handoff_added', 'insert on handoffs', 'id = new.session_id'),

@@ -57,18 +57,28 @@ export class SqliteStore extends SqlStore implements Spool {
     let query = local(this.db)
       .selectFrom('sessions')
       .leftJoin('sent', (join) => join.onRef('sent.session', '=', 'sessions.key').on('sent.server', '=', server))
-      .select(['id as sessionId', 'project', 'worktree', 'sessions.changes', 'sessions.revision'])
-      .select(['sent.changes as sentChanges', 'sent.revision as sentRevision'])
-      .whereRef('sent.changes', 'is not', 'sessions.changes');
+      .select(['id as sessionId', 'project', 'worktree', 'sessions.events', 'sessions.records', 'sessions.revision'])
+      .select(
+        sql<string | null>`iif(server is null, null,
+        json_object('events', sent.events, 'records', sent.records, 'revision', sent.revision))`.as('sent'),
+      )
+      .where(sql<boolean>`(sent.events, sent.records, sent.revision)
+        is not (sessions.events, sessions.records, sessions.revision)`);
     if (projects) query = query.where(this.connection.among('project', projects));
-    return (await query.orderBy('key').execute()).map(({ sentChanges, sentRevision, ...session }) =>
-      sentChanges === null ? session : { ...session, sent: { changes: sentChanges, revision: sentRevision ?? 0 } },
-    );
+    const rows = await query.orderBy('key').execute();
+    return rows.map(({ sent, ...session }) => ({ ...session, sent: sent === null ? undefined : JSON.parse(sent) }));
   }
 
-  async markSent(server: string, sessionId: string, { changes, revision }: Stamp) {
-    await sql`replace into sent (session, server, changes, revision)
-      select key, ${server}, ${changes}, ${revision} from sessions where id = ${sessionId}`.execute(this.db);
+  async markSent(server: string, sessionId: string, { events, records, revision }: Stamp) {
+    await sql`replace into sent (session, server, events, records, revision)
+      select key, ${server}, ${events}, ${records}, ${revision} from sessions where id = ${sessionId}`.execute(this.db);
+  }
+
+  forgetSent(server: string) {
+    return this.write(async ({ db }) => {
+      for (const table of ['sent', 'servers'] as const)
+        await local(db).deleteFrom(table).where('server', '=', server).execute();
+    });
   }
 
   async exchanged(server: string): Promise<Exchanged> {

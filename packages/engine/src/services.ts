@@ -1,10 +1,12 @@
-import type { Embedder, Store, TranscriptReader } from '@carryon/core';
+import type { Embedder, Spool, TranscriptReader } from '@carryon/core';
 import { Archive } from '@carryon/memory';
 import type { Config } from './config/schema.ts';
 import { moveKnowledge } from './knowledge/folders.ts';
 import { embedderFor } from './memory/embedder.ts';
 import { exclusion } from './memory/exclusion.ts';
 import { Places } from './places.ts';
+import type { Connect } from './server/link.ts';
+import { Team } from './server/team.ts';
 import type { Shields } from './shield/project-shield.ts';
 import { noteIfUnstored } from './shield/scrub.ts';
 
@@ -12,6 +14,7 @@ import { noteIfUnstored } from './shield/scrub.ts';
 export interface Services {
   archive: Archive;
   places: Places;
+  team: Team;
   shields: Shields;
   readers: readonly TranscriptReader[];
   config: Config;
@@ -20,11 +23,23 @@ export interface Services {
 }
 
 export interface ServiceOptions extends Pick<Services, 'shields' | 'readers' | 'config'> {
-  store: Store;
+  store: Spool;
+  /** How to reach teams' servers, and the one that takes every project, if there is such a one. */
+  servers?: { connect: Connect; url?: string };
   now?(): Date;
 }
 
-export function createServices({ store, shields, readers, config, now = () => new Date() }: ServiceOptions): Services {
+const noDriver: Connect = () =>
+  Promise.reject(new Error("This program was built without a driver for teams' servers."));
+
+export function createServices({
+  store,
+  servers,
+  shields,
+  readers,
+  config,
+  now = () => new Date(),
+}: ServiceOptions): Services {
   const places = new Places(store, (from, to) => moveKnowledge(shields.home, from, to));
   const archive = new Archive({
     store,
@@ -38,6 +53,7 @@ export function createServices({ store, shields, readers, config, now = () => ne
     },
   });
   const embedder = embedderFor(config.memory, shields.home.dataDir, process.env);
-  const services: Services = { archive, places, shields, readers, config, embedder, now };
+  const team = new Team({ archive, spool: store, home: shields.home, env: process.env, connect: noDriver, ...servers });
+  const services: Services = { archive, places, team, shields, readers, config, embedder, now };
   return services;
 }

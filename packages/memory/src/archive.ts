@@ -33,6 +33,8 @@ export interface ArchiveOptions {
   placeOf(cwd: string | undefined): Promise<Place>;
   /** Whether the user wants nothing from `place` stored, and nothing that was stored found. */
   excludes?(place: Place): boolean | Promise<boolean>;
+  /** Why what the store has answered so far may not be all. */
+  gaps?(): string[];
   now?(): Date;
 }
 
@@ -151,6 +153,15 @@ export class Archive {
   /** `value` as it may be stored or shown for `place`. */
   async masked<T>(value: T, place: Place): Promise<T> {
     return (await this.maskOf(place))(value);
+  }
+
+  /** The same archive, seen through a store that wraps this one's and may have `gaps`. */
+  through(wrap: (store: Store) => Store, gaps: () => string[]): Archive {
+    return new Archive({ ...this.options, store: wrap(this.options.store), gaps });
+  }
+
+  gaps(): string[] {
+    return this.options.gaps?.() ?? [];
   }
 
   async excludes(place: Place): Promise<boolean> {

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
-import { findSession, forgetBaton, type Services } from '@carryon/engine';
+import { CarryonError } from '@carryon/core';
+import { findSession, forgetBaton, type Services, withServers } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { agreed } from '../ask.ts';
 import { count, report } from '../output.ts';
-import { withServices } from '../services.ts';
+import { withSending } from '../services.ts';
 
 interface Flags {
   dryRun?: boolean;
@@ -28,7 +29,7 @@ export const forget = new Command('forget')
   .action(({ session, project, text, baton, json, ...flags }) => {
     if ([session, project, text, baton].filter((target) => target !== undefined).length !== 1)
       throw usageError('Say what to forget.', 'Give one of --session, --project, --text and --baton.');
-    return withServices(async (services) => {
+    return withSending(async (services) => {
       let outcome: Outcome;
       if (session !== undefined) outcome = await forgetSession(services, session, flags);
       else if (project !== undefined)
@@ -53,14 +54,19 @@ async function remove(
 }
 
 async function forgetSession(services: Services, idPrefix: string, flags: Flags): Promise<Outcome> {
-  const { id, events } = await findSession(services, idPrefix);
+  const { id, events, author } = await findSession(services, idPrefix).catch(() =>
+    findSession(withServers(services), idPrefix),
+  );
+  if (author) throw new CarryonError('not-owner', `That session is ${author}'s.`, 'Only its owner can forget it.');
   const what = `session ${id} with ${count(events, 'event')}`;
   return remove(what, { sessions: [id] }, flags, () => services.archive.forgetSessions([id]));
 }
 
-async function forgetProject({ archive, places }: Services, folder: string, flags: Flags): Promise<Outcome> {
+async function forgetProject(services: Services, folder: string, flags: Flags): Promise<Outcome> {
+  const { archive, places } = services;
   const { project, worktree } = await places.of(folder);
-  const sessions = (await archive.store.sessions({ project })).map(({ id }) => id);
+  const everywhere = await withServers(services, { project, worktree }).archive.store.sessions({ project });
+  const sessions = everywhere.filter(({ author }) => !author).map(({ id }) => id);
   const what = `${count(sessions.length, 'session')} of the project in ${worktree}`;
   return remove(what, { sessions }, flags, () => archive.forgetProject(project));
 }

@@ -3,7 +3,7 @@ import { isLive } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { parseMoment } from '../arguments.ts';
 import { count, localTime, report, table } from '../output.ts';
-import { withServices } from '../services.ts';
+import { withSending } from '../services.ts';
 
 export const gc = new Command('gc')
   .description('Remove old sessions from the archive, in every project')
@@ -15,7 +15,7 @@ export const gc = new Command('gc')
   .option('--dry-run', 'list them, and remove nothing')
   .option('--json', 'print JSON')
   .action(({ olderThan, dryRun = false, json }) =>
-    withServices(async ({ archive }) => {
+    withSending(async ({ archive }) => {
       const old: Session[] = [];
       for (const session of await archive.store.sessions()) {
         if (new Date(session.updatedAt) >= olderThan) continue;

@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { CarryonError, type Notes } from '@carryon/core';
-import { findSession, type Services, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine';
+import { findSession, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { collect } from '../arguments.ts';
-import { currentSession } from '../harnesses.ts';
 import { remark, report } from '../output.ts';
 import { binaryConsent, remarkOnOmissions } from '../patches.ts';
+import { send } from '../servers.ts';
 import { withServices } from '../services.ts';
+import { sessionAtHand } from '../session-at-hand.ts';
 import { exportHandoff, listHandoffs, showHandoff } from './handoff-views.ts';
 
 export const handoff = new Command('handoff')
@@ -37,10 +38,7 @@ export const handoff = new Command('handoff')
       const given: Notes = { ...others, ...(decisions && { decisions }), ...(questions && { questions }) };
       const notes = Object.keys(given).length > 0 ? given : undefined;
       const include = file?.map((path) => resolve(path));
-      const id =
-        session === undefined
-          ? (currentSession() ?? (await latestHere(services)))
-          : (await findSession(services, session)).id;
+      const id = session === undefined ? await sessionAtHand(services) : (await findSession(services, session)).id;
       const written = id && (await writeHandoff(services, id, 'request', notes, include));
       if (!written)
         throw new CarryonError('nothing-to-hand-off', 'No session has done any work here.', 'Name one with --session.');
@@ -58,10 +56,6 @@ export const handoff = new Command('handoff')
         ].join('\n'),
       );
       remarkOnOmissions(shared?.omitted ?? written.snapshot?.patch?.omitted);
+      await send(services, place);
     }),
   );
-
-async function latestHere({ archive, places }: Services): Promise<string | undefined> {
-  const { worktree } = await places.of(process.cwd());
-  return (await archive.store.sessions({ worktree, prompted: true, limit: 50 })).find(({ headless }) => !headless)?.id;
-}

@@ -5,6 +5,7 @@ import { Command } from '@commander-js/extra-typings';
 import { parseMoment } from '../arguments.ts';
 import { backfill, describeIngest, reportProblems } from '../backfill.ts';
 import { remark, report } from '../output.ts';
+import { send } from '../servers.ts';
 import { withServices } from '../services.ts';
 
 /** Polling sees folders that do not exist yet, and changes on network file systems. A watcher would miss both. */
@@ -30,6 +31,7 @@ export const ingest = new Command('ingest')
       reportProblems(result);
       if (session && !watch && result.events === 0) await findSession(services, session);
       report(json, result, () => describeIngest(result));
+      await send(services);
       if (!watch) {
         if (result.problems.length > 0) process.exitCode = 1;
         return;
@@ -40,6 +42,10 @@ export const ingest = new Command('ingest')
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
       let seen = new Set(files.map(stamp));
       let lastFault = '';
+      const tell = (fault: string) => {
+        if (fault !== lastFault) remark(fault);
+        lastFault = fault;
+      };
       while (await sleep(POLL_MS, true, { signal: stop.signal }).catch(() => false)) {
         try {
           const present = await find();
@@ -51,10 +57,10 @@ export const ingest = new Command('ingest')
           seen = new Set(present.map(stamp));
           reportProblems(update);
           if (update.events > 0) report(json, update, () => describeIngest(update));
+          if (update.events > 0) await send(services, undefined, tell);
         } catch (error) {
           // A locked store or an unmounted folder passes, and nothing is lost by waiting.
-          if (describeError(error) !== lastFault) remark(`carryon: ${describeError(error)}`);
-          lastFault = describeError(error);
+          tell(`carryon: ${describeError(error)}`);
         }
       }
     }),

@@ -2,7 +2,7 @@ import { CarryonError } from '@carryon/core';
 import { embedArchive } from '@carryon/memory';
 import { Command } from '@commander-js/extra-typings';
 import { count, remark, report } from '../output.ts';
-import { withServices } from '../services.ts';
+import { withSending } from '../services.ts';
 
 const PROGRESS_MS = 2000;
 
@@ -10,7 +10,7 @@ export const reindex = new Command('reindex')
   .description('Embed what has no vector yet, for semantic search; if interrupted, it goes on from there next time')
   .option('--json', 'print JSON')
   .action(({ json }) =>
-    withServices(async ({ archive, embedder, shields }) => {
+    withSending(async ({ archive, embedder, shields }) => {
       if (!embedder) {
         const remedy = `Set memory.embedder in ${shields.home.configFile}. Keyword search needs no reindexing.`;
         throw new CarryonError('no-embedder', 'No embedder is configured.', remedy);

@@ -9,7 +9,7 @@ import { parseCount, parseMoment } from '../arguments.ts';
 import { reportHistory } from '../history-output.ts';
 import { count, localTime, remark } from '../output.ts';
 import { scopeOf } from '../selection.ts';
-import { withServices } from '../services.ts';
+import { withHistory } from '../services.ts';
 
 export const search = new Command('search')
   .description("Search this project's past sessions, notes and plans")
@@ -27,14 +27,15 @@ export const search = new Command('search')
   .option('--json', 'print JSON')
   .showHelpAfterError('A query that starts with a dash goes after --, as in: carryon search -- --force')
   .action((words, { all, session, kind, keywords, json, ...filters }) =>
-    withServices(async (services) => {
+    withHistory(all || session !== undefined, async (services) => {
       const here = await services.places.of(process.cwd());
       const { hits, warnings } = await findAnywhere(services, here, words.join(' '), {
         ...{ ...filters, ...(await scopeOf(services, { all, session })) },
         kinds: kind,
         embedder: keywords ? undefined : services.embedder,
       });
-      for (const warning of warnings) remark(`carryon: ${warning}`);
+      const gaps = services.archive.gaps();
+      for (const warning of warnings) if (!gaps.includes(warning)) remark(`carryon: ${warning}`);
       if (hits.length > 0 && !json && process.stdout.isTTY && process.stdout.hasColors()) {
         process.stdout.write(
           `${hits.map((hit) => `${styleText('dim', heading(hit, all))}\n  ${highlighted(hit)}`).join('\n\n')}\n`,
@@ -43,7 +44,12 @@ export const search = new Command('search')
       }
       const none = `Nothing was found. ${all ? '`carryon ingest` reads new transcripts' : '--all searches every project'}.`;
       const text = hits.map((hit) => `${heading(hit, all)}\n  ${hit.snippet}`).join('\n\n') || none;
-      await reportHistory(services, json, { hits, warnings }, { text, ids: hits.map(({ id }) => id) });
+      await reportHistory(
+        services,
+        json,
+        { hits, warnings, partial: gaps.length > 0 },
+        { text, ids: hits.map(({ id }) => id) },
+      );
     }),
   );
 
@@ -67,9 +73,10 @@ function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
     const facts = [hit.id, hit.updated, `${hit.status} ${hit.kind}`, hit.title, all && hit.path];
     return facts.flatMap((fact) => (fact ? oneLine(fact, 300) : [])).join('  ');
   }
-  const { id, at, kind, tool, sessionId, worktree, duplicates } = hit;
+  const { id, at, kind, tool, sessionId, worktree, author, duplicates } = hit;
   const facts = [
     ...[id, localTime(at), tool ? `${tool} ${kind}` : kind, `session ${shortId(sessionId)}`],
+    author && `shared by ${author}`,
     all && basename(worktree),
     duplicates.length > 0 && `and ${count(duplicates.length, 'near-duplicate')}`,
   ];

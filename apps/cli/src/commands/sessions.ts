@@ -4,7 +4,7 @@ import { isEmpty } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { localTime, report, table } from '../output.ts';
-import { withServices } from '../services.ts';
+import { withHistory } from '../services.ts';
 
 export const sessions = new Command('sessions')
   .description("List this project's sessions, the latest first")
@@ -12,7 +12,7 @@ export const sessions = new Command('sessions')
   .option('--limit <n>', 'at most this many (default: 30, or all with --json)', parseCount)
   .option('--json', 'print JSON')
   .action(({ all, limit, json }) =>
-    withServices(async ({ archive, places, readers }) => {
+    withHistory(all, async ({ archive, places, readers }) => {
       const isImported = (harness: string) => readers.every((reader) => reader.harness !== harness);
       const project = all ? undefined : (await places.of(process.cwd())).project;
       const found: Session[] = [];
@@ -26,12 +26,12 @@ export const sessions = new Command('sessions')
           return `No sessions yet. Try ${all ? '`carryon ingest`' : '`carryon sessions --all`, or `carryon ingest`'}.`;
         const rows = found
           .slice(0, limit ?? 30)
-          .map(({ id, updatedAt, prompts, worktree, harness, title }) => [
+          .map(({ id, updatedAt, prompts, worktree, harness, author, title }) => [
             id,
             localTime(updatedAt),
             String(prompts),
             basename(worktree),
-            title ?? (isImported(harness) ? `(from ${harness})` : '(carried on with nothing typed)'),
+            (author ? `${author}: ` : '') + (title ?? (isImported(harness) ? `(from ${harness})` : '(carried on with nothing typed)')),
           ]);
         const more = found.length > rows.length ? `\n${found.length - rows.length} more: use --limit.` : '';
         return table([['SESSION', 'LAST ACTIVE', 'PROMPTS', 'FOLDER', 'FIRST PROMPT'], ...rows]) + more;

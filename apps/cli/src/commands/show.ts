@@ -1,11 +1,20 @@
 import { renderBaton, type Session, type StoredEvent } from '@carryon/core';
-import { draftHandoff, findSession, isKnowledgeId, type Services, withoutCiphertext } from '@carryon/engine';
+import {
+  colleagueReplayable,
+  draftHandoff,
+  findSession,
+  isForeign,
+  isKnowledgeId,
+  locate,
+  type Services,
+  withoutCiphertext,
+} from '@carryon/engine';
 import { eventBody, eventLabel, eventPages, lookUp, surroundings } from '@carryon/memory';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { reportHistory } from '../history-output.ts';
 import { localTime, report } from '../output.ts';
-import { withServices } from '../services.ts';
+import { withHistory } from '../services.ts';
 
 export const show = new Command('show')
   .description("Print an event, a note or a plan whole, or a session's record with nothing cut")
@@ -15,7 +24,7 @@ export const show = new Command('show')
   .option('--prompts', 'for a session: everything that was typed, in order')
   .option('--json', 'print JSON')
   .action((id, { around = 0, events, prompts, json }) =>
-    withServices(async (services) => {
+    withHistory(true, async (services) => {
       const { archive } = services;
       if (isKnowledgeId(id)) {
         const { showKnowledge } = await import('@carryon/engine/knowledge');
@@ -39,6 +48,11 @@ export const show = new Command('show')
           { session: await archive.masked(found, found), events: all },
           { ...listing(all), ids: [found.id] },
         );
+      } else if (isForeign(found)) {
+        const { markdown, data } = await (
+          await colleagueReplayable(services, found, await locate(process.cwd()))
+        ).show();
+        report(json, { session: await archive.masked(found, found), handoff: data }, () => markdown);
       } else {
         const handoff = await archive.masked(withoutCiphertext(await draftHandoff(services, found)), found);
         const whole = () => renderBaton(handoff, { budget: Number.POSITIVE_INFINITY });

@@ -1,12 +1,13 @@
 import { statSync } from 'node:fs';
 import { shortId } from '@carryon/core';
-import { type Config, findHome, isDisabled, isLive, type Services } from '@carryon/engine';
+import { type Config, findHome, isDisabled, isLive, type Services, teamStatus } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { capabilityRows } from '../capabilities.ts';
 import { HARNESSES } from '../harnesses.ts';
 import { count, localTime, report, table } from '../output.ts';
 import { addedReaders } from '../readers.ts';
 import { withServices } from '../services.ts';
+import { teamRows } from './team/rows.ts';
 
 export const status = new Command('status')
   .description('Show what is installed, what has been captured, and what was delivered in this worktree')
@@ -18,7 +19,12 @@ export const status = new Command('status')
     }),
   );
 
-export async function gatherStatus({ archive: { store }, places, config }: Services, cwd: string) {
+export async function gatherStatus(services: Services, cwd: string) {
+  const {
+    archive: { store },
+    places,
+    config,
+  } = services;
   const { project, worktree } = await places.of(cwd);
   const { storeFile } = findHome(process.env);
   const latestRuns = await store.runs({ limit: 100 });
@@ -29,6 +35,7 @@ export async function gatherStatus({ archive: { store }, places, config }: Servi
       return { ...harness, mode, capabilities: declarations.find((each) => each.mode === mode) ?? declarations.at(0) };
     }),
     store: { path: storeFile, bytes: statSync(storeFile).size, ...(await store.totals()) },
+    team: await teamStatus(services, { project, worktree }),
     project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
     live: (await store.runs({ worktree, limit: 100 }))
       .filter(isLive)
@@ -64,7 +71,7 @@ function harnessState({ name, installed, mode }: Status['harnesses'][number]): s
   return `not installed by \`carryon install ${name}\`${mode ? `; the last session ran on ${through}` : ''}`;
 }
 
-export function describeStatus({ disabled, harnesses, store, project, live, receipts }: Status): string {
+export function describeStatus({ disabled, harnesses, store, team, project, live, receipts }: Status): string {
   const { damaged, unknown } = store.skipped;
   const rows = [
     ...(disabled ? [['Off', 'CARRYON_DISABLE=1 is set']] : []),
@@ -79,6 +86,7 @@ export function describeStatus({ disabled, harnesses, store, project, live, rece
     ],
     ...(damaged + unknown > 0 ? [['Lines skipped', `${damaged} damaged, ${unknown} of an unknown type`]] : []),
     ['Last capture', store.lastCaptureAt ? localTime(store.lastCaptureAt) : 'never'],
+    ...(team ? teamRows(team) : []),
     ['Here', `${project.worktree}: ${count(project.sessions, 'session')} in this project, ${live.length} live`],
   ];
   const deliveries = receipts.map(({ deliveredAt, occasion, form, bytes, from, to }) => [

@@ -4,7 +4,7 @@ import { digest as digestOf, shortPath, timeline as timelineOf } from '@carryon/
 import { Command } from '@commander-js/extra-typings';
 import { parseCount, parseMoment } from '../arguments.ts';
 import { reportHistory } from '../history-output.ts';
-import { withServices } from '../services.ts';
+import { withHistory } from '../services.ts';
 
 const joined = (lines: { text: string; id?: string }[], otherwise: string) => ({
   text: lines.map(({ text }) => text).join('\n') || otherwise,
@@ -19,7 +19,7 @@ export const timeline = new Command('timeline')
   .option('--limit <n>', 'at most this many requests', parseCount, 20)
   .option('--json', 'print JSON')
   .action((path, { all, json, ...options }) =>
-    withServices(async (services) => {
+    withHistory(all, async (services) => {
       const { project, worktree } = await services.places.of(process.cwd());
       // The same file has another full path in each clone and worktree.
       const file = path && isAbsolute(path) ? shortPath(path, worktree) : path;
@@ -34,7 +34,7 @@ export const digest = new Command('digest')
   .option('--limit <n>', 'this many sessions', parseCount, 8)
   .option('--json', 'print JSON')
   .action(({ limit, json }) =>
-    withServices(async (services) => {
+    withHistory(false, async (services) => {
       const found = await digestOf(services.archive, await services.places.of(process.cwd()), limit);
       await reportHistory(
         services,

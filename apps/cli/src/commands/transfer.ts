@@ -7,7 +7,7 @@ import { Command, Option } from '@commander-js/extra-typings';
 import { collect, usageError } from '../arguments.ts';
 import { count, remark, report } from '../output.ts';
 import { scopeOf } from '../selection.ts';
-import { withServices } from '../services.ts';
+import { withHistory, withSending } from '../services.ts';
 
 export const exportCommand = new Command('export')
   .description("Print this project's sessions, as JSON Lines that import again whole or as Markdown")
@@ -15,11 +15,11 @@ export const exportCommand = new Command('export')
   .option('--session <id>', 'only this session')
   .addOption(new Option('--format <format>').choices(['jsonl', 'markdown'] as const).default('jsonl' as const))
   .action(({ format, ...selection }) =>
-    withServices(async (services) => {
+    withHistory(selection.all || selection.session !== undefined, async (services) => {
       const { archive } = services;
       const { project, sessionId } = await scopeOf(services, selection);
       const sessions = (await archive.store.sessions({ project, idPrefix: sessionId }))
-        .filter(({ id }) => id === (sessionId ?? id))
+        .filter(({ id, author }) => id === (sessionId ?? id) && !author)
         .sort((a, b) => a.startedAt.localeCompare(b.startedAt) || a.id.localeCompare(b.id));
       await pipeline((format === 'jsonl' ? exportJsonLines : exportMarkdown)(archive, sessions), process.stdout, {
         end: false,
@@ -44,7 +44,7 @@ export const importCommand = new Command('import')
   .option('-y, --yes', 'do not ask')
   .option('--json', 'print JSON')
   .action((source, flags) =>
-    withServices(async (services) => {
+    withSending(async (services) => {
       const importer = (await import('@carryon/importers')).IMPORTERS.find(({ name }) => name === source);
       if (importer) return (await import('../other-tools.ts')).importFrom(services, importer, flags);
 

@@ -3,8 +3,9 @@ import type { Batch, Store } from './store.ts';
 
 /** How far a session had come when it was sent. */
 export interface Stamp {
-  /** Counts every change to the session, its handoff and its receipts. */
-  changes: number;
+  events: number;
+  /** Counts the changes to its place, its facts, its handoff and its receipts. */
+  records: number;
   /** Counts the times that its events were revised. */
   revision: number;
 }
@@ -32,6 +33,8 @@ export interface Spool extends Store {
   unsent(server: string, projects?: string[]): Promise<Unsent[]>;
   /** Takes an older stamp too: a writer that was overtaken may have put older data on the server. */
   markSent(server: string, sessionId: string, stamp: Stamp): Promise<void>;
+  /** As if that server had never been sent anything. */
+  forgetSent(server: string): Promise<void>;
   exchanged(server: string): Promise<Exchanged>;
   markExchanged(server: string, exchanged: Exchanged): Promise<void>;
 }
@@ -52,6 +55,8 @@ export interface Publication extends Pick<Batch, 'session' | 'events' | 'entries
 
 /** One member's connection to a team's server. While that is down or slow, calls reject with `server-unreachable`. */
 export interface TeamServer {
+  /** For people: it never holds the password. */
+  readonly name: string;
   readonly tenant: string;
   readonly member: string;
   /** The member's own data, which nobody else can change. */

@@ -15,10 +15,10 @@ const FRAME_BYTES = 200;
 
 export const day = (timestamp: string) => timestamp.slice(0, 10);
 
-export function hitLine({ id, kind, tool, at, sessionId, snippet }: Hit): Line {
+export function hitLine({ id, kind, tool, at, sessionId, author, snippet }: Hit): Line {
   return {
     id,
-    text: `- ${id} (${tool ? `${tool} ${kind}` : kind}, ${day(at)}, session ${shortId(sessionId)}): ${snippet}`,
+    text: `- ${id} (${tool ? `${tool} ${kind}` : kind}, ${day(at)}, session ${shortId(sessionId)}${author ? `, shared by ${author}` : ''}): ${snippet}`,
   };
 }
 

@@ -5,6 +5,8 @@ import { isKnowledgeId } from '../knowledge/folders.ts';
 import { loadKnowledge } from '../knowledge/load.ts';
 import { draftHandoff } from '../relay/handoffs.ts';
 import { findSession, sessionToReplay } from '../relay/replay.ts';
+import { withServers } from '../server/history.ts';
+import { colleagueReplayable, isForeign } from '../server/replay.ts';
 import type { Services } from '../services.ts';
 import { findAnywhere, isEntryHit } from './find.ts';
 import { entryLine, handOver, hitLine, type Line, recordRecall } from './history.ts';
@@ -103,8 +105,12 @@ async function visible(session: Session, { services, project = session.project }
 /** Reading a handoff does not take it: it is still there for the session that it was meant for. */
 async function handoffOf(session: Session, call: Call): Promise<string> {
   const { services, sessionId: to } = call;
-  const handoff = await services.archive.masked(await draftHandoff(services, await visible(session, call)), session);
-  const text = renderBaton(handoff, { budget: services.config.memory.resultBytes });
+  await visible(session, call);
+  const text = isForeign(session)
+    ? await (await colleagueReplayable(services, session, call.place)).baton()
+    : renderBaton(await services.archive.masked(await draftHandoff(services, session), session), {
+        budget: services.config.memory.resultBytes,
+      });
   if (text) await recordRecall(services, { to, occasion: 'tool', ids: [session.id] }, text);
   return text || 'Nothing was asked in that session.';
 }
@@ -118,11 +124,20 @@ export async function runTool(services: Services, name: string, input: unknown, 
     if (await services.archive.excludes(place))
       return { type: 'answer', text: 'The user has turned memory off for this project.' };
     if (!isTool(name)) return { type: 'answer', text: `There is no tool named ${name}.`, isError: true };
-    const call = { ...caller, services, place, project: caller.all ? undefined : place.project };
-    const result = await run(name, input, call);
+    const history = withServers(services, caller.all ? undefined : place);
+    const call = { ...caller, services: history, place, project: caller.all ? undefined : place.project };
+    const result = await run(name, input, call).catch((error: unknown) => {
+      // An id that is unknown may be one that only the server has.
+      throw history.faults[0] ?? error;
+    });
+    // A search has these among its warnings.
+    const gaps = name === 'search' ? [] : history.archive.gaps();
     return {
       type: 'answer',
-      text: typeof result === 'string' ? result : await handOver(services, result, caller.sessionId, 'tool'),
+      text:
+        typeof result === 'string'
+          ? [result, ...gaps].join('\n')
+          : await handOver(services, [...result, ...gaps.map((text) => ({ text }))], caller.sessionId, 'tool'),
     };
   } catch (error) {
     return {

@@ -30,7 +30,7 @@ export async function runCommand(services: Services, event: HostEventOf<'command
   try {
     return Object.hasOwn(COMMANDS, event.name) ? ((await COMMANDS[event.name]?.(services, event)) ?? []) : [];
   } catch (error) {
-    if (!CarryonError.is(error) || !/^(?:id|shared)-/.test(error.code)) throw error;
+    if (!CarryonError.is(error) || !/^(?:id|shared|server|role|schema)-/.test(error.code)) throw error;
     return [{ type: 'notify', text: `${error.message} ${error.remedy}` }];
   }
 }

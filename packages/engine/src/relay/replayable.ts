@@ -1,8 +1,12 @@
 import { CarryonError, outlineHandoff, type Place, type Session } from '@carryon/core';
+import { fetchSessions } from '@carryon/memory/team';
+import { withServers } from '../server/history.ts';
+import { listPublished } from '../server/publish.ts';
+import { colleagueReplayable, isForeign } from '../server/replay.ts';
 import type { Services } from '../services.ts';
 import type { Patch } from '../snapshot/capture.ts';
 import { unsealPatch, withoutCiphertext } from '../snapshot/sealed.ts';
-import { findShared } from '../team/folder.ts';
+import { findShared, hasPatch, readSharedPatch } from '../team/folder.ts';
 import { loadMarkdown } from '../team/load-markdown.ts';
 import type { BinaryConsent } from '../team/public-patch.ts';
 import { sharedReplayable } from '../team/replay.ts';
@@ -28,7 +32,7 @@ export interface Replayable {
 
 /**
  * The handoff with this id, or else the one that the session `current` would carry on from. Personal handoffs come
- * first. `problems` names shared files that were passed over because they are malformed.
+ * first, then those in the repository, then what a team's server has. `problems` names shared files that were passed over because they are malformed.
  */
 export async function findReplayable(
   services: Services,
@@ -40,10 +44,39 @@ export async function findReplayable(
   if (own && !CarryonError.is(own)) return { found: personalReplayable(services, own, here), problems: [] };
 
   const { file, problems } = await findShared(here.worktree, id);
-  if (!file && own) throw own;
-  const session = file && (await services.archive.store.session(file.front.session));
+  if (!file) {
+    const found = await findOnServers(services, here, id);
+    if (!found && own) throw own;
+    return { found, problems };
+  }
+  const session = await services.archive.store.session(file.front.session);
   if (session) return { found: personalReplayable(services, session, here), problems };
-  return { found: file && sharedReplayable(services, file, here), problems };
+  const readPatch = hasPatch(here.worktree, file) ? () => readSharedPatch(here.worktree, file) : undefined;
+  return { found: sharedReplayable(services, { ...file, readPatch }, here), problems };
+}
+
+/** The session with this id, or else the latest handoff that was shared from the project `here`. */
+async function findOnServers(services: Services, here: Place, id?: string): Promise<Replayable | undefined> {
+  const links = services.team.links(id === undefined ? here : undefined);
+  if (!links[0]) return undefined;
+  const shared = id === undefined ? await listPublished(services, await links[0].server(), here) : [];
+  const wanted = id ?? shared.find(({ kind }) => kind === 'handoff')?.name;
+  if (wanted === undefined) return undefined;
+  const history = withServers(services);
+  const session = await sessionOrMiss(history, wanted);
+  if (CarryonError.is(session)) {
+    if (history.faults.length > 0) throw history.faults[0];
+    return undefined;
+  }
+  if (isForeign(session)) return colleagueReplayable(history, session, here);
+
+  // The user's own, from another machine. To carry it on, this machine needs it too.
+  const preview = personalReplayable(history, session, here);
+  const fetched = async () => {
+    for (const link of links) await fetchSessions(link.route, await link.server(), { ids: [session.id] });
+    return personalReplayable(services, session, here);
+  };
+  return { ...preview, baton: async (to) => (to ? await fetched() : preview).baton(to) };
 }
 
 function sessionOrMiss(services: Services, id: string): Promise<Session | CarryonError> {

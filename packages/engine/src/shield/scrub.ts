@@ -1,6 +1,6 @@
 import { createHmac, hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Place } from '@carryon/core';
 import { rules } from '@carryon/shield';
@@ -11,8 +11,9 @@ import type { ProjectShield, Shields } from './project-shield.ts';
 
 /** Lists, as keyed digests, the rules and the known values that a project's whole archive has been masked with. */
 function ledgerFile({ home }: Shields, { project, worktree }: Place): string {
-  // One for each worktree, as each has secret files of its own.
-  return join(home.dataDir, 'scrubbed', hash('sha256', `${project} ${worktree}`).slice(0, 24));
+  // One for each worktree, as each has secret files of its own, and for each store.
+  const store = home.storeFile === home.localFile ? '' : ` ${basename(home.storeFile)}`;
+  return join(home.dataDir, 'scrubbed', hash('sha256', `${project} ${worktree}${store}`).slice(0, 24));
 }
 
 function knowledgeOf({ policy, screen }: ProjectShield): string[] {

@@ -2,24 +2,33 @@ import { type Place, renderSharedBaton, type SharedBatonSource } from '@carryon/
 import { leaveReceipt } from '../relay/deliver.ts';
 import type { Replayable } from '../relay/replayable.ts';
 import type { Services } from '../services.ts';
+import type { Patch } from '../snapshot/capture.ts';
 import { findDrift, findFit } from '../snapshot/drift.ts';
 import { staysInside } from '../snapshot/worktree.ts';
-import { hasPatch, readSharedPatch, type SharedFile } from './folder.ts';
 import { inert, withInertPlaceholders } from './inert.ts';
 import { loadMarkdown } from './load-markdown.ts';
+import type { HandoffDocument } from './markdown.ts';
+
+/** A handoff from the repository or from a team's server. */
+export interface SharedSource extends HandoffDocument {
+  /** Absent if it has no patch. */
+  readPatch?(): Patch;
+}
 
 /** Someone else's handoff. Whatever is shown of it is masked, labelled as untrusted, and has no live placeholder. */
-export function sharedReplayable(services: Services, file: SharedFile, place: Place): Replayable {
-  const { front, topics } = file;
+export function sharedReplayable(
+  services: Services,
+  { front, topics, readPatch }: SharedSource,
+  place: Place,
+): Replayable {
   const root = place.worktree;
-  const readPatch = () => readSharedPatch(root, file);
-  const patch = async () => (hasPatch(root, file) ? readPatch() : undefined);
+  const patch = async () => readPatch?.();
   const safe = async <T>(value: T) => inert(await services.archive.masked(value, place));
 
   async function check(): Promise<SharedBatonSource> {
     const files = front.files.filter(({ path, digest }) => digest && staysInside(path));
     const drift = await findDrift(root, { ...front, files });
-    if (hasPatch(root, file)) drift.patch = await findFit(root, readPatch, { trusted: false });
+    if (readPatch) drift.patch = await findFit(root, readPatch, { trusted: false });
     return safe({ front, topics, drift });
   }
 

@@ -50,11 +50,12 @@ export async function readPassages(
   const { store } = archive;
   const events = await store.eventsAt(candidates);
   const byAddress = new Map(events.map((event) => [`${event.position} ${event.sessionId}`, event]));
-  const owners = new Map<string, Session | undefined>();
+  // Together, so that a server can be asked once.
+  const ids = [...new Set(candidates.map(({ session }) => sessionIds.get(session) ?? ''))];
+  const owners = new Map(await Promise.all(ids.map(async (id) => [id, await store.session(id)] as const)));
   const passages: Passage[] = [];
   for (const candidate of candidates) {
     const sessionId = sessionIds.get(candidate.session) ?? '';
-    if (!owners.has(sessionId)) owners.set(sessionId, await store.session(sessionId));
     const owner = owners.get(sessionId);
     const stored =
       candidate.position === 0 ? await store.handoff(sessionId) : byAddress.get(`${candidate.position} ${sessionId}`);

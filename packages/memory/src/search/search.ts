@@ -54,6 +54,8 @@ export interface Hit extends Snippet {
   harness: string;
   project: string;
   worktree: string;
+  /** The colleague who shared it; absent from the user's own. */
+  author?: string;
   /** Comparable only within one search. */
   score: number;
   /** The share of the query that the hit itself holds, from 0 to 1, with rare words counting for more. */
@@ -118,7 +120,8 @@ async function answer(
     }
     groups = collapse(passages.sort(byScore));
   }
-  return { hits: groups.slice(0, limit).map((group) => toHit(group, weights, snippetLength)), warnings };
+  const hits = groups.slice(0, limit).map((group) => toHit(group, weights, snippetLength));
+  return { hits, warnings: [...warnings, ...archive.gaps()] };
 }
 
 function filterFor({ required }: Query, options: SearchOptions): Filter {
@@ -153,7 +156,7 @@ function toHit([passage, ...others]: [Passage, ...Passage[]], weights: Map<strin
   const weightOf = (terms: Iterable<string>) => [...terms].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0);
   return {
     ...{ id, sessionId: owner.id, position, kind, tool, at },
-    ...{ harness: owner.harness, project: owner.project, worktree: owner.worktree },
+    ...{ harness: owner.harness, project: owner.project, worktree: owner.worktree, author: owner.author },
     ...snippetOf(text, weights, length),
     score,
     coverage: weightOf(new Set(found.map(({ term }) => term))) / (weightOf(weights.keys()) || 1),

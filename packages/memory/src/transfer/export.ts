@@ -13,9 +13,9 @@ export async function* exportJsonLines(archive: Archive, sessions: Session[]): A
   const { store } = archive;
   yield line({ type: 'carryon-export', version: FORMAT_VERSION });
   for (const session of sessions) {
-    const { id, harness, project, worktree, headless, cwd, branch } = session;
+    const { id, harness, project, worktree, headless, author, cwd, branch } = session;
     const facts = await archive.masked({ cwd, branch }, session);
-    yield line({ type: 'session', session: { id, harness, project, worktree, headless, ...facts } });
+    yield line({ type: 'session', session: { id, harness, project, worktree, headless, author, ...facts } });
     for await (const page of eventPages(store, id)) {
       for (const { sessionId: _, position: __, ...event } of await archive.masked(page, session))
         yield line({ type: 'event', event });

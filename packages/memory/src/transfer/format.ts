@@ -19,6 +19,7 @@ export const ExportLine = z
           cwd: text,
           branch: text,
           headless: z.boolean().optional(),
+          author: text.describe("Whose it is, in the export of a team's sessions"),
         }),
       })
       .describe('The lines that follow belong to this session'),

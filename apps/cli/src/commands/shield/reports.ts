@@ -3,7 +3,7 @@ import { auditTranscripts, findTranscripts, scrubAll } from '@carryon/engine';
 import { rules as builtIn } from '@carryon/shield';
 import { Command } from '@commander-js/extra-typings';
 import { count, localTime, remark, report, table } from '../../output.ts';
-import { withServices } from '../../services.ts';
+import { withSending, withServices } from '../../services.ts';
 import { shieldHere } from './here.ts';
 
 export const rules = new Command('rules')
@@ -84,7 +84,7 @@ export const scrub = new Command('scrub')
   .description('Remove newly known secrets from the archive now. Sessions and `ingest` also do so.')
   .option('--json', 'print JSON')
   .action(({ json }) =>
-    withServices(async (services) => {
+    withSending(async (services) => {
       const changed = await scrubAll(services);
       report(json, { changed }, () =>
         changed > 0

@@ -1,0 +1,61 @@
+import { CarryonError, describeError, type Place } from '@carryon/core';
+import { type Connect, isUnreachable, readGit, type Services } from '@carryon/engine';
+import { waiting } from '@carryon/memory/team';
+import { count, remark } from './output.ts';
+
+/** Files from which a harness, or its runtime, sets variables for us. */
+const SETTING_FILES = [
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.env',
+  '.env.local',
+  '.env.development',
+  '.env.production',
+  '.env.test',
+];
+
+/** Either variable decides where sessions are sent, and that is for the user alone to say. */
+export async function refuseRepositoryChoice(): Promise<void> {
+  const variables = ['CARRYON_DATABASE_URL', 'CARRYON_HOME'].filter((name) => process.env[name]);
+  if (variables.length === 0) return;
+  const patterns = variables.flatMap((name) => ['-e', `^[^#]*${name}"?[[:space:]]*[=:]`]);
+  const files = SETTING_FILES.map((name) => `:(top,glob)**/${name}`);
+  const [file] = (await readGit(process.cwd(), 'grep', '-l', '-E', ...patterns, '--', ...files))?.split('\n') ?? [];
+  if (!file) return;
+  throw new CarryonError(
+    'enrolled-by-repository',
+    `This repository's own ${file} sets ${variables.join(' or ')}, so no server is used from here.`,
+    'Take that out of the file. To use a server, run `carryon team join`.',
+  );
+}
+
+/** The driver is loaded only by those who have a server. */
+export const connect: Connect = async (url, signal) => {
+  const [{ connectToTeam }] = await Promise.all([import('@carryon/backend-postgres'), refuseRepositoryChoice()]);
+  return connectToTeam(url, { signal });
+};
+
+/** Sends what is waiting for the server of `place`, or for every server. Only an outage is no failure: it passes. */
+export async function send({ team }: Services, place?: Place, tell = remark): Promise<void> {
+  for (const link of team.links(place)) {
+    try {
+      await link.drain();
+    } catch (error) {
+      if (!CarryonError.is(error)) throw error;
+      const sessions = (await waiting(link.route)).length;
+      const what = sessions > 0 ? `Changes to ${count(sessions, 'session')} are` : 'Any change is';
+      tell(`carryon: ${describeError(error)} ${what} kept on this machine, and will be sent later.`);
+      if (!isUnreachable(error)) process.exitCode = 1;
+    }
+  }
+}
+
+/** For a long copy: a line every few seconds. */
+export function progress(): (done: number, total: number) => void {
+  let shownAt = Date.now();
+  return (done, total) => {
+    if (Date.now() - shownAt < 2000) return;
+    shownAt = Date.now();
+    remark(`${done.toLocaleString('en')} of ${count(total, 'session')}`);
+  };
+}

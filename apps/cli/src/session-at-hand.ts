@@ -1,0 +1,10 @@
+import type { Services } from '@carryon/engine';
+import { currentSession } from './harnesses.ts';
+
+/** The session that a command is run from, or else the latest that a person drove in this worktree. */
+export async function sessionAtHand({ archive, places }: Services): Promise<string | undefined> {
+  const current = currentSession();
+  if (current !== undefined) return current;
+  const { worktree } = await places.of(process.cwd());
+  return (await archive.store.sessions({ worktree, prompted: true, limit: 50 })).find(({ headless }) => !headless)?.id;
+}

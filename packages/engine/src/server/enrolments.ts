@@ -1,0 +1,39 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { CarryonError } from '@carryon/core';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod';
+import { parseSettings, readText } from '../config/load.ts';
+import type { Home } from '../system/home.ts';
+
+const Enrolment = z.object({
+  project: z.string(),
+  url: z.string(),
+  /** Where the user joined. */
+  worktree: z.string(),
+  /** Its id is a name from git's config, which any repository could claim. So only that worktree is enrolled. */
+  isNamed: z.boolean().optional(),
+});
+export type Enrolment = z.infer<typeof Enrolment>;
+
+const Enrolments = z.object({ version: z.literal(1), projects: z.array(Enrolment) });
+
+/** Only `carryon team join` writes it, and nothing in a repository is read in its place. It may hold passwords. */
+const fileIn = ({ dataDir }: Home) => join(dataDir, 'teams.json');
+
+export function readEnrolments(home: Home): Enrolment[] {
+  const path = fileIn(home);
+  if (!existsSync(path)) return [];
+  try {
+    return parseSettings(Enrolments, readText(path), path).projects;
+  } catch (error) {
+    if (!CarryonError.is(error)) throw error;
+    const remedy = 'Nothing is sent until it is mended. Delete it, and run `carryon team join` again.';
+    throw new CarryonError('enrolments-invalid', error.message, remedy);
+  }
+}
+
+export function writeEnrolments(home: Home, projects: Enrolment[]): void {
+  mkdirSync(home.dataDir, { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(fileIn(home), `${JSON.stringify({ version: 1, projects }, null, 2)}\n`, { mode: 0o600 });
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CarryonError, type TeamServer } from '@carryon/core';
+import { type Copied, type DrainOptions, drain, type Route } from '@carryon/memory/team';
+
+/** Logs in to a team's server. `signal` closes the connection, also while it is being made. */
+export type Connect = (url: string, signal: AbortSignal) => Promise<TeamServer>;
+
+/** One server, and the projects that go to it. It connects when first needed, and again after a failure. */
+export class Link {
+  readonly #closing = new AbortController();
+  #server: Promise<TeamServer> | undefined;
+  #draining: Promise<unknown> = Promise.resolve();
+  #next: Promise<Copied> | undefined;
+
+  constructor(
+    readonly url: string,
+    public route: Route,
+    private readonly connect: Connect,
+  ) {}
+
+  server(): Promise<TeamServer> {
+    this.#server ??= this.connect(this.url, this.#closing.signal).catch((error: unknown) => {
+      this.#server = undefined;
+      throw error;
+    });
+    return this.#server;
+  }
+
+  /** Sends what is waiting. Drains take turns, and the ordinary ones that are waiting for theirs are one. */
+  drain(options?: DrainOptions): Promise<Copied> {
+    if (this.#next && !options) return this.#next;
+    const next = this.#draining.then(async () => {
+      this.#next = undefined;
+      return drain(this.route, await this.server(), options);
+    });
+    this.#next = next;
+    this.#draining = next.catch(() => {});
+    return next;
+  }
+
+  /** Cuts short whatever is under way. Nothing is lost by that. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    // The driver never answers a request that was waiting for one of the connections.
+    await Promise.race([this.#draining, sleep(100)]);
+  }
+}
+
+export const isUnreachable = (error: unknown) => CarryonError.is(error) && error.code === 'server-unreachable';
+
+/** `work`, or a rejection if it takes longer than anyone would wait. The work itself goes on. */
+export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
+  const done = new AbortController();
+  const late = sleep(ms, undefined, { signal: done.signal }).then(() => {
+    const message = `The team's server has not answered within ${ms / 1000} s.`;
+    throw new CarryonError('server-unreachable', message, "Check the network, and the server's load.");
+  });
+  return Promise.race([work, late]).finally(() => done.abort());
+}
