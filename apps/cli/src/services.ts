@@ -12,8 +12,8 @@ import {
   Shields,
   withServers,
 } from '@carryon/engine';
-import { addedReaders, allReaders } from './readers.ts';
 import { remark } from './output.ts';
+import { addedReaders, allReaders } from './readers.ts';
 import { connect, send } from './servers.ts';
 
 /** How long a command that reads waits to hear what was forgotten on other machines. */

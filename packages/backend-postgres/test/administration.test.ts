@@ -9,13 +9,17 @@ const roleOf = (url) => new URL(url).username;
 async function contents(url, where = 'true') {
   const tables = await query(url, "select tablename from pg_tables where schemaname = 'carryon' order by 1");
   const all = {};
-  for (const { tablename } of tables) all[tablename] = await query(url, `select t::text from carryon.${tablename} t where ${where} order by 1`);
+  for (const { tablename } of tables)
+    all[tablename] = await query(url, `select t::text from carryon.${tablename} t where ${where} order by 1`);
   return all;
 }
 
 withPostgres('administration', (server) => {
   it('migrates once when started many times at once, also in two databases that both need the roles', async () => {
-    const urls = [server().url('postgres', await server().createDatabase()), server().url('postgres', await server().createDatabase())];
+    const urls = [
+      server().url('postgres', await server().createDatabase()),
+      server().url('postgres', await server().createDatabase()),
+    ];
     const results = await Promise.all([...urls, ...urls, ...urls].map((url) => administer(url).migrate()));
     expect(results.map(({ from }) => from).sort()).toEqual([0, 0, 1, 1, 1, 1]);
     expect(await administer(urls[0]).audit({ limit: 9 })).toMatchObject([{ action: 'migrate', tenant: undefined }]);
@@ -41,7 +45,9 @@ withPostgres('administration', (server) => {
 
   it('refuses a database that cannot hold every text', async () => {
     const database = await server().createDatabase("encoding 'LATIN1' template template0");
-    await expect(administer(server().url('postgres', database)).migrate()).rejects.toMatchObject({ code: 'server-unfit' });
+    await expect(administer(server().url('postgres', database)).migrate()).rejects.toMatchObject({
+      code: 'server-unfit',
+    });
   });
 
   it('takes names as text, and admits only a plain login role, to one tenant', async () => {
@@ -49,7 +55,10 @@ withPostgres('administration', (server) => {
     const administration = administer(admin);
     const [odd, role] = ['O\'Neil"; drop schema carryon; -- é', await server().createRole('Mr "X"; --')];
     expect([await administration.addTenant(odd), await administration.addTenant(odd)]).toEqual([true, false]);
-    expect([await administration.addMember(odd, role), await administration.addMember(odd, role)]).toEqual([true, false]);
+    expect([await administration.addMember(odd, role), await administration.addMember(odd, role)]).toEqual([
+      true,
+      false,
+    ]);
     expect(await administration.members(odd)).toEqual([{ tenant: odd, role, isActive: true, sessions: 0, events: 0 }]);
 
     const powerful = await server().createRole('powerful', 'bypassrls');
@@ -58,9 +67,12 @@ withPostgres('administration', (server) => {
     expect(await refusal('acme', 'nobody')).toBe('role-unknown');
     expect(await refusal('acme', role)).toBe('role-taken');
     expect(await refusal('acme', powerful)).toBe('role-bypasses-security');
-    expect(await refusal('acme', await server().createRole('heir', `in role ${powerful}`))).toBe('role-bypasses-security');
+    expect(await refusal('acme', await server().createRole('heir', `in role ${powerful}`))).toBe(
+      'role-bypasses-security',
+    );
     expect(await refusal('acme', await server().createRole('aloof', 'noinherit'))).toBe('role-unfit');
-    for (const name of ['', ' acme', 'a\nb', '\x1b[2J']) await expect(administration.addTenant(name)).rejects.toMatchObject({ code: 'usage' });
+    for (const name of ['', ' acme', 'a\nb', '\x1b[2J'])
+      await expect(administration.addTenant(name)).rejects.toMatchObject({ code: 'usage' });
     await expect(administer(ann).addTenant('mine')).rejects.toMatchObject({ code: 'not-administrator' });
   });
 
@@ -90,7 +102,16 @@ withPostgres('administration', (server) => {
     const left = Object.entries(await contents(admin, `tenant = '${tenant}'`)).filter(([, rows]) => rows.length > 0);
     expect(left.map(([table]) => table)).toEqual(['audit']);
     expect(new Set((await administration.audit({ tenant: 'acme', limit: 99 })).map(({ action }) => action))).toEqual(
-      new Set(['add-tenant', 'add-member', 'share-project', 'export-tenant', 'delete-session', 'unshare-project', 'remove-member', 'remove-tenant']),
+      new Set([
+        'add-tenant',
+        'add-member',
+        'share-project',
+        'export-tenant',
+        'delete-session',
+        'unshare-project',
+        'remove-member',
+        'remove-tenant',
+      ]),
     );
   });
 
@@ -108,7 +129,9 @@ withPostgres('administration', (server) => {
     expect(await administration.prune({ now, dryRun: true })).toEqual(expired);
     expect(await administration.prune({ now })).toEqual(expired);
     expect((await acme.store.sessions()).map(({ id }) => id)).toEqual(['new', 'tips.note']);
-    expect(await acme.store.tombstones(0)).toEqual([{ type: 'expiry', sessionId: 'old', through: '2026-01-01T00:00:00.000Z' }]);
+    expect(await acme.store.tombstones(0)).toEqual([
+      { type: 'expiry', sessionId: 'old', through: '2026-01-01T00:00:00.000Z' },
+    ]);
     expect(await rival.store.totals()).toMatchObject({ sessions: 2 });
   });
 
@@ -130,6 +153,10 @@ withPostgres('administration', (server) => {
     expect((await (await logIn(moved(bob))).history.sessions()).map(({ id }) => id)).toEqual(['ann-open']);
     const { store } = await logIn(moved(ann));
     expect(await store.append({ ...batch('next', 1, [prompt('n', 'common')]), tombstones: 1 })).toBe(1);
-    expect(await store.postings('common', { limit: 9 })).toMatchObject([{ session: 3 }, { session: 2 }, { session: 1 }]);
+    expect(await store.postings('common', { limit: 9 })).toMatchObject([
+      { session: 3 },
+      { session: 2 },
+      { session: 1 },
+    ]);
   });
 });

@@ -11,7 +11,11 @@ import { scratchFolder } from '../../../test-support/scratch.ts';
 import { completeUrl, openPostgresStore } from '../src/index.ts';
 import { administer, batch, fill, logIn, prompt } from './support.ts';
 
-const failure = (url, options?) => logIn(url, options).then(() => expect.fail('It connected.'), (error) => error);
+const failure = (url, options?) =>
+  logIn(url, options).then(
+    () => expect.fail('It connected.'),
+    (error) => error,
+  );
 
 it.each([
   'mysql://ann:hunter2@db/team',
@@ -29,7 +33,14 @@ it.each([
 });
 
 it('completes a URL from the variables, but never with their password', () => {
-  const env = { PGHOST: 'other', PGPORT: '6432', PGUSER: 'ann', PGPASSWORD: 'hunter2', PGSSLMODE: 'verify-ca', PGSSLROOTCERT: '/ca.pem' };
+  const env = {
+    PGHOST: 'other',
+    PGPORT: '6432',
+    PGUSER: 'ann',
+    PGPASSWORD: 'hunter2',
+    PGSSLMODE: 'verify-ca',
+    PGSSLROOTCERT: '/ca.pem',
+  };
   const url = completeUrl('postgres://db/team', env);
   expect(url).toBe('postgres://db/team?port=6432&user=ann&sslmode=verify-ca&sslrootcert=%2Fca.pem');
   expect(completeUrl(url, { PGUSER: 'eve', PGSSLMODE: 'disable' })).toBe(url);
@@ -78,7 +89,9 @@ withPostgres('connecting', (server) => {
     const login = `postgresql://${user}:${encodeURIComponent(password)}`;
     expect(await logIn('postgres://', { env: { ...env, PGPASSWORD: password } })).toMatchObject({ tenant: 'acme' });
     expect(await logIn(`${login}@${pathname}?host=${server().folder}&port=${port}`)).toMatchObject({ tenant: 'acme' });
-    expect(await logIn(` ${login}@${encodeURIComponent(server().folder)}:${port}${pathname}\r\n`)).toMatchObject({ tenant: 'acme' });
+    expect(await logIn(` ${login}@${encodeURIComponent(server().folder)}:${port}${pathname}\r\n`)).toMatchObject({
+      tenant: 'acme',
+    });
 
     const file = join(scratchFolder(), 'pgpass');
     vi.stubEnv('PGPASSFILE', file);
@@ -92,7 +105,10 @@ withPostgres('connecting', (server) => {
     const { admin, ann } = await server().createTeams({ acme: ['ann'] });
     await query(admin, `alter role ${new URL(ann).username} connection limit 2`);
     const { store, history } = await logIn(ann);
-    const work = Array.from({ length: 20 }, (_, index) => [store.append(batch(`s${index}`, 1, [prompt(`e${index}`)])), history.sessions()]);
+    const work = Array.from({ length: 20 }, (_, index) => [
+      store.append(batch(`s${index}`, 1, [prompt(`e${index}`)])),
+      history.sessions(),
+    ]);
     await Promise.all(work.flat());
     expect(await store.totals()).toMatchObject({ events: 20 });
   });
@@ -127,7 +143,10 @@ withPostgres('connecting', (server) => {
     const certificate = await server().useTls();
     const isEncrypted = async (url, env = {}) => {
       const connected = await logIn(url, { env });
-      const [{ ssl }] = await query(admin, "select ssl from pg_stat_ssl join pg_stat_activity using (pid) where application_name = 'carryon' order by backend_start desc");
+      const [{ ssl }] = await query(
+        admin,
+        "select ssl from pg_stat_ssl join pg_stat_activity using (pid) where application_name = 'carryon' order by backend_start desc",
+      );
       await connected.close();
       return ssl;
     };
@@ -137,7 +156,12 @@ withPostgres('connecting', (server) => {
     expect(await isEncrypted(ann, { PGSSLMODE: 'verify-full', PGSSLROOTCERT: certificate })).toBe(true);
     const byName = `${ann.replace('127.0.0.1', 'localhost')}?sslrootcert=${certificate}`;
     expect(await isEncrypted(`${byName}&sslmode=verify-ca`)).toBe(true);
-    for (const url of [`${byName}&sslmode=verify-full`, `${ann}?sslmode=verify-full`, `${ann}?sslrootcert=system`, `${ann}?sslrootcert=/missing.pem`])
+    for (const url of [
+      `${byName}&sslmode=verify-full`,
+      `${ann}?sslmode=verify-full`,
+      `${ann}?sslrootcert=system`,
+      `${ann}?sslrootcert=/missing.pem`,
+    ])
       expect(await failure(url), url).toMatchObject({ code: 'server-tls' });
   });
 });
@@ -173,4 +197,5 @@ describe.skipIf(lacks('pgbouncer'))('PgBouncer', () =>
       return () => openPostgresStore(url, { env: {} });
     };
     storeConformance('PostgreSQL behind PgBouncer', connector, { nearest: !lacks('pgvector') });
-  }));
+  }),
+);

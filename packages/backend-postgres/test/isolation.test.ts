@@ -3,12 +3,20 @@ import { query } from '../../../test-support/postgres.ts';
 import { withPostgres } from '../../../test-support/postgres-suite.ts';
 import { administer, batch, fill, logIn, prompt } from './support.ts';
 
-const TABLES = "select relname as name from pg_class where relnamespace = 'carryon'::regnamespace and relkind not in ('i', 'I')";
+const TABLES =
+  "select relname as name from pg_class where relnamespace = 'carryon'::regnamespace and relkind not in ('i', 'I')";
 const UNGUARDED = `${TABLES} and (not relrowsecurity or not exists (select from pg_policy where polrelid = pg_class.oid))`;
 /** What a colleague may see of a session that is shared. */
-const SHAREABLE = { sessions: 'key', terms: 'session', events: 'key / 8388608', blocks: 'key / 8388608', vectors: 'key / 8388608' };
+const SHAREABLE = {
+  sessions: 'key',
+  terms: 'session',
+  events: 'key / 8388608',
+  blocks: 'key / 8388608',
+  vectors: 'key / 8388608',
+};
 
-const outcome = (url, text, values?) => query(url, text, values).catch(({ code, message, detail }) => ({ code, message, detail }));
+const outcome = (url, text, values?) =>
+  query(url, text, values).catch(({ code, message, detail }) => ({ code, message, detail }));
 const names = async (url, text) => (await query(url, text)).map(({ name }) => name).sort();
 
 withPostgres('tenancy, with plain SQL as real roles', (server) => {
@@ -18,11 +26,26 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
     for (const name of ['ann', 'bob', 'eve']) await fill(urls[name], name);
     const who = async (url) => (await query(url, 'select tenant, member, role from carryon.logins'))[0];
     const tables = await names(urls.admin, TABLES);
-    const owned = await names(urls.admin, "select table_name as name from information_schema.columns where table_schema = 'carryon' and column_name = 'owner'");
+    const owned = await names(
+      urls.admin,
+      "select table_name as name from information_schema.columns where table_schema = 'carryon' and column_name = 'owner'",
+    );
     const rows = async (url, table, where = 'true') =>
-      (await query(url, `select to_jsonb(t) as row from carryon.${table} t where ${where} order by t::text`)).map(({ row }) => row);
-    const snapshot = (where = 'true', among = tables) => Promise.all(among.map((table) => rows(urls.admin, table, where)));
-    return { urls, tables, owned, rows, snapshot, ann: await who(urls.ann), bob: await who(urls.bob), eve: await who(urls.eve) };
+      (await query(url, `select to_jsonb(t) as row from carryon.${table} t where ${where} order by t::text`)).map(
+        ({ row }) => row,
+      );
+    const snapshot = (where = 'true', among = tables) =>
+      Promise.all(among.map((table) => rows(urls.admin, table, where)));
+    return {
+      urls,
+      tables,
+      owned,
+      rows,
+      snapshot,
+      ann: await who(urls.ann),
+      bob: await who(urls.bob),
+      eve: await who(urls.eve),
+    };
   }
 
   describe('the schema', () => {
@@ -30,8 +53,11 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
       const { admin } = await server().createTeams({});
       expect(await names(admin, TABLES)).toContain('terms');
       expect(await names(admin, UNGUARDED)).toEqual([]);
-      await query(admin, `create table carryon.later (tenant uuid); create sequence carryon.counter;
-        create table carryon.enabled (tenant uuid); alter table carryon.enabled enable row level security`);
+      await query(
+        admin,
+        `create table carryon.later (tenant uuid); create sequence carryon.counter;
+        create table carryon.enabled (tenant uuid); alter table carryon.enabled enable row level security`,
+      );
       expect(await names(admin, UNGUARDED)).toEqual(['counter', 'enabled', 'later']);
     });
 
@@ -40,7 +66,12 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
       const leading = `select distinct attname as name from pg_index join pg_class on pg_class.oid = indrelid
         left join pg_attribute on attrelid = indrelid and attnum = indkey[0] where relnamespace = 'carryon'::regnamespace`;
       expect(await names(admin, leading)).toEqual(['tenant']);
-      expect(await names(admin, `${TABLES} and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)`)).toEqual([]);
+      expect(
+        await names(
+          admin,
+          `${TABLES} and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)`,
+        ),
+      ).toEqual([]);
     });
 
     it('is closed to change by a member', async () => {
@@ -54,7 +85,8 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
           `truncate carryon.${table} cascade`,
         ]),
       ];
-      for (const statement of statements) expect(await outcome(urls.bob, statement), statement).toMatchObject({ code: '42501' });
+      for (const statement of statements)
+        expect(await outcome(urls.bob, statement), statement).toMatchObject({ code: '42501' });
     });
   });
 
@@ -63,7 +95,9 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
       const { urls, tables, rows, ann, eve } = await world();
       for (const table of tables) {
         expect(await rows(urls.admin, table, `tenant = '${ann.tenant}'`), table).not.toEqual([]);
-        expect(new Set((await rows(urls.eve, table)).map(({ tenant }) => tenant)), table).toEqual(new Set([eve.tenant]));
+        expect(new Set((await rows(urls.eve, table)).map(({ tenant }) => tenant)), table).toEqual(
+          new Set([eve.tenant]),
+        );
       }
     });
 
@@ -102,15 +136,25 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
         'set role carryon_member',
         `create temp table logins as select '${ann.tenant}'::uuid as tenant, 1 as member, session_user as role; set search_path = pg_temp, carryon`,
       ];
-      for (const attempt of attempts) expect(await names(urls.eve, `${attempt}; ${count}`)).toEqual(['eve-open', 'eve-private']);
-      const refused = [`set role ${ann.role}`, `set session authorization ${ann.role}`, 'set role carryon_counter', 'set role carryon_auditor', `set row_security = off; ${count}`];
+      for (const attempt of attempts)
+        expect(await names(urls.eve, `${attempt}; ${count}`)).toEqual(['eve-open', 'eve-private']);
+      const refused = [
+        `set role ${ann.role}`,
+        `set session authorization ${ann.role}`,
+        'set role carryon_counter',
+        'set role carryon_auditor',
+        `set row_security = off; ${count}`,
+      ];
       for (const attempt of refused) expect(await outcome(urls.eve, attempt), attempt).toMatchObject({ code: '42501' });
     });
 
     it("has no term statistics or session keys that depend on another tenant's data", async () => {
       const { urls } = await world();
       const { history } = await logIn(urls.eve);
-      expect((await history.statistics({})).map(({ key, id }) => `${key} ${id}`)).toEqual(['1 eve-private', '2 eve-open']);
+      expect((await history.statistics({})).map(({ key, id }) => `${key} ${id}`)).toEqual([
+        '1 eve-private',
+        '2 eve-open',
+      ]);
       expect(await history.postings('common', { limit: 99 })).toHaveLength(2);
       expect(await history.postings('annopen', { limit: 99, sessions: [1, 2, 3, 4] })).toEqual([]);
       await query(urls.admin, 'analyze');
@@ -124,7 +168,10 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
       expect(await history.postings('annprivate', everywhere)).toEqual([]);
       expect(await history.postings('annopen', everywhere)).toHaveLength(1);
       expect(await history.eventsAt([{ session: 1, position: 1 }])).toEqual([]);
-      expect([await history.session('ann-private'), await history.handoff('ann-private')]).toEqual([undefined, undefined]);
+      expect([await history.session('ann-private'), await history.handoff('ann-private')]).toEqual([
+        undefined,
+        undefined,
+      ]);
     });
   });
 
@@ -132,27 +179,48 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
     it("changes and deletes no row of anyone else's, shared or not, in any column", async () => {
       const { urls, tables, owned, snapshot, ann } = await world();
       const directory = tables.filter((table) => !owned.includes(table) && table !== 'audit');
-      const hers = () => Promise.all([snapshot(`tenant = '${ann.tenant}' and owner = ${ann.member}`, owned), snapshot('true', directory)]);
+      const hers = () =>
+        Promise.all([
+          snapshot(`tenant = '${ann.tenant}' and owner = ${ann.member}`, owned),
+          snapshot('true', directory),
+        ]);
       const before = await hers();
-      const columns = await query(urls.admin, "select table_name, column_name from information_schema.columns where table_schema = 'carryon'");
+      const columns = await query(
+        urls.admin,
+        "select table_name, column_name from information_schema.columns where table_schema = 'carryon'",
+      );
       for (const { table_name: table, column_name: column } of columns) {
         const target = `tenant = '${ann.tenant}'${owned.includes(table) ? ` and owner = ${ann.member}` : ''}`;
         for (const url of [urls.bob, urls.eve]) {
-          const result = await outcome(url, `update carryon.${table} set "${column}" = "${column}" where ${target} returning 1`);
+          const result = await outcome(
+            url,
+            `update carryon.${table} set "${column}" = "${column}" where ${target} returning 1`,
+          );
           expect(result.code ?? result.length, `${table}.${column}`).toBeOneOf(['42501', 0]);
         }
       }
-      for (const table of tables) for (const url of [urls.bob, urls.eve]) await outcome(url, `delete from carryon.${table}`);
+      for (const table of tables)
+        for (const url of [urls.bob, urls.eve]) await outcome(url, `delete from carryon.${table}`);
       expect(await hers()).toEqual(before);
-      expect(await query(urls.admin, 'select id from carryon.sessions order by id')).toEqual([{ id: 'ann-open' }, { id: 'ann-private' }]);
+      expect(await query(urls.admin, 'select id from carryon.sessions order by id')).toEqual([
+        { id: 'ann-open' },
+        { id: 'ann-private' },
+      ]);
     }, 180_000);
 
     it("adds no row in anyone else's name, and the error is the same whether or not such a row exists", async () => {
       const { urls, tables, rows, snapshot, ann } = await world();
       const before = await snapshot();
       for (const table of tables) {
-        const [row] = await rows(urls.admin, table, `tenant = '${ann.tenant}' and coalesce((to_jsonb(t) ->> 'owner')::int, 1) = 1`);
-        const insert = (url, values) => outcome(url, `insert into carryon.${table} select * from jsonb_populate_record(null::carryon.${table}, $1)`, [values]);
+        const [row] = await rows(
+          urls.admin,
+          table,
+          `tenant = '${ann.tenant}' and coalesce((to_jsonb(t) ->> 'owner')::int, 1) = 1`,
+        );
+        const insert = (url, values) =>
+          outcome(url, `insert into carryon.${table} select * from jsonb_populate_record(null::carryon.${table}, $1)`, [
+            values,
+          ]);
         const refusal = await insert(urls.eve, row);
         expect(refusal, table).toMatchObject({ code: '42501' });
         expect(await insert(urls.eve, { ...row, tenant: crypto.randomUUID() }), table).toEqual(refusal);
@@ -165,10 +233,22 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
       const { urls, owned, ann, eve, bob } = await world();
       for (const table of owned) {
         for (const change of [`owner = ${ann.member}`, `tenant = '${eve.tenant}'`])
-          expect(await outcome(urls.bob, `update carryon.${table} set ${change} where owner = ${bob.member}`), table).toMatchObject({ code: '42501' });
+          expect(
+            await outcome(urls.bob, `update carryon.${table} set ${change} where owner = ${bob.member}`),
+            table,
+          ).toMatchObject({ code: '42501' });
       }
-      for (const [table, change] of [['events', 'key = 8388608 * 2 + 9'], ['blocks', 'key = 8388608 * 2 + 9'], ['vectors', 'key = 8388608 * 2 + 9'], ['terms', 'session = 2'], ['sessions', 'key = 99']])
-        expect(await outcome(urls.bob, `update carryon.${table} set ${change} where owner = ${bob.member}`), table).toMatchObject({ code: '42501' });
+      for (const [table, change] of [
+        ['events', 'key = 8388608 * 2 + 9'],
+        ['blocks', 'key = 8388608 * 2 + 9'],
+        ['vectors', 'key = 8388608 * 2 + 9'],
+        ['terms', 'session = 2'],
+        ['sessions', 'key = 99'],
+      ])
+        expect(
+          await outcome(urls.bob, `update carryon.${table} set ${change} where owner = ${bob.member}`),
+          table,
+        ).toMatchObject({ code: '42501' });
     });
 
     it('lets two members use the same ids, each unaware of the other', async () => {
@@ -178,14 +258,19 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
         expect(await store.append({ ...batch('ann-open', 1, [prompt('ann-open-1', 'mine')]), tombstones: 1 })).toBe(1);
         expect(await history.events('ann-open', { limit: 9 })).toMatchObject([{ text: 'mine' }]);
       }
-      expect(await (await logIn(urls.ann)).history.events('ann-open', { limit: 9 })).toMatchObject([{ text: 'common annopen' }]);
+      expect(await (await logIn(urls.ann)).history.events('ann-open', { limit: 9 })).toMatchObject([
+        { text: 'common annopen' },
+      ]);
     });
   });
 
   describe('functions', () => {
     it('each tell a member only of their own tenant', async () => {
       const { urls, eve } = await world();
-      const functions = await query(urls.admin, "select proname, prorettype = 'trigger'::regtype as is_trigger from pg_proc where pronamespace = 'carryon'::regnamespace");
+      const functions = await query(
+        urls.admin,
+        "select proname, prorettype = 'trigger'::regtype as is_trigger from pg_proc where pronamespace = 'carryon'::regnamespace",
+      );
       const answers = async (url) => {
         const all = {};
         for (const { proname, is_trigger } of functions) {
@@ -195,7 +280,13 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
         return all;
       };
       expect(await answers(urls.eve)).toEqual({
-        ...{ my_tenant: [eve.tenant], my_member: ['1'], my_sessions: ['1', '2'], shared_sessions: ['1', '2'], format: ['1'] },
+        ...{
+          my_tenant: [eve.tenant],
+          my_member: ['1'],
+          my_sessions: ['1', '2'],
+          shared_sessions: ['1', '2'],
+          format: ['1'],
+        },
         ...{ audit: true, number_session: true, refuse: true },
       });
       expect(await answers(urls.bob)).toMatchObject({ my_sessions: ['3', '4'], shared_sessions: ['2', '3', '4'] });
@@ -203,16 +294,33 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
 
     it('run as their definer only with a fixed search path and the least rights', async () => {
       const { admin } = await server().createTeams({});
-      const definers = await query(admin, `select proname, proconfig, rolcanlogin or rolsuper or rolbypassrls as is_powerful,
+      const definers = await query(
+        admin,
+        `select proname, proconfig, rolcanlogin or rolsuper or rolbypassrls as is_powerful,
           has_function_privilege('carryon_member', pg_proc.oid, 'execute') as is_callable,
           has_schema_privilege(proowner, 'carryon', 'create') as creates,
           array(select distinct lower(privilege_type) || ' ' || table_name || case when table_name = 'logins' then '' else '.' || column_name end
             from information_schema.column_privileges where grantee = rolname order by 1) as rights
-        from pg_proc join pg_roles on pg_roles.oid = proowner where pronamespace = 'carryon'::regnamespace and prosecdef order by 1`);
-      const safe = { proconfig: ['search_path=pg_catalog, pg_temp'], is_powerful: false, is_callable: false, creates: false };
+        from pg_proc join pg_roles on pg_roles.oid = proowner where pronamespace = 'carryon'::regnamespace and prosecdef order by 1`,
+      );
+      const safe = {
+        proconfig: ['search_path=pg_catalog, pg_temp'],
+        is_powerful: false,
+        is_callable: false,
+        creates: false,
+      };
       expect(definers).toEqual([
         { ...safe, proname: 'audit', rights: ['insert audit.action', 'insert audit.subject', 'insert audit.tenant'] },
-        { ...safe, proname: 'number_session', rights: ['select logins', 'select tenants.last_session', 'select tenants.tenant', 'update tenants.last_session'] },
+        {
+          ...safe,
+          proname: 'number_session',
+          rights: [
+            'select logins',
+            'select tenants.last_session',
+            'select tenants.tenant',
+            'update tenants.last_session',
+          ],
+        },
       ]);
     });
 
@@ -226,21 +334,41 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
     it("number a session within the caller's tenant, whatever the row says", async () => {
       const { urls, rows, ann } = await world();
       const [row] = await rows(urls.eve, 'sessions');
-      const insert = (values) => outcome(urls.eve, 'insert into carryon.sessions select * from jsonb_populate_record(null::carryon.sessions, $1) returning key', [values]);
+      const insert = (values) =>
+        outcome(
+          urls.eve,
+          'insert into carryon.sessions select * from jsonb_populate_record(null::carryon.sessions, $1) returning key',
+          [values],
+        );
       expect(await insert({ ...row, id: 'new', tenant: ann.tenant })).toMatchObject({ code: '42501' });
       expect(await insert({ ...row, id: 'new', key: 1 })).toEqual([{ key: 3 }]);
-      expect(await query(urls.admin, 'select name, last_session from carryon.tenants order by 1')).toEqual([{ name: 'acme', last_session: 4 }, { name: 'rival', last_session: 3 }]);
+      expect(await query(urls.admin, 'select name, last_session from carryon.tenants order by 1')).toEqual([
+        { name: 'acme', last_session: 4 },
+        { name: 'rival', last_session: 3 },
+      ]);
     });
 
     it("audit plain SQL under the member's own name, in a log that not even the administrator edits", async () => {
       const { urls, bob } = await world();
-      await query(urls.bob, "update carryon.sessions set visibility = 1 where id = 'bob-private'; delete from carryon.sessions where id = 'bob-open'");
+      await query(
+        urls.bob,
+        "update carryon.sessions set visibility = 1 where id = 'bob-private'; delete from carryon.sessions where id = 'bob-open'",
+      );
       expect(await administer(urls.admin).audit({ limit: 2 })).toMatchObject([
         { tenant: 'acme', actor: bob.role, action: 'delete-session', subject: 'bob-open' },
         { tenant: 'acme', actor: bob.role, action: 'share', subject: 'bob-private' },
       ]);
-      expect(await outcome(urls.bob, `insert into carryon.audit (tenant, action, subject) values ('${bob.tenant}', 'x', 'y')`)).toMatchObject({ code: '42501' });
-      for (const statement of ["update carryon.audit set actor = 'x'", 'delete from carryon.audit', 'truncate carryon.audit'])
+      expect(
+        await outcome(
+          urls.bob,
+          `insert into carryon.audit (tenant, action, subject) values ('${bob.tenant}', 'x', 'y')`,
+        ),
+      ).toMatchObject({ code: '42501' });
+      for (const statement of [
+        "update carryon.audit set actor = 'x'",
+        'delete from carryon.audit',
+        'truncate carryon.audit',
+      ])
         expect(await outcome(urls.admin, statement)).toMatchObject({ message: 'The audit log can only be added to' });
     });
   });

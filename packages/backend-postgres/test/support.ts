@@ -18,17 +18,34 @@ export function administer(url) {
 }
 
 export const archiveOver = (store) =>
-  new Archive({ store, maskFor: () => (value) => value, placeOf: async () => ({ project: 'shop', worktree: '/shop' }) });
+  new Archive({
+    store,
+    maskFor: () => (value) => value,
+    placeOf: async () => ({ project: 'shop', worktree: '/shop' }),
+  });
 
 /** Gives a member a row in every table: a session `${word}-private` in "shop", and `${word}-open` in "blog", which is shared. */
 export async function fill(url, word) {
   const server = await logIn(url);
   const { store } = server;
   await store.setVectorModel('m');
-  for (const [id, project] of [[`${word}-private`, 'shop'], [`${word}-open`, 'blog']]) {
+  for (const [id, project] of [
+    [`${word}-private`, 'shop'],
+    [`${word}-open`, 'blog'],
+  ]) {
     await store.append(batch(id, 1, [prompt(`${id}-1`, `common ${id.replace('-', '')}`)], { project }));
-    await store.updateHandoff(id, () => handoff(id), () => entry('notes'));
-    await store.addVectors({ model: 'm', sessionId: id, revision: 0, through: 1, vectors: [{ position: 1, vector: Float32Array.of(1, 2) }] });
+    await store.updateHandoff(
+      id,
+      () => handoff(id),
+      () => entry('notes'),
+    );
+    await store.addVectors({
+      model: 'm',
+      sessionId: id,
+      revision: 0,
+      through: 1,
+      vectors: [{ position: 1, vector: Float32Array.of(1, 2) }],
+    });
     await store.addReceipt(receipt(id, id));
     await store.addRecall({ to: id, occasion: 'tool', deliveredAt: receipt(id, id).deliveredAt, bytes: 1, ids: [] });
     await store.putRun(run(id, 0));

@@ -7,7 +7,7 @@ import { binaryConsent, remarkOnOmissions } from '../patches.ts';
 import { withServices } from '../services.ts';
 
 export const listHandoffs = new Command('list')
-  .description("List this project's handoffs: yours, then those shared in the repository")
+  .description("List this project's handoffs: yours, then those shared in the repository or with the team")
   .option('--tree', 'put each under the one that it carries on from')
   .option('--all', 'yours of every project')
   .option('--limit <n>', 'at most this many', parseCount, 50)

@@ -1,4 +1,5 @@
-import { type Chain, type Handoff, type HandoffReason, oneLine, type Place } from '@carryon/core';
+import { type Chain, describeError, type Handoff, type HandoffReason, oneLine, type Place } from '@carryon/core';
+import { listPublished } from '../server/publish.ts';
 import type { Services } from '../services.ts';
 import { readSharedFolder } from '../team/folder.ts';
 
@@ -21,7 +22,7 @@ export interface HandoffSummary {
   predecessor?: string;
   /** When its session was last active, or when it was shared. */
   at: string;
-  /** `shared` is a file in the repository whose session is not in this store. */
+  /** `shared` is a file in the repository, or one on the team's server, whose session is not in this store. */
   reason: HandoffReason | 'shared';
   /** Too old to be delivered unasked. */
   expired: boolean;
@@ -34,10 +35,11 @@ const TITLE_BYTES = 200;
 
 /** The handoffs of the project `here`, or of `all`: personal ones, then shared ones, each with the latest first. */
 export async function listHandoffs(
-  { archive, config, now }: Services,
+  services: Services,
   here: Place,
   { all, limit }: { all?: boolean; limit: number },
 ): Promise<{ handoffs: HandoffSummary[]; problems: string[] }> {
+  const { archive, config, now } = services;
   const oldest = now().getTime() - config.handoff.retentionHours * 3_600_000;
   const handoffs: HandoffSummary[] = [];
   for (const session of await archive.store.sessions({ project: all ? undefined : here.project })) {
@@ -74,5 +76,15 @@ export async function listHandoffs(
       title: oneLine(topics[0]?.passages[0] ?? '', TITLE_BYTES),
     });
   }
-  return { handoffs, problems: problems.map(({ error }) => error.message) };
+  const faults = problems.map(({ error }) => error.message);
+  try {
+    const [link] = handoffs.length < limit ? services.team.links(here) : [];
+    for (const { kind, name, at, title } of link ? await listPublished(services, await link.server(), here) : []) {
+      if (kind === 'handoff' && handoffs.length < limit && !handoffs.some(({ sessionId }) => sessionId === name))
+        handoffs.push({ sessionId: name, at, reason: 'shared', expired: false, filesInPatch: 0, title });
+    }
+  } catch (error) {
+    faults.push(`The team's handoffs are left out. ${describeError(error)}`);
+  }
+  return { handoffs, problems: faults };
 }
