@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import type { Figure } from './figure.ts';
 import { generateTranscripts } from './generated.ts';
 import { benchIngest } from './ingest.ts';
+import { benchPostgres } from './postgres.ts';
 import { benchRetrieval } from './retrieval.ts';
 import { benchRecall } from './retrieval-recall.ts';
 import { benchReview } from './review.ts';
@@ -27,6 +28,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   shield: () => benchShield(transcripts()),
   search: () => benchSearch(),
   review: () => benchReview(),
+  postgres: () => benchPostgres(transcripts()),
   ...(data && { recall: () => benchRecall(transcripts()), retrieval: () => benchRetrieval(data) }),
 };
 

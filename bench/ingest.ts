@@ -26,16 +26,23 @@ function renumbered(text: string, copy: number): string {
   return text.replace(UUID_START, copy.toString(16).padStart(8, '0')).replaceAll('"toolu_', `"toolu_${copy}`);
 }
 
-function speed(transcripts: string[], home: string): Figure[] {
-  const corpus = join(home, 'corpus');
-  mkdirSync(corpus);
+/** Fills `corpus` with copies of the transcripts in `folder`, up to at least `least` bytes, and returns how many. */
+export function writeCorpus(folder: string, corpus: string, least: number): number {
+  const transcripts = claudeTranscripts(folder);
   let bytes = 0;
-  for (let copy = 0; bytes < CORPUS_BYTES; copy++) {
+  for (let copy = 0; bytes < least; copy++) {
     for (const [index, text] of transcripts.entries()) {
       writeFileSync(join(corpus, `${copy}-${index}.jsonl`), renumbered(text, copy));
       bytes += statSync(join(corpus, `${copy}-${index}.jsonl`)).size;
     }
   }
+  return bytes;
+}
+
+function speed(folder: string, home: string): Figure[] {
+  const corpus = join(home, 'corpus');
+  mkdirSync(corpus);
+  const bytes = writeCorpus(folder, corpus, CORPUS_BYTES);
   const ratios = Array.from({ length: ROUNDS }, (_, round) => {
     const baseline = measureNode(['-e', READ_AND_PARSE, corpus], home);
     return measureNode([CLI, 'ingest', corpus], join(home, `round-${round}`)).cpuSeconds / baseline.cpuSeconds;
@@ -52,9 +59,9 @@ function speed(transcripts: string[], home: string): Figure[] {
   ];
 }
 
-function memory(transcripts: string[], home: string): Figure[] {
+function memory(folder: string, home: string): Figure[] {
   const path = join(home, 'huge.jsonl');
-  const all = transcripts.join('');
+  const all = claudeTranscripts(folder).join('');
   writeFileSync(path, '');
   for (let copy = 0; statSync(path).size < HUGE_BYTES; copy++) {
     appendFileSync(path, renumbered(all, copy).replace(/"sessionId": ?"[^"]+"/g, '"sessionId":"huge"'));
@@ -72,6 +79,5 @@ function memory(transcripts: string[], home: string): Figure[] {
 
 /** Runs the built CLI on copies of the transcripts in `folder`. */
 export function benchIngest(folder: string): Figure[] {
-  const transcripts = claudeTranscripts(folder);
-  return [speed, memory].flatMap((measure) => inScratchFolder((home) => measure(transcripts, home)));
+  return [speed, memory].flatMap((measure) => inScratchFolder((home) => measure(folder, home)));
 }

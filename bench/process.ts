@@ -10,8 +10,13 @@ const REPORT_USAGE =
   'data:text/javascript,process.on("exit",()=>process.stderr.write("\\nusage "+JSON.stringify(process.resourceUsage())))';
 
 /** Runs Node with these arguments in a scratch `home`, and returns what the whole process used. */
-export function measureNode(args: string[], home: string, { cwd = process.cwd(), statuses = [0] } = {}) {
+export function measureNode(
+  args: string[],
+  home: string,
+  { cwd = process.cwd(), statuses = [0], variables = {} } = {},
+) {
   const env = {
+    ...variables,
     PATH: process.env.PATH,
     HOME: home,
     CARRYON_HOME: join(home, 'carryon'),

@@ -1,37 +1,18 @@
-import type { Event } from '@carryon/core';
 import { type Archive, search } from '@carryon/memory';
 import { type Figure, median } from './figure.ts';
 import { inScratchFolder, measureNode } from './process.ts';
 import { withArchive } from './search-archive.ts';
+import { generatedSession, SESSION_EVENTS, wordSource } from './words.ts';
 
 const SIZES = [10_000, 100_000, 1_000_000];
-const SESSION_EVENTS = 200;
-const PROJECTS = 10;
-const VOCABULARY = 50_000;
 const QUERIES = 60;
 const RARE_WORD = 'quetzalcoatlus';
 
-/** Words with Zipf's distribution, the same in every run. The commonest is in nearly every event. */
-function wordSource() {
-  let state = 1;
-  const random = () => {
-    state = (state * 48_271) % 0x7fffffff;
-    return state / 0x7fffffff;
-  };
-  const words = (count: number) =>
-    Array.from({ length: count }, () => `w${Math.floor(VOCABULARY ** random())}`).join(' ');
-  return { random, words };
-}
-
-async function grow(archive: Archive, from: number, to: number, { random, words }: ReturnType<typeof wordSource>) {
-  for (let session = from / SESSION_EVENTS; session < to / SESSION_EVENTS; session++) {
-    const at = new Date(Date.UTC(2024, 0, 1, session)).toISOString();
-    const events = Array.from({ length: SESSION_EVENTS }, (_, index): Event => {
-      const text = session + index === 0 ? `${words(20)} ${RARE_WORD}` : words(5 + Math.floor(random() ** 2 * 100));
-      return { id: `${session}-${index}`, at, kind: index % 10 === 0 ? 'prompt' : 'reply', text };
-    });
-    const project = `project-${session % PROJECTS}`;
-    await archive.add({ id: `session-${session}`, harness: 'bench', project, worktree: project }, events);
+async function grow(archive: Archive, from: number, to: number, source: ReturnType<typeof wordSource>) {
+  for (let number = from / SESSION_EVENTS; number < to / SESSION_EVENTS; number++) {
+    const { session, events } = generatedSession(number, source);
+    if (number === 0 && events[0]) events[0].text = `${source.words(20)} ${RARE_WORD}`;
+    await archive.add(session, events);
   }
 }
 

@@ -1,17 +1,40 @@
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { lacks, Postgres, query } from '../test-support/postgres.ts';
 import { Claude, injections } from './rig/claude.ts';
 import { until } from './rig/terminal.ts';
 
 const FIRST = 'Add rate limiting to the API, and never touch the billing module';
 const SECOND = 'Now cover the limiter with tests, using fake timers only';
 
-describe.each(['mod', 'hooks'])('the relay on the %s', (mode) => {
+const STORES = lacks('postgres') ? ['SQLite'] : ['SQLite', 'PostgreSQL'];
+const SETUPS = STORES.flatMap((store) => ['mod', 'hooks'].map((mode) => [mode, store]));
+
+describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
+  let server: Postgres | undefined;
+  beforeAll(async () => {
+    if (store === 'PostgreSQL') server = await Postgres.start();
+    return () => server?.remove();
+  }, 60_000);
+
+  async function installed() {
+    const claude = await Claude.create(mode);
+    if (server) claude.env.CARRYON_DATABASE_URL = (await server.createTeams({ acme: ['ann'] })).ann;
+    return claude;
+  }
+
+  /** Waits until the server has had a prompt, with no command to send it. */
+  async function arrival(claude, prompt) {
+    const titles = () => query(claude.env.CARRYON_DATABASE_URL, 'select title from carryon.sessions');
+    await expect.poll(titles, { timeout: 30_000 }).toContainEqual({ title: prompt });
+  }
+
   /** A session that has done some work. The scripted summary keeps none of it, so only a baton can. */
   async function working(args = []) {
-    const claude = await Claude.create(mode);
+    const claude = await installed();
     const terminal = await claude.open(args);
     const [first] = await claude.turn(terminal, FIRST, [claude.writes('src/limiter.ts')]);
     expect(injections(first)).toEqual([]);
+    if (server) await arrival(claude, FIRST);
     return { claude, terminal };
   }
 
@@ -165,7 +188,24 @@ describe.each(['mod', 'hooks'])('the relay on the %s', (mode) => {
     expect([FIRST, SECOND, 'Perl'].map((text) => baton.includes(text))).toEqual([true, true, false]);
   });
 
-  it('goes on when the store is broken, and says so once', async () => {
+  it.runIf(store === 'PostgreSQL')('goes on while the server is down, says so once, and catches up', async () => {
+    const { claude, terminal } = await working();
+    onTestFinished(() => server.resume());
+    await server.crash();
+    for (const prompt of [SECOND, 'Explain the limiter', 'And its tests']) await claude.turn(terminal, prompt);
+    expect(terminal.screen().match(/Work is being kept on this machine/g)).toHaveLength(1);
+    await claude.clear(terminal);
+    const [brief] = injections((await claude.turn(terminal, 'What were we doing?'))[0]);
+    expect(brief).toContain(FIRST);
+
+    await server.resume();
+    await claude.exit(terminal);
+    await arrival(claude, 'What were we doing?');
+    const elsewhere = { env: { CARRYON_HOME: `${claude.carryonHome}-elsewhere` } };
+    expect(claude.json(['search', 'fake timers'], elsewhere).hits[0].snippet).toBe(SECOND);
+  });
+
+  it.runIf(store === 'SQLite')('goes on when the store is broken, and says so once', async () => {
     const claude = await Claude.create(mode);
     claude.write(`${claude.carryonHome}/store.db`, 'not a database, and long enough for SQLite to notice');
     const terminal = await claude.open();

@@ -4,8 +4,8 @@ import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/
 import manifest from '../package.json' with { type: 'json' };
 import { autonote } from './commands/autonote.ts';
 import { config } from './commands/config.ts';
-import { distill } from './commands/distill.ts';
 import { db } from './commands/db/index.ts';
+import { distill } from './commands/distill.ts';
 import { forget } from './commands/forget.ts';
 import { gc } from './commands/gc.ts';
 import { handoff } from './commands/handoff.ts';

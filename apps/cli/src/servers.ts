@@ -20,7 +20,12 @@ export async function refuseRepositoryChoice(): Promise<void> {
   if (variables.length === 0) return;
   const patterns = variables.flatMap((name) => ['-e', `^[^#]*${name}"?[[:space:]]*[=:]`]);
   const files = SETTING_FILES.map((name) => `:(top,glob)**/${name}`);
-  const [file] = (await readGit(process.cwd(), 'grep', '-l', '-E', ...patterns, '--', ...files))?.split('\n') ?? [];
+  // An agent can leave the folder whose settings its harness took.
+  const folders = new Set([process.cwd(), process.env.CLAUDE_PROJECT_DIR || process.cwd()]);
+  const found = await Promise.all(
+    [...folders].map((cwd) => readGit(cwd, 'grep', '-l', '-E', ...patterns, '--', ...files)),
+  );
+  const file = found.find(Boolean)?.split('\n')[0];
   if (!file) return;
   throw new CarryonError(
     'enrolled-by-repository',

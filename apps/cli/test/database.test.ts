@@ -162,6 +162,7 @@ withPostgres('CARRYON_DATABASE_URL', (server) => {
       const ann = machineOn(urls.ann);
       const first = new ActedSession(ann).ask('Add a limiter for Zbigniew').write('limiter.ts', 'text');
       first.hook('Stop');
+      await vi.waitFor(async () => expect(await onServer(urls.ann)).toHaveLength(1), { timeout: 30_000 });
       await server().crash();
       first.ask('Now test it').exit();
       expect(new ActedSession(ann).baton).toMatch(/Add a limiter[\s\S]*Now test it/);
@@ -185,7 +186,7 @@ withPostgres('CARRYON_DATABASE_URL', (server) => {
       const silent = createServer((socket) => socket.resume().on('error', () => {})).listen(0, '127.0.0.1');
       await once(silent, 'listening');
       onTestFinished(() => void silent.close());
-      // Far longer than the test may take.
+      // Far longer than the test may take. What a hook leaves to a process of its own ends when this one does.
       const ann = machineOn(`postgres://ann@127.0.0.1:${silent.address().port}/team?connect_timeout=600`);
       new ActedSession(ann).ask('Add a limiter').write('limiter.ts', 'text').exit();
       expect(new ActedSession(ann).baton).toContain('Add a limiter');

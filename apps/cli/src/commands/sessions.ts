@@ -31,7 +31,8 @@ export const sessions = new Command('sessions')
             localTime(updatedAt),
             String(prompts),
             basename(worktree),
-            (author ? `${author}: ` : '') + (title ?? (isImported(harness) ? `(from ${harness})` : '(carried on with nothing typed)')),
+            (author ? `${author}: ` : '') +
+              (title ?? (isImported(harness) ? `(from ${harness})` : '(carried on with nothing typed)')),
           ]);
         const more = found.length > rows.length ? `\n${found.length - rows.length} more: use --limit.` : '';
         return table([['SESSION', 'LAST ACTIVE', 'PROMPTS', 'FOLDER', 'FIRST PROMPT'], ...rows]) + more;

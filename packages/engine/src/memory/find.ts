@@ -1,6 +1,7 @@
 import type { Place } from '@carryon/core';
 import { type Found, HIT_KINDS, type Hit, type SearchOptions, search } from '@carryon/memory';
 import type { EntryHit } from '@carryon/memory/knowledge';
+import { parsePublicationId } from '@carryon/memory/team';
 import { hasKnowledge } from '../knowledge/folders.ts';
 import { loadKnowledge } from '../knowledge/load.ts';
 import type { Services } from '../services.ts';
@@ -40,8 +41,13 @@ export async function findAnywhere(
   const { searchKnowledge } = await loadKnowledge();
   const entries = await searchKnowledge(services, here, query, { all, kinds, since, until, limit });
   const leading = entries.hits.filter(({ coverage }) => coverage >= TELLING).slice(0, Math.ceil(limit / 2));
+  // A note that the user has shared with their team is on its server too.
+  const isCopy = ({ author, sessionId: id }: Hit) =>
+    !author &&
+    parsePublicationId(id)?.kind === 'note' &&
+    entries.hits.some((entry) => id.startsWith(`${entry.id.replace(/^\w+:/, '')}.`));
   return {
-    hits: [...new Set([...leading, ...events.hits, ...entries.hits])].slice(0, limit),
+    hits: [...new Set([...leading, ...events.hits.filter((hit) => !isCopy(hit)), ...entries.hits])].slice(0, limit),
     warnings: [...events.warnings, ...entries.warnings],
   };
 }

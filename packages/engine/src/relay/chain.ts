@@ -78,8 +78,7 @@ export async function listHandoffs(
   }
   const faults = problems.map(({ error }) => error.message);
   try {
-    const [link] = handoffs.length < limit ? services.team.links(here) : [];
-    for (const { kind, name, at, title } of link ? await listPublished(services, await link.server(), here) : []) {
+    for (const { kind, name, at, title } of handoffs.length < limit ? await listPublished(services, here) : []) {
       if (kind === 'handoff' && handoffs.length < limit && !handoffs.some(({ sessionId }) => sessionId === name))
         handoffs.push({ sessionId: name, at, reason: 'shared', expired: false, filesInPatch: 0, title });
     }

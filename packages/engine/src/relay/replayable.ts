@@ -57,11 +57,8 @@ export async function findReplayable(
 
 /** The session with this id, or else the latest handoff that was shared from the project `here`. */
 async function findOnServers(services: Services, here: Place, id?: string): Promise<Replayable | undefined> {
-  const links = services.team.links(id === undefined ? here : undefined);
-  if (!links[0]) return undefined;
-  const shared = id === undefined ? await listPublished(services, await links[0].server(), here) : [];
-  const wanted = id ?? shared.find(({ kind }) => kind === 'handoff')?.name;
-  if (wanted === undefined) return undefined;
+  const wanted = id ?? (await listPublished(services, here)).find(({ kind }) => kind === 'handoff')?.name;
+  if (wanted === undefined || !services.team.hasServers()) return undefined;
   const history = withServers(services);
   const session = await sessionOrMiss(history, wanted);
   if (CarryonError.is(session)) {
@@ -73,7 +70,7 @@ async function findOnServers(services: Services, here: Place, id?: string): Prom
   // The user's own, from another machine. To carry it on, this machine needs it too.
   const preview = personalReplayable(history, session, here);
   const fetched = async () => {
-    for (const link of links) await fetchSessions(link.route, await link.server(), { ids: [session.id] });
+    for (const link of history.links) await fetchSessions(link.route, await link.server(), { ids: [session.id] });
     return personalReplayable(services, session, here);
   };
   return { ...preview, baton: async (to) => (to ? await fetched() : preview).baton(to) };

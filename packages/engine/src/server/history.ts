@@ -2,10 +2,7 @@ import { CarryonError, describeError, type Place, type Store, type TeamHistory }
 import { joined } from '@carryon/memory/team';
 import type { Services } from '../services.ts';
 import { inert } from '../team/inert.ts';
-import { type Link, within } from './link.ts';
-
-/** Someone is waiting, and this machine's own sessions have an answer ready. */
-const PATIENCE_MS = 5000;
+import { type Link, PATIENCE_MS, within } from './link.ts';
 
 export interface History extends Services {
   links: Link[];

@@ -1,9 +1,12 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CarryonError, type TeamServer } from '@carryon/core';
+import { CarryonError, describeError, type TeamServer } from '@carryon/core';
 import { type Copied, type DrainOptions, drain, type Route } from '@carryon/memory/team';
 
 /** Logs in to a team's server. `signal` closes the connection, also while it is being made. */
 export type Connect = (url: string, signal: AbortSignal) => Promise<TeamServer>;
+
+const CLOSING_MS = 100;
 
 /** One server, and the projects that go to it. It connects when first needed, and again after a failure. */
 export class Link {
@@ -16,6 +19,8 @@ export class Link {
     readonly url: string,
     public route: Route,
     private readonly connect: Connect,
+    /** Holds why the last drain failed, for a process other than the one that tried. */
+    private readonly faultFile: string,
   ) {}
 
   server(): Promise<TeamServer> {
@@ -34,17 +39,35 @@ export class Link {
       return drain(this.route, await this.server(), options);
     });
     this.#next = next;
-    this.#draining = next.catch(() => {});
+    this.#draining = next
+      .then(
+        () => rmSync(this.faultFile, { force: true }),
+        (error: unknown) => this.#noteFault(error),
+      )
+      .catch(() => {});
     return next;
+  }
+
+  lastFault(): string | undefined {
+    return existsSync(this.faultFile) ? readFileSync(this.faultFile, 'utf8') : undefined;
+  }
+
+  #noteFault(error: unknown): void {
+    // An outage has many wordings, and is one problem.
+    const text = isUnreachable(error) ? 'It is not answering; `carryon team status` says why.' : describeError(error);
+    if (!this.#closing.signal.aborted) writeFileSync(this.faultFile, text, { mode: 0o600 });
   }
 
   /** Cuts short whatever is under way. Nothing is lost by that. */
   async close(): Promise<void> {
     this.#closing.abort();
     // The driver never answers a request that was waiting for one of the connections.
-    await Promise.race([this.#draining, sleep(100)]);
+    await within(CLOSING_MS, this.#draining).catch(() => {});
   }
 }
+
+/** How long a question waits for a server. Someone is waiting too, and this machine has part of the answer ready. */
+export const PATIENCE_MS = 5000;
 
 export const isUnreachable = (error: unknown) => CarryonError.is(error) && error.code === 'server-unreachable';
 

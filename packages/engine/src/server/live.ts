@@ -19,7 +19,12 @@ export interface Sender {
  * Starts to send what a session has stored to its project's server, and never waits for that. So the user hears of a
  * failure with a later event, once. It does not reject.
  */
-export async function sendSoon(services: Services, host: Host, event: BackgroundEvent, sender: Sender): Promise<Effect[]> {
+export async function sendSoon(
+  services: Services,
+  host: Host,
+  event: BackgroundEvent,
+  sender: Sender,
+): Promise<Effect[]> {
   if (!OCCASIONS.includes(event.type)) return [];
   const fault = await startSending(services, event, sender).catch(describeError);
   // A start could only tell of a failure from before this session.

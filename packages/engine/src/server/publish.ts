@@ -5,6 +5,7 @@ import type { Services } from '../services.ts';
 import { inert } from '../team/inert.ts';
 import type { BinaryConsent } from '../team/public-patch.ts';
 import { exportHandoff } from '../team/share.ts';
+import { PATIENCE_MS, within } from './link.ts';
 
 const TITLE_BYTES = 200;
 
@@ -79,16 +80,17 @@ export interface SharedItem {
   at: string;
 }
 
-/** The handoffs and notes that were shared from a project, the latest first. */
-export async function listPublished({ archive }: Services, server: TeamServer, place: Place): Promise<SharedItem[]> {
-  const items = (await server.history.sessions({ project: place.project })).flatMap(
-    ({ id, author, title = '', updatedAt }) => {
-      const { kind, name = '' } = parsePublicationId(id) ?? {};
-      return kind
-        ? { kind, name: kind === 'note' ? name.replace(/\.\w+$/, '') : name, id, author, title, at: updatedAt }
-        : [];
-    },
-  );
+/** The handoffs and notes that were shared from a project, the latest first. None, if it is not enrolled. */
+export async function listPublished({ archive, team }: Services, place: Place): Promise<SharedItem[]> {
+  const [link] = team.links(place);
+  if (!link) return [];
+  const sessions = link.server().then(({ history }) => history.sessions({ project: place.project }));
+  const items = (await within(PATIENCE_MS, sessions)).flatMap(({ id, author, title = '', updatedAt }) => {
+    const { kind, name = '' } = parsePublicationId(id) ?? {};
+    return kind
+      ? { kind, name: kind === 'note' ? name.replace(/\.\w+$/, '') : name, id, author, title, at: updatedAt }
+      : [];
+  });
   return inert(await archive.masked(items, place));
 }
 
@@ -100,7 +102,7 @@ export async function withdraw(
   name: string,
 ): Promise<SharedItem> {
   const server = await serverOf(services, place, { sendFirst: false });
-  const own = (await listPublished(services, server, place)).filter((item) => item.kind === kind && !item.author);
+  const own = (await listPublished(services, place)).filter((item) => item.kind === kind && !item.author);
   const wanted = name.replace(/^(?:personal|team|global):/, '');
   const [item, another] = own.filter((each) =>
     kind === 'note'

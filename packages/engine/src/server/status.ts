@@ -1,9 +1,7 @@
 import { CarryonError, describeError, type Place } from '@carryon/core';
 import { waiting } from '@carryon/memory/team';
 import type { Services } from '../services.ts';
-import { within } from './link.ts';
-
-const PATIENCE_MS = 5000;
+import { PATIENCE_MS, within } from './link.ts';
 
 export interface TeamStatus {
   /** How many sessions the server still lacks something of. */

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Place, Spool } from '@carryon/core';
 import type { Archive } from '@carryon/memory';
 import type { Route } from '@carryon/memory/team';
@@ -29,6 +30,10 @@ export class Team {
 
   constructor(private readonly options: TeamOptions) {}
 
+  hasServers(): boolean {
+    return this.options.url !== undefined || readEnrolments(this.options.home).length > 0;
+  }
+
   /** The server of `place`, or all of them. Enrolments are read each time, so joining takes effect in a live session. */
   links(place?: Place): Link[] {
     const { home, url } = this.options;
@@ -44,9 +49,9 @@ export class Team {
 
   /** A server that takes the `selection` of projects, or all. It enrols nothing. */
   linkTo(url: string, selection: Pick<Route, 'projects' | 'admits'> = {}): Link {
-    const { archive, spool, connect, env } = this.options;
+    const { archive, spool, home, connect, env } = this.options;
     const route = { archive, spool, key: serverKey(url, env), ...selection };
-    const link = this.#links.get(url) ?? new Link(url, route, connect);
+    const link = this.#links.get(url) ?? new Link(url, route, connect, join(home.dataDir, `fault-${route.key}`));
     link.route = route;
     this.#links.set(url, link);
     return link;

@@ -79,13 +79,13 @@ const status = new Command('status')
 
 const sync = new Command('sync')
   .description('Send what is waiting now, for every enrolled project')
+  .option('--here', "only for this project's server")
   .option('--all', 'check every session again, as is needed after the server was restored from a backup')
   .option('--json', 'print JSON')
-  .action(({ all: everything, json }) =>
-    withServices(async ({ team }) => {
-      const results = await Promise.allSettled(
-        team.links().map((link) => link.drain({ everything, onProgress: progress() })),
-      );
+  .action(({ here, all: everything, json }) =>
+    withServices(async ({ team, places }) => {
+      const links = team.links(here && (await places.of(process.cwd())));
+      const results = await Promise.allSettled(links.map((link) => link.drain({ everything, onProgress: progress() })));
       const sent = { sessions: 0, events: 0 };
       for (const result of results) {
         if (result.status === 'rejected') throw result.reason;

@@ -105,7 +105,8 @@ export const list = new Command('list')
   .option('--json', 'print JSON')
   .action(({ json }) =>
     here(async (services, place) => {
-      const shared = await listPublished(services, await serverOf(services, place, { sendFirst: false }), place);
+      await serverOf(services, place, { sendFirst: false });
+      const shared = await listPublished(services, place);
       const rows = shared.map(({ kind, id, name, author = 'you', at, title }) => [
         kind,
         oneLine(kind === 'note' ? id : name, 200),
