@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { madeUpToken } from '../test-support/secrets.ts';
+import { madeUpToken, randomText } from '../test-support/secrets.ts';
 import { Claude } from './rig/claude.ts';
 import { bash, call, demoServer, leaks, placeholderOf, readIn, seen } from './rig/steps.ts';
 import { until } from './rig/terminal.ts';
@@ -130,4 +130,31 @@ it('leaks nothing and writes no placeholder when the engine never starts', async
   expect(leaks(claude, secrets)).toEqual([]);
   expect(readIn(claude, 'config.txt')).toBe(`A=1\nKEY=${secrets.read}\nB=2\n`);
   expect(claude.mainRequests().at(-2).text).toMatch(/the value behind \{\{\w+_MASKED\}\} is not known/);
+});
+
+it("hides a secret file's short values, however the file comes to the model", async () => {
+  const claude = await Claude.create('mod');
+  const short = () => `z7Q${randomText(2)}9xK2`;
+  const secrets = { read: short(), changed: short(), bang: short(), searched: short(), keystore: randomText(20) };
+  claude.write('.env', `FRONT_DOOR=${secrets.read}\n`);
+  claude.write('.env.production', `BACK_DOOR=${secrets.bang}\n`);
+  claude.write('api/.env', `SIDE_DOOR=${secrets.searched}\n`);
+  claude.write('release.keystore', `${secrets.keystore}\n`);
+  const terminal = await claude.open();
+  await claude.turn(terminal, 'Look at the settings', [
+    call('Read', { file_path: join(claude.project, '.env') }),
+    call('Read', { file_path: join(claude.project, 'release.keystore') }),
+    bash('# Where are the doors?\ngrep -rn DOOR api'),
+  ]);
+  // The client may tell the model what has changed in a file that it read, and attach it again after compaction.
+  claude.write('.env', `FRONT_DOOR=${secrets.read}\nCELLAR_DOOR=${secrets.changed}\n`);
+  await claude.turn(terminal, 'Go on');
+  await claude.turn(terminal, '!cat .env.production');
+  await terminal.type('/compact');
+  await terminal.waitFor('Compacted');
+  await claude.turn(terminal, 'And go on after the compaction');
+  await claude.exit(terminal);
+  expect(leaks(claude, secrets)).toEqual([]);
+  const sent = claude.model.requests.map(({ text }) => text).join();
+  expect([...new Set(sent.match(/\w+_DOOR(?==\{\{)/g))]).toEqual(['FRONT_DOOR', 'SIDE_DOOR', 'BACK_DOOR']);
 });

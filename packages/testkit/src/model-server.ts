@@ -18,6 +18,8 @@ export interface Response {
   /** The size of the context to report, which is what makes a client compact. */
   contextTokens?: number;
   delayMs?: number;
+  /** Fails the request with this HTTP status, such as 429. */
+  status?: number;
 }
 
 export interface ModelRequest {
@@ -99,6 +101,11 @@ export async function startModelServer(): Promise<ModelServer> {
     const step = scripts.get(request.kind)?.shift() ?? { text: STOCK[request.kind] ?? 'Done.' };
     const response = typeof step === 'function' ? await step(request) : step;
     if (response.delayMs) await sleep(response.delayMs, undefined, { ref: false });
+    if (response.status)
+      return sendJson(outgoing, response.status, {
+        type: 'error',
+        error: { type: 'api_error', message: response.text },
+      });
     const message = toMessage(response, number, body);
     return body.stream ? sendStream(outgoing, message) : sendJson(outgoing, 200, message);
   });

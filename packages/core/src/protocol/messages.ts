@@ -3,6 +3,8 @@ import { Action, Outcome } from '../models/event.ts';
 
 const Secret = z.object({ placeholder: z.string(), value: z.string(), ruleId: z.string() });
 
+const Size = z.object({ width: z.number(), height: z.number() });
+
 export const Effect = z
   .discriminatedUnion('type', [
     z.object({ type: z.literal('inject'), text: z.string() }).describe('Add text to what the model sees next'),
@@ -16,6 +18,13 @@ export const Effect = z
     z
       .object({ type: z.literal('relay'), prompt: z.string() })
       .describe('Once no turn is running, clear the context and start one with this prompt'),
+    z.object({ type: z.literal('continue'), prompt: z.string() }).describe('Start another turn with this prompt'),
+    z
+      .object({ type: z.literal('wait'), ms: z.number() })
+      .describe('After this long, unless a turn has begun, send `turn-end` again with the outcome `waited`'),
+    Size.extend({ type: z.literal('image'), mediaType: z.string(), base64: z.string() }).describe(
+      "Use this in place of the result's image, or add it to the `answer`",
+    ),
     z
       .object({ type: z.literal('gauge'), reading: z.unknown().optional(), look: z.unknown(), offer: z.boolean() })
       .describe(
@@ -100,6 +109,7 @@ const toolUse = base.extend({
   input: z.unknown().describe('As the model gave it'),
   action: Action.optional(),
   agent: z.string().optional().describe('The subagent that makes the call'),
+  call: z.string().optional().describe("The harness's id for the call"),
 });
 
 export const HostEvent = z
@@ -107,24 +117,44 @@ export const HostEvent = z
     base.extend({ type: z.literal('start'), source: z.enum(['new', 'clear', 'resume', 'fork', 'compaction']) }),
     base.extend({ type: z.literal('prompt'), text: z.string() }),
     base.extend({ type: z.literal('command'), name: z.string(), args: z.string() }).describe('/carryon:NAME ARGS'),
-    toolUse.extend({ type: z.literal('tool-call') }),
+    toolUse.extend({
+      type: z.literal('tool-call'),
+      starts: z
+        .object({
+          agents: z.array(z.object({ name: z.string(), readOnly: z.boolean(), isolated: z.boolean() })),
+          howToIsolate: z.string(),
+        })
+        .optional()
+        .describe('The subagents that it starts'),
+    }),
     toolUse.extend({
       type: z.literal('tool-result'),
       outcome: Outcome,
       value: z.unknown().describe("In the harness's own shape; for a failure, its text"),
       final: z.boolean().optional().describe('The harness sends it to the model whatever the answer'),
+      background: z.array(z.string()).optional().describe('Ids of the subagents that it has left running'),
+      image: Size.optional().describe('The size at which the harness would send the image that was read'),
     }),
+    base
+      .extend({ type: z.literal('question'), text: z.string() })
+      .describe('The harness is about to wait for a person: for a permission, or an answer. `deny` prevents that.'),
+    base.extend({ type: z.literal('agent-end'), id: z.string() }).describe('A subagent has ended'),
     z
       .object({ type: z.literal('content'), source: z.string(), value: z.unknown() })
       .describe('Any other JSON value on its way to the model'),
-    z.object({ type: z.literal('typing'), text: z.string() }).describe('A prompt, while it can still be rewritten'),
+    z.object({ type: z.literal('typing'), text: z.string() }).describe('A line that a person typed, while it can still be rewritten'),
     z.object({ type: z.literal('mention'), path: z.string() }).describe('A file is about to be attached to a prompt'),
     z
       .object({ type: z.literal('masked'), secrets: z.array(Secret) })
       .describe('What the adapter masked by itself while the engine was down'),
     z.object({ type: z.literal('list-tools') }).describe('The harness can offer tools of ours to the model'),
     base.extend({ type: z.literal('run-tool'), name: z.string(), input: z.unknown() }),
-    base.extend({ type: z.literal('turn-end') }),
+    base.extend({
+      type: z.literal('turn-end'),
+      outcome: z.enum(['failed', 'interrupted', 'waited']).optional().describe('Absent if the agent ended it'),
+      error: z.string().optional(),
+      background: z.array(z.string()).optional().describe('Ids of running subagents, whose end will start a turn'),
+    }),
     base.extend({ type: z.literal('compacting') }),
     base.extend({ type: z.literal('end'), reason: z.enum(['clear', 'exit']) }),
   ])

@@ -1,0 +1,114 @@
+import { realpathSync, statSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+import { type Limits, NO_PROGRESS, preflight, type Report, renderReport, renewedLimits, type StopReason } from '@carryon/autopilot';
+import { CarryonError, type ProcessId } from '@carryon/core';
+import { readText } from '../config/load.ts';
+import type { ProjectShield } from '../shield/project-shield.ts';
+import { isAlive } from '../system/processes.ts';
+import { FOLDER, RunFolder } from './folder.ts';
+import { commitsSince, describeCheckout, dirtyPaths, fingerprint } from './repository.ts';
+import type { AutopilotRun, Runs } from './runs.ts';
+
+/** What a run's start and end work with. The shield is that of the run's worktree. */
+export interface Site {
+  runs: Runs;
+  shield: ProjectShield;
+}
+
+export const isRunning = (run: AutopilotRun) => !run.report && run.process !== undefined && isAlive(run.process);
+
+/** The spec's real path. It may be written as a mention, or in quotes. */
+export function findSpec(given: string, cwd: string): string {
+  const path = resolve(cwd, given.replace(/^@/, '').replace(/^(["'])(.*)\1$/s, '$2'));
+  const problem = !statSync(path, { throwIfNoEntry: false })?.isFile() ? 'is not a file' : !readText(path).trim() && 'is empty';
+  if (problem) throw new CarryonError('autopilot-spec', `The spec ${path} ${problem}.`, 'Write what is to be built in a file, and name that.');
+  return realpathSync(path);
+}
+
+function limitsOf({ shield }: Site, loops: number | undefined): Limits {
+  const { idleTurns, hours, tokens, retries, retrySeconds, ...settings } = shield.setup.config.autopilot;
+  return { loops: loops ?? settings.loops, idleTurns, hours, tokens, retries, retrySeconds };
+}
+
+function refuseIfRunning({ runs, shield }: Site): void {
+  const run = runs.latest(shield.place.worktree);
+  if (run && isRunning(run))
+    throw new CarryonError('autopilot-running', 'Autopilot is already running in this worktree.', '`carryon autopilot stop` ends it.');
+}
+
+const REMEDIES = {
+  'protected-branch': 'Switch to a new branch',
+  'detached-head': 'Switch to a new branch',
+  'dirty-tree': 'Commit or stash them',
+};
+const WORKTREE_OFFER = '`carryon autopilot start --worktree SPEC` makes a worktree and starts there.';
+
+/** Refuses a checkout that is not fit for a run. A resumed run's uncommitted work is its own. */
+async function checkedOut({ shield }: Site, isDirty: (path: string) => boolean) {
+  const checkout = await describeCheckout(shield.place.worktree);
+  const { refusal, warning } = preflight({ ...checkout, dirty: checkout.dirty.filter(isDirty) }, shield.setup.config.autopilot.protectedBranches);
+  if (refusal) throw new CarryonError(`autopilot-${refusal.code}`, refusal.cause, `${REMEDIES[refusal.code]}. Or ${WORKTREE_OFFER}`);
+  return { ...checkout, warning: warning && `${warning} Next time, ${WORKTREE_OFFER}` };
+}
+
+/** With no `process`, the run waits for a harness to resume it. */
+export async function startRun(site: Site, spec: string, { loops, process }: { loops?: number; process?: ProcessId }) {
+  const { project, worktree } = site.shield.place;
+  refuseIfRunning(site);
+  const inside = relative(worktree, spec).replaceAll(sep, '/');
+  const { head, branch = '', warning } = await checkedOut(site, (path) => path !== inside && !path.startsWith(`${FOLDER}/`));
+  if (inside.startsWith(`${FOLDER}/`)) throw new CarryonError('autopilot-spec', `Each run starts with an empty ${FOLDER}.`, 'Keep the spec elsewhere.');
+  await new RunFolder(worktree).prepare(spec, true);
+  const id = new Date().toISOString();
+  const run = site.runs.save({
+    ...{ version: 1, id, project, worktree, spec, branch, base: head, process },
+    limits: limitsOf(site, loops),
+    progress: NO_PROGRESS,
+    countedAt: id,
+    fingerprint: await fingerprint(worktree),
+  });
+  return { run, warning };
+}
+
+/** A run that was killed goes on within its limits. One that halted is given them again. */
+export async function resumeRun(site: Site, process?: ProcessId): Promise<AutopilotRun> {
+  refuseIfRunning(site);
+  const { report, ...run } = site.runs.latest(site.shield.place.worktree) ?? {};
+  if (!('id' in run) || report?.end?.reason === 'done')
+    throw new CarryonError('autopilot-no-run', 'There is no unfinished run in this worktree.', 'Start one with a spec.');
+  const { branch = '' } = await checkedOut(site, () => false);
+  await new RunFolder(run.worktree).prepare(findSpec(run.spec, run.worktree), false);
+  const progress = { ...run.progress, idleTurns: 0, failures: 0 };
+  const limits = report ? renewedLimits(progress, limitsOf(site, undefined)) : run.limits;
+  return site.runs.save({ ...run, branch, process, progress, limits, countedAt: new Date().toISOString() });
+}
+
+/** The report as it stands, masked. */
+export async function reportOf({ runs, shield }: Site, run: AutopilotRun, end?: Report['end']): Promise<Report> {
+  if (run.report) return run.report;
+  const folder = new RunFolder(run.worktree);
+  return shield.mask('autopilot')({
+    spec: run.spec,
+    branch: run.branch,
+    progress: (isRunning(run) ? runs.current(run) : run).progress,
+    end,
+    commits: await commitsSince(run.worktree, run.base),
+    // The run may be ending because git fails.
+    uncommitted: await dirtyPaths(run.worktree).catch(() => []),
+    tasks: folder.read('TASKS.md'),
+    questions: folder.read('QUESTIONS.md'),
+    summary: folder.read('DONE.md') + folder.read('HALTED.md'),
+    refused: runs.refusals(run),
+  });
+}
+
+/** Ends a run, and leaves its report in the worktree. In mid-turn its harness stays bound, so that the guard holds. */
+export async function endRun(site: Site, run: AutopilotRun, reason: StopReason, { detail = '', midTurn = false } = {}) {
+  const report = await reportOf(site, run, { reason, detail: detail || undefined });
+  site.runs.save({ ...run, progress: report.progress, report, process: midTurn ? run.process : undefined });
+  const folder = new RunFolder(run.worktree);
+  folder.setAside(['DONE.md', 'HALTED.md']);
+  const name = reason === 'done' ? 'DONE.md' : 'HALTED.md';
+  folder.write(name, renderReport(report));
+  return { report, file: `${FOLDER}/${name}` };
+}
