@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import type { ModelRequest, ModelServer, Step } from '@carryon/testkit';
-import { Scratch } from '../../test-support/scratch.ts';
+import { CLI, Scratch } from '../../test-support/scratch.ts';
 import type { Terminal } from './terminal.ts';
 
 /** A real harness in a scratch home, against a scripted model. */
@@ -29,6 +31,13 @@ export abstract class Client extends Scratch {
   putOnPath(name: string, program: string): void {
     symlinkSync(program, join(this.root, name));
     this.env.PATH += `:${this.root}`;
+  }
+
+  /** Runs the built CLI without holding up the scripted model, which a harness that it starts will call. */
+  async carryonAsync(args: string[]): Promise<void> {
+    const running = promisify(execFile)(process.execPath, [CLI, ...args], { cwd: this.project, env: this.env });
+    running.child.stdin?.end();
+    await running;
   }
 
   mainRequests(from = 0): ModelRequest[] {

@@ -13,6 +13,9 @@ const FEATURES: Record<Effect['type'], string> = {
   gauge: 'gauge',
   tools: 'tools',
   answer: 'tools',
+  continue: 'autopilot',
+  wait: 'autopilot',
+  image: 'smaller images',
 };
 
 /** Rows for a table, of what one way of attaching to a harness can and cannot do. */

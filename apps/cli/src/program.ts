@@ -3,11 +3,13 @@ import { isDisabled } from '@carryon/engine';
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
 import { autonote } from './commands/autonote.ts';
+import { autopilot } from './commands/autopilot.ts';
 import { config } from './commands/config.ts';
 import { db } from './commands/db/index.ts';
 import { distill } from './commands/distill.ts';
 import { forget } from './commands/forget.ts';
 import { gc } from './commands/gc.ts';
+import { guard } from './commands/guard.ts';
 import { handoff } from './commands/handoff.ts';
 import { health } from './commands/health.ts';
 import { ingest } from './commands/ingest.ts';
@@ -51,6 +53,8 @@ const COMMANDS = [
   autonote,
   distill,
   ledger,
+  autopilot,
+  guard,
   forget,
   gc,
   exportCommand,

@@ -37,10 +37,16 @@ export async function openServices(config: Config, choice?: Choice): Promise<Ser
   });
 }
 
-/** Runs a command with the store open. Unlike a session, a command stops at a broken config. */
-export async function withServices<T>(run: (services: Services) => Promise<T>, choice?: Choice): Promise<T> {
+/** Unlike a session, a command stops at a broken config. */
+export function soundConfig(): Config {
   const { config, problem } = loadConfig(findHome(process.env).configFile);
   if (problem) throw problem;
+  return config;
+}
+
+/** Runs a command with the store open. */
+export async function withServices<T>(run: (services: Services) => Promise<T>, choice?: Choice): Promise<T> {
+  const config = soundConfig();
   const [unloaded] = (await addedReaders(config)).problems;
   if (unloaded) throw unloaded;
   const services = await openServices(config, choice);

@@ -7,6 +7,7 @@ const HELP = `/carryon:status      the context level, what is saved, and what wa
 /carryon:handoff     have the agent write its notes for the next session
 /carryon:relay       hand off, clear the context and go on
 /carryon:autonomous  relay with no keystroke whenever the context runs low
+/carryon:autopilot   work through a spec unattended; also status, stop and resume
 /carryon:quiet       stop the context notices for now
 /carryon:replay      bring in an earlier session's work
 /carryon:history     look something up in past sessions

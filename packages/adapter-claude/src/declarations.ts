@@ -3,13 +3,28 @@ import type { Declaration } from '@carryon/core/client';
 export const MOD: Declaration = {
   harness: 'claude',
   mode: 'mod',
-  effects: ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby', 'reply', 'relay', 'gauge', 'tools', 'answer'],
+  effects: [
+    'inject',
+    'notify',
+    'rewrite',
+    'deny',
+    'ask',
+    'standby',
+    'reply',
+    'relay',
+    'gauge',
+    'tools',
+    'answer',
+    'continue',
+    'wait',
+    'image',
+  ],
 };
 
 /** No `ask`: the client's own dialog would offer to save a restored secret in a permission rule. */
 export const HOOKS: Declaration = {
   harness: 'claude',
   mode: 'hooks',
-  effects: ['inject', 'notify', 'rewrite', 'deny', 'reply'],
+  effects: ['inject', 'notify', 'rewrite', 'deny', 'reply', 'continue', 'wait'],
   unmasked: ['failing commands', '@mentions', '! output', 'CLAUDE.md', 'skills', 'side requests'],
 };

@@ -1,6 +1,6 @@
 import type { Action, Outcome } from '@carryon/core/client';
 
-function field(input: unknown, name: string): string | undefined {
+export function field(input: unknown, name: string): string | undefined {
   const value = typeof input === 'object' && input !== null ? Reflect.get(input, name) : undefined;
   return typeof value === 'string' && value ? value : undefined;
 }

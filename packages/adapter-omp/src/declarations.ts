@@ -4,7 +4,20 @@ import type { Declaration } from '@carryon/core/client';
 export const HEADLESS: Declaration = {
   harness: 'omp',
   mode: 'headless extension',
-  effects: ['inject', 'notify', 'rewrite', 'deny', 'ask', 'standby', 'reply', 'tools', 'answer'],
+  effects: [
+    'inject',
+    'notify',
+    'rewrite',
+    'deny',
+    'ask',
+    'standby',
+    'reply',
+    'tools',
+    'answer',
+    'continue',
+    'wait',
+    'image',
+  ],
   unmasked: ["some input to omp's advisor, memory and other opt-in calls", 'model calls made by tools'],
 };
 

@@ -90,10 +90,19 @@ function launchAction(input: unknown): Action | undefined {
   return { type: 'command', command: words.map(quoted).join(' ') };
 }
 
+/** What one call to `task` starts. It takes a single task, or a batch. */
+export function subagentsOf(input: unknown) {
+  return [field(input, 'tasks') ?? input].flat().map((each) => ({
+    name: textField(each, 'agent') || textField(input, 'agent') || 'task',
+    task: textField(each, 'task'),
+    isolated: (field(each, 'isolated') ?? field(input, 'isolated')) === true,
+  }));
+}
+
 function agentAction(input: unknown): Action {
-  const tasks = [field(input, 'tasks') ?? input].flat();
-  const names = new Set(tasks.map((task) => textField(task, 'agent') || textField(input, 'agent') || 'task'));
-  return { type: 'agent', name: [...names].join(', '), task: tasks.map((task) => textField(task, 'task')).join('; ') };
+  const agents = subagentsOf(input);
+  const names = new Set(agents.map(({ name }) => name));
+  return { type: 'agent', name: [...names].join(', '), task: agents.map(({ task }) => task).join('; ') };
 }
 
 /** omp joins a server's name and its tool's with an underscore, so a name that has one is cut there. */

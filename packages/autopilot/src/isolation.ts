@@ -19,12 +19,16 @@ export const isStale = ({ startedAt, isAlive }: Writer, now: number) => !isAlive
 
 /** The names of those that could write to the worktree itself. */
 export function writersAmong(agents: readonly Subagent[], readOnlyNames: readonly string[] = []): string[] {
-  return agents.flatMap(({ name, readOnly, isolated }) => (readOnly || isolated || readOnlyNames.includes(name) ? [] : name));
+  return agents.flatMap(({ name, readOnly, isolated }) =>
+    readOnly || isolated || readOnlyNames.includes(name) ? [] : name,
+  );
 }
 
 /** Why these writers may not start beside those that are at work, or undefined if they may. */
 export function conflictOf(starting: readonly string[], atWork: readonly Writer[], now: number): string | undefined {
   const [other] = atWork.filter((writer) => !isStale(writer, now)).flatMap(({ names }) => names);
   if (other && starting.length > 0) return `A subagent (${other}) can already write to this worktree.`;
-  return starting.length > 1 ? `These ${starting.length} subagents could all write to this worktree at once.` : undefined;
+  return starting.length > 1
+    ? `These ${starting.length} subagents could all write to this worktree at once.`
+    : undefined;
 }

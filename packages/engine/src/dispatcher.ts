@@ -9,16 +9,19 @@ import {
   type SessionEvent,
   type Worktree,
 } from '@carryon/core';
+import { effectOf } from '@carryon/core/client';
 import { findPlaceholders } from '@carryon/shield';
 import { PLACEHOLDER_NOTE } from '@carryon/shield/screen';
 import { Meter } from './gauge/meter.ts';
 import { Steps } from './gauge/steps.ts';
+import { Images } from './images/images.ts';
 import { Marks } from './marks.ts';
 import { isFailedCommand, withoutDelay } from './memory/failures.ts';
 import { toolSpecs } from './memory/tool-list.ts';
 import type { BackgroundEvent, Host } from './relay/relay.ts';
 import type { ProjectShield, Shields } from './shield/project-shield.ts';
 import { screenEvent } from './shield/stage.ts';
+import { Supervisor } from './supervisor.ts';
 import { locate } from './system/locate.ts';
 import { identifyProcess } from './system/processes.ts';
 
@@ -33,12 +36,30 @@ export interface DispatcherOptions {
 /** Events whose answer can add text for the model, and a line for the user. */
 const SPEAKING = new Set(['start', 'prompt', 'command', 'tool-result']);
 
+const BETWEEN_CALLS = new Set(['tool-call', 'tool-result', 'question', 'agent-end']);
+
+/** If the work fails, the user is to be told, and the session goes on. */
+function failOpen<T>(what: string, problems: unknown[], work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error) => void problems.push(new Error(`${what} is not working. ${describeError(error)}`)));
+}
+
+/** When a relay is due as well as autopilot's next turn, that turn is the new context's first. */
+function oneNextTurn(effects: Effect[]): Effect[] {
+  const next = effectOf(effects, 'continue');
+  if (!next || !effectOf(effects, 'relay')) return effects;
+  return effects.flatMap((effect) =>
+    effect === next ? [] : effect.type === 'relay' ? { ...effect, prompt: next.prompt } : effect,
+  );
+}
+
 /** Turns one harness process's events into effects. Every way of attaching to a harness ends here. */
 export class Dispatcher {
   readonly #host: Host;
   readonly #marks: Marks;
   readonly #meter: Meter;
   readonly #steps: Steps;
+  readonly #supervisor: Supervisor;
+  readonly #images: Images;
   #place: Promise<Worktree> | undefined;
   #standby: { shield: ProjectShield; secrets: unknown } | undefined;
   #owesNote = false;
@@ -51,6 +72,8 @@ export class Dispatcher {
     this.#host = { harness, mode, ...identifyProcess(pid) };
     this.#marks = new Marks(join(options.shields.home.dataDir, 'marks'));
     this.#meter = new Meter(options.shields.home);
+    this.#supervisor = new Supervisor(options.shields, this.#host.process, hello.effects);
+    this.#images = new Images(options.shields.home, this.#marks, JSON.stringify(this.#host.process), hello.effects);
     this.#steps = new Steps({
       meter: this.#meter,
       marks: this.#marks,
@@ -65,7 +88,9 @@ export class Dispatcher {
    * the session goes on and the user is told once.
    */
   async dispatch(event: HostEvent): Promise<Effect[]> {
-    if (event.type === 'list-tools') return [{ type: 'tools', tools: toolSpecs() }];
+    if (event.type === 'list-tools') return [{ type: 'tools', tools: [...toolSpecs(), ...this.#images.tools] }];
+    if (event.type === 'run-tool' && this.#images.tools.some(({ name }) => name === event.name))
+      return this.#images.runTool(event);
     // The first commit gives a project its lasting id.
     if (event.type === 'start' || !this.#place) this.#place = locate(this.hello.cwd);
     const shield = await this.options.shields.of(await this.#place, {
@@ -74,25 +99,47 @@ export class Dispatcher {
     const { effects, masked } = screenEvent(shield, event, this.hello.effects.includes('ask'));
     const problems = [...shield.problems];
 
-    const isRefused = effects.some(({ type }) => type === 'deny');
     if (event.type === 'typing') this.#steps.noteTyping();
-    const ownWords: Effect[] = [];
-
-    if ('session' in masked && !isRefused) {
+    const isLive = 'session' in masked && !effectOf(effects, 'deny');
+    if (isLive) {
       if (masked.type === 'start') this.#beginContext(masked);
       effects.push(...(await this.#inBackground(masked, problems)));
-      try {
-        ownWords.push(...(await this.#steps.effects(masked, shield.setup.config.gauge)));
-      } catch (error) {
-        problems.push(new Error(`The gauge is not working. ${describeError(error)}`));
-      }
     }
+
+    const supervision = await failOpen(
+      'Autopilot or a guard',
+      problems,
+      this.#supervisor.judge(masked, shield, effects),
+    );
+    const ownWords = supervision?.effects ?? [];
+    // A refused call is neither restored nor asked about.
+    if (effectOf(ownWords, 'deny')) effects.length = 0;
+    if (isLive) {
+      const gauge = this.#gauge(masked, shield, ownWords, supervision?.isUnattended ?? false);
+      ownWords.push(...((await failOpen('The gauge', problems, gauge)) ?? []));
+    }
+    if (masked.type === 'tool-result')
+      ownWords.push(...(await this.#images.shrink(masked, shield.setup.config.images)));
     ownWords.push(...this.#explainPlaceholders(event, effects));
     for (const effect of ownWords) {
       if (effect.type === 'inject' && 'session' in event)
         void this.#attempt({ type: 'injected', session: event.session, text: effect.text });
     }
-    return this.#finish(event, [...effects, ...ownWords, ...this.#shareStandby(shield)], problems);
+    return this.#finish(event, [...effects, ...oneNextTurn(ownWords), ...this.#shareStandby(shield)], problems);
+  }
+
+  async #gauge(
+    event: SessionEvent,
+    shield: ProjectShield,
+    decided: Effect[],
+    isUnattended: boolean,
+  ): Promise<Effect[]> {
+    // A relay starts a turn, so it must not follow one that failed, or one after which autopilot waits.
+    const isHeld =
+      event.type === 'turn-end' &&
+      !effectOf(decided, 'continue') &&
+      (isUnattended || event.outcome || decided.length > 0);
+    return isHeld ? [] : this.#steps.effects(event, shield.setup.config.gauge, isUnattended);
   }
 
   #beginContext({ session, source }: HostEventOf<'start'>): void {
@@ -114,7 +161,7 @@ export class Dispatcher {
   async #inBackground(event: SessionEvent, problems: unknown[]): Promise<Effect[]> {
     // Nothing slow sits in front of a tool call.
     if (isFailedCommand(event)) return withoutDelay(this.options.background(this.#host, event));
-    if (event.type === 'tool-call' || event.type === 'tool-result') return [];
+    if (BETWEEN_CALLS.has(event.type) || (event.type === 'turn-end' && event.outcome === 'waited')) return [];
     try {
       return await this.options.background(this.#host, event);
     } catch (error) {

@@ -1,4 +1,8 @@
 export { loadReaders } from './added-readers.ts';
+export { autopilotStatus, stopAutopilot } from './autopilot/command.ts';
+export { findSpec, reportOf, resumeRun, startRun } from './autopilot/lifecycle.ts';
+export { addWorktree, describeCheckout } from './autopilot/repository.ts';
+export { type AutopilotRun, Runs } from './autopilot/runs.ts';
 export { configSchema, getSetting, listSettings, type Setting, writeSetting } from './config/edit.ts';
 export { loadConfig } from './config/load.ts';
 export { Config } from './config/schema.ts';
@@ -6,6 +10,7 @@ export { type Background, Dispatcher, type DispatcherOptions } from './dispatche
 export { Meter } from './gauge/meter.ts';
 export { sessionHealth } from './gauge/observe.ts';
 export { gaugeLook } from './gauge/settings.ts';
+export { bypassOnce } from './guards/agents.ts';
 export { catchUp, findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from './ingest.ts';
 export { isAutonoteDue } from './knowledge/autonote/session.ts';
 export { DISTILLED } from './knowledge/distill/subjects.ts';

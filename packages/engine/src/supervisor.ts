@@ -18,16 +18,27 @@ export class Supervisor {
   }
 
   /** `screened` is what the shield made of the event. `isUnattended` says that an autopilot run goes on after it. */
-  async judge(event: HostEvent, shield: ProjectShield, screened: Effect[]): Promise<{ effects: Effect[]; isUnattended: boolean }> {
+  async judge(
+    event: HostEvent,
+    shield: ProjectShield,
+    screened: Effect[],
+  ): Promise<{ effects: Effect[]; isUnattended: boolean }> {
     if (event.type === 'content' || event.type === 'mention') return { effects: [], isUnattended: false };
     const run = this.#pilot.run();
     const effects = await this.#pilot.effects(event, run);
     const isRefused = [...screened, ...effects].some(({ type }) => type === 'deny');
     if (event.type === 'tool-call' && !isRefused) {
       const needsConsent = run && screened.some((effect) => effect.type === 'ask' && !effect.granted);
-      const reason = needsConsent ? 'It needed consent to use a secret.' : await this.#refusalOf(event, shield, run !== undefined);
-      if (reason && run) await this.#pilot.refuse(run, event.action?.type === 'command' ? event.action.command : event.tool, reason);
-      if (reason) effects.push({ type: 'deny', reason: needsConsent ? NOBODY_TO_ASK : `carryon: ${shield.mask('guard')(reason)}` });
+      const reason = needsConsent
+        ? 'It needed consent to use a secret.'
+        : await this.#refusalOf(event, shield, run !== undefined);
+      if (reason && run)
+        await this.#pilot.refuse(run, event.action?.type === 'command' ? event.action.command : event.tool, reason);
+      if (reason)
+        effects.push({
+          type: 'deny',
+          reason: needsConsent ? NOBODY_TO_ASK : `carryon: ${shield.mask('guard')(reason)}`,
+        });
     }
     this.#withWriters(shield, (writers) => writers.follow(event));
     const after = run && this.#pilot.run();

@@ -6,7 +6,7 @@ export type Child = unknown;
 /** The part of Claude Code's mod API that carryon uses, typed here because the client publishes no package of types. */
 export interface Api {
   plugin: { root: string };
-  clock: { sleep(ms: number, options: { signal: AbortSignal }): Promise<void> };
+  clock: { sleep(ms: number, options: { signal?: AbortSignal }): Promise<void> };
   env: { set(name: string, value: string | undefined): Promise<unknown> };
   fs: { exists(path: string): Promise<boolean>; read(path: string): Promise<string> };
   process: {
@@ -39,6 +39,7 @@ export interface Api {
 export interface ClassicResult {
   additionalContext?: string[];
   block?: string;
+  decision?: { behavior: 'deny'; message: string };
 }
 
 /** A tool's arguments stand beside these fields. */
@@ -64,7 +65,10 @@ interface Text {
 /** Each event that carryon hooks, with its input and its result. */
 export interface Events {
   classic: [HookPayload, ClassicResult];
-  'command.run': [{ command: string; args: string }, { text?: string; isTextDisplayOnly?: true }];
+  'command.run': [
+    { command: string; args: string; origin: { kind: string } },
+    { text?: string; isTextDisplayOnly?: true },
+  ];
   'http.fetch': [{ url: string; init?: { body?: unknown } }, unknown];
   'prompt.attachment': [Text, Text];
   'prompt.context': [object, { blocks: readonly unknown[] }];

@@ -14,6 +14,10 @@ export function maskedLocally<T>(value: T, source: string): T {
   return rewritten(value, standby.screen({ type: 'content', source, value }));
 }
 
+export function isTyped({ origin }: { origin: { kind: string } }): boolean {
+  return ['composer', 'bridge', 'sdk'].includes(origin.kind);
+}
+
 const isRecovering = (next: { called?: boolean }) => next.called !== undefined;
 
 /** Every row of every conversation, as it is stored and then sent. The model's own words are left as it signed them. */
@@ -23,6 +27,12 @@ export async function onAppend(
   next: Next<'session.append'>,
 ): Result<'session.append'> {
   if (row.door === 'response') return next(row);
+  // A line typed after `!` passes no other hook.
+  if (
+    !isRecovering(next) &&
+    /^(?:\[\{"type":"text","text":)?"<bash-input>/.test(JSON.stringify(row.message.content).slice(0, 50))
+  )
+    await dispatch($, { type: 'typing', text: '!' });
   const content = await masked($, row.message.content, row.door, isRecovering(next));
   return next(content === row.message.content ? row : { ...row, message: { ...row.message, content } });
 }
@@ -34,7 +44,7 @@ export async function onPrompt(
   next: Next<'prompt.submit'>,
 ): Result<'prompt.submit'> {
   if (prompt.command) return next(prompt);
-  if (isRecovering(next) || !['composer', 'bridge', 'sdk'].includes(prompt.origin.kind)) {
+  if (isRecovering(next) || !isTyped(prompt)) {
     return next({ ...prompt, text: await masked($, prompt.text, prompt.origin.kind, isRecovering(next)) });
   }
   const effects = await dispatch($, { type: 'typing', text: prompt.text });

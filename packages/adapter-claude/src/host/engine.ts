@@ -14,8 +14,8 @@ export const current: {
   gauge?: Extract<Effect, { type: 'gauge' }>;
   /** What the command that is on its way to the model has already led to. */
   commandEffects?: Effect[];
-  /** To start the next context with, once this turn is over. */
-  relayPrompt?: string;
+  /** What was decided as the last turn stopped, until the next one begins. */
+  afterTurn?: Effect[];
 } = {};
 
 let link: EngineLink<Child> | undefined;

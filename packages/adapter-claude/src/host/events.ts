@@ -10,6 +10,10 @@ export interface HookPayload {
   source?: string;
   reason?: string;
   prompt?: string;
+  tool_name?: string;
+  tool_input?: unknown;
+  last_assistant_message?: string;
+  background_tasks?: { id: string; type: string }[];
 }
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -24,21 +28,29 @@ export function hostSession(payload: HookPayload, env: Env): HostSession {
 
 /** What a hook's payload means to the engine, if anything. */
 export function hostEvent(payload: HookPayload, env: Env): SessionEvent | undefined {
-  // A subagent's own compaction or stop is not the session's.
-  if (payload.agent_id) return undefined;
   const session = hostSession(payload, env);
-  switch (payload.hook_event_name) {
+  const { hook_event_name: name, agent_id: agent, tool_name: tool = '', tool_input: input } = payload;
+  if (name === 'PermissionRequest') return { type: 'question', session, text: `${tool} ${JSON.stringify(input)}` };
+  // A subagent's own compaction or stop is not the session's.
+  if (agent) return name === 'SubagentStop' ? { type: 'agent-end', session, id: agent } : undefined;
+  switch (name) {
     case 'SessionStart': {
       const source = Object.entries(SOURCES).find(([name]) => name === payload.source)?.[1] ?? 'new';
       return { type: 'start', session, source };
     }
     case 'UserPromptSubmit': {
       const text = payload.prompt ?? '';
-      const [, name, args = ''] = /^\/carryon:([\w-]+)(.*)/s.exec(text) ?? [];
-      return name ? { type: 'command', session, name, args: args.trim() } : { type: 'prompt', session, text };
+      const [, command, args = ''] = /^\/carryon:([\w-]+)(.*)/s.exec(text) ?? [];
+      return command
+        ? { type: 'command', session, name: command, args: args.trim() }
+        : { type: 'prompt', session, text };
     }
-    case 'Stop':
-      return { type: 'turn-end', session };
+    case 'Stop': {
+      const background = payload.background_tasks?.flatMap(({ id, type }) => (type === 'subagent' ? id : []));
+      return { type: 'turn-end', session, background };
+    }
+    case 'StopFailure':
+      return { type: 'turn-end', session, outcome: 'failed', error: payload.last_assistant_message };
     case 'PreCompact':
       return { type: 'compacting', session };
     case 'SessionEnd':

@@ -3,7 +3,7 @@
  * at the top level, and is never stored or destructured. `claude plugin validate` says whether a build obeys.
  */
 import type { On } from './api.ts';
-import { onCommand, onTurnComplete } from './commands.ts';
+import { onCommand } from './commands.ts';
 import {
   onAppend,
   onAttachment,
@@ -18,12 +18,16 @@ import { onRender } from './gauge-line.ts';
 import { onProcessStart } from './memory-tools.ts';
 import { onSessionEvent } from './session-hooks.ts';
 import { onToolCall, onToolCheck } from './tool-hooks.ts';
+import { onTurnComplete } from './turns.ts';
 
 export function register(on: On): void {
   on('session.start', onProcessStart);
   on('classic.SessionStart', onSessionEvent);
   on('classic.UserPromptSubmit', onSessionEvent);
   on('classic.Stop', onSessionEvent);
+  on('classic.StopFailure', onSessionEvent);
+  on('classic.SubagentStop', onSessionEvent);
+  on('classic.PermissionRequest', onSessionEvent);
   on('classic.PreCompact', onSessionEvent);
   on('classic.SessionEnd', onSessionEvent);
   on('turn.complete', onTurnComplete);

@@ -26,7 +26,16 @@ export function isOwnTool(tool: string): boolean {
 
 export async function runOwnTool($: Api, session: HostSession, tool: string, input: unknown): Promise<ToolResult> {
   const effects = await dispatch($, { type: 'run-tool', session, name: registered.get(tool) ?? tool, input });
-  const answer = effectOf(effects, 'answer');
+  const [answer, image] = [effectOf(effects, 'answer'), effectOf(effects, 'image')];
+  if (answer && image) {
+    const source = { type: 'base64', media_type: image.mediaType, data: image.base64 };
+    return {
+      result: [
+        { type: 'text', text: answer.text },
+        { type: 'image', source },
+      ],
+    };
+  }
   return answer && !answer.isError
     ? { result: answer.text }
     : { deny: answer?.text ?? "carryon's archive is not available." };

@@ -1,9 +1,11 @@
 import type { Effect, HostEvent } from '@carryon/core/client';
 import { effectOf, rewritten, textsOf } from '@carryon/core/client';
+import { backgroundOf, startsOf } from '../subagents.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import type { Api, Input, Next, Result, ToolResult } from './api.ts';
 import { contextReport } from './context.ts';
 import { current, dispatch, standby } from './engine.ts';
+import { imageOf, withImage } from './images.ts';
 import { isOwnTool, runOwnTool } from './memory-tools.ts';
 
 /** Calls that hold a real secret and are on their way to the permission check, by their id. */
@@ -21,10 +23,11 @@ export async function onToolCall($: Api, call: Input<'tool.call'>, next: Next<'t
   // A plugin that was loaded in mid-turn has not heard of its session yet.
   const session = current.session ?? { id: 'unknown', transcript: '', cwd: '', attended: false };
   if (isOwnTool(tool)) return runOwnTool($, session, tool, input);
-  const use = { session, tool, input, agent, action: liveActionOf(tool, input) };
+  const use = { session, tool, input, agent, call: id, action: liveActionOf(tool, input) };
   const isRecovering = next.called !== undefined;
 
-  const before = await decide($, { type: 'tool-call', ...use }, isRecovering);
+  const starts = isRecovering ? undefined : await startsOf(tool, input, current.env ?? {}, (path) => $.fs.read(path));
+  const before = await decide($, { type: 'tool-call', ...use, starts }, isRecovering);
   const denial = effectOf(before, 'deny');
   if (denial && !next.called) return { deny: denial.reason };
   const question = effectOf(before, 'ask');
@@ -38,15 +41,17 @@ export async function onToolCall($: Api, call: Input<'tool.call'>, next: Next<'t
 
   const failure = answer.deny ?? (answer.isError ? (answer.text ?? '') : undefined);
   const outcome = answer.deny === undefined ? outcomeOf(answer.isError, failure ?? '') : 'denied';
-  const usage = agent || isRecovering ? undefined : await contextReport($, { refresh: false });
+  const [background, image] = [backgroundOf(answer.result), imageOf(answer.result)];
+  const usage = (agent && !image) || isRecovering ? undefined : await contextReport($, { refresh: false });
   const after = await decide(
     $,
-    { type: 'tool-result', ...use, outcome, value: failure ?? answer.result, context: usage },
+    { type: 'tool-result', ...use, outcome, value: failure ?? answer.result, context: usage, background, image },
     isRecovering,
   );
   const added = textsOf(after, 'inject');
   const context = added.length > 0 ? [...(answer.context ?? []), ...added] : answer.context;
-  const rewrite = effectOf(after, 'rewrite');
+  const [rewrite, smaller] = [effectOf(after, 'rewrite'), effectOf(after, 'image')];
+  if (smaller) return { result: withImage(rewritten(answer.result, after), smaller), context };
   if (!rewrite && answer.deny === undefined) return added.length > 0 ? { ...answer, context } : answer;
   // A hook cannot answer with an error of its own making, only with a refusal, which the model gets as an error.
   if (failure !== undefined) return { deny: [rewritten(failure, after), ...added].join('\n\n') };

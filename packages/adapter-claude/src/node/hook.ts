@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type ContextReport,
   type Effect,
@@ -11,6 +13,7 @@ import * as z from 'zod';
 import { isMeasured, likelyThreshold } from '../context.ts';
 import { HOOKS } from '../declarations.ts';
 import { type Env, hostEvent, hostSession } from '../host/events.ts';
+import { backgroundOf, startsOf } from '../subagents.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import { lastContextTokens } from './transcript/last-usage.ts';
 
@@ -25,6 +28,11 @@ const Payload = z.object({
   reason: text,
   prompt: text,
   tool_name: text,
+  tool_use_id: text,
+  background_tasks: z
+    .array(z.object({ id: z.string(), type: z.string() }))
+    .optional()
+    .catch(undefined),
   tool_input: z.unknown().optional(),
   tool_response: z.unknown().optional(),
   error: text,
@@ -33,12 +41,13 @@ const Payload = z.object({
 });
 type Payload = z.infer<typeof Payload>;
 
-function toolEvent(payload: Payload, tool: string, env: Env): SessionEvent {
-  const { tool_input: input, agent_id: agent, error = '' } = payload;
-  const use = { session: hostSession(payload, env), tool, input, agent, action: liveActionOf(tool, input) };
-  if (payload.hook_event_name === 'PreToolUse') return { type: 'tool-call', ...use };
+async function toolEvent(payload: Payload, tool: string, env: Env): Promise<SessionEvent> {
+  const { tool_input: input, agent_id: agent, tool_use_id: call, tool_response: value, error = '' } = payload;
+  const use = { session: hostSession(payload, env), tool, input, agent, call, action: liveActionOf(tool, input) };
+  if (payload.hook_event_name === 'PreToolUse')
+    return { type: 'tool-call', ...use, starts: await startsOf(tool, input, env, (path) => readFile(path, 'utf8')) };
   if (payload.hook_event_name === 'PostToolUse')
-    return { type: 'tool-result', ...use, outcome: 'ok', value: payload.tool_response };
+    return { type: 'tool-result', ...use, outcome: 'ok', value, background: backgroundOf(value) };
   return { type: 'tool-result', ...use, outcome: outcomeOf(true, error), value: error, final: true };
 }
 
@@ -60,30 +69,39 @@ export async function answerHook(
   connect: (hello: Hello) => { dispatch(event: HostEvent): Promise<Effect[]> },
 ): Promise<string> {
   const payload = Payload.parse(JSON.parse(input));
-  const event = payload.tool_name ? toolEvent(payload, payload.tool_name, env) : hostEvent(payload, env);
+  const tool = payload.hook_event_name.includes('ToolUse') && payload.tool_name;
+  const event = tool ? await toolEvent(payload, tool, env) : hostEvent(payload, env);
   if (!event) return '';
+  // What the client submits by itself is wrapped in a tag.
+  if (event.type === 'prompt') event.typed = !/^<[a-z-]+[ >]/.test(event.text);
   if (isMeasured(event)) event.context = await contextReport(payload, env);
   const host = {
     ...HOOKS,
     pid: Number(env.CLAUDE_PID) || undefined,
     cwd: env.CLAUDE_PROJECT_DIR ?? payload.cwd,
   };
-  const effects = await connect({ protocol: PROTOCOL_VERSION, ...host }).dispatch(event);
+  const engine = connect({ protocol: PROTOCOL_VERSION, ...host });
+  let effects = await engine.dispatch(event);
+  for (let wait = effectOf(effects, 'wait'); wait && event.type === 'turn-end'; wait = effectOf(effects, 'wait')) {
+    await sleep(wait.ms);
+    effects = await engine.dispatch({ ...event, outcome: 'waited' });
+  }
 
   const [denial, rewrite] = [effectOf(effects, 'deny'), effectOf(effects, 'rewrite')];
   const [additionalContext, notice] = [textsOf(effects, 'inject').join('\n\n'), textsOf(effects, 'notify').join('\n')];
-  // Blocking a prompt is the only way for a hook to answer it without the model.
-  const reason = denial?.reason ?? effectOf(effects, 'reply')?.text;
-  const isCall = event.type === 'tool-call';
+  // Blocking a prompt is the only way for a hook to answer it without the model. Blocking a stop starts another turn.
+  const reason = denial?.reason ?? effectOf(effects, 'reply')?.text ?? effectOf(effects, 'continue')?.prompt;
+  const [isCall, isQuestion] = [event.type === 'tool-call', event.type === 'question'];
   const specific = {
     ...(additionalContext && { additionalContext }),
     // With no decision beside it, the client checks permissions on the new input as usual.
     ...(rewrite && { [isCall ? 'updatedInput' : 'updatedToolOutput']: rewrite.value }),
     ...(denial && isCall && { permissionDecision: 'deny', permissionDecisionReason: denial.reason }),
+    ...(denial && isQuestion && { decision: { behavior: 'deny', message: denial.reason } }),
   };
   return JSON.stringify({
     ...(notice && { systemMessage: `carryon: ${notice}` }),
-    ...(reason && !isCall && { decision: 'block', reason }),
+    ...(reason && !isCall && !isQuestion && { decision: 'block', reason }),
     ...(Object.keys(specific).length > 0 && {
       hookSpecificOutput: { hookEventName: payload.hook_event_name, ...specific },
     }),

@@ -3,6 +3,9 @@
 export interface Block {
   type: string;
   text?: string;
+  /** Of an image. */
+  data?: string;
+  mimeType?: string;
 }
 
 export interface Message extends Record<string, unknown> {
@@ -51,6 +54,7 @@ export interface Context {
   };
   getContextUsage(): { tokens: number; contextWindow: number } | undefined;
   isIdle(): boolean;
+  getAsyncJobSnapshot?(): { running: { id: string; type: string }[] } | null;
   /** It may return a promise, which hangs if a handler awaits it. */
   abort(): unknown;
   /** Unlike the global ones, these catch what their callback throws, and end with the session. */
@@ -88,14 +92,14 @@ export interface Events {
   session_before_compact: [{ preparation: Record<string, unknown> }, { cancel: true }];
   session_compact: [object, undefined];
   auto_compaction_end: [{ action: string; aborted: boolean; skipped?: boolean; errorMessage?: string }, undefined];
-  session_stop: [object, undefined];
+  session_stop: [{ messages: Message[] }, { decision: 'block'; reason: string }];
   session_shutdown: [object, undefined];
   input: [{ text: string }, { text?: string; handled?: true }];
   before_agent_start: [
     { prompt: string; systemPrompt: string[] },
     { systemPrompt?: string[]; message?: { customType: string; content: string; display: false } },
   ];
-  agent_end: [{ willContinue?: boolean }, undefined];
+  agent_end: [{ messages: Message[]; willContinue?: boolean }, undefined];
   context: [{ messages: Message[] }, { messages: Message[] }];
   before_provider_request: [{ payload: Record<string, unknown> }, Record<string, unknown>];
   tool_call: [ToolEvent, { block?: true; reason?: string; input?: unknown }];

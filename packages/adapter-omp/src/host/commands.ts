@@ -13,11 +13,14 @@ export async function runCommand(
 ): Promise<void> {
   const { dispatch } = conversation;
   await followSession(conversation);
-  const typing = typed ? await dispatch({ type: 'typing', text: typed }) : [];
+  const start = `/carryon:${name} `;
+  const typing = await dispatch({ type: 'typing', text: start + typed });
   const denial = effectOf(typing, 'deny');
   if (denial) return conversation.tell(denial.reason, 'warning');
 
-  const args = rewritten(typed, typing).trim();
+  const args = rewritten(start + typed, typing)
+    .slice(start.length)
+    .trim();
   const { session } = conversation;
   const effects = await dispatch({ type: 'command', session, name, args, context: contextReport(conversation) });
   conversation.pending.push(...textsOf(effects, 'inject'));
@@ -26,17 +29,10 @@ export async function runCommand(
   if (reply) return conversation.tell(reply.text, 'info');
   if (!instructions) return;
   conversation.pending.push(instructions.replaceAll('$ARGUMENTS', () => args));
-  await send(conversation, `/carryon:${name} ${args}`.trim(), 'user');
+  await send(conversation, (start + args).trim(), 'user');
 }
 
-/** A relay that was decided as the turn stopped can only begin once the handlers for its end have returned. */
-export function relayIfDue(conversation: Conversation): void {
-  const { relayPrompt, context } = conversation;
-  conversation.relayPrompt = undefined;
-  if (relayPrompt) context.setTimeout(() => clearAndGoOn(conversation, relayPrompt), 0);
-}
-
-async function clearAndGoOn(conversation: Conversation, prompt: string): Promise<void> {
+export async function clearAndGoOn(conversation: Conversation, prompt: string): Promise<void> {
   try {
     const context = commandContext(conversation);
     await context.waitForIdle();
@@ -57,7 +53,7 @@ function commandContext(conversation: Conversation): CommandContext {
   return runner.createCommandContext();
 }
 
-async function send(conversation: Conversation, text: string, attribution: 'user' | 'agent'): Promise<void> {
+export async function send(conversation: Conversation, text: string, attribution: 'user' | 'agent'): Promise<void> {
   const { api, context } = conversation;
   conversation.ownPrompt = text;
   api.sendUserMessage(text, { attribution, ...(!context.isIdle() && { deliverAs: 'followUp' }) });

@@ -29,8 +29,12 @@ export class Conversation {
   pending: string[] = [];
   /** A prompt that is on its way from us, and that nobody typed. */
   ownPrompt: string | undefined;
-  /** To start the next context with, once this turn is over. */
-  relayPrompt: string | undefined;
+  /** What was decided as the last turn stopped, until the next one begins. */
+  afterTurn: Effect[] | undefined;
+  /** The next turn is one that omp starts by itself. */
+  isContinuing = false;
+  /** Subagents that were last seen running in the background. */
+  background: string[] = [];
   /** Each call that has no result yet: its input as the model gave it, and whether another tool made it. */
   readonly calls = new Map<string, { input: ToolEvent['input']; isNested: boolean }>();
   readonly messages = new MaskedOnce();

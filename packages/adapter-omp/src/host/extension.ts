@@ -1,14 +1,19 @@
 import type { Api, Context, Events, Payload, Result } from './api.ts';
-import { relayIfDue, runCommand } from './commands.ts';
+import { runCommand } from './commands.ts';
 import { onCompacting, onContext, onLeavingBranch, onRequest } from './content.ts';
 import { Conversation, Shared } from './conversation.ts';
+
+
 import { isDisabled } from './environment.ts';
-import { followSession, onCompacted, onShaken, onShutdown, onStop, watchForClear } from './lifecycle.ts';
+import { followSession, onCompacted, onShaken, onShutdown, watchForClear } from './lifecycle.ts';
+
+
 import { offerTools } from './own-tools.ts';
 import { onInput, onPrompt } from './prompts.ts';
 import type { Runtime } from './runtime.ts';
 import { maskTitles } from './titles.ts';
 import { onToolCall, onToolResult } from './tool-calls.ts';
+import { onAgentEnd, onStop } from './turns.ts';
 
 type Handler<Name extends keyof Events> = (conversation: Conversation, payload: Payload<Name>) => Result<Name>;
 
@@ -45,7 +50,7 @@ export function createExtension(runtime: Runtime): (api: Api) => Promise<void> {
     on('session_compact', onCompacted);
     on('auto_compaction_end', onShaken);
     on('session_stop', onStop);
-    on('agent_end', async (each) => relayIfDue(each));
+    on('agent_end', onAgentEnd);
     on('session_shutdown', onShutdown);
 
     on('input', onInput);

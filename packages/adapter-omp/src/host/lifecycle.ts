@@ -1,8 +1,7 @@
-/** A session's start, compactions, turns and end. These fail open. */
-import { effectOf, type HostEvent, textsOf } from '@carryon/core/client';
+/** A session's start, compactions and end. These fail open. */
+import { type HostEvent, textsOf } from '@carryon/core/client';
 import { OURS } from '../conventions.ts';
 import type { Context, Message, Payload } from './api.ts';
-import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
 import { shellEnvironment } from './environment.ts';
 
@@ -89,13 +88,6 @@ export function withBaton({ sessionManager }: Context, messages: Message[]): Mes
     timestamp,
   };
   return messages.toSpliced(summary + 1, 0, baton);
-}
-
-export async function onStop(conversation: Conversation): Promise<void> {
-  const { dispatch, session } = conversation;
-  const effects = await dispatch({ type: 'turn-end', session, context: contextReport(conversation) });
-  conversation.pending.push(...textsOf(effects, 'inject'));
-  conversation.relayPrompt = effectOf(effects, 'relay')?.prompt;
 }
 
 export async function onShutdown(conversation: Conversation): Promise<void> {

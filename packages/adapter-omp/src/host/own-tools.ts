@@ -1,5 +1,6 @@
 import { effectOf } from '@carryon/core/client';
 import type { Conversation } from './conversation.ts';
+import { imageBlock } from './images.ts';
 
 /** Offers the engine's tools, under names that none of omp's has. It fails open: with no engine there are none. */
 export async function offerTools(conversation: Conversation): Promise<void> {
@@ -17,7 +18,8 @@ export async function offerTools(conversation: Conversation): Promise<void> {
         const { text = "carryon's archive is not available.", isError } = effectOf(effects, 'answer') ?? {
           isError: true,
         };
-        return { content: [{ type: 'text', text }], isError };
+        const image = effectOf(effects, 'image');
+        return { content: [{ type: 'text', text }, ...(image ? [imageBlock(image)] : [])], isError };
       },
     });
   }

@@ -14,7 +14,8 @@ const REDRAW_MS = 500;
 
 /** What is typed in the terminal, before omp saves it in the session and its history. It fails closed. */
 export async function onInput(conversation: Conversation, { text }: Payload<'input'>): Result<'input'> {
-  if (RUNS_HERE.test(text)) return undefined;
+  // The engine hears only that somebody typed.
+  if (RUNS_HERE.test(text)) return void (await conversation.dispatch({ type: 'typing', text: '' }));
   return conversation.closed<Answer<'input'>>(
     async (decide) => {
       const effects = await decide({ type: 'typing', text });
@@ -33,11 +34,15 @@ export function onPrompt(
 ): Result<'before_agent_start'> {
   const isOwn = prompt === conversation.ownPrompt;
   if (isOwn) conversation.ownPrompt = undefined;
+  conversation.afterTurn = undefined;
   return conversation.closed<Answer<'before_agent_start'>>(
     async (decide) => {
       // Only the first attempt waits for the engine.
       if (decide === conversation.dispatch) await followSession(conversation).catch(() => {});
-      const denial = isOwn || conversation.parent ? undefined : await announce(conversation, decide, prompt);
+      const denial =
+        isOwn || conversation.isContinuing || conversation.parent
+          ? undefined
+          : await announce(conversation, decide, prompt);
       if (denial) return refuse(conversation, denial);
       const safe = await maskedSystemPrompt(conversation, decide, systemPrompt);
       const content = conversation.pending.splice(0).join('\n\n');

@@ -7,14 +7,16 @@ import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
 import type { Decide } from './engine.ts';
 import { keyOf } from './execution.ts';
+import { imageOf, withImage } from './images.ts';
 import { resolver } from './paths.ts';
+import { newInBackground, reportEnded, startsOf } from './subagents.ts';
 
 const NO_SEAM =
   'carryon: this version of omp offers no way to use a secret without saving it in the session, so nothing was done. ' +
   'Leave that part as it is, or ask the user to fill it in.';
 const NOBODY_TO_ASK = 'Nobody is here to agree to that, so nothing was done.';
 
-function toolUse(conversation: Conversation, tool: string, input: unknown) {
+function toolUse(conversation: Conversation, { toolName: tool, toolCallId }: ToolEvent, input: unknown) {
   const { session, agent } = conversation;
   // A write to one of omp's devices is announced again, as a call to the tool behind it.
   const isEnvelope = textField(input, 'path').startsWith('xd://');
@@ -23,6 +25,7 @@ function toolUse(conversation: Conversation, tool: string, input: unknown) {
     agent,
     tool,
     input,
+    call: toolCallId,
     action: isEnvelope ? undefined : actionOf(tool, input, resolver(conversation)),
   };
 }
@@ -31,10 +34,19 @@ function toolUse(conversation: Conversation, tool: string, input: unknown) {
 export async function onToolCall(conversation: Conversation, call: Payload<'tool_call'>): Result<'tool_call'> {
   const { execution } = conversation.shared;
   const judge = (input: unknown) =>
-    conversation.dispatch({ type: 'tool-call', ...toolUse(conversation, call.toolName, input) });
+    conversation.dispatch({
+      type: 'tool-call',
+      ...toolUse(conversation, call, input),
+      starts: startsOf(call.toolName, input),
+    });
   execution.prepare(call);
+  await reportEnded(conversation);
 
-  const effects = await judge(call.input);
+  const { session, dispatch } = conversation;
+  const effects = [
+    ...(call.toolName === 'ask' ? await dispatch({ type: 'question', session, text: JSON.stringify(call.input) }) : []),
+    ...(await judge(call.input)),
+  ];
   const question = effectOf(effects, 'ask');
   const reason = effectOf(effects, 'deny')?.reason ?? (question && (await refusalOf(conversation, question, call)));
   if (reason) return { block: true, reason };
@@ -83,7 +95,7 @@ async function screenResult(
   isNested: boolean,
 ) {
   const { toolName, input, content, details, isError } = result;
-  const use = toolUse(conversation, toolName, input);
+  const use = toolUse(conversation, result, input);
   const text = content.flatMap((block) => block.text ?? []).join('\n');
   // `details` is not sent to the model, but it is saved, and holds whole files.
   const value = isError ? text : { content, details };
@@ -92,6 +104,8 @@ async function screenResult(
     ...use,
     outcome: outcomeOf(isError, text),
     value,
+    image: imageOf(content),
+    background: toolName === 'task' ? newInBackground(conversation) : undefined,
     context: contextReport(conversation),
   });
 
@@ -102,7 +116,9 @@ async function screenResult(
           content: safe === text ? content : [textBlock(safe), ...content.filter((block) => block.text === undefined)],
           details: details && (await masked(decide, details, toolName)),
         }
-      : safe;
+      : { ...safe };
+  const smaller = effectOf(effects, 'image');
+  if (smaller) output.content = withImage(output.content, smaller);
   conversation.pending.push(...textsOf(effects, 'inject'));
   // What one tool gets from another is data, and may never reach the model.
   const notes = isNested ? [] : conversation.pending.splice(0).map(asNote);

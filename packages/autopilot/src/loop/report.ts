@@ -43,9 +43,15 @@ export function renderReport(report: Report): string {
     prose('Questions for you', report.questions),
     list('Open tasks', open),
     list('Finished tasks', finished),
-    list('Commits', report.commits.map(({ id, subject }) => `${id} ${subject}`)) ?? 'There are no commits.',
+    list(
+      'Commits',
+      report.commits.map(({ id, subject }) => `${id} ${subject}`),
+    ) ?? 'There are no commits.',
     list('Not committed', report.uncommitted.map(code)),
-    list('Refused', report.refused.map(({ text, reason }) => `${code(text)}: ${reason}`)),
+    list(
+      'Refused',
+      report.refused.map(({ text, reason }) => `${code(text)}: ${reason}`),
+    ),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
@@ -58,7 +64,11 @@ function code(text: string): string {
 
 /** A file's own title goes, and its other headings go below ours. */
 function prose(title: string, markdown: string): string | undefined {
-  const text = printable(markdown).trim().replace(/^# .*/, '').replace(/^#{1,2} /gm, '### ').trim();
+  const text = printable(markdown)
+    .trim()
+    .replace(/^# .*/, '')
+    .replace(/^#{1,2} /gm, '### ')
+    .trim();
   return text ? `## ${title}\n\n${text}` : undefined;
 }
 

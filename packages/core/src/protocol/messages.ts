@@ -115,7 +115,11 @@ const toolUse = base.extend({
 export const HostEvent = z
   .discriminatedUnion('type', [
     base.extend({ type: z.literal('start'), source: z.enum(['new', 'clear', 'resume', 'fork', 'compaction']) }),
-    base.extend({ type: z.literal('prompt'), text: z.string() }),
+    base.extend({
+      type: z.literal('prompt'),
+      text: z.string(),
+      typed: z.boolean().optional().describe('A person typed it. Only for adapters that send no `typing`.'),
+    }),
     base.extend({ type: z.literal('command'), name: z.string(), args: z.string() }).describe('/carryon:NAME ARGS'),
     toolUse.extend({
       type: z.literal('tool-call'),
@@ -133,7 +137,7 @@ export const HostEvent = z
       value: z.unknown().describe("In the harness's own shape; for a failure, its text"),
       final: z.boolean().optional().describe('The harness sends it to the model whatever the answer'),
       background: z.array(z.string()).optional().describe('Ids of the subagents that it has left running'),
-      image: Size.optional().describe('The size at which the harness would send the image that was read'),
+      image: Size.partial().optional().describe('It is an image: the size at which that would be sent, if not its own'),
     }),
     base
       .extend({ type: z.literal('question'), text: z.string() })
@@ -142,7 +146,9 @@ export const HostEvent = z
     z
       .object({ type: z.literal('content'), source: z.string(), value: z.unknown() })
       .describe('Any other JSON value on its way to the model'),
-    z.object({ type: z.literal('typing'), text: z.string() }).describe('A line that a person typed, while it can still be rewritten'),
+    z
+      .object({ type: z.literal('typing'), text: z.string() })
+      .describe('A line that a person typed, while it can still be rewritten'),
     z.object({ type: z.literal('mention'), path: z.string() }).describe('A file is about to be attached to a prompt'),
     z
       .object({ type: z.literal('masked'), secrets: z.array(Secret) })

@@ -14,7 +14,11 @@ export async function autopilotStatus(site: Site) {
   const report = await reportOf(site, run);
   const state = run.report ? 'ended' : isRunning(run) ? 'running' : 'cut-off';
   const text = renderReport(report).trimEnd();
-  return { state, report, text: state === 'cut-off' ? text.replace(/Running/, `Cut off\n\n${CUT_OFF}`) : text } as const;
+  return {
+    state,
+    report,
+    text: state === 'cut-off' ? text.replace(/Running/, `Cut off\n\n${CUT_OFF}`) : text,
+  } as const;
 }
 
 /** Its agent may be in mid-turn, and is then refused every further call. */
@@ -26,11 +30,18 @@ export async function stopAutopilot(site: Site): Promise<{ stopped: boolean; tex
 }
 
 /** Answers `/carryon:autopilot`. If that starts a run, the command goes on to the model as its first turn. */
-export async function autopilotCommand(site: Site, { args, session }: HostEventOf<'command'>, process: ProcessId): Promise<Effect[]> {
+export async function autopilotCommand(
+  site: Site,
+  { args, session }: HostEventOf<'command'>,
+  process: ProcessId,
+): Promise<Effect[]> {
   const reply = (text: string): Effect[] => [{ type: 'reply', text }];
   const begin = (run: AutopilotRun, warning = ''): Effect[] => [
     { type: 'inject', text: turnPrompt(run) },
-    { type: 'notify', text: `Autopilot is on, for up to ${run.limits.loops - run.progress.loops} loops. Type anything to end it. ${warning}`.trim() },
+    {
+      type: 'notify',
+      text: `Autopilot is on, for up to ${run.limits.loops - run.progress.loops} loops. Type anything to end it. ${warning}`.trim(),
+    },
   ];
   try {
     if (args === 'status') return reply((await autopilotStatus(site)).text);
@@ -38,7 +49,10 @@ export async function autopilotCommand(site: Site, { args, session }: HostEventO
     if (args === 'resume') return begin(await resumeRun(site, process));
     const [, loops, spec] = /^(?:(\d+)\s+)?(.+)/s.exec(args) ?? [];
     if (!spec || Number(loops) === 0) return reply(USAGE);
-    const { run, warning } = await startRun(site, findSpec(spec, session.cwd), { loops: Number(loops) || undefined, process });
+    const { run, warning } = await startRun(site, findSpec(spec, session.cwd), {
+      loops: Number(loops) || undefined,
+      process,
+    });
     return begin(run, warning);
   } catch (error) {
     if (!CarryonError.is(error)) throw error;

@@ -24,13 +24,18 @@ export class RunFolder {
   async prepare(spec: string, isNew: boolean): Promise<void> {
     const found = lstatSync(this.path, { throwIfNoEntry: false });
     if ((found && !found.isDirectory()) || (await readGit(this.worktree, 'ls-files', '--', FOLDER))) {
-      throw new CarryonError('autopilot-folder', `${this.path} is tracked by git, or is not a folder.`, 'Move it away.');
+      throw new CarryonError(
+        'autopilot-folder',
+        `${this.path} is tracked by git, or is not a folder.`,
+        'Move it away.',
+      );
     }
     await exclude(this.worktree, `/${FOLDER}/`);
     mkdirSync(this.path, { recursive: true });
     this.setAside(isNew ? readdirSync(this.path).filter((name) => name !== 'earlier') : ['DONE.md', 'HALTED.md']);
     this.write('README.md', readme(spec));
-    for (const [name, text] of Object.entries(STARTING_TEXTS)) if (!this.has(name as Name)) this.write(name as Name, text);
+    for (const [name, text] of Object.entries(STARTING_TEXTS))
+      if (!this.has(name as Name)) this.write(name as Name, text);
   }
 
   has(name: Name): boolean {

@@ -1,6 +1,14 @@
 import { realpathSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
-import { type Limits, NO_PROGRESS, preflight, type Report, renderReport, renewedLimits, type StopReason } from '@carryon/autopilot';
+import {
+  type Limits,
+  NO_PROGRESS,
+  preflight,
+  type Report,
+  renderReport,
+  renewedLimits,
+  type StopReason,
+} from '@carryon/autopilot';
 import { CarryonError, type ProcessId } from '@carryon/core';
 import { readText } from '../config/load.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
@@ -20,8 +28,15 @@ export const isRunning = (run: AutopilotRun) => !run.report && run.process !== u
 /** The spec's real path. It may be written as a mention, or in quotes. */
 export function findSpec(given: string, cwd: string): string {
   const path = resolve(cwd, given.replace(/^@/, '').replace(/^(["'])(.*)\1$/s, '$2'));
-  const problem = !statSync(path, { throwIfNoEntry: false })?.isFile() ? 'is not a file' : !readText(path).trim() && 'is empty';
-  if (problem) throw new CarryonError('autopilot-spec', `The spec ${path} ${problem}.`, 'Write what is to be built in a file, and name that.');
+  const problem = !statSync(path, { throwIfNoEntry: false })?.isFile()
+    ? 'is not a file'
+    : !readText(path).trim() && 'is empty';
+  if (problem)
+    throw new CarryonError(
+      'autopilot-spec',
+      `The spec ${path} ${problem}.`,
+      'Write what is to be built in a file, and name that.',
+    );
   return realpathSync(path);
 }
 
@@ -33,7 +48,11 @@ function limitsOf({ shield }: Site, loops: number | undefined): Limits {
 function refuseIfRunning({ runs, shield }: Site): void {
   const run = runs.latest(shield.place.worktree);
   if (run && isRunning(run))
-    throw new CarryonError('autopilot-running', 'Autopilot is already running in this worktree.', '`carryon autopilot stop` ends it.');
+    throw new CarryonError(
+      'autopilot-running',
+      'Autopilot is already running in this worktree.',
+      '`carryon autopilot stop` ends it.',
+    );
 }
 
 const REMEDIES = {
@@ -46,8 +65,16 @@ const WORKTREE_OFFER = '`carryon autopilot start --worktree SPEC` makes a worktr
 /** Refuses a checkout that is not fit for a run. A resumed run's uncommitted work is its own. */
 async function checkedOut({ shield }: Site, isDirty: (path: string) => boolean) {
   const checkout = await describeCheckout(shield.place.worktree);
-  const { refusal, warning } = preflight({ ...checkout, dirty: checkout.dirty.filter(isDirty) }, shield.setup.config.autopilot.protectedBranches);
-  if (refusal) throw new CarryonError(`autopilot-${refusal.code}`, refusal.cause, `${REMEDIES[refusal.code]}. Or ${WORKTREE_OFFER}`);
+  const { refusal, warning } = preflight(
+    { ...checkout, dirty: checkout.dirty.filter(isDirty) },
+    shield.setup.config.autopilot.protectedBranches,
+  );
+  if (refusal)
+    throw new CarryonError(
+      `autopilot-${refusal.code}`,
+      refusal.cause,
+      `${REMEDIES[refusal.code]}. Or ${WORKTREE_OFFER}`,
+    );
   return { ...checkout, warning: warning && `${warning} Next time, ${WORKTREE_OFFER}` };
 }
 
@@ -56,8 +83,13 @@ export async function startRun(site: Site, spec: string, { loops, process }: { l
   const { project, worktree } = site.shield.place;
   refuseIfRunning(site);
   const inside = relative(worktree, spec).replaceAll(sep, '/');
-  const { head, branch = '', warning } = await checkedOut(site, (path) => path !== inside && !path.startsWith(`${FOLDER}/`));
-  if (inside.startsWith(`${FOLDER}/`)) throw new CarryonError('autopilot-spec', `Each run starts with an empty ${FOLDER}.`, 'Keep the spec elsewhere.');
+  const {
+    head,
+    branch = '',
+    warning,
+  } = await checkedOut(site, (path) => path !== inside && !path.startsWith(`${FOLDER}/`));
+  if (inside.startsWith(`${FOLDER}/`))
+    throw new CarryonError('autopilot-spec', `Each run starts with an empty ${FOLDER}.`, 'Keep the spec elsewhere.');
   await new RunFolder(worktree).prepare(spec, true);
   const id = new Date().toISOString();
   const run = site.runs.save({
@@ -75,7 +107,11 @@ export async function resumeRun(site: Site, process?: ProcessId): Promise<Autopi
   refuseIfRunning(site);
   const { report, ...run } = site.runs.latest(site.shield.place.worktree) ?? {};
   if (!('id' in run) || report?.end?.reason === 'done')
-    throw new CarryonError('autopilot-no-run', 'There is no unfinished run in this worktree.', 'Start one with a spec.');
+    throw new CarryonError(
+      'autopilot-no-run',
+      'There is no unfinished run in this worktree.',
+      'Start one with a spec.',
+    );
   const { branch = '' } = await checkedOut(site, () => false);
   await new RunFolder(run.worktree).prepare(findSpec(run.spec, run.worktree), false);
   const progress = { ...run.progress, idleTurns: 0, failures: 0 };

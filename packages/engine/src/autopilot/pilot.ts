@@ -6,7 +6,7 @@ import { autopilotCommand, CUT_OFF } from './command.ts';
 import { isRunning, type Site } from './lifecycle.ts';
 import { type AutopilotRun, Runs } from './runs.ts';
 import { halt, Turns } from './turns.ts';
-import { NOBODY_TO_ASK, OPENING, RUN_IS_OVER } from './wording.ts';
+import { NOBODY_TO_ASK, RUN_IS_OVER } from './wording.ts';
 
 /** Commands by which a person only looks at a run, or stops it in so many words. */
 const ONLY_LOOKS = /^\/carryon:(?:autopilot|status|health|help)(?:\s|$)/;
@@ -14,8 +14,7 @@ const ONLY_LOOKS = /^\/carryon:(?:autopilot|status|health|help)(?:\s|$)/;
 function isTakeover(event: HostEvent): boolean {
   if (event.type === 'command') return !ONLY_LOOKS.test(`/carryon:${event.name}`);
   if (event.type === 'typing') return !ONLY_LOOKS.test(event.text);
-  // Not every way of attaching sees typing. What a harness submits by itself is wrapped in a tag.
-  return event.type === 'prompt' && !event.text.startsWith(OPENING) && !/^<[a-z-]+[ >]/.test(event.text);
+  return event.type === 'prompt' && event.typed === true;
 }
 
 /** Autopilot in one harness process. The run is that process's, whichever session it is in. */
@@ -80,7 +79,8 @@ export class Pilot {
   }
 
   async #command(event: HostEventOf<'command'>): Promise<Effect[]> {
-    if (!this.canContinue) return [{ type: 'reply', text: 'This harness cannot start a turn by itself, which autopilot needs.' }];
+    if (!this.canContinue)
+      return [{ type: 'reply', text: 'This harness cannot start a turn by itself, which autopilot needs.' }];
     const shield = await this.shields.of(await locate(event.session.cwd));
     return autopilotCommand({ runs: this.#runs, shield }, event, this.process);
   }

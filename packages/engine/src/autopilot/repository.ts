@@ -13,9 +13,14 @@ export async function dirtyPaths(worktree: string): Promise<string[]> {
 }
 
 export async function describeCheckout(worktree: string): Promise<Checkout & { head: string }> {
-  const [head, own, common] = (await readGit(worktree, 'rev-parse', 'HEAD', '--git-dir', '--git-common-dir'))?.split('\n') ?? [];
+  const [head, own, common] =
+    (await readGit(worktree, 'rev-parse', 'HEAD', '--git-dir', '--git-common-dir'))?.split('\n') ?? [];
   if (!head || !own || !common) {
-    throw new CarryonError('autopilot-no-repository', `${worktree} is not a git repository with a commit.`, 'Autopilot needs one, to tell progress and to keep it.');
+    throw new CarryonError(
+      'autopilot-no-repository',
+      `${worktree} is not a git repository with a commit.`,
+      'Autopilot needs one, to tell progress and to keep it.',
+    );
   }
   const branch = await readGit(worktree, 'symbolic-ref', '--short', '--quiet', 'HEAD');
   const isLinkedWorktree = resolve(worktree, own) !== resolve(worktree, common);
@@ -29,19 +34,33 @@ export async function fingerprint(worktree: string): Promise<string> {
     runGit(worktree, ['diff', 'HEAD', '--full-index', '--no-ext-diff', '--no-textconv']),
     runGit(worktree, ['ls-files', '-z', '--others', '--exclude-standard']),
   ]);
-  const stamps = nulSplit(untracked).map((path) => [path, lstatSync(join(worktree, path), { throwIfNoEntry: false })?.mtimeMs]);
+  const stamps = nulSplit(untracked).map((path) => [
+    path,
+    lstatSync(join(worktree, path), { throwIfNoEntry: false })?.mtimeMs,
+  ]);
   return hash('sha256', Buffer.concat([head, changes, Buffer.from(JSON.stringify(stamps))]));
 }
 
 /** The oldest first. */
 export async function commitsSince(worktree: string, base: string): Promise<Report['commits']> {
-  const log = await readGit(worktree, 'log', '--reverse', '--no-show-signature', '--format=%h %s', `${base}..HEAD`, '--');
+  const log = await readGit(
+    worktree,
+    'log',
+    '--reverse',
+    '--no-show-signature',
+    '--format=%h %s',
+    `${base}..HEAD`,
+    '--',
+  );
   return [...(log ?? '').matchAll(/^(\w+) (.*)/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
 }
 
 /** Linked worktrees share one `info/exclude`, and git says where that is. */
 export async function exclude(worktree: string, pattern: string): Promise<void> {
-  const path = resolve(worktree, (await runGit(worktree, ['rev-parse', '--git-path', 'info/exclude'])).toString().trimEnd());
+  const path = resolve(
+    worktree,
+    (await runGit(worktree, ['rev-parse', '--git-path', 'info/exclude'])).toString().trimEnd(),
+  );
   const text = existsSync(path) ? readText(path) : '';
   if (text.split(/\r?\n/).includes(pattern)) return;
   mkdirSync(dirname(path), { recursive: true });
@@ -50,11 +69,16 @@ export async function exclude(worktree: string, pattern: string): Promise<void> 
 
 /** Makes a worktree beside this one, on a new branch from HEAD, and returns its path. */
 export async function addWorktree(worktree: string, topic: string): Promise<string> {
-  const slug = topic.toLowerCase().match(/[\p{L}\d]+/gu)?.join('-') ?? 'run';
+  const slug =
+    topic
+      .toLowerCase()
+      .match(/[\p{L}\d]+/gu)
+      ?.join('-') ?? 'run';
   for (let number = 1; ; number++) {
     const name = number === 1 ? slug : `${slug}-${number}`;
     const path = join(dirname(worktree), `${basename(worktree)}-${name}`);
-    if (existsSync(path) || (await readGit(worktree, 'rev-parse', '--verify', `refs/heads/autopilot-${name}`))) continue;
+    if (existsSync(path) || (await readGit(worktree, 'rev-parse', '--verify', `refs/heads/autopilot-${name}`)))
+      continue;
     await runGit(worktree, ['worktree', 'add', '-b', `autopilot-${name}`, path]);
     return path;
   }

@@ -66,7 +66,8 @@ export class Runs {
 
   save(run: AutopilotRun): AutopilotRun {
     const before = this.#read(nameOf(run))?.process;
-    for (const folder of [this.#path(run), join(this.#root, 'active')]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const folder of [this.#path(run), join(this.#root, 'active')])
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
     writeFileAtomic.sync(this.#path(run, 'run.json'), JSON.stringify(run), { mode: 0o600 });
     if (before && run.process && isSameProcess(before, run.process)) return run;
     if (before) rmSync(this.#pointer(before), { force: true });
@@ -85,7 +86,9 @@ export class Runs {
 
   refusals(run: AutopilotRun): Report['refused'] {
     // A line that a crash cut short is left out.
-    return textOf(this.#path(run, 'refused.jsonl')).split('\n').flatMap((line) => (line.endsWith('"}') ? JSON.parse(line) : []));
+    return textOf(this.#path(run, 'refused.jsonl'))
+      .split('\n')
+      .flatMap((line) => (line.endsWith('"}') ? JSON.parse(line) : []));
   }
 
   setTokens(run: AutopilotRun, sessionId: string, tokens: number): void {
@@ -112,7 +115,12 @@ export class Runs {
       if (run.version !== 1) throw new Error('Another version wrote it.');
       return run;
     } catch (cause) {
-      throw new CarryonError('autopilot-record', `${path} is damaged, or from a later carryon.`, 'Upgrade, or delete its folder.', { cause });
+      throw new CarryonError(
+        'autopilot-record',
+        `${path} is damaged, or from a later carryon.`,
+        'Upgrade, or delete its folder.',
+        { cause },
+      );
     }
   }
 

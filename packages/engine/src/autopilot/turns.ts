@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterTurn, limitReached, STOP_REASONS, type StopReason, type Turn } from '@carryon/autopilot';
-import { clip, type Effect, type HostEventOf, printable, type ProcessId } from '@carryon/core';
+import { clip, type Effect, type HostEventOf, type ProcessId, printable } from '@carryon/core';
 import { readGit } from '../system/git.ts';
 import { RunFolder } from './folder.ts';
 import { endRun, type Site } from './lifecycle.ts';
@@ -13,7 +13,12 @@ import { notDone, turnPrompt } from './wording.ts';
 const VERIFY_POLL_MS = 1000;
 const VERIFY_OUTPUT_BYTES = 4000;
 
-export async function halt(site: Site, run: AutopilotRun, reason: StopReason, options?: Parameters<typeof endRun>[3]): Promise<Effect[]> {
+export async function halt(
+  site: Site,
+  run: AutopilotRun,
+  reason: StopReason,
+  options?: Parameters<typeof endRun>[3],
+): Promise<Effect[]> {
   const { file } = await endRun(site, run, reason, options);
   const again = reason === 'done' ? '' : ' /carryon:autopilot resume goes on.';
   return [{ type: 'notify', text: `Autopilot has ended. ${STOP_REASONS[reason]}. The report is in ${file}.${again}` }];

@@ -5,7 +5,12 @@ import { once } from 'node:events';
 const KEPT_CHARACTERS = 200_000;
 
 /** Runs the user's verify command in a shell. Undefined if it passes, and otherwise the end of its output, unmasked. */
-export async function failureOf(command: string, cwd: string, minutes: number, cancel: AbortSignal): Promise<string | undefined> {
+export async function failureOf(
+  command: string,
+  cwd: string,
+  minutes: number,
+  cancel: AbortSignal,
+): Promise<string | undefined> {
   // In a process group of its own, so that a test runner's children end with it.
   const detached = process.platform !== 'win32';
   const child = spawn(command, { cwd, shell: true, detached, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] });

@@ -1,8 +1,5 @@
 import type { AutopilotRun } from './runs.ts';
 
-/** Every prompt of autopilot's starts so, which tells it from one that a person typed. */
-export const OPENING = 'carryon autopilot';
-
 export function readme(spec: string): string {
   return `# Autopilot
 
@@ -22,7 +19,7 @@ An agent works here unattended, on ${spec}. Git ignores this folder.
 /** Whole each time, as the context may have been cleared or compacted since the last. */
 export function turnPrompt({ spec, progress, limits }: AutopilotRun, news = ''): string {
   return [
-    `${OPENING}, loop ${progress.loops + 1} of ${limits.loops}. The user is away, and wants the spec in ${spec} carried out.`,
+    `carryon autopilot, loop ${progress.loops + 1} of ${limits.loops}. The user is away, and wants the spec in ${spec} carried out.`,
     news,
     'Keep it as a checklist in .autopilot/TASKS.md. Do the next open task, test it, commit it, tick it, and end your turn.',
     'Ask nothing: decide, and put the question and your assumption in .autopilot/QUESTIONS.md. Ideas beyond the spec go in .autopilot/IMPROVE.md.',

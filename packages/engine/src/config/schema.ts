@@ -1,6 +1,9 @@
 import { BUDGETS } from '@carryon/core';
 import * as z from 'zod';
+import { AutopilotSettings } from '../autopilot/settings.ts';
 import { GaugeSettings } from '../gauge/settings.ts';
+import { GuardSettings } from '../guards/settings.ts';
+import { ImageSettings } from '../images/settings.ts';
 import { AutonoteSettings, KnowledgeSettings } from '../knowledge/settings.ts';
 import { MemorySettings } from '../memory/settings.ts';
 import { ModelSettings } from '../model/settings.ts';
@@ -25,6 +28,9 @@ export const Config = z
     autonote: AutonoteSettings,
     model: ModelSettings,
     gauge: GaugeSettings,
+    autopilot: AutopilotSettings,
+    guard: GuardSettings,
+    images: ImageSettings,
     shield: z
       .strictObject({
         prompts: z.enum(['mask', 'block']).default('mask').describe('What becomes of a prompt that holds a secret'),

@@ -25,18 +25,28 @@ export class Steps {
 
   constructor(private readonly options: StepOptions) {}
 
-  async effects(event: SessionEvent, settings: GaugeSettings): Promise<Effect[]> {
+  /** Under autopilot it relays by itself, as often as that takes: the run has its own limits. */
+  async effects(event: SessionEvent, given: GaugeSettings, isAutopilot = false): Promise<Effect[]> {
     const { meter, marks, capabilities } = this.options;
-    if (['tool-call', 'run-tool', 'end'].includes(event.type) || ('agent' in event && event.agent)) return [];
+    const isAutonomous = isAutopilot || this.#isAutonomous(given);
+    const settings = {
+      ...given,
+      autonomous: isAutonomous,
+      maxRelays: isAutopilot ? Number.POSITIVE_INFINITY : given.maxRelays,
+    };
+    if (
+      ['tool-call', 'run-tool', 'question', 'agent-end', 'end'].includes(event.type) ||
+      ('agent' in event && event.agent)
+    )
+      return [];
     if (event.type === 'tool-result') marks.isFirst(event.session.id, 'worked');
     const reading = meter.read(event.session.id, event.context);
     const steps = reading ? stepsReached(reading, settings.thresholds) : [];
-    const effects = event.type === 'command' ? await this.#command(event, settings) : [];
+    const effects = event.type === 'command' ? await this.#command(event, given) : [];
     if (reading) effects.push(...(await this.#take(steps, reading, event, settings)));
 
     if (!capabilities.includes('gauge')) return effects;
-    const offer =
-      steps.includes('handoff') && !marks.has(event.session.id, 'declined') && !this.#isAutonomous(settings);
+    const offer = steps.includes('handoff') && !marks.has(event.session.id, 'declined') && !isAutonomous;
     const shown = settings.show || offer ? reading : undefined;
     return [...effects, { type: 'gauge', reading: shown, look: gaugeLook(settings, process.env), offer }];
   }
@@ -61,7 +71,7 @@ export class Steps {
     if (steps.includes('checkpoint') && marks.isFirst(event.session.id, 'checkpoint')) void save(event, 'checkpoint');
 
     const left = `${reading.estimated ? 'about ' : ''}${percentLeft(reading)}%`;
-    const isAutonomous = this.#isAutonomous(settings);
+    const isAutonomous = settings.autonomous;
     // Text added as a turn ends would start another, so the agent is told only in mid-turn, and the user only then.
     if (event.type !== 'turn-end') return this.#nudge(steps, left, event, isAutonomous);
     if (isAutonomous) return steps.includes('handoff') ? this.#relayUnasked(event, settings) : [];

@@ -99,5 +99,7 @@ function stillRunning({ call, background }: Entry, event: HostEvent): string[] |
   if (event.type === 'tool-result') return event.call === call ? (event.background ?? []) : undefined;
   if (event.type === 'agent-end') return background?.filter((id) => id !== event.id);
   // A call that has not returned by the turn's end was refused or cancelled.
-  return event.type === 'turn-end' ? (background ?? []).filter((id) => event.background?.includes(id) ?? true) : undefined;
+  return event.type === 'turn-end'
+    ? (background ?? []).filter((id) => event.background?.includes(id) ?? true)
+    : undefined;
 }

@@ -3,7 +3,12 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
 /** The file `name` in a private `folder`, made if it is not there. Past `mostBytes`, the least recently used go. */
-export async function cached(folder: string, name: string, mostBytes: number, make: () => Promise<Buffer>): Promise<Buffer> {
+export async function cached(
+  folder: string,
+  name: string,
+  mostBytes: number,
+  make: () => Promise<Buffer>,
+): Promise<Buffer> {
   const path = join(folder, name);
   if (existsSync(path)) {
     utimesSync(path, new Date(), new Date());

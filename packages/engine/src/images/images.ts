@@ -21,14 +21,19 @@ const Input = z.object({
     .describe("In the original's pixels"),
 });
 
-export const IMAGE_TOOL = {
+const IMAGE_TOOL = {
   name: 'image',
   description: `See a crop of an image at full resolution, or with no crop the original, up to ${LONGEST_SENT} pixels a side.`,
   inputSchema: z.toJSONSchema(Input, { io: 'input' }),
 };
 
 const sized = ({ width, height }: Size) => `${width}x${height}`;
-const imageEffect = (bytes: Buffer, size: Size): Effect => ({ type: 'image', ...size, mediaType: mediaTypeOf(bytes), base64: bytes.toString('base64') });
+const imageEffect = (bytes: Buffer, size: Size): Effect => ({
+  type: 'image',
+  ...size,
+  mediaType: mediaTypeOf(bytes),
+  base64: bytes.toString('base64'),
+});
 
 /** Smaller copies of the images that one harness process reads. */
 export class Images {
@@ -37,17 +42,29 @@ export class Images {
     private readonly marks: Marks,
     /** The scope for marks that last as long as the harness's process. */
     private readonly process: string,
+    private readonly capabilities: readonly string[],
   ) {}
 
+  get tools() {
+    return this.capabilities.includes('image') ? [IMAGE_TOOL] : [];
+  }
+
   /** Whatever goes wrong, the harness's own image passes as it is. */
-  async shrink({ action, image: sent, session, context }: HostEventOf<'tool-result'>, settings: ImageSettings): Promise<Effect[]> {
+  async shrink(
+    { action, image: sent, session, context }: HostEventOf<'tool-result'>,
+    settings: ImageSettings,
+  ): Promise<Effect[]> {
     if (!sent || action?.type !== 'read' || !action.paths[0]) return [];
     const path = resolve(session.cwd, action.paths[0]);
     this.marks.isFirst(this.process, `read ${path}`);
-    const plan = planShrink(sent, context?.model ?? '', { ...settings, always: settings.shrink === 'always' });
-    if (!plan || (await isOptedOut(path, session.cwd, settings))) return [];
+    const isWorthIt = (size: Size) =>
+      planShrink(size, context?.model ?? '', { ...settings, always: settings.shrink === 'always' }) !== undefined;
+    const { width, height } = sent;
+    if ((width && height && !isWorthIt({ width, height })) || (await isOptedOut(path, session.cwd, settings)))
+      return [];
     try {
       const picture = await Picture.open(path);
+      if (!width && !isWorthIt(picture.size)) return [];
       const size = fitWithin(picture.size, settings.longestSide);
       const [folder, name] = [join(this.home.dataDir, 'images'), `${picture.digest}-${sized(size)}`];
       const bytes = await cached(folder, name, settings.cacheMegabytes * 1e6, () => picture.render(size));

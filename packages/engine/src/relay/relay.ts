@@ -1,4 +1,5 @@
 import type { Baton, Effect, HostEventOf, HostSession, Run, SessionEvent } from '@carryon/core';
+import { countTokens } from '../autopilot/tokens.ts';
 import { MOST_INJECTED } from '../config/schema.ts';
 import { observe } from '../gauge/observe.ts';
 import { catchUp } from '../ingest.ts';
@@ -58,6 +59,7 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
     case 'turn-end':
       await catchUp(services, run);
       await observe(services, sessionId, event.context);
+      await countTokens(services, host.process, sessionId);
       await scrubSoon(services, await services.places.of(event.session.cwd));
       break;
     case 'compacting':

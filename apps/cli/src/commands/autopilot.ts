@@ -1,0 +1,116 @@
+import { spawnSync } from 'node:child_process';
+import { parse } from 'node:path';
+import { CarryonError } from '@carryon/core';
+import {
+  addWorktree,
+  autopilotStatus,
+  describeCheckout,
+  findHome,
+  findSpec,
+  locate,
+  Runs,
+  resumeRun,
+  Shields,
+  startRun,
+  stopAutopilot,
+} from '@carryon/engine';
+import { Command, Option } from '@commander-js/extra-typings';
+import { parseCount } from '../arguments.ts';
+import { agreed } from '../ask.ts';
+import { HARNESSES, type Harness } from '../harnesses.ts';
+import { remark, report } from '../output.ts';
+import { soundConfig } from '../services.ts';
+
+async function siteAt(folder: string) {
+  const home = findHome(process.env);
+  return { runs: new Runs(home), shield: await new Shields(home, process.env).of(await locate(folder)) };
+}
+
+const harnessOption = () =>
+  new Option('--harness <name>', 'which one (default: the first that has carryon installed)').choices(
+    HARNESSES.map(({ name }) => name),
+  );
+
+function chosenHarness(name: string | undefined): Harness {
+  const harness = HARNESSES.find((each) => (!name || each.name === name) && each.isInstalled());
+  if (harness) return harness;
+  throw new CarryonError(
+    'no-harness',
+    `carryon is not installed in ${name ?? 'any harness'}.`,
+    'Run `carryon install`.',
+  );
+}
+
+/** Hands the terminal to the harness, which takes up the run that is waiting in `worktree`. */
+function launch({ name }: Harness, worktree: string, args: string[]): void {
+  // Only Claude Code's fallback hooks are subject to this cap.
+  const env = { CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '1000000', ...process.env };
+  const { status, error } = spawnSync(name, ['/carryon:autopilot resume', ...args], {
+    cwd: worktree,
+    env,
+    stdio: 'inherit',
+  });
+  if (error) {
+    const remedy = `Start it in ${worktree} yourself, and type /carryon:autopilot resume.`;
+    throw new CarryonError('harness-missing', `${name} could not be started (${error.message}).`, remedy);
+  }
+  process.exitCode = status ?? 1;
+}
+
+const start = new Command('start')
+  .description('Check the worktree, and start a harness on a spec')
+  .argument('<spec>', 'a file that says what to build')
+  .argument('[harness-args...]', 'after --, passed on to the harness')
+  .option('--loops <number>', 'the most turns', parseCount)
+  .option('--worktree', 'make a worktree and a branch beside this checkout, and run there')
+  .option('--no-worktree', 'run here, without asking')
+  .addOption(harnessOption())
+  .action(async (given, args, options) => {
+    soundConfig();
+    const [spec, harness] = [findSpec(given, process.cwd()), chosenHarness(options.harness)];
+    let { worktree } = await locate(process.cwd());
+    const canOffer = process.stdin.isTTY && !(await describeCheckout(worktree)).isLinkedWorktree;
+    if (
+      options.worktree ??
+      (canOffer && (await agreed('This is your main checkout. Make a worktree for the run?', false)))
+    ) {
+      worktree = await addWorktree(worktree, parse(spec).name);
+      remark(`Made the worktree ${worktree}.`);
+    }
+    const { warning } = await startRun(await siteAt(worktree), spec, { loops: options.loops });
+    if (warning) remark(warning);
+    launch(harness, worktree, args);
+  });
+
+const resume = new Command('resume')
+  .description("Start a harness on this worktree's unfinished run")
+  .argument('[harness-args...]', 'after --, passed on to the harness')
+  .addOption(harnessOption())
+  .action(async (args, options) => {
+    soundConfig();
+    const harness = chosenHarness(options.harness);
+    launch(harness, (await resumeRun(await siteAt(process.cwd()))).worktree, args);
+  });
+
+const status = new Command('status')
+  .description("Print the report of this worktree's latest run, as it stands")
+  .option('--json', 'print JSON')
+  .action(async ({ json }) => {
+    const { text, ...facts } = await autopilotStatus(await siteAt(process.cwd()));
+    report(json, facts, () => text);
+  });
+
+const stop = new Command('stop')
+  .description("End this worktree's run, and write its report")
+  .option('--json', 'print JSON')
+  .action(async ({ json }) => {
+    const { text, stopped } = await stopAutopilot(await siteAt(process.cwd()));
+    report(json, { stopped }, () => text);
+  });
+
+export const autopilot = new Command('autopilot')
+  .description('Have the agent work through a spec unattended')
+  .addCommand(start)
+  .addCommand(resume)
+  .addCommand(status)
+  .addCommand(stop);

@@ -1,0 +1,55 @@
+import { effectOf } from '@carryon/core/client';
+import type { Api, Input, Next, Result } from './api.ts';
+import { contextReport } from './context.ts';
+import { current, dispatch } from './engine.ts';
+
+/** What was decided as the turn stopped can only begin now that it is over. It fails open. */
+export async function onTurnComplete(
+  $: Api,
+  turn: Input<'turn.complete'>,
+  next: Next<'turn.complete'>,
+): Result<'turn.complete'> {
+  const result = await next(turn);
+  const { session } = current;
+  if (turn.agentId || !session) return result;
+  if (turn.reason === 'aborted')
+    current.afterTurn = await dispatch($, { type: 'turn-end', session, outcome: 'interrupted' });
+  goOn($).catch((error) => $.ui.log(`The next turn was not started (${error}).`));
+  return result;
+}
+
+/** Waits for as long as the engine says, or until another turn begins. */
+export async function waitAsTold($: Api): Promise<void> {
+  for (;;) {
+    const { afterTurn, session } = current;
+    const wait = afterTurn && effectOf(afterTurn, 'wait');
+    if (!wait || !session) return;
+    await $.clock.sleep(wait.ms, {});
+    if (current.afterTurn !== afterTurn) return;
+    const context = await contextReport($, { refresh: false });
+    const effects = await dispatch($, { type: 'turn-end', session, outcome: 'waited', context });
+    if (current.afterTurn === afterTurn) current.afterTurn = effects;
+    else return;
+  }
+}
+
+async function goOn($: Api): Promise<void> {
+  if (effectOf(current.afterTurn ?? [], 'wait')) await waitAsTold($);
+  const effects = current.afterTurn ?? [];
+  const [relay, next] = [effectOf(effects, 'relay'), effectOf(effects, 'continue')];
+  if (relay || next) current.afterTurn = undefined;
+  if (relay) await clearAndGoOn($, relay.prompt);
+  else if (next) await $.prompt.submit({ text: next.prompt });
+}
+
+/** Not to be awaited in a hook: the client runs /clear only once the hook has returned. */
+export async function clearAndGoOn($: Api, prompt: string): Promise<void> {
+  try {
+    await $.command.run({ command: 'clear' });
+    await $.prompt.submit({ text: prompt });
+  } catch (error) {
+    $.ui.log(
+      `The relay stopped (${error instanceof Error ? error.message : error}). Its handoff is written: /clear delivers it.`,
+    );
+  }
+}

@@ -1,0 +1,74 @@
+/** The end of a turn, and what the engine has follow it. These fail open. */
+import { type Effect, effectOf, textsOf } from '@carryon/core/client';
+import type { Message, Payload, Result } from './api.ts';
+import { clearAndGoOn, send } from './commands.ts';
+import { contextReport } from './context-report.ts';
+import type { Conversation } from './conversation.ts';
+import { reportEnded } from './subagents.ts';
+
+/** omp gives up on a handler after 30 s. */
+const LONGEST_HOLD_MS = 25_000;
+
+function endingOf(messages: Message[]) {
+  const last = messages.findLast(({ role }) => role === 'assistant');
+  if (last?.stopReason === 'aborted') return { outcome: 'interrupted' } as const;
+  return last?.stopReason === 'error' ? ({ outcome: 'failed', error: String(last.errorMessage ?? '') } as const) : {};
+}
+
+async function endTurn(
+  conversation: Conversation,
+  ending: ReturnType<typeof endingOf> | { outcome: 'waited' },
+): Promise<Effect[]> {
+  const { dispatch, session } = conversation;
+  await reportEnded(conversation);
+  const effects = await dispatch({ type: 'turn-end', session, context: contextReport(conversation), ...ending });
+  conversation.pending.push(...textsOf(effects, 'inject'));
+  return effects;
+}
+
+export async function onStop(
+  conversation: Conversation,
+  { messages }: Payload<'session_stop'>,
+): Result<'session_stop'> {
+  const deadline = Date.now() + LONGEST_HOLD_MS;
+  let effects = await endTurn(conversation, endingOf(messages));
+  // With nobody at the prompt omp exits after the turn, so what waiting is possible is done before that.
+  for (let wait = effectOf(effects, 'wait'); wait && !conversation.context.hasUI; wait = effectOf(effects, 'wait')) {
+    if (Date.now() + wait.ms > deadline) break;
+    await conversation.shared.runtime.transport.sleep(wait.ms, new AbortController().signal);
+    effects = await endTurn(conversation, { outcome: 'waited' });
+  }
+  conversation.afterTurn = effects;
+  const next = effectOf(effects, 'continue');
+  if (!next) return undefined;
+  conversation.ownPrompt = next.prompt;
+  // Unlike `continue`, this has no cap.
+  return { decision: 'block', reason: next.prompt };
+}
+
+export async function onAgentEnd(
+  conversation: Conversation,
+  { messages, willContinue = false }: Payload<'agent_end'>,
+): Promise<void> {
+  if (conversation.parent) return;
+  conversation.isContinuing = willContinue;
+  if (willContinue) return;
+  // A turn that was interrupted, or that failed in a tool call, has no `session_stop`.
+  conversation.afterTurn ??= await endTurn(conversation, endingOf(messages));
+  goOn(conversation, conversation.afterTurn);
+}
+
+/** What was decided can only begin once the handlers for the turn's end have returned. */
+function goOn(conversation: Conversation, effects: Effect[]): void {
+  const [relay, next, wait] = [effectOf(effects, 'relay'), effectOf(effects, 'continue'), effectOf(effects, 'wait')];
+  if (!relay && !next && !wait) return;
+  conversation.context.setTimeout(async () => {
+    if (conversation.afterTurn !== effects) return;
+    if (relay) return clearAndGoOn(conversation, relay.prompt);
+    if (next) return send(conversation, next.prompt, 'agent');
+    const later = await endTurn(conversation, { outcome: 'waited' });
+    if (conversation.afterTurn !== effects) return;
+    conversation.afterTurn = later;
+    goOn(conversation, later);
+  }, wait?.ms ?? 0);
+}
