@@ -8,7 +8,7 @@ import { Scratch } from '../../../test-support/scratch.ts';
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 
 // Each example runs under plain Node against the built package. A comment after `console.log` is part of its output.
-it.each(['core', 'gauge', 'engine', 'adapter-claude', 'adapter-omp', 'testkit', 'importers'])(
+it.each(['core', 'gauge', 'autopilot', 'engine', 'adapter-claude', 'adapter-omp', 'testkit', 'importers'])(
   "runs the example in %s's README",
   (name) => {
     const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'packages', name, 'README.md'), 'utf8'));

@@ -9,13 +9,10 @@ export function fitWithin({ width, height }: Size, longest: number): Size {
   return { width: Math.max(1, Math.round(width * scale)), height: Math.max(1, Math.round(height * scale)) };
 }
 
-const patches = ({ width, height }: Size, side: number) => Math.ceil(width / side) * Math.ceil(height / side);
-
-/** A token for each patch of 28 pixels, once the API has scaled the image down to fit both of the model's limits. */
+/** Anthropic's formula, once its API has scaled the image down to fit both of the model's limits. */
 function claudeTokens(size: Size, longest: number, most: number): number {
-  let side = Math.min(longest, Math.max(size.width, size.height));
-  while (patches(fitWithin(size, side), 28) > most) side--;
-  return patches(fitWithin(size, side), 28);
+  const { width, height } = fitWithin(size, longest);
+  return Math.min(most, Math.ceil((width * height) / 750));
 }
 
 /** Claude up to 4.6, in any provider's spelling. Later models take larger images. */
@@ -24,7 +21,7 @@ const EARLIER_CLAUDE = /claude-(?:3|(?:opus|sonnet|haiku)-4(?:[-.][0-6])?(?![-.]
 /** What the provider charges for an image of this size, or undefined for a model whose formula is not known here. */
 export function imageTokens(size: Size, model: string): number | undefined {
   if (!/claude/.test(model)) return undefined;
-  return EARLIER_CLAUDE.test(model) ? claudeTokens(size, 1568, 1568) : claudeTokens(size, 2576, 4784);
+  return EARLIER_CLAUDE.test(model) ? claudeTokens(size, 1568, 1600) : claudeTokens(size, 2576, 4784);
 }
 
 export interface ShrinkPolicy {
