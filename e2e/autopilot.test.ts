@@ -13,10 +13,10 @@ const claude = (mode) => async () => {
   client.env.CLAUDE_CODE_MAX_RETRIES = '0';
   return client;
 };
-/** `low` is a context that is due for a relay. */
+/** `low` is a context that is due for a relay, and `failing` a status that the client passes on at once. */
 const HARNESSES = {
-  'Claude Code': { create: claude('mod'), run: bash, low: 300_000 },
-  omp: { create: () => Omp.create({ config: { retry: { enabled: false } } }), run: shell, low: 130_000 },
+  'Claude Code': { create: claude('mod'), run: bash, low: 300_000, failing: 429 },
+  omp: { create: () => Omp.create({ config: { retry: { enabled: false } } }), run: shell, low: 130_000, failing: 400 },
   "Claude Code's fallback hooks": { create: claude('hooks'), run: bash },
 };
 const { "Claude Code's fallback hooks": _, ...FULL } = HARNESSES;
@@ -67,7 +67,7 @@ const task = (run, number, more = {}) => [
 ];
 const declareDone = (run) => [run('echo "All modules are in." > .autopilot/DONE.md'), { text: 'Finished.' }];
 
-describe.each(Object.entries(FULL))('in %s', (_, { create, run, low }) => {
+describe.each(Object.entries(FULL))('in %s', (_, { create, run, low, failing }) => {
   it('a run of 30 turns crosses two relays, and finishes once the verify command passes', async () => {
     const client = await ready(create);
     const secret = madeUpToken();
@@ -121,7 +121,7 @@ describe.each(Object.entries(FULL))('in %s', (_, { create, run, low }) => {
       await expectStill(client);
       return [end.reason, progress.loops, client.mainRequests(before).length];
     };
-    const [idle, failure] = [{ text: 'Thinking.' }, { status: 429, text: 'Slow down' }];
+    const [idle, failure] = [{ text: 'Thinking.' }, { status: failing, text: 'Slow down' }];
 
     expect(await haltOf({}, '2 SPEC.md', [...task(run, 1), ...task(run, 2)])).toEqual(['loops', 2, 4]);
     expect(await haltOf({}, 'SPEC.md', Array(5).fill(idle))).toEqual(['idle', 5, 5]);
@@ -142,8 +142,11 @@ describe.each(Object.entries(FULL))('in %s', (_, { create, run, low }) => {
       2,
     ]);
     const retrying = { retries: 2, retrySeconds: 1 };
-    const fatal = { ...failure, status: 400 };
-    expect(await haltOf(retrying, 'SPEC.md', [fatal, ...task(run, 4), fatal, fatal, fatal])).toEqual(['errors', 1, 6]);
+    expect(await haltOf(retrying, 'SPEC.md', [failure, ...task(run, 4), failure, failure, failure])).toEqual([
+      'errors',
+      1,
+      6,
+    ]);
   });
 
   it.each([

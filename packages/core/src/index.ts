@@ -34,6 +34,7 @@ export {
   addSkipped,
   Chunk,
   type Draft,
+  isHousekeeping,
   NONE_SKIPPED,
   type SessionFacts,
   type Skipped,

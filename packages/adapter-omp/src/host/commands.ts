@@ -30,6 +30,18 @@ export async function runCommand(
   if (!instructions) return;
   conversation.pending.push(instructions.replaceAll('$ARGUMENTS', () => args));
   await send(conversation, (start + args).trim(), 'user');
+  if (!conversation.context.hasUI) await turnsAreOver(conversation);
+}
+
+/** With nobody at the prompt, omp exits as soon as a command returns. */
+async function turnsAreOver(conversation: Conversation): Promise<void> {
+  const context = commandContext(conversation);
+  const pause = () => conversation.shared.runtime.transport.sleep(50, new AbortController().signal);
+  for (let tries = 0; tries < 200 && conversation.ownPrompt !== undefined; tries++) await pause();
+  do {
+    await pause();
+    await context.waitForIdle();
+  } while (conversation.isContinuing);
 }
 
 export async function clearAndGoOn(conversation: Conversation, prompt: string): Promise<void> {

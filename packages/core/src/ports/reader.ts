@@ -59,3 +59,8 @@ export interface TranscriptReader {
    */
   read(path: string, cursor: unknown): AsyncIterable<Chunk>;
 }
+
+/** Whether a typed line is one of carryon's commands that asks for no work, and so is no prompt. */
+export function isHousekeeping(text: string): boolean {
+  return /^\/carryon:(?!autopilot (?!status$|stop$))/.test(text);
+}

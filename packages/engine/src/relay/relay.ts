@@ -70,6 +70,8 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
       await store.putRun({ ...run, end: { at: services.now().toISOString(), reason: event.reason } });
       await queueAutonote(services, run);
       await writeHandoff(services, run.sessionId, event.reason);
+      // The transcript lagged when the last turn ended.
+      await countTokens(services, host.process, sessionId);
       break;
   }
   return [];

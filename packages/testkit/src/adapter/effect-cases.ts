@@ -118,6 +118,37 @@ const relay: Cases = (adapter) =>
     expect(stage.model).not.toContain(WORDS.TYPED);
   });
 
+const goOn: Cases = (adapter) =>
+  it('starts another turn in the same context', async () => {
+    let answers = 1;
+    const stage = new Stage(adapter, { 'turn-end': () => (answers-- > 0 ? [{ type: 'continue', prompt: SAID }] : []) });
+    await stage.play('prompt', 'turnEnd');
+    await vi.waitFor(() => expect(stage.model).toContain(SAID));
+    expect(stage.model).toContain(WORDS.TYPED);
+  });
+
+const wait: Cases = (adapter) =>
+  it('asks again afterwards', async () => {
+    const stage = new Stage(adapter, {
+      'turn-end': ({ outcome }) => [outcome === 'waited' ? { type: 'notify', text: SAID } : { type: 'wait', ms: 10 }],
+    });
+    await stage.play('prompt', 'turnEnd');
+    await vi.waitFor(() => expect(stage.user).toContain(SAID));
+  });
+
+const image: Cases = (adapter) =>
+  it("goes with the answer to the model's call", async () => {
+    const stage = await new Stage(adapter, {
+      'list-tools': () => [{ type: 'tools', tools: [{ name: 'look', description: 'Looks', inputSchema: {} }] }],
+      'run-tool': () => [
+        { type: 'answer', text: 'A crop' },
+        { type: 'image', width: 1, height: 1, mediaType: 'image/png', base64: SAID },
+      ],
+    }).play();
+    for (const call of stage.offered.values()) await call({});
+    expect(stage.model).toContain(SAID);
+  });
+
 const gauge: Cases = (adapter) =>
   it('is drawn, from a size that the adapter reported', async () => {
     const reading = { tokens: 42_000, threshold: 100_000 };
@@ -155,6 +186,9 @@ export const effectCases: Record<Effect['type'], Cases> = {
   standby,
   reply,
   relay,
+  continue: goOn,
+  wait,
+  image,
   gauge,
   tools,
   answer,

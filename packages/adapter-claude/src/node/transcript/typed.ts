@@ -1,4 +1,5 @@
 import type { Draft } from '@carryon/core';
+import { isHousekeeping } from '@carryon/core';
 import { inTag, unwrapped } from './content.ts';
 import type { Block } from './records.ts';
 
@@ -29,6 +30,6 @@ function slashCommand(message: string): Draft {
   const name = inTag(message, 'command-name');
   if (name === undefined) return { kind: 'notice', topic: 'command', text: message };
   const text = `/${name.replace(/^\//, '')} ${inTag(message, 'command-args') ?? ''}`.trim();
-  const isRequest = message.startsWith('<command-message>') && !text.startsWith('/carryon:');
+  const isRequest = message.startsWith('<command-message>') && !isHousekeeping(text);
   return isRequest ? { kind: 'prompt', text, via: 'command' } : { kind: 'notice', topic: 'command', text };
 }

@@ -1,4 +1,4 @@
-import { type Draft, printable, type Usage } from '@carryon/core';
+import { type Draft, isHousekeeping, printable, type Usage } from '@carryon/core';
 import { isNote } from '../../conventions.ts';
 import { actionOf, outcomeOf, type Resolve, textField } from '../../tools.ts';
 import { approvedPlan, decisions, proposedPlan, tasks } from './consequences.ts';
@@ -56,7 +56,7 @@ function typed({ content, attribution }: Message): Draft[] {
   const words = content.filter(({ type }) => type === 'text');
   const text = textOf(words).trim() ? textOf(words) : textOf(content);
   if (!text.trim()) return [];
-  if (text.startsWith('/carryon:')) return [{ kind: 'notice', topic: 'command', text }];
+  if (isHousekeeping(text)) return [{ kind: 'notice', topic: 'command', text }];
   if (attribution !== 'agent') return [{ kind: 'prompt', text }];
   const plan = approvedPlan(text);
   return plan.length > 0 ? plan : [{ kind: 'notice', topic: 'agent', text }];
