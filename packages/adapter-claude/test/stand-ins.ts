@@ -12,7 +12,7 @@ export async function attachHooks({ engine, toModel, toUser, toTool }) {
     const answer = JSON.parse(await answerHook(JSON.stringify(payload), ENV, connect));
     const { systemMessage, reason, hookSpecificOutput: specific = {} } = answer;
     toUser(systemMessage);
-    toUser(reason);
+    (payload.hook_event_name === 'Stop' ? toModel : toUser)(reason);
     if (!reason) toModel(payload.prompt);
     toModel(specific.additionalContext);
     return specific;
@@ -74,7 +74,7 @@ export async function attachMod({ engine, toModel, toUser, toTool, askUser, clea
     const [, command, args] = /^\/(\S+) ?(.*)/.exec(payload.prompt) ?? [];
     const send = async ({ text = payload.prompt }) => classic({ ...payload, prompt: text }).then(() => ({}));
     const { text, drop } = command
-      ? await emit('command.run', { command, args }, send)
+      ? await emit('command.run', { command, args, origin: { kind: 'composer' } }, send)
       : await emit('prompt.submit', { text: payload.prompt, origin: { kind: 'composer' } }, send);
     toUser(text ?? drop);
   }

@@ -113,7 +113,10 @@ export async function attachToOmp({ engine, toModel, toUser, toTool, askUser, cl
         append(event.compactionEntry);
         unsent = [{ role: 'compactionSummary', summary: event.compactionEntry.summary }];
       }
-      await emit(event);
+      const { decision, reason } = (await emit(event)) ?? {};
+      if (decision !== 'block') continue;
+      await emit({ type: 'agent_end', messages: [], willContinue: true });
+      return prompt({ type: 'before_agent_start', prompt: reason, systemPrompt: [] });
     }
   };
 }
