@@ -49,8 +49,6 @@ export function hostEvent(payload: HookPayload, env: Env): SessionEvent | undefi
       const background = payload.background_tasks?.flatMap(({ id, type }) => (type === 'subagent' ? id : []));
       return { type: 'turn-end', session, background };
     }
-    case 'StopFailure':
-      return { type: 'turn-end', session, outcome: 'failed', error: payload.last_assistant_message };
     case 'PreCompact':
       return { type: 'compacting', session };
     case 'SessionEnd':

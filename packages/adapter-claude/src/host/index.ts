@@ -18,14 +18,14 @@ import { onRender } from './gauge-line.ts';
 import { onProcessStart } from './memory-tools.ts';
 import { onSessionEvent } from './session-hooks.ts';
 import { onToolCall, onToolCheck } from './tool-hooks.ts';
-import { onTurnComplete } from './turns.ts';
+import { onStopFailure, onTurnComplete } from './turns.ts';
 
 export function register(on: On): void {
   on('session.start', onProcessStart);
   on('classic.SessionStart', onSessionEvent);
   on('classic.UserPromptSubmit', onSessionEvent);
   on('classic.Stop', onSessionEvent);
-  on('classic.StopFailure', onSessionEvent);
+  on('classic.StopFailure', onStopFailure);
   on('classic.SubagentStop', onSessionEvent);
   on('classic.PermissionRequest', onSessionEvent);
   on('classic.PreCompact', onSessionEvent);

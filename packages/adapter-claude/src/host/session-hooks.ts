@@ -19,7 +19,7 @@ export async function onSessionEvent($: Api, payload: Input<'classic'>, next: Ne
     current.afterTurn = event.type === 'turn-end' ? effects : undefined;
   }
   // With nobody at the prompt the client exits after the turn, so any waiting is done before that.
-  if (event.type === 'turn-end' && !event.outcome && !event.session.attended) await waitAsTold($);
+  if (event.type === 'turn-end' && !event.session.attended) await waitAsTold($);
   const denial = effectOf(effects, 'deny');
   if (denial)
     return event.type === 'question'

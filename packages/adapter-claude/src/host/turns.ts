@@ -3,6 +3,14 @@ import type { Api, Input, Next, Result } from './api.ts';
 import { contextReport } from './context.ts';
 import { current, dispatch } from './engine.ts';
 
+let lastError: string | undefined;
+
+/** The client does not wait for this hook, so the turn's end is reported from the next. */
+export function onStopFailure(_: Api, payload: Input<'classic'>, next: Next<'classic'>): Result<'classic'> {
+  lastError = payload.last_assistant_message;
+  return next(payload);
+}
+
 /** What was decided as the turn stopped can only begin now that it is over. It fails open. */
 export async function onTurnComplete(
   $: Api,
@@ -12,8 +20,14 @@ export async function onTurnComplete(
   const result = await next(turn);
   const { session } = current;
   if (turn.agentId || !session) return result;
-  if (turn.reason === 'aborted')
-    current.afterTurn = await dispatch($, { type: 'turn-end', session, outcome: 'interrupted' });
+  // Only a turn that the agent ends has a Stop.
+  if (turn.reason === 'aborted' || turn.reason === 'error') {
+    const ending =
+      turn.reason === 'error'
+        ? ({ outcome: 'failed', error: lastError } as const)
+        : ({ outcome: 'interrupted' } as const);
+    current.afterTurn = await dispatch($, { type: 'turn-end', session, ...ending });
+  }
   goOn($).catch((error) => $.ui.log(`The next turn was not started (${error}).`));
   return result;
 }

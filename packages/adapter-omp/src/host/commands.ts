@@ -5,6 +5,10 @@ import type { Conversation } from './conversation.ts';
 import { followSession } from './lifecycle.ts';
 import type { Command } from './runtime.ts';
 
+const POLL_MS = 50;
+/** Longer than omp is idle between two turns. A turn that never began has no end to wait for. */
+const GIVE_UP_MS = 60_000;
+
 /** Runs `/carryon:NAME`. The engine answers most by itself. For the rest, the model is given their instructions. */
 export async function runCommand(
   conversation: Conversation,
@@ -35,13 +39,10 @@ export async function runCommand(
 
 /** With nobody at the prompt, omp exits as soon as a command returns. */
 async function turnsAreOver(conversation: Conversation): Promise<void> {
-  const context = commandContext(conversation);
-  const pause = () => conversation.shared.runtime.transport.sleep(50, new AbortController().signal);
-  for (let tries = 0; tries < 200 && conversation.ownPrompt !== undefined; tries++) await pause();
-  do {
-    await pause();
-    await context.waitForIdle();
-  } while (conversation.isContinuing);
+  const { context, shared } = conversation;
+  conversation.isSettled = false;
+  for (let idleMs = 0; !conversation.isSettled && idleMs < GIVE_UP_MS; idleMs = context.isIdle() ? idleMs + POLL_MS : 0)
+    await shared.runtime.transport.sleep(POLL_MS, new AbortController().signal);
 }
 
 export async function clearAndGoOn(conversation: Conversation, prompt: string): Promise<void> {

@@ -33,6 +33,8 @@ export class Conversation {
   afterTurn: Effect[] | undefined;
   /** The next turn is one that omp starts by itself. */
   isContinuing = false;
+  /** A turn has ended, and none follows by itself. */
+  isSettled = false;
   /** Subagents that were last seen running in the background. */
   background: string[] = [];
   /** Each call that has no result yet: its input as the model gave it, and whether another tool made it. */

@@ -55,6 +55,7 @@ export async function onAgentEnd(
   if (willContinue) return;
   // A turn that was interrupted, or that failed in a tool call, has no `session_stop`.
   conversation.afterTurn ??= await endTurn(conversation, endingOf(messages));
+  conversation.isSettled = true;
   goOn(conversation, conversation.afterTurn);
 }
 
