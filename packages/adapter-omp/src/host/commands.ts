@@ -39,10 +39,10 @@ export async function runCommand(
 
 /** With nobody at the prompt, omp exits as soon as a command returns. */
 async function turnsAreOver(conversation: Conversation): Promise<void> {
-  const { context, shared } = conversation;
+  const { context } = conversation;
   conversation.isSettled = false;
   for (let idleMs = 0; !conversation.isSettled && idleMs < GIVE_UP_MS; idleMs = context.isIdle() ? idleMs + POLL_MS : 0)
-    await shared.runtime.transport.sleep(POLL_MS, new AbortController().signal);
+    await conversation.sleep(POLL_MS);
 }
 
 export async function clearAndGoOn(conversation: Conversation, prompt: string): Promise<void> {

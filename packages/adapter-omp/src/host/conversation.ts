@@ -133,6 +133,10 @@ export class Conversation {
     }
   }
 
+  sleep(ms: number): Promise<void> {
+    return this.#engine.transport.sleep(ms, new AbortController().signal);
+  }
+
   /** Stops the turn without waiting, which would hang. */
   abort(): void {
     Promise.resolve(this.context.abort()).catch(() => {});

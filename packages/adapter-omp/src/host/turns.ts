@@ -35,7 +35,7 @@ export async function onStop(
   // With nobody at the prompt omp exits after the turn, so what waiting is possible is done before that.
   for (let wait = effectOf(effects, 'wait'); wait && !conversation.context.hasUI; wait = effectOf(effects, 'wait')) {
     if (Date.now() + wait.ms > deadline) break;
-    await conversation.shared.runtime.transport.sleep(wait.ms, new AbortController().signal);
+    await conversation.sleep(wait.ms);
     effects = await endTurn(conversation, { outcome: 'waited' });
   }
   conversation.afterTurn = effects;
