@@ -41,8 +41,10 @@ export async function runCommand(
 async function turnsAreOver(conversation: Conversation): Promise<void> {
   const { context } = conversation;
   conversation.isSettled = false;
-  for (let idleMs = 0; !conversation.isSettled && idleMs < GIVE_UP_MS; idleMs = context.isIdle() ? idleMs + POLL_MS : 0)
+  for (let idleMs = 0; !conversation.isSettled && idleMs < GIVE_UP_MS; idleMs += POLL_MS) {
     await conversation.sleep(POLL_MS);
+    if (!context.isIdle() || effectOf(conversation.afterTurn ?? [], 'wait')) idleMs = 0;
+  }
 }
 
 export async function clearAndGoOn(conversation: Conversation, prompt: string): Promise<void> {

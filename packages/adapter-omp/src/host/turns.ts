@@ -6,9 +6,6 @@ import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
 import { reportEnded } from './subagents.ts';
 
-/** omp gives up on a handler after 30 s. */
-const LONGEST_HOLD_MS = 25_000;
-
 function endingOf(messages: Message[]) {
   const last = messages.findLast(({ role }) => role === 'assistant');
   if (last?.stopReason === 'aborted') return { outcome: 'interrupted' } as const;
@@ -30,14 +27,7 @@ export async function onStop(
   conversation: Conversation,
   { messages }: Payload<'session_stop'>,
 ): Result<'session_stop'> {
-  const deadline = Date.now() + LONGEST_HOLD_MS;
-  let effects = await endTurn(conversation, endingOf(messages));
-  // With nobody at the prompt omp exits after the turn, so what waiting is possible is done before that.
-  for (let wait = effectOf(effects, 'wait'); wait && !conversation.context.hasUI; wait = effectOf(effects, 'wait')) {
-    if (Date.now() + wait.ms > deadline) break;
-    await conversation.sleep(wait.ms);
-    effects = await endTurn(conversation, { outcome: 'waited' });
-  }
+  const effects = await endTurn(conversation, endingOf(messages));
   conversation.afterTurn = effects;
   const next = effectOf(effects, 'continue');
   if (!next) return undefined;
@@ -55,14 +45,14 @@ export async function onAgentEnd(
   if (willContinue) return;
   // A turn that was interrupted, or that failed in a tool call, has no `session_stop`.
   conversation.afterTurn ??= await endTurn(conversation, endingOf(messages));
-  conversation.isSettled = true;
   goOn(conversation, conversation.afterTurn);
 }
 
 /** What was decided can only begin once the handlers for the turn's end have returned. */
 function goOn(conversation: Conversation, effects: Effect[]): void {
   const [relay, next, wait] = [effectOf(effects, 'relay'), effectOf(effects, 'continue'), effectOf(effects, 'wait')];
-  if (!relay && !next && !wait) return;
+  conversation.isSettled = !relay && !next && !wait;
+  if (conversation.isSettled) return;
   conversation.context.setTimeout(async () => {
     if (conversation.afterTurn !== effects) return;
     if (relay) return clearAndGoOn(conversation, relay.prompt);
