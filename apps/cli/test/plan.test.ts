@@ -63,6 +63,8 @@ describe.each(['gh', 'glab'])('with a scripted %s', (name) => {
     expect(hook()).toContain('- #12: Move house');
     expect(scratch.carryon(['plan', 'new', '--issue', '13']).stderr).toContain('no such issue');
     expect(scratch.carryon(['plan', 'new', 'Title', '--issue=--web']).status).toBe(2);
+    const elsewhere = scratch.carryon(['plan', 'new', '--issue', 'https://other.example/a/b/issues/12']);
+    expect(elsewhere.stderr).toContain('No remote of this repository is on other.example');
     scratch.write(`../tracker/${name}`, '#!/bin/sh\necho "not signed in" >&2; exit 4');
     expect(JSON.parse(hook())).toEqual({ systemMessage: expect.stringContaining('not signed in') });
   });

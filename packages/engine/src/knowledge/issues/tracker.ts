@@ -3,6 +3,7 @@ import { CarryonError, oneLine } from '@carryon/core';
 import type { Library } from '@carryon/memory/knowledge';
 import * as z from 'zod';
 import type { Services } from '../../services.ts';
+import { readGit } from '../../system/git.ts';
 
 export interface Issue {
   number: number;
@@ -25,6 +26,8 @@ export interface Tracker {
 type Invocation = [args: string[], input?: string];
 
 interface Program {
+  /** Its usual one. */
+  host: string;
   schema: z.ZodType<Issue>;
   list: string[];
   view(issue: string): string[];
@@ -39,6 +42,7 @@ const body = z
 
 const PROGRAMS: Record<'gh' | 'glab', Program> = {
   gh: {
+    host: 'github.com',
     schema: z.object({ number: z.int(), title: z.string(), url: z.string(), body }),
     list: ['list', '--assignee', '@me', '--json', 'number,title,url'],
     view: (issue) => ['view', issue, '--json', 'number,title,url,body'],
@@ -46,6 +50,7 @@ const PROGRAMS: Record<'gh' | 'glab', Program> = {
     setBody: (issue, text) => [['edit', issue, '--body-file', '-'], text],
   },
   glab: {
+    host: 'gitlab.com',
     schema: z
       .object({ iid: z.int(), title: z.string(), web_url: z.string(), description: body })
       .transform(({ iid, title, web_url, description }) => ({ number: iid, title, url: web_url, body: description })),
@@ -77,7 +82,7 @@ export function trackerOf({ config }: Services, { options }: Library, timeout = 
     );
   const program = PROGRAMS[name];
   const failed = (cause: string, remedy = `Check \`${name} auth status\`.`) =>
-    new CarryonError('tracker-failed', `\`${name}\` ${oneLine(options.mask(cause, true), 300)}.`, remedy);
+    new CarryonError('tracker-failed', `\`${name}\` ${oneLine(options.mask(cause, true), 300).replace(/\.$/, '')}.`, remedy);
 
   const run = (args: string[], input?: string) =>
     new Promise<string>((resolve, reject) => {
@@ -100,11 +105,20 @@ export function trackerOf({ config }: Services, { options }: Library, timeout = 
     }
   };
   const masked = (issue: Issue) => ({ ...issue, title: options.mask(issue.title, true) });
+  /** These programs give a token in the environment to whatever host a URL names. */
+  const checked = async (issue: string) => {
+    const reference = issueReference(issue);
+    const host = URL.canParse(reference) ? new URL(reference).hostname : undefined;
+    if (!host || host === program.host) return reference;
+    const remotes = (await readGit(options.worktree, 'remote', '-v')) ?? '';
+    if (remotes.match(/(?<=[\t@]|\/\/)[\w.-]+(?=[:/])/g)?.includes(host)) return reference;
+    throw new CarryonError('usage', `No remote of this repository is on ${host}.`, 'Link the issue by its number.');
+  };
 
   return {
     assigned: async () => (await read(z.array(program.schema), program.list)).map(masked),
-    view: async (issue) => masked(await read(program.schema, program.view(issueReference(issue)))),
-    comment: async (issue, text) => void (await run(...program.comment(issueReference(issue), text))),
-    setBody: async (issue, text) => void (await run(...program.setBody(issueReference(issue), text))),
+    view: async (issue) => masked(await read(program.schema, program.view(await checked(issue)))),
+    comment: async (issue, text) => void (await run(...program.comment(await checked(issue), text))),
+    setBody: async (issue, text) => void (await run(...program.setBody(await checked(issue), text))),
   };
 }
