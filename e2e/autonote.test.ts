@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { CLAUDE, Claude } from './rig/claude.ts';
-import { Omp } from './rig/omp.ts';
 import { bash, leaks, seen } from './rig/steps.ts';
 import { until } from './rig/terminal.ts';
 
@@ -85,12 +84,4 @@ it.each(['mod', 'hooks'])('outlives a client that exits, unless switched off in 
   claude.model.script([json({ kind: 'none' })], 'side');
   await claude.exit(noted);
   expect(await outcome(claude)).toBe('none');
-});
-
-it("asks omp's own CLI about an omp session", async () => {
-  const omp = await Omp.create();
-  turnOn(omp);
-  omp.model.script([json({ kind: 'note' }), draft('Worker leases', 'Workers die when their lease ends.')], 'side');
-  await omp.headless('Why do workers die?');
-  expect([await outcome(omp), omp.sessionFiles().length]).toEqual(['written', 1]);
 });

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { Claude, injections } from './rig/claude.ts';
-import { Omp } from './rig/omp.ts';
 import { bash, call, leaks, seen } from './rig/steps.ts';
 
 const PREFIXES = { mod: 'mcp__carryon__', hooks: 'mcp__plugin_carryon_carryon__' };
@@ -96,11 +95,4 @@ it('lets a subagent record', async () => {
     call('Agent', { description: 'Record', prompt: 'Record this lesson', subagent_type: 'general-purpose' }),
   ]);
   expect(claude.json(['note', 'list']).entries).toMatchObject([{ id: `personal:${ID}`, tags: ['database'] }]);
-});
-
-it('records in omp, and offers that to the next session', async () => {
-  const omp = await Omp.create();
-  await omp.headless('Keep what we learned', [call('carryon_record', PITFALL)]);
-  const [offered, fetched] = await omp.headless('Run the migration', [call('carryon_show', { id: `personal:${ID}` })]);
-  expect([offered.text, fetched.text]).toEqual([expect.stringContaining(ID), expect.stringContaining(PITFALL.why)]);
 });

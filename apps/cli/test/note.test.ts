@@ -130,3 +130,15 @@ it('reports cited files that have changed or gone, but not those that were only 
   scratch.git('clone', '.', '../clone');
   expect(findings(join(scratch.root, 'clone'))).toEqual([1, expect.stringContaining('last updated')]);
 });
+
+it('forgets a text in what is personal, and names the files in which it stays', () => {
+  const scratch = new Scratch();
+  const { path: named } = write(scratch, 'Globex pays late');
+  const { path: shared } = write(scratch, 'Billing', '--scope', 'team', '--ref', 'https://globex.example');
+  scratch.json(['plan', 'new', 'Move', '--step', 'Call GLOBEX']);
+  scratch.json(['plan', 'update', '--reasoning', 'Globex asked']);
+  expect(scratch.json(['forget', '--text', 'Globex', '--yes']).left).toEqual([named, shared]);
+  expect(['Globex', 'GLOBEX'].flatMap((text) => filesHolding(scratch.carryonHome, text))).toEqual([]);
+  expect(titles(scratch)).toEqual(['[forgotten] pays late', 'Billing']);
+  expect(scratch.carryon(['note', 'show', 'Billing']).stdout).toContain('https://[forgotten].example');
+});

@@ -47,7 +47,10 @@ describe("a session's start", () => {
       const world = await World.create({ knowledge: { style } });
       for (const name of ['a', 'b', 'c'])
         teamNote(world, name, 'title: Retries need jitter\ntags: [webhooks, retries]');
-      const { baton } = await world.launch();
+      const harness = await world.launch();
+      const { baton } = harness;
+      const told = await harness.send({ type: 'command', name: 'record', args: '' });
+      expect(told?.includes('Write tersely') ?? false).toBe(style === 'terse');
       expect(baton).toContain('team:notes/c: Retries need jitter');
       sizes.push(byteLength(baton));
     }
@@ -64,7 +67,12 @@ describe("a session's start", () => {
 describe('the record tool', () => {
   it('shows an entry that may cover a lesson before it makes another', async () => {
     const world = await World.create();
-    const lesson = { what: 'Webhook retries need jitter.', why: 'They arrive in waves.', tags: ['Webhooks'] };
+    const lesson = {
+      what: 'Webhook retries need jitter.',
+      why: 'They arrive in waves.',
+      tags: ['Webhooks'],
+      ref: [world.write('src/retry.ts', '')],
+    };
     const id = 'personal:notes/webhook-retries-need-jitter';
     expect((await call(world, 'record', lesson)).text).toContain(`Recorded ${id}.`);
     const more = { what: 'Cap the jitter of webhook retries at a minute.', tags: ['webhook'] };
@@ -74,7 +82,7 @@ describe('the record tool', () => {
 
     expect((await call(world, 'search', { query: 'waves' })).text).toContain(`- ${id} (note, active`);
     expect((await call(world, 'show', { id })).text).toMatch(
-      /tags: webhooks\nsession: agent[\s\S]*waves[\s\S]*a minute/,
+      /tags: webhooks\nref: src\/retry.ts\nsession: agent[\s\S]*waves[\s\S]*a minute/,
     );
   });
 

@@ -137,6 +137,17 @@ describe('writing', () => {
     ]);
   });
 
+  it('shares the descriptions of tags, and no entry that holds a secret', async () => {
+    const { library, put } = open();
+    put('TAGS.md', '- `jobs`: Background work', 'personal');
+    put('notes/plain.md', page('tags: jobs'), 'personal');
+    const path = put('notes/secret.md', 'Use hunter1', 'personal');
+    await shareEntry(library, findEntry(library, 'plain'));
+    await expect(shareEntry(library, findEntry(library, 'secret'))).rejects.toThrow('holds a secret');
+    expect(library.entries.team.read('TAGS.md')).toContain('- `jobs`: Background work');
+    expect(readFileSync(path, 'utf8')).toBe('Use hunter1');
+  });
+
   it('changes nothing in a plan unless every step that is named exists', async () => {
     const { library } = open();
     const plan = await createPlan(library, 'personal', { title: 'Move', revisions: ['- [ ] Pack\n- [ ] Unpack'] });

@@ -4,7 +4,7 @@ import { findSession, forgetBaton, type Services, withServers } from '@carryon/e
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { agreed } from '../ask.ts';
-import { count, report } from '../output.ts';
+import { count, remark, report } from '../output.ts';
 import { withSending } from '../services.ts';
 
 interface Flags {
@@ -71,9 +71,18 @@ async function forgetProject(services: Services, folder: string, flags: Flags): 
   return remove(what, { sessions }, flags, () => archive.forgetProject(project));
 }
 
-async function forgetText({ archive }: Services, text: string, flags: Flags): Promise<Outcome> {
-  const items = await archive.forgetText(text, { dryRun: true });
-  return remove(`that text in ${count(items, 'item')}`, { items }, flags, () => archive.forgetText(text));
+async function forgetText(services: Services, text: string, flags: Flags): Promise<Outcome> {
+  const { archive, places } = services;
+  const { forgetInKnowledge } = await import('@carryon/engine/knowledge');
+  const here = await places.of(process.cwd());
+  const events = await archive.forgetText(text, { dryRun: true });
+  const { changed, left } = await forgetInKnowledge(services, here, text, true);
+  for (const path of left) remark(`It stays in the text or the name of ${path}, which is yours to change.`);
+  const items = events + changed.length;
+  return remove(`that text in ${count(items, 'item')}`, { items, left }, flags, async () => {
+    await archive.forgetText(text);
+    await forgetInKnowledge(services, here, text, false);
+  });
 }
 
 async function startFresh(services: Services): Promise<Outcome> {

@@ -32,8 +32,8 @@ export async function openForWriting(services: Services, place: Place): Promise<
   return openLibrary(services, place, author || undefined);
 }
 
-/** One library for each project that has entries or plans of its own, and is not excluded. `here` comes first. */
-export async function allLibraries(services: Services, here: Place): Promise<Library[]> {
+/** One library for each project that has entries or plans of its own. `here` comes first. */
+export async function allLibraries(services: Services, here: Place, { withExcluded = false } = {}): Promise<Library[]> {
   const { archive, shields } = services;
   const folder = projectsDir(shields.home);
   const personal = existsSync(folder) ? readdirSync(folder) : [];
@@ -45,7 +45,7 @@ export async function allLibraries(services: Services, here: Place): Promise<Lib
   for (const place of [here, ...known, ...personal.map((project) => ({ project, worktree: '' }))]) {
     if (seen.has(place.project)) continue;
     seen.add(place.project);
-    if (!(await archive.excludes(place))) libraries.push(await openLibrary(services, place));
+    if (withExcluded || !(await archive.excludes(place))) libraries.push(await openLibrary(services, place));
   }
   return libraries;
 }

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { CarryonError, type Place, quoted } from '@carryon/core';
 import {
   appendLesson,
@@ -12,6 +14,7 @@ import {
 } from '@carryon/memory/knowledge';
 import type { ToolInput } from '../memory/tool-list.ts';
 import type { Services } from '../services.ts';
+import { worktreePath } from '../snapshot/worktree.ts';
 import { openForWriting } from './library.ts';
 
 export interface RecordRequest extends Lesson {
@@ -23,6 +26,12 @@ export interface RecordRequest extends Lesson {
 }
 
 export type Recorded = ({ outcome: 'created' | 'updated' } & Saved) | { outcome: 'similar'; similar: EntryHit[] };
+
+/** A file is cited from the worktree's root, so that the citation holds in every clone. Anything else stays as typed. */
+export function citation({ options }: Library, cwd: string, typed: string): string {
+  const path = resolve(cwd, typed);
+  return (existsSync(path) && worktreePath(options.worktree, path)) || typed;
+}
 
 /** Records a lesson, unless an entry may already cover it: then nothing is written, and the caller must choose. */
 export async function record(library: Library, request: RecordRequest): Promise<Recorded> {
@@ -53,7 +62,7 @@ export function describeRecorded(recorded: Recorded, how: { update: string; new:
 export async function recordAsAgent(
   services: Services,
   input: ToolInput<'record'>,
-  { place, sessionId }: { place: Place; sessionId?: string },
+  { cwd, place, sessionId }: { cwd: string; place: Place; sessionId?: string },
 ): Promise<string> {
   const library = await openForWriting(services, place);
   const target = input.update === undefined ? undefined : findEntry(library, input.update);
@@ -64,7 +73,9 @@ export async function recordAsAgent(
       'Use `carryon note record --update ID --what TEXT` in the shell, or pass `new` for a personal entry.',
     );
   }
-  const recorded = await record(library, { ...input, session: sessionId ?? (await parentSession(services, place)) });
+  const session = sessionId ?? (await parentSession(services, place));
+  const ref = input.ref?.map((path) => citation(library, cwd, path));
+  const recorded = await record(library, { ...input, ref, session });
   return quoted(describeRecorded(recorded, { update: '`update`: ID', new: '`new`: true' }));
 }
 

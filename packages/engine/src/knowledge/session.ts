@@ -44,7 +44,16 @@ export async function askToRecord(services: Services, { session: { id, attended 
 
   const { changedSince, openLibrary } = await loadKnowledge();
   if (changedSince(await openLibrary(services, session), new Date(session.startedAt))) return [];
-  const text = asInjection(WORDING[style].ask);
-  await recordRecall(services, { to: id, occasion: 'notice', ids: [] }, text);
-  return [{ type: 'inject', text } satisfies Effect];
+  return tell(services, id, WORDING[style].ask);
+}
+
+/** `/carryon:record` is a skill, which cannot know the user's style. */
+export async function styleForRecord(services: Services, { session }: HostEventOf<'command'>): Promise<Effect[]> {
+  return services.config.knowledge.style === 'terse' ? tell(services, session.id, WORDING.terse.writing) : [];
+}
+
+async function tell(services: Services, to: string, words: string): Promise<Effect[]> {
+  const text = asInjection(words);
+  await recordRecall(services, { to, occasion: 'notice', ids: [] }, text);
+  return [{ type: 'inject', text }];
 }

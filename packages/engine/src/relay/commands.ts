@@ -1,5 +1,6 @@
 import { CarryonError, type Effect, type HostEventOf } from '@carryon/core';
 import { switchAutonote } from '../knowledge/autonote/session.ts';
+import { styleForRecord } from '../knowledge/session.ts';
 import type { Services } from '../services.ts';
 import { writeHandoff } from './handoffs.ts';
 import { findReplayable } from './replayable.ts';
@@ -8,6 +9,7 @@ type Command = (services: Services, event: HostEventOf<'command'>) => Promise<Ef
 
 const COMMANDS: Record<string, Command> = {
   autonote: switchAutonote,
+  record: styleForRecord,
 
   async handoff(services, { session }) {
     await writeHandoff(services, session.id, 'request');

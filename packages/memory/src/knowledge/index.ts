@@ -44,6 +44,7 @@ export { exclusively } from './files/lock.ts';
 export { joinSections, proseLines, sectionsOf, withEndingsOf } from './files/markdown.ts';
 export { editPage, type Page, parsePage, refuseConflict, splitPage } from './files/page.ts';
 export { Shelf } from './files/shelf.ts';
+export { type Forgotten, forgetInLibrary } from './forget.ts';
 export type { ImportedEntry, ImportedPlan, ImportedSession, ImportItem, Origin } from './import-item.ts';
 export { Library, type LibraryOptions, type PlanScope, SCOPES, type Scope } from './library.ts';
 export { type LeadingOptions, leadingEntries } from './lookup/leading.ts';

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
-import { describeRecorded, type RecordRequest, record } from '@carryon/engine/knowledge';
+import { citation, describeRecorded, type RecordRequest, record } from '@carryon/engine/knowledge';
 import {
   addEntry,
   draftEntry,
@@ -51,10 +49,6 @@ function reportSaved({ entry, remarks }: Saved, json: boolean | undefined, done:
   report(json, { entry, remarks }, () => `${done} ${entry.id}, in ${entry.path}.${commit}`);
 }
 
-/** Citations are kept from the worktree's root, wherever the command was run. */
-const citation = ({ options }: Library, typed: string) =>
-  existsSync(typed) ? relative(options.worktree, resolve(typed)).split(sep).join('/') || '.' : typed;
-
 /** Masked first: a secret that had been made into a tag would no longer be recognised. */
 const tagsIn = ({ options }: Library, typed: string[] = []) =>
   typed.flatMap((text) => tagsOf(`${options.mask(text, false)},`));
@@ -63,8 +57,12 @@ const tagsIn = ({ options }: Library, typed: string[] = []) =>
 function fieldsFor(library: Library, flags: Content, entry: Pick<Entry, 'scope' | 'tags' | 'see' | 'ref'>) {
   const { title, status, tag, see, ref, pin } = flags;
   const joined = (present: string[] = [], added: string[]) => [...new Set([...present, ...added])];
-  const links = see?.map((id) => linkTo(findEntry(library, id), entry));
-  const cited = ref?.map((path) => citation(library, path));
+  const links = see?.map((id) => {
+    const other = findEntry(library, id);
+    if (entry.scope !== 'team' || other.scope === 'team') return linkTo(other, entry);
+    throw usageError(`The team does not have ${other.id}.`, 'Use `carryon note share` on it first.');
+  });
+  const cited = ref?.map((path) => citation(library, process.cwd(), path));
   return {
     ...(title && { title }),
     ...(status && { status }),
@@ -113,6 +111,8 @@ export function editEntry(id: string, { json, ...flags }: Content & { untag?: st
     if (Object.keys(flags).length === 0) return reportSaved(await inEditor(library, before, replace), json, 'Saved');
 
     const given = await givenText(flags);
+    if ([given, flags.title].some((text) => text?.trim() === ''))
+      throw usageError('The new title or text is empty.', 'To remove an entry, delete its file.');
     const isWhole = given !== undefined && splitPage(given).matter !== undefined;
     const entry = isWhole ? (await replace(given)).entry : findEntry(library, id);
     const unwanted = tagsIn(library, flags.untag);
@@ -150,7 +150,7 @@ export function recordLesson({ tag, ref, json, ...lesson }: RecordRequest & Pick
     const recorded = await record(library, {
       ...lesson,
       tags: tagsIn(library, tag),
-      ref: ref?.map((path) => citation(library, path)),
+      ref: ref?.map((path) => citation(library, process.cwd(), path)),
       session: currentSession(),
     });
     report(json, recorded, () => describeRecorded(recorded, { update: '--update ID', new: '--new' }));

@@ -48,7 +48,9 @@ export class PageImport {
 
   async addPlan({ source, plan, reasoning }: ImportedPlan): Promise<void> {
     const { id } = await createPlan(this.library, this.scope, { ...inert(plan), source: this.#sourceOf(source) });
-    for (const { at, text } of inert(reasoning)) logPlan(this.library, id, 'reasoning', text, new Date(at));
+    await this.library.writing(() => {
+      for (const { at, text } of inert(reasoning)) logPlan(this.library, id, 'reasoning', text, new Date(at));
+    });
   }
 
   /** Points the new entries' links at the names that their targets were given. It leaves their dates alone. */

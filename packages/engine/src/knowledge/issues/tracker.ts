@@ -82,7 +82,11 @@ export function trackerOf({ config }: Services, { options }: Library, timeout = 
     );
   const program = PROGRAMS[name];
   const failed = (cause: string, remedy = `Check \`${name} auth status\`.`) =>
-    new CarryonError('tracker-failed', `\`${name}\` ${oneLine(options.mask(cause, true), 300).replace(/\.$/, '')}.`, remedy);
+    new CarryonError(
+      'tracker-failed',
+      `\`${name}\` ${oneLine(options.mask(cause, true), 300).replace(/\.$/, '')}.`,
+      remedy,
+    );
 
   const run = (args: string[], input?: string) =>
     new Promise<string>((resolve, reject) => {

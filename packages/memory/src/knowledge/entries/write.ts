@@ -40,9 +40,9 @@ export function draftEntry(library: Library, { title, kind, body, more, tags = [
   return writePage({ fields: { ...own, ...Object.fromEntries(others) }, body: body ?? template.body });
 }
 
-/** Saves `text` as a new entry. Its file is named after its title, unless `name` proposes one. */
-export function addEntry(library: Library, scope: Scope, text: string, name?: string): Promise<Saved> {
-  return library.writing(() => save(library, library.entries[scope], text, { name }));
+/** Saves `text` as a new entry. Its file is named after its title. */
+export function addEntry(library: Library, scope: Scope, text: string): Promise<Saved> {
+  return library.writing(() => save(library, library.entries[scope], text, {}));
 }
 
 /** Replaces an entry's text, unless it has changed since `before` was read. */
@@ -75,7 +75,16 @@ function revise(library: Library, entry: Entry, change: Parameters<typeof revise
 const dated = (library: Library, text: string, path: string) =>
   editPage(text, path, { fields: { updated: library.today() } });
 
-function save(library: Library, shelf: Shelf, given: string, to: { file?: string; before?: string; name?: string }) {
+interface Target {
+  /** With what it holds now. With none, a file is named after `name`, or else the title. */
+  file?: string;
+  before?: string;
+  name?: string;
+  /** For the tags that have to be registered. */
+  described?: Map<string, string>;
+}
+
+function save(library: Library, shelf: Shelf, given: string, to: Target): Saved {
   const path = to.file ? shelf.pathOf(to.file) : 'The new entry';
   const text = withMaskedFields(given, path, shelf.mask);
   const { entry } = interpret(maskedPage(text, path, shelf.mask), to.file ?? 'untitled.md', library.now());
@@ -86,7 +95,10 @@ function save(library: Library, shelf: Shelf, given: string, to: { file?: string
   shelf.write(file, tags.join() === entry.tags.join() ? text : editPage(text, path, { fields: { tags } }), to.before);
   const fresh = tags.filter((tag) => !registered.has(tag));
   if (fresh.length > 0)
-    shelf.update(REGISTRY, (present) => fresh.reduce((all, tag) => withTag(all, tag), present) ?? '');
+    shelf.update(
+      REGISTRY,
+      (present) => fresh.reduce((all, tag) => withTag(all, tag, to.described?.get(tag)), present) ?? '',
+    );
   if (shelf.mask(given) !== given && shelf.mask(to.before ?? '') === (to.before ?? ''))
     remarks.push('Secrets and private passages in it were masked.');
   return { entry: readEntry(shelf, file), remarks };
@@ -141,8 +153,17 @@ export function shareEntry(library: Library, entry: Entry): Promise<Saved> {
     const { entries } = listEntries(library);
     const follow = linksAmong(entries);
     const name = posix.basename(entry.name).replace(entry.kind === 'adr' ? /^\d+-/ : /^$/, '');
-    const text = editPage(shelf.read(file), entry.path, { fields: { kind: entry.kind, title: entry.title } });
-    const shared = save(library, library.entries.team, text, { name });
+    const own = shelf.read(file);
+    // The team's copy would be masked, and the only other is about to go.
+    if (shelf.mask(own) !== own)
+      throw new CarryonError(
+        'write-refused',
+        `${entry.path} holds a secret or a private passage.`,
+        'Take that out first.',
+      );
+    const described = registeredTags(library);
+    const text = editPage(own, entry.path, { fields: { kind: entry.kind, title: entry.title } });
+    const shared = save(library, library.entries.team, text, { name, described });
     shelf.remove(file);
 
     for (const other of entries.filter(({ id, scope }) => scope !== 'team' && id !== entry.id)) {

@@ -1,8 +1,11 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
 
-/** A private file of JSON lines that only grows. Processes may append at once, and a torn line costs only itself. */
+const encoded = <Line>(line: Line) => `\n${JSON.stringify({ version: 1, ...line })}`;
+
+/** A private file of JSON lines that grows. Processes may append at once, and a torn line costs only itself. */
 export class Journal<Line> {
   constructor(
     readonly path: string,
@@ -11,7 +14,12 @@ export class Journal<Line> {
 
   add(line: Line): void {
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    appendFileSync(this.path, `\n${JSON.stringify({ version: 1, ...line })}`, { mode: 0o600 });
+    appendFileSync(this.path, encoded(line), { mode: 0o600 });
+  }
+
+  /** Only under a lock that all who add to it hold. */
+  replace(lines: Line[]): void {
+    writeFileAtomic.sync(this.path, lines.map(encoded).join(''), { mode: 0o600 });
   }
 
   /** The oldest first. */

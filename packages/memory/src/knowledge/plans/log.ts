@@ -16,9 +16,9 @@ const Line = z.object({
 });
 type Line = z.infer<typeof Line>;
 
-const journalOf = ({ options }: Library) => new Journal(join(options.projectDir, 'plan-log.jsonl'), Line);
+export const journalOf = ({ options }: Library) => new Journal(join(options.projectDir, 'plan-log.jsonl'), Line);
 
-/** Adds to a plan's log, which is outside the checkout also for the team's plans. */
+/** Adds to a plan's log, which is outside the checkout also for the team's plans. Hold the lock. */
 export function logPlan(library: Library, plan: string, type: Line['type'], text?: string, at = library.now()): void {
   const { worktree, mask } = library.options;
   journalOf(library).add({ type, at: at.toISOString(), plan, worktree, text: text && mask(text, false) });

@@ -1,0 +1,42 @@
+import { textTombstone, withoutForgotten } from '../privacy/forgotten-text.ts';
+import { withMaskedFields } from './files/page.ts';
+import { readEach } from './files/shelf.ts';
+import type { Library } from './library.ts';
+import { journalOf } from './plans/log.ts';
+
+export interface Forgotten {
+  /** The files that held the text, and hold it no longer. */
+  changed: string[];
+  /** Those that still do: they are in the checkout, cannot be read, or have it in their names. */
+  left: string[];
+}
+
+/** Replaces a text, in any letter case, in all of a library that is outside the checkout. */
+export function forgetInLibrary(library: Library, text: string, { dryRun = false } = {}): Promise<Forgotten> {
+  const tombstones = [textTombstone(text)];
+  const forget = (each: string) => withoutForgotten(each, tombstones);
+  const holds = (each: string) => forget(each) !== each;
+  return library.writing(() => {
+    const [changed, left] = [new Set<string>(), new Set<string>()];
+    for (const shelf of [...library.shelves, library.versions]) {
+      readEach(shelf.files(), (file) => {
+        const [path, before] = [shelf.pathOf(file), shelf.read(file)];
+        if (holds(before)) left.add(path);
+        if (holds(before) && !shelf.shared) {
+          const after = forget(withMaskedFields(before, path, forget));
+          if (!dryRun) shelf.write(file, after, before);
+          changed.add(path);
+          left.delete(path);
+        }
+        if (holds(file.replaceAll('-', ' '))) left.add(path);
+      });
+    }
+    const journal = journalOf(library);
+    const lines = journal.lines();
+    if (lines.some((line) => holds(line.text ?? ''))) {
+      if (!dryRun) journal.replace(lines.map((line) => ({ ...line, text: line.text && forget(line.text) })));
+      changed.add(journal.path);
+    }
+    return { changed: [...changed], left: [...left] };
+  });
+}
