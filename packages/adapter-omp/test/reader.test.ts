@@ -193,12 +193,16 @@ describe('a file that changes', () => {
     ['shrank', 'x'],
     ['grew', 'x'.repeat(9000)],
   ])('is read again, with the same ids, if it was rewritten and %s', async (_, replacement) => {
-    const session = new OmpSession().user('First').tool('bash', { command: 'make' }, 'log '.repeat(1000));
+    const session = new OmpSession()
+      .add('hologram')
+      .user('First')
+      .tool('bash', { command: 'make' }, 'log '.repeat(1000));
     const path = saved(session);
     const before = await readFile(path);
     session.entries.at(-1).message.content = [text(replacement)];
     const after = await readFile(session.user('Second').save(path), before.cursor);
     expect(after.events.filter(({ id }) => !ids(before.events).includes(id))).toMatchObject([{ text: 'Second' }]);
+    expect([before.skipped.unknown, after.skipped.unknown]).toEqual([1, 0]);
   });
 
   it('leaves a half-written line for the next read', async () => {

@@ -67,6 +67,7 @@ class Reading {
     let tree = isResumed ? new Tree(structuredClone(cursor.position)) : await this.#treeUpTo(0);
     let isWhole = !isResumed;
     const alreadyRead = (!isResumed && cursor?.readWithoutIds) || '';
+    const alreadyCounted = (!isResumed && cursor?.position.at) || '';
     this.#offset = this.#chunkStart = isResumed ? cursor.offset : 0;
 
     for await (const lines of readLines(file, this.#offset, (await file.stat()).size)) {
@@ -80,9 +81,9 @@ class Reading {
         // The cursor holds only the leaf, so going back to an earlier entry costs one pass over the file.
         if (!isWhole && !tree.canPlace(entry)) [tree, isWhole] = [await this.#treeUpTo(this.#offset), true];
         if (tree.changesSession(entry) && this.#events.length > 0) yield await this.#finishChunk(tree);
-        if (!isKnown(entry)) this.#skipped.unknown++;
         const events = tree.add(entry, text);
         const { at } = tree.position;
+        if (!isKnown(entry) && at > alreadyCounted) this.#skipped.unknown++;
         if (!entry.id && events.length > 0 && at > (this.#readWithoutIds ?? '')) this.#readWithoutIds = at;
         if (!entry.id || at > alreadyRead)
           for (const event of events) this.#events.push(await withSpilledOutput(event, this.path));
