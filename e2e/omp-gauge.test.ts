@@ -42,6 +42,13 @@ describe.each([
   });
 });
 
+it("takes the project's threshold over the user's", async () => {
+  const omp = await Omp.create({ config: { compaction: { thresholdTokens: 150_000 } } });
+  omp.write('.omp/config.yml', 'compaction:\n  thresholdTokens: 80000\n');
+  const requests = await omp.headless(TASK, [shell('true', { contextTokens: leaving(25, 80_000) })]);
+  expect(nudgesIn(requests.at(-1))).toEqual([expect.stringContaining('25%')]);
+});
+
 it('carries a task through three contexts with no keystroke', async () => {
   const omp = await Omp.create();
   omp.carryon(['config', 'set', 'gauge.autonomous', 'true']);

@@ -4,13 +4,14 @@ import type { Action, Outcome } from '@carryon/core/client';
 export type Resolve = (path: string) => string;
 
 const SCHEME = /^([a-z][\w+.-]*):\/\/(.*)/is;
+const FILE_SCHEMES = ['local', 'conflict', 'vault'];
 /** What may follow a path that is read: `:50-200`, `:raw`, `:10+5,40-60:raw`. */
 const SELECTOR = /(?::(?:raw|conflicts|img|-?L?\d[\dL,.+-]*)){1,2}$/i;
-/** How each edit mode that takes one text names its files: hashline, its older form, apply_patch and sloppy. */
+/** How each edit mode that takes one text names its files: hashline, its older form, apply_patch and sloppy's two. */
 const FILE_HEADERS = [
   /^\[["']?(.+?)["']?#[\da-f]{4}\]\r?$/gim,
   /^¶+(.+?)(?:#[\da-f]{4})?\r?$/gim,
-  /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$/gm,
+  /^\*\*\* (?:(?:Add|Update|Delete|Edit) File|Move to): (.+?)\r?$/gm,
   /^<SM:EDIT path="(.+?)"/gm,
 ];
 
@@ -35,8 +36,10 @@ export function actionOf(tool: string, input: unknown, resolve: Resolve): Action
       if (scheme === 'skill') return { type: 'skill', name: address.replace(/[/:].*/, '') };
       return path && !scheme ? { type: 'read', paths: [resolve(path.replace(SELECTOR, ''))] } : undefined;
     case 'write':
-      if (scheme === 'ssh') return { type: 'code' };
-      return scheme === 'xd' ? actionOf(address, deviceInput(input), resolve) : editAction([path], resolve);
+      if (scheme === 'xd') return actionOf(address, deviceInput(input), resolve);
+      if (scheme === 'agent') return undefined;
+      // Other addresses lead to another machine, or to a running program.
+      return !scheme || FILE_SCHEMES.includes(scheme) ? editAction([path], resolve) : { type: 'code' };
     case 'edit':
     case 'apply_patch':
       return editAction(editedPaths(input), resolve);

@@ -55,6 +55,7 @@ describe('messages', () => {
     ['hashline', { input: '[a.ts#A211]\nPUT 1.=1:\n+x\n[src/b c.ts#00FF]\nPUT 2.=2:\n+y\n' }, ['a.ts', 'src/b c.ts']],
     ['replace', { path: '../lib/a.ts', old_string: 'a', new_string: 'b' }, ['../lib/a.ts']],
     ['apply_patch', { input: '*** Begin Patch\n*** Update File: a.ts\n*** Add File: b.ts\n' }, ['a.ts', 'b.ts']],
+    ['sloppy', { input: '*** Edit File: a.ts\n*** Find\na\n*** Replace\nb\n' }, ['a.ts']],
     ["omp's own files", { path: 'local://notes.md' }, []],
   ])('name the files of an edit: %s', async (_, input, names) => {
     const state = await stateOf(new OmpSession().tool('edit', input));

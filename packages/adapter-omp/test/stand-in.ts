@@ -93,7 +93,7 @@ export async function attachToOmp({ engine, toModel, toUser, toTool, askUser, cl
   };
   await createExtension(runtime)({
     pi: {
-      settings: { getGroup: () => ({}), getShellConfig: () => ({ env: {} }) },
+      settings: { getGlobalSettings: () => ({}), getProjectSettings: () => ({}), getShellConfig: () => ({ env: {} }) },
       ExtensionToolWrapper: Tool,
       AgentRegistry: { global: () => ({ list: () => [{ session: agent }] }) },
     },

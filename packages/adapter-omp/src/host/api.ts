@@ -134,7 +134,9 @@ export interface AgentSession {
 /** What omp's package exports. A version may lack what is optional here. */
 export interface Sdk {
   settings: {
-    getGroup(name: 'compaction'): CompactionSettings;
+    /** As the user wrote them. Unlike the methods that give a setting's value in force, these last across versions. */
+    getGlobalSettings(): { compaction?: CompactionSettings };
+    getProjectSettings(): { compaction?: CompactionSettings };
     /** The same object each time, from which omp starts every shell. */
     getShellConfig(): { env: Record<string, string | undefined> };
   };

@@ -6,9 +6,9 @@ const USUAL_RESERVE = 16_384;
 const RESERVED_SHARE = 0.15;
 
 /** Where omp compacts, by its own settings. */
-export function compactionThreshold(window: number, settings: CompactionSettings): number {
-  const { enabled = true, thresholdTokens = 0, thresholdPercent = 0, reserveTokens } = settings;
-  if (!enabled) return window;
+function compactionThreshold(window: number, settings: CompactionSettings): number {
+  const { enabled, thresholdTokens = 0, thresholdPercent = 0, reserveTokens } = settings;
+  if (enabled === false) return window;
   if (thresholdTokens > 0) return Math.min(thresholdTokens, window - 1);
   if (thresholdPercent > 0) return Math.floor((window * Math.min(thresholdPercent, 99)) / 100);
   const share = Math.floor(window * RESERVED_SHARE);
@@ -23,8 +23,9 @@ export function contextReport({ api, context, parent }: Conversation): ContextRe
     const usage = parent ? undefined : context.getContextUsage();
     if (!usage?.contextWindow) return undefined;
     const { tokens, contextWindow: window } = usage;
-    const threshold = compactionThreshold(window, api.pi.settings.getGroup('compaction'));
-    return { tokens, window, threshold, model: context.model?.id };
+    const { settings } = api.pi;
+    const chosen = { ...settings.getGlobalSettings().compaction, ...settings.getProjectSettings().compaction };
+    return { tokens, window, threshold: compactionThreshold(window, chosen), model: context.model?.id };
   } catch {
     return undefined;
   }

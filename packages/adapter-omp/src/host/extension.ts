@@ -2,10 +2,8 @@ import type { Api, Context, Events, Payload, Result } from './api.ts';
 import { runCommand } from './commands.ts';
 import { onCompacting, onContext, onLeavingBranch, onRequest } from './content.ts';
 import { Conversation, Shared } from './conversation.ts';
-
 import { isDisabled } from './environment.ts';
 import { followSession, onCompacted, onShaken, onShutdown, watchForClear } from './lifecycle.ts';
-
 import { offerTools } from './own-tools.ts';
 import { onInput, onPrompt } from './prompts.ts';
 import type { Runtime } from './runtime.ts';
