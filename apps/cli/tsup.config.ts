@@ -19,6 +19,7 @@ export default defineConfig({
   },
   async onSuccess() {
     cpSync('../../packages/adapter-claude/plugin', 'dist/plugins/claude', { recursive: true });
+    cpSync('../viewer/dist', 'dist/viewer', { recursive: true });
     cpSync('../../packages/adapter-omp/dist/plugin', 'dist/plugins/omp', { recursive: true });
   },
 });

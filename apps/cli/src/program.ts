@@ -31,6 +31,7 @@ import { statusline } from './commands/statusline.ts';
 import { team } from './commands/team/index.ts';
 import { digest, timeline } from './commands/timeline.ts';
 import { exportCommand, importCommand } from './commands/transfer.ts';
+import { ui } from './commands/ui.ts';
 import { remark } from './output.ts';
 
 const COMMANDS = [
@@ -46,6 +47,7 @@ const COMMANDS = [
   timeline,
   digest,
   stats,
+  ui,
   handoff,
   replay,
   note,

@@ -39,6 +39,7 @@ export type { Team } from './server/team.ts';
 export { createServices, type ServiceOptions, type Services } from './services.ts';
 export { type Allowances, updateAllowances } from './shield/allowances.ts';
 export { type AuditedSecret, auditTranscripts } from './shield/audit.ts';
+export { listPlaceholders } from './shield/placeholders.ts';
 export { ProjectShield, Shields } from './shield/project-shield.ts';
 export { type FileFinding, filesToScan, scanFiles, scanText } from './shield/scan.ts';
 export { scrubAll } from './shield/scrub.ts';

@@ -20,4 +20,5 @@ export { type Imported, importArchive } from './transfer/import.ts';
 export { type Digest, digest } from './views/digest.ts';
 export { lookUp, surroundings } from './views/look-up.ts';
 export { shortPath } from './views/paths.ts';
+export { projectTotals } from './views/projects.ts';
 export { type Change, type TimelineOptions, timeline } from './views/timeline.ts';

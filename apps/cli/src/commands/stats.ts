@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import type { Session } from '@carryon/core';
+import { projectTotals } from '@carryon/memory';
 import { Command } from '@commander-js/extra-typings';
 import { count, localTime, report, table } from '../output.ts';
 import { withServices } from '../services.ts';
@@ -13,7 +13,7 @@ export const stats = new Command('stats')
     withServices(async ({ archive: { store }, shields }) => {
       const { sessions, events, handoffs } = await store.totals();
       const bytes = statSync(shields.home.storeFile).size;
-      const projects = byProject(await store.sessions());
+      const projects = projectTotals(await store.sessions());
       const model = await store.vectorModel();
       const waiting = (await store.backlog()).reduce((sum, session) => sum + session.events, 0);
       const vectors = model ? { model, waiting } : null;
@@ -43,28 +43,3 @@ export const stats = new Command('stats')
       });
     }),
   );
-
-/** `sessions` come the latest first, so a project is named by the folder that it was last worked on in. */
-function byProject(all: Session[]) {
-  const projects = new Map<
-    string,
-    Pick<Session, 'project' | 'worktree' | 'prompts' | 'events' | 'startedAt' | 'updatedAt'> & { sessions: number }
-  >();
-  for (const { project, worktree, prompts, events, startedAt, updatedAt } of all) {
-    const sum = projects.get(project) ?? {
-      project,
-      worktree,
-      sessions: 0,
-      prompts: 0,
-      events: 0,
-      startedAt,
-      updatedAt,
-    };
-    sum.sessions++;
-    sum.prompts += prompts;
-    sum.events += events;
-    if (startedAt < sum.startedAt) sum.startedAt = startedAt;
-    projects.set(project, sum);
-  }
-  return [...projects.values()];
-}

@@ -56,4 +56,5 @@ export { changePlan, createPlan, type NewPlan, type PlanChange } from './plans/w
 export type { Finding, Fix } from './review/finding.ts';
 export { previewFix } from './review/fixes.ts';
 export { type Health, type ReviewOptions, reviewHealth } from './review/health.ts';
+export { graphOf } from './review/links.ts';
 export { reviewTopic, type TopicEntry } from './review/topic.ts';

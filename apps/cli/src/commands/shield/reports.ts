@@ -1,5 +1,5 @@
-import { basename, isAbsolute, relative } from 'node:path';
-import { auditTranscripts, findTranscripts, scrubAll } from '@carryon/engine';
+import { basename } from 'node:path';
+import { auditTranscripts, findTranscripts, listPlaceholders, scrubAll } from '@carryon/engine';
 import { rules as builtIn } from '@carryon/shield';
 import { Command } from '@commander-js/extra-typings';
 import { count, localTime, remark, report, table } from '../../output.ts';
@@ -27,21 +27,7 @@ export const list = new Command('list')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const { shields, shield, reportProblems } = await shieldHere();
-    if (shields.vault instanceof Error) throw shields.vault;
-    const { vault } = shields;
-    const { allow, grants } = shield.setup.allowances;
-    const inspector = shield.inspector();
-    const shortened = (source: string) => (isAbsolute(source) ? relative(shield.place.worktree, source) : source);
-    const secrets = shield.projects
-      .flatMap((project) => vault.list(project))
-      .map(({ placeholder, ruleId, source = '', firstSeen }) => ({
-        placeholder,
-        ruleId,
-        source: inspector.mask(shortened(source)).text,
-        firstSeen: new Date(firstSeen).toISOString(),
-        allowed: allow.includes(placeholder),
-        grants: grants.filter((grant) => grant.placeholder === placeholder).map(({ program }) => program),
-      }));
+    const secrets = listPlaceholders(shields, shield);
     const rows = secrets.map(({ placeholder, ruleId, source, firstSeen, allowed, grants: programs }) => [
       placeholder,
       ruleId,
