@@ -1,4 +1,4 @@
-import type { Revision, Store } from '@carryon/core';
+import type { Recall, Revision, Store } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
 import { type Block, holds, lineOf, readBlock, writeBlock } from './blocks.ts';
 import type { Connection, PlacedEntry } from './connection.ts';
@@ -100,4 +100,18 @@ async function reviseReceipts(db: Kysely<Tables>, sessionId: string, revision: R
     changed++;
   }
   return changed;
+}
+
+/** `Store.reviseRecalls`, inside its transaction. */
+export async function reviseRecalls(db: Kysely<Tables>, change: (present: Recall) => Recall): Promise<void> {
+  for (const { key, body } of await db.selectFrom('recalls').select(['key', 'body']).execute()) {
+    const present: Recall = JSON.parse(body);
+    const revised = change(present);
+    if (revised !== present)
+      await db
+        .updateTable('recalls')
+        .set({ body: JSON.stringify(revised) })
+        .where('key', '=', key)
+        .execute();
+  }
 }

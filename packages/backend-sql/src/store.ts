@@ -20,7 +20,7 @@ import { readAt, readByPrefix, readPage } from './events.ts';
 import { bury } from './forget.ts';
 import { readHandoff, updateHandoff } from './handoffs.ts';
 import { lastKey } from './logs.ts';
-import { reviseEvents, reviseRecords } from './revise.ts';
+import { reviseEvents, reviseRecalls, reviseRecords } from './revise.ts';
 import { iso, NO_LIMIT, sessionsLike, toSession } from './sessions.ts';
 import type { Tables } from './tables.ts';
 import { addVectors, backlog, setVectorModel, vectorModel } from './vectors.ts';
@@ -206,6 +206,10 @@ export abstract class SqlStore implements Store {
 
   reviseRecords(...args: Args<'reviseRecords'>) {
     return this.write(({ db }) => reviseRecords(db, ...args));
+  }
+
+  reviseRecalls(...args: Args<'reviseRecalls'>) {
+    return this.write(({ db }) => reviseRecalls(db, ...args));
   }
 
   bury(tombstone: Tombstone) {

@@ -31,9 +31,27 @@ it('recalls and names a fix once each, labelled and with a receipt', async () =>
   expect(texts[1]).toMatch(/got past it by running `make seed` \(carryon show \w{16}/);
   expect([await harness.send(asking), await harness.send(failing)]).toEqual([undefined, undefined]);
   expect(await world.services.archive.store.recalls({ to: harness.id, limit: 9 })).toMatchObject([
-    { occasion: 'failure', bytes: Buffer.byteLength(texts[1]) },
+    { occasion: 'failure', bytes: Buffer.byteLength(texts[1]), text: texts[1] },
     { occasion: 'prompt', ids: { length: 1 } },
   ]);
+});
+
+it.each([
+  ['a text in it', (archive) => archive.forgetText('exponential')],
+  ['the session that it quoted', (archive, past) => archive.forgetSessions([past.id])],
+  ['that session for its age', (archive, past) => archive.expire([past])],
+])("drops a recall's text, and keeps its receipt, on forgetting %s", async (_, forget) => {
+  const world = await experienced();
+  const { archive } = world.services;
+  const harness = await world.launch();
+  const text = await harness.send(asking);
+  const [before] = await archive.store.recalls({ to: harness.id, limit: 1 });
+  await archive.forgetText('something else');
+  expect(await archive.store.recalls({ to: harness.id, limit: 1 })).toMatchObject([{ text }]);
+
+  const [quoted] = await archive.store.findEvents(before.ids[0], 1);
+  await forget(archive, await archive.store.session(quoted.sessionId));
+  expect(await archive.store.recalls({ to: harness.id, limit: 1 })).toEqual([{ ...before, text: undefined }]);
 });
 
 it('neither captures nor answers in an excluded folder, even if the rest of the config is broken', async () => {

@@ -8,6 +8,7 @@ import {
   type Handoff,
   NONE_SKIPPED,
   type Place,
+  type Recall,
   type Session,
   type Skipped,
   type Store,
@@ -18,6 +19,7 @@ import { countText, forgetSessions } from './privacy/forget.ts';
 import { textTombstone, withoutForgotten } from './privacy/forgotten-text.ts';
 import { mapText } from './privacy/map-text.ts';
 import { withoutPrivate, withoutPrivateEnd } from './privacy/private-tags.ts';
+import { blankRecallsOf } from './privacy/recalls.ts';
 import { rewrite, titleOf } from './privacy/rewrite.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
@@ -55,7 +57,7 @@ export interface Ingested {
 /** The store without the writes that carry or remove text, which go through the archive. */
 export type GuardedStore = Omit<
   Store,
-  'append' | 'updateHandoff' | 'addReceipt' | 'reviseEvents' | 'reviseRecords' | 'bury'
+  'append' | 'updateHandoff' | 'addReceipt' | 'addRecall' | 'reviseEvents' | 'reviseRecords' | 'reviseRecalls' | 'bury'
 >;
 
 /** Every session's events, and the one way by which text gets into a store. */
@@ -178,6 +180,11 @@ export class Archive {
     return this.options.store.addReceipt(await this.masked(receipt, place), expected);
   }
 
+  /** With no `place` there is no mask to pass, so the text is not kept. */
+  async addRecall({ text, ...recall }: Recall, place?: Place): Promise<void> {
+    return this.options.store.addRecall(place ? { ...recall, text: await this.masked(text, place) } : recall);
+  }
+
   /**
    * Masks again all that is stored for a project, after the shield has learned more, and returns how many items
    * changed. The old text leaves no trace in the store's files. It is safe beside other processes, and to repeat.
@@ -215,6 +222,10 @@ export class Archive {
   /** Removes sessions for their age. Ingest does not bring them back; an import does. */
   async expire(sessions: Session[]): Promise<void> {
     const { store } = this.options;
+    await blankRecallsOf(
+      store,
+      sessions.map(({ id }) => id),
+    );
     for (const { id, updatedAt } of sessions) await store.bury({ type: 'expiry', sessionId: id, through: updatedAt });
     await store.purge();
   }

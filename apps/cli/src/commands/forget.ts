@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import { findSession, forgetBaton, type Services, withServers } from '@carryon/engine';
+import { findSession, forgetBaton, Runs, type Services, withServers } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { agreed } from '../ask.ts';
@@ -63,12 +63,15 @@ async function forgetSession(services: Services, idPrefix: string, flags: Flags)
 }
 
 async function forgetProject(services: Services, folder: string, flags: Flags): Promise<Outcome> {
-  const { archive, places } = services;
+  const { archive, places, shields } = services;
   const { project, worktree } = await places.of(folder);
   const everywhere = await withServers(services, { project, worktree }).archive.store.sessions({ project });
   const sessions = everywhere.filter(({ author }) => !author).map(({ id }) => id);
   const what = `${count(sessions.length, 'session')} of the project in ${worktree}`;
-  return remove(what, { sessions }, flags, () => archive.forgetProject(project));
+  return remove(what, { sessions }, flags, async () => {
+    await archive.forgetProject(project);
+    new Runs(shields.home).forget(project);
+  });
 }
 
 async function forgetText(services: Services, text: string, flags: Flags): Promise<Outcome> {

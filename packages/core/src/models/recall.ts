@@ -10,6 +10,10 @@ export const Recall = z
     deliveredAt: Timestamp,
     bytes: z.number(),
     ids: z.array(z.string()).describe('The events, sessions, entries and plans that it quoted'),
+    text: z
+      .string()
+      .optional()
+      .describe('As delivered. It goes when anything that it quoted is forgotten or masked anew.'),
   })
-  .describe('The receipt for history given to an agent outside a baton. It holds no second copy of the text.');
+  .describe('The receipt for history given to an agent outside a baton.');
 export type Recall = z.infer<typeof Recall>;

@@ -184,6 +184,8 @@ export interface Store extends TermIndex, VectorIndex {
    * cursors of the transcripts that have given no event yet.
    */
   reviseRecords(sessionId: string | undefined, revision: Revision): Promise<number>;
+  /** Stores what `change` makes of every recall. It returns the same object for one that is to stay. */
+  reviseRecalls(change: (present: Recall) => Recall): Promise<void>;
   /** Adds a tombstone. If it names a session, all that is stored for that session goes in the same step. */
   bury(tombstone: Tombstone): Promise<void>;
   /** The oldest first, leaving out the first `skip`. */

@@ -6,7 +6,7 @@ import { CarryonError, type Place, type ProcessId } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
 import { readText } from '../config/load.ts';
 import type { Home } from '../system/home.ts';
-import { isSameProcess } from '../system/processes.ts';
+import { isAlive, isSameProcess } from '../system/processes.ts';
 
 export interface AutopilotRun extends Place {
   version: 1;
@@ -75,8 +75,10 @@ export class Runs {
     return run;
   }
 
-  remove(run: AutopilotRun): void {
-    rmSync(this.#path(run), { recursive: true, force: true });
+  /** Removes a project's records, but for a run that a harness holds: its guard goes by that record. */
+  forget(project: string): void {
+    for (const run of this.all().filter((each) => each.project === project && !(each.process && isAlive(each.process))))
+      rmSync(this.#path(run), { recursive: true, force: true });
   }
 
   /** `refusal` is masked already. */

@@ -52,10 +52,12 @@ export async function handOver(
   return text;
 }
 
-export function recordRecall(
-  { archive, now }: Services,
+export async function recordRecall(
+  { archive, places, now }: Services,
   recall: Pick<Recall, 'to' | 'occasion' | 'ids'>,
   text: string,
 ) {
-  return archive.store.addRecall({ ...recall, deliveredAt: now().toISOString(), bytes: byteLength(text) });
+  const run = recall.to ? await archive.store.run(recall.to) : undefined;
+  const place = run && (await places.of(run.worktree));
+  await archive.addRecall({ ...recall, deliveredAt: now().toISOString(), bytes: byteLength(text), text }, place);
 }

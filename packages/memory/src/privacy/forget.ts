@@ -3,6 +3,7 @@ import type { Handoff, Notes, Store } from '@carryon/core';
 import type { Mask } from '../archive.ts';
 import { handoffEntry } from '../search/entry.ts';
 import { eventPages, foldSession } from '../session-state.ts';
+import { blankRecallsOf } from './recalls.ts';
 
 /** How many events and handoffs `mask` would change. It must return the same object for those that it would not. */
 export async function countText(store: Store, mask: Mask): Promise<number> {
@@ -16,6 +17,7 @@ export async function countText(store: Store, mask: Mask): Promise<number> {
 }
 
 export async function forgetSessions(store: Store, ids: string[]): Promise<void> {
+  await blankRecallsOf(store, ids);
   for (const sessionId of ids) {
     const handoff = await store.handoff(sessionId);
     if (handoff) await disinherit(store, handoff, new Set([sessionId]));

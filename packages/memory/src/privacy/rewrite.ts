@@ -3,6 +3,7 @@ import { type Event, type Handoff, inherit, oneLine, type Revision, type Session
 import type { Mask } from '../archive.ts';
 import { handoffEntry, indexerFor } from '../search/entry.ts';
 import { eventPages, foldSession } from '../session-state.ts';
+import { blankRecalls } from './recalls.ts';
 
 /** The words on either side of a place where text was cut short. */
 const CUT_WORDS = /(?<!\S)\S+\s\[…[^\]\n]*\]\s\S+|(?<!\S)\S+…(?!\])/g;
@@ -19,6 +20,7 @@ export function titleOf(events: Event[]): string | undefined {
  */
 export async function rewrite(store: Store, sessions: Session[], mask: Mask): Promise<number> {
   const stale = new Set<string>();
+  const rewritten: string[] = [];
   const revision = (title?: string): Revision => ({
     facts: (facts) => mask({ ...facts, title: title ?? facts.title }),
     cursor: mask,
@@ -32,18 +34,20 @@ export async function rewrite(store: Store, sessions: Session[], mask: Mask): Pr
   // The oldest first, since a handoff inherits from its predecessor's.
   for (const { id } of sessions.toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))) {
     const events = await rewriteEvents(store, id, mask);
+    for (const each of events) rewritten.push(each);
     const handoff = await store.handoff(id);
-    if (events > 0 || stale.has(handoff?.predecessor ?? '')) stale.add(id);
-    const title = events > 0 ? titleOf(await store.events(id, { kind: 'prompt', limit: 1 })) : undefined;
-    changed += events + (await store.reviseRecords(id, revision(title)));
+    if (events.size > 0 || stale.has(handoff?.predecessor ?? '')) stale.add(id);
+    const title = events.size > 0 ? titleOf(await store.events(id, { kind: 'prompt', limit: 1 })) : undefined;
+    changed += events.size + (await store.reviseRecords(id, revision(title)));
     if (handoff && (await rewriteHandoff(store, handoff, mask, stale.has(id)))) changed++;
   }
+  await blankRecalls(store, new Set([...stale, ...rewritten]), mask);
   await store.purge();
   return changed;
 }
 
-/** Looks without a lock, and takes one only for the events of a page that change. */
-async function rewriteEvents(store: Store, sessionId: string, mask: Mask): Promise<number> {
+/** Looks without a lock, and takes one only for the events of a page that change. Returns their ids. */
+async function rewriteEvents(store: Store, sessionId: string, mask: Mask): Promise<Set<string>> {
   const changed = new Set<string>();
   for await (const page of eventPages(store, sessionId)) {
     const masked = page.map((event) => mask(event));
@@ -61,7 +65,7 @@ async function rewriteEvents(store: Store, sessionId: string, mask: Mask): Promi
       },
     );
   }
-  return changed.size;
+  return changed;
 }
 
 async function rewriteHandoff(store: Store, handoff: Handoff, mask: Mask, isStale: boolean): Promise<boolean> {

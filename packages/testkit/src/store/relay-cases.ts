@@ -46,6 +46,21 @@ export function relayCases(open: () => Promise<Store>): void {
     expect(await store.receipts({})).toEqual([]);
   });
 
+  it('revises recalls in place', async () => {
+    const store = await open();
+    const recall = (to: string, text: string) => ({
+      to,
+      occasion: 'tool' as const,
+      deliveredAt: at(0),
+      bytes: 1,
+      ids: [],
+      text,
+    });
+    for (const to of ['a', 'b']) await store.addRecall(recall(to, 'old'));
+    await store.reviseRecalls((present) => (present.to === 'a' ? { ...present, text: 'new' } : present));
+    expect(await store.recalls({ limit: 9 })).toEqual([recall('b', 'old'), recall('a', 'new')]);
+  });
+
   it("keeps each session's latest run", async () => {
     const store = await open();
     for (const each of [run('a', 1), run('b', 2), run('c', 3, '/blog'), run('a', 4)]) await store.putRun(each);

@@ -64,7 +64,6 @@ export function CallInput({ event: { action, input } }: { event: Call }) {
     <pre className="diff">
       {lines.map(({ sign, text }, index) => {
         const Tag = sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span';
-        // biome-ignore lint/suspicious/noArrayIndexKey: a line has no other identity, and they never move
         return <Tag key={index}>{`${sign} ${text}\n`}</Tag>;
       })}
     </pre>

@@ -49,7 +49,11 @@ export function Injections({ session }: { session: Session }) {
                       </Link>
                     ))}
                 </p>
-                {'text' in each && <pre>{each.text}</pre>}
+                {each.text ? (
+                  <pre>{each.text}</pre>
+                ) : (
+                  <p className="quiet">Its text went when something in it was forgotten or masked.</p>
+                )}
               </section>
             ))}
           </>
