@@ -11,15 +11,15 @@ export class ActedSession {
   readonly id: string;
   /** What it was told as it started. */
   readonly baton: string;
-  readonly #transcript: Transcript;
+  readonly transcript: Transcript;
 
   constructor(
     private readonly scratch: Scratch,
-    private readonly options: { cwd?: string; env?: Record<string, string> } = {},
+    private readonly options: { cwd?: string; env?: Record<string, string>; source?: string } = {},
   ) {
-    this.#transcript = new Transcript(undefined, { cwd: this.#cwd });
-    this.id = this.#transcript.sessionId;
-    this.baton = this.hook('SessionStart', { source: 'startup' });
+    this.transcript = new Transcript(undefined, { cwd: this.#cwd });
+    this.id = this.transcript.sessionId;
+    this.baton = this.hook('SessionStart', { source: options.source ?? 'startup' });
   }
 
   get #cwd(): string {
@@ -27,27 +27,27 @@ export class ActedSession {
   }
 
   ask(prompt: string): this {
-    this.#transcript.user(prompt);
+    this.transcript.user(prompt);
     return this;
   }
 
   write(path: string, content: string | Uint8Array): this {
-    this.#transcript.edit(this.scratch.write(join(this.#cwd, path), content));
+    this.transcript.edit(this.scratch.write(join(this.#cwd, path), content));
     return this;
   }
 
   read(path: string): this {
-    this.#transcript.tool('Read', { file_path: join(this.#cwd, path) });
+    this.transcript.tool('Read', { file_path: join(this.#cwd, path) });
     return this;
   }
 
   run(command: string): this {
-    const id = `toolu_${this.id}_${this.#transcript.records.length}`;
+    const id = `toolu_${this.id}_${this.transcript.records.length}`;
     pause();
-    this.#transcript.assistant({ type: 'tool_use', id, name: 'Bash', input: { command } });
+    this.transcript.assistant({ type: 'tool_use', id, name: 'Bash', input: { command } });
     pause();
     execFileSync('sh', ['-c', command], { cwd: this.#cwd, env: this.scratch.env, stdio: 'pipe' });
-    this.#transcript.user([{ type: 'tool_result', tool_use_id: id, content: 'ok' }]);
+    this.transcript.user([{ type: 'tool_result', tool_use_id: id, content: 'ok' }]);
     pause();
     return this;
   }
@@ -73,6 +73,6 @@ export class ActedSession {
   }
 
   #save(): string {
-    return this.#transcript.save(join(this.scratch.claudeDir, 'projects/any', `${this.id}.jsonl`));
+    return this.transcript.save(join(this.scratch.claudeDir, 'projects/any', `${this.id}.jsonl`));
   }
 }

@@ -5,6 +5,7 @@ import { Badge, count, folderName, Tabs, Time, to, useQuery } from '../parts.tsx
 import { ContextChart } from './chart.tsx';
 import { Turn } from './events.tsx';
 import { Injections } from './injections.tsx';
+import { Outline } from './outline.tsx';
 
 export function Session({ tab }: { tab?: string }) {
   const [id] = useQuery('id');
@@ -44,7 +45,7 @@ export function Session({ tab }: { tab?: string }) {
 }
 
 function Conversation(data: Data<'session'>) {
-  const { session, prompts, stretch: length } = data;
+  const { session, stretch: length } = data;
   const at = Math.min(session.events, Math.max(0, Math.trunc(Number(useQuery('at')[0])) || 0));
   const stretch = Math.floor(Math.max(0, at - 1) / length);
   const [first, last] = [stretch * length + 1, Math.min(session.events, (stretch + 1) * length)];
@@ -76,16 +77,7 @@ function Conversation(data: Data<'session'>) {
           </Load>
           {pager('Events, below')}
         </div>
-        <nav aria-label="Prompts" className="outline">
-          <h2>Prompts</h2>
-          <ol>
-            {prompts.map(({ position, text }) => (
-              <li key={position} className={position >= first && position <= last ? 'shown' : undefined}>
-                <Link href={to.session(session.id, position)}>{text}</Link>
-              </li>
-            ))}
-          </ol>
-        </nav>
+        <Outline {...data} shown={[first, last]} />
       </div>
     </>
   );

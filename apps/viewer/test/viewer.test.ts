@@ -1,0 +1,141 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { describe, expect, it } from 'vitest';
+import { Scratch } from '../../../test-support/scratch.ts';
+import { Transcript } from '../../../test-support/transcript.ts';
+import { browse, lacksChromium, serve, violations } from './browser.ts';
+import { furnished } from './furnished.ts';
+
+const HOSTILE = [
+  '<img src=x onerror=alert(1)><script>alert(2)</script>',
+  '[link](javascript:alert(3)) ![picture](http://127.0.0.1:9/x.png)',
+].join(' ');
+
+const follow = (page, name) => page.getByRole('link', { name }).first().click();
+const shows = (page, text) => page.getByRole('main').getByText(text).first().waitFor();
+
+/** Goes through every view, and calls `look` on each once it shows what it should. */
+async function tour(page, look) {
+  const stops = [
+    [undefined, '2 sessions'],
+    ['project', 'Continue'],
+    ['Handoffs', 'began with a baton of'],
+    ['Shield', /^\{\{GITHUB_TOKEN_/],
+    ['Autopilot', 'git push --force'],
+    ['Plans', '1 of 2 steps'],
+    ['Reliable delivery', 'Half way.'],
+    ['Knowledge', '#webhooks'],
+    ['Signing', 'gone.ts'],
+    ['Backoff limits', 'At most five.'],
+    ['Sessions', 'Continue'],
+    ['Continue', 'Carries on an earlier session'],
+    ['Injected by carryon', 'baton after /clear'],
+    ['Its source', '1 compaction'],
+  ];
+  for (const [link, text] of stops) {
+    if (link) await follow(page, link);
+    await shows(page, text);
+    await look();
+  }
+  await shows(page, 'They retry five times');
+  for (const call of await page.locator('summary').all()) await call.click();
+  await page.locator('ins').waitFor();
+  await look();
+  await page.getByRole('searchbox').fill('backoff');
+  await page.keyboard.press('Enter');
+  await page.locator('mark').first().waitFor();
+  await look();
+}
+
+describe('the server', () => {
+  const status = async (url, headers = {}) => (await once(get(url, { headers }), 'response'))[0].resume().statusCode;
+
+  it('answers only to its token and its own host, and stops on Ctrl-C', async () => {
+    const scratch = new Scratch();
+    const [{ url, child, exit }, other] = [await serve(scratch), await serve(scratch)];
+    const { origin, hostname, port } = new URL(url);
+    expect(hostname).toBe('127.0.0.1');
+    expect(await status(`${url}data/projects`)).toBe(200);
+    expect(await status(`${url}data/projects`, { Host: `rebound.example:${port}` })).toBe(403);
+    for (const path of ['/', '/data/projects', `${new URL(other.url).pathname}data/projects`])
+      expect(await status(origin + path)).toBe(403);
+    expect([await status(`${url}data/session`), await status(`${url}data/session?id=nothing`)]).toEqual([400, 404]);
+    expect((await fetch(url)).headers.get('Content-Security-Policy')).toMatch(/^default-src 'none'(?!.*unsafe)/);
+    expect(scratch.carryon(['ui', '--port', port])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('EADDRINUSE'),
+    });
+    child.kill('SIGINT');
+    expect(await exit).toEqual([0, null]);
+  });
+});
+
+describe.skipIf(lacksChromium())('the page', { timeout: 180_000 }, () => {
+  it('shows stored text as text in every view, fetches nothing else, and is never sent a secret', async () => {
+    const { scratch, secret } = await furnished(HOSTILE);
+    const { page, trouble, received } = await browse(scratch);
+    let timesShown = 0;
+    await tour(page, async () => {
+      expect(await page.locator('main :is(img, script, [href^=javascript])').count()).toBe(0);
+      if ((await page.getByRole('main').innerText()).includes('<script>alert(2)</script>')) timesShown++;
+    });
+    expect(timesShown).toBeGreaterThanOrEqual(12);
+    expect(trouble).toEqual([]);
+    expect(await received()).toContain('{{GITHUB_TOKEN_');
+    expect(await received()).not.toContain(secret);
+  });
+
+  it('has a link for every view, meets WCAG AA in light and dark, and shows exactly what was injected', async () => {
+    const { scratch, second } = await furnished();
+    const { page, url } = await browse(scratch);
+    const backgrounds = new Set();
+    const seen = new Map();
+    await tour(page, async () => {
+      seen.set(page.url(), await page.title());
+      for (const colorScheme of ['dark', 'light']) {
+        await page.emulateMedia({ colorScheme });
+        backgrounds.add(await page.evaluate('getComputedStyle(document.body).backgroundColor'));
+        expect(await violations(page)).toEqual([]);
+      }
+    });
+    expect([backgrounds.size, seen.size]).toEqual([2, 14]);
+    for (const [link, title] of seen) {
+      await page.goto(link);
+      await expect.poll(() => page.title(), { timeout: 20_000 }).toBe(title);
+    }
+
+    await page.goto(`${url}session/injections?id=${second.id}`);
+    await shows(page, 'at the start');
+    const given = await page.locator('section pre').allTextContents();
+    expect(given.length).toBeGreaterThan(1);
+    expect(given.reduce((rest, text) => rest.replace(text, ''), second.baton).trim()).toBe('');
+  });
+
+  it('leads by keyboard from a search to its hit among 20,000 events, and draws only a stretch of them', async () => {
+    const scratch = new Scratch();
+    const transcript = new Transcript(undefined, { cwd: scratch.project });
+    for (let turn = 0; turn < 5000; turn++)
+      transcript
+        .user(`Step ${turn}`)
+        .tool('Bash', { command: 'make' }, turn === 4321 ? 'a quokka appeared' : 'ok')
+        .reply('Done.');
+    scratch.json(['ingest', transcript.save(scratch.write('../long.jsonl', ''))]);
+    const { page, child, exit } = await browse(scratch);
+
+    await shows(page, '5,000 prompts');
+    await page.keyboard.type('/quokka\n');
+    expect(await page.locator('mark').textContent()).toBe('quokka');
+    const focused = () => page.evaluate('document.activeElement.textContent');
+    for (let tabs = 0; tabs < 30 && (await focused()) !== 'Step 0'; tabs++) await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    await shows(page, 'a quokka appeared');
+    expect(await focused()).toContain('a quokka appeared');
+    await shows(page, '20,000 events');
+    expect(await page.locator('.event').count()).toBe(150);
+
+    child.kill('SIGINT');
+    await exit;
+    await follow(page, 'Later');
+    expect(await page.getByRole('alert').textContent()).toContain('The viewer has stopped');
+  });
+});
