@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
 export const CLI = fileURLToPath(new URL('../apps/cli/bin/carryon.js', import.meta.url));
 
@@ -56,6 +56,13 @@ export class Scratch {
     this.git('init');
     this.git('add', '-A');
     this.git('commit', '--allow-empty', '-m', `Start ${this.root}`);
+    return this;
+  }
+
+  /** Gives this process that environment and no other, until the test ends. */
+  enter(): this {
+    for (const name of Object.keys({ ...process.env, ...this.env })) vi.stubEnv(name, this.env[name]);
+    onTestFinished(() => void vi.unstubAllEnvs());
     return this;
   }
 

@@ -1,25 +1,17 @@
-import {
-  type Background,
-  embedInBackground,
-  findHome,
-  loadConfig,
-  relay,
-  type Services,
-  sendSoon,
-} from '@carryon/engine';
+import { type Background, embedInBackground, findHome, loadConfig, relay, sendSoon } from '@carryon/engine';
 import { detachAutonote } from './autonote-process.ts';
 import { detach } from './detach.ts';
-import { openServices } from './services.ts';
+import { lastingServices } from './services.ts';
 import { answerCommand } from './session-commands.ts';
 
-let services: Services | undefined;
+const presentServices = lastingServices(() => loadConfig(findHome(process.env).configFile).config);
 
 const handOver = (cwd: string) => detach(['team', 'sync', '--here'], cwd);
 
 /** The store's side of a live session. If the store cannot be opened, the next event tries again. */
 function backgroundOf({ isLasting }: { isLasting: boolean }): Background {
   return async (host, event) => {
-    services ??= await openServices(loadConfig(findHome(process.env).configFile).config);
+    const services = await presentServices();
     const effects = await relay(services, host, event);
     if (event.type === 'end' || event.type === 'start') await detachAutonote(services);
     if (event.type === 'command') effects.push(...(await answerCommand(services, event)));

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openSqliteStore } from '@carryon/backend-sqlite';
 import { CarryonError } from '@carryon/core';
@@ -37,6 +38,25 @@ export async function openServices(config: Config, choice?: Choice): Promise<Ser
   });
 }
 
+export async function closeServices({ team, archive }: Services): Promise<void> {
+  await team.close();
+  await archive.store.close();
+}
+
+/** For a process that lasts: its services, opened at the first call, and again if a recovery has replaced the store. */
+export function lastingServices(config: () => Config): () => Promise<Services> {
+  const inode = () => statSync(findHome(process.env).storeFile, { throwIfNoEntry: false })?.ino;
+  let present: { services: Services; inode?: number } | undefined;
+  return async () => {
+    if (present && present.inode === inode()) return present.services;
+    const replaced = present;
+    present = undefined;
+    if (replaced) await closeServices(replaced.services);
+    present = { services: await openServices(config()), inode: inode() };
+    return present.services;
+  };
+}
+
 /** Unlike a session, a command stops at a broken config. */
 export function soundConfig(): Config {
   const { config, problem } = loadConfig(findHome(process.env).configFile);
@@ -53,8 +73,7 @@ export async function withServices<T>(run: (services: Services) => Promise<T>, c
   try {
     return await run(services);
   } finally {
-    await services.team.close();
-    await services.archive.store.close();
+    await closeServices(services);
   }
 }
 

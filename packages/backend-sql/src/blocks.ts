@@ -1,5 +1,5 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
-import type { Event } from '@carryon/core';
+import { CarryonError, type Event } from '@carryon/core';
 import type { Kysely } from 'kysely';
 import { addressOf } from './keys.ts';
 import type { Tables } from './tables.ts';
@@ -15,7 +15,12 @@ export function compress(text: string | Buffer): Buffer {
 }
 
 export function decompress(data: Buffer): Buffer {
-  return brotliDecompressSync(data, { chunkSize: 1 << 17 });
+  try {
+    return brotliDecompressSync(data, { chunkSize: 1 << 17 });
+  } catch (cause) {
+    const remedy = 'Run `carryon doctor --fix` to set it aside and recover from it.';
+    throw new CarryonError('store-damaged', 'The store is damaged: a record cannot be unpacked.', remedy, { cause });
+  }
 }
 
 /** Consecutive events of one session, as a line of JSON each. Its key is its first event's. */

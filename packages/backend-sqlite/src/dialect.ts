@@ -1,3 +1,4 @@
+import type Database from 'better-sqlite3';
 import {
   CompiledQuery,
   type DatabaseConnection,
@@ -8,6 +9,7 @@ import {
   SqliteDriver,
   type SqliteStatement,
 } from 'kysely';
+import { explain } from './errors.ts';
 
 /**
  * Takes the write lock when a transaction begins. One that began as a reader would fail at once, with no wait,
@@ -48,14 +50,35 @@ export class SharedFileDialect extends SqliteDialect {
 
 const MOST_STATEMENTS = 200;
 
-/** kysely prepares a statement anew for every query, which costs more than running most of ours. */
-export function withStatementCache(database: SqliteDatabase): SqliteDatabase {
+/**
+ * kysely prepares a statement anew for every query, which costs more than running most of ours. Every query passes
+ * through here, so this is also where a fault of the file is explained.
+ */
+export function withStatementCache(database: Database.Database): SqliteDatabase {
   const statements = new Map<string, SqliteStatement>();
+  const explained =
+    <Input, Output>(call: (input: Input) => Output) =>
+    (input: Input) => {
+      try {
+        return call(input);
+      } catch (error) {
+        throw explain(error, database.name);
+      }
+    };
+  const prepare = explained((text: string): SqliteStatement => {
+    const statement = database.prepare(text);
+    return {
+      reader: statement.reader,
+      all: explained((parameters) => statement.all(parameters)),
+      run: explained((parameters) => statement.run(parameters)),
+      iterate: (parameters) => statement.iterate(parameters),
+    };
+  });
   return {
     close: () => database.close(),
     prepare(text) {
       if (statements.size >= MOST_STATEMENTS) statements.clear();
-      const statement = statements.get(text) ?? database.prepare(text);
+      const statement = statements.get(text) ?? prepare(text);
       statements.set(text, statement);
       return statement;
     },

@@ -1,1 +1,4 @@
+export { checkSqliteStore } from './check.ts';
+export { copySqliteStore, setSqliteStoreAside } from './copies.ts';
 export { openSqliteStore } from './open.ts';
+export { type Salvage, salvageSqliteStore } from './salvage.ts';

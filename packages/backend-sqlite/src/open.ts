@@ -2,16 +2,18 @@ import { closeSync, mkdirSync, openSync, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tables } from '@carryon/backend-sql';
-import { CarryonError, describeError, type Spool } from '@carryon/core';
+import { CarryonError, type Spool } from '@carryon/core';
 import Database from 'better-sqlite3';
 import { Kysely, Migrator } from 'kysely';
 import { SharedFileDialect, withStatementCache } from './dialect.ts';
+import { codeOf, explain } from './errors.ts';
+import { StoreFile } from './file.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { SqliteStore } from './store.ts';
 
 /** Kept in the file's `user_version`, so that opening a current store costs one pragma. */
 const FORMAT = Object.keys(MIGRATIONS).length;
-const LOCK_WAIT_MS = 5000;
+export const LOCK_WAIT_MS = 5000;
 /** Linux's magic numbers for NFS, SMB, CIFS, SMB2 and 9p. */
 const NETWORK_FILE_SYSTEMS = new Set([0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x01021997]);
 
@@ -21,32 +23,38 @@ export async function openSqliteStore(path: string): Promise<Spool> {
   try {
     createPrivately(path);
     database = new Database(path, { timeout: LOCK_WAIT_MS });
-    const format = Number(database.pragma('user_version', { simple: true }));
-    if (format > FORMAT) {
-      throw new CarryonError(
-        'store-too-new',
-        `The store at ${path} was written by a newer carryon (format ${format}; this one reads up to ${FORMAT}).`,
-        'Upgrade carryon. The store has not been changed.',
-      );
-    }
+    const file = new StoreFile(path);
+    const format = formatOf(database);
     await configure(database, path);
     const db = new Kysely<Tables>({ dialect: new SharedFileDialect({ database: withStatementCache(database) }) });
     if (format < FORMAT) {
       const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
       const { error } = await migrator.migrateToLatest();
       if (error) throw error;
+      file.recallTombstones(database);
       database.pragma(`user_version = ${FORMAT}`);
     }
     const connection = database;
-    return new SqliteStore(db, async () => (await import('sqlite-vec')).load(connection));
+    return new SqliteStore(db, file, async () => (await import('sqlite-vec')).load(connection));
   } catch (error) {
     database?.close();
-    throw CarryonError.is(error) ? error : explain(error, path);
+    throw explain(error, path);
   }
 }
 
+/** It refuses a format that is newer than this code. */
+export function formatOf(database: Database.Database): number {
+  const format = Number(database.pragma('user_version', { simple: true }));
+  if (format <= FORMAT) return format;
+  throw new CarryonError(
+    'store-too-new',
+    `The store at ${database.name} was written by a newer carryon (format ${format}; this one reads up to ${FORMAT}).`,
+    'Upgrade carryon. The store has not been changed.',
+  );
+}
+
 /** SQLite gives its WAL and journal the mode of the database file, so they are private from the start as well. */
-function createPrivately(path: string): void {
+export function createPrivately(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // Closing any descriptor of a file drops all of this process's locks on it, so leave an existing one alone.
   if (!statSync(path, { throwIfNoEntry: false })) closeSync(openSync(path, 'a', 0o600));
@@ -71,20 +79,4 @@ async function configure(database: Database.Database, path: string): Promise<voi
   database.pragma('temp_store = memory');
   // Each checkpoint copies the same few index pages again and waits for the disk twice, so have a quarter as many.
   database.pragma('wal_autocheckpoint = 4000');
-}
-
-function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
-}
-
-function explain(error: unknown, path: string): CarryonError {
-  const cause = describeError(error).split('\n')[0]?.replace(/\.$/, '');
-  const message = `The store at ${path} cannot be opened: ${cause}.`;
-  const code = codeOf(error);
-  let remedy = 'Check that its folder is writable and the disk is not full, or set CARRYON_HOME to another folder.';
-  if (/NOTADB|CORRUPT/.test(code)) remedy = 'Move that file aside, then run `carryon ingest` to build a new one.';
-  if (/BUSY/.test(code)) remedy = 'Another program holds a lock on it: try again when that has finished.';
-  if (/DLOPEN/.test(code) || cause?.includes('bindings'))
-    remedy = 'Run `npm rebuild better-sqlite3`, or install carryon again.';
-  return new CarryonError('store-unavailable', message, remedy, { cause: error });
 }

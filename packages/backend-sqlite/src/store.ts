@@ -1,6 +1,7 @@
 import { type Connection, SqlStore, type Tables } from '@carryon/backend-sql';
-import type { Exchanged, PostingFilter, Scope, Spool, Stamp, Store, Unsent } from '@carryon/core';
+import type { Exchanged, PostingFilter, Scope, Spool, Stamp, Store, Tombstone, Unsent } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
+import type { StoreFile } from './file.ts';
 import { purge } from './purge.ts';
 import { local } from './tables.ts';
 import { addEntries, listOf, postings, removeEntries, statistics } from './terms.ts';
@@ -26,13 +27,23 @@ export class SqliteStore extends SqlStore implements Spool {
 
   constructor(
     db: Kysely<Tables>,
+    private readonly file: StoreFile,
     private readonly loadVectorFunctions: () => Promise<void>,
   ) {
     super(connectionTo(db));
   }
 
   protected write<T>(change: (connection: Connection) => Promise<T>): Promise<T> {
-    return this.db.transaction().execute((db) => change(connectionTo(db)));
+    return this.db.transaction().execute(async (db) => {
+      const result = await change(connectionTo(db));
+      this.file.checkInPlace();
+      return result;
+    });
+  }
+
+  override async bury(tombstone: Tombstone) {
+    this.file.keepTombstone(tombstone);
+    await super.bury(tombstone);
   }
 
   statistics(scope: Scope) {

@@ -65,7 +65,7 @@ it('says what to do about a file that is no database', async () => {
   writeFileSync(path, 'some other file, long enough to have a header');
   await expect(openSqliteStore(path)).rejects.toMatchObject({
     message: expect.stringContaining('not a database'),
-    remedy: expect.stringContaining('Move that file aside'),
+    remedy: expect.stringContaining('doctor --fix'),
   });
 });
 

@@ -23,6 +23,8 @@ import { blankRecallsOf } from './privacy/recalls.ts';
 import { rewrite, titleOf } from './privacy/rewrite.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
+import type { Copied } from './team/drain.ts';
+import { absorb } from './transfer/absorb.ts';
 
 /** Replaces the secrets in every string of a JSON value. It must throw rather than return one unmasked. */
 export type Mask = <T>(value: T) => T;
@@ -217,6 +219,15 @@ export class Archive {
   async forgetProject(project: string): Promise<void> {
     await this.options.store.bury({ type: 'project', project, through: this.#now() });
     await this.forgetSessions((await this.store.sessions({ project })).map(({ id }) => id));
+  }
+
+  /**
+   * Takes in all that another store has and this one lacks, but for the sessions in `except`. What either has
+   * forgotten stays forgotten, and `other` is changed to that end, so pass a copy. It is safe beside other processes,
+   * and to repeat.
+   */
+  absorb(other: Store, except: string[] = []): Promise<Copied> {
+    return absorb(this.options.store, other, { except, maskOf: (place) => this.maskOf(place) });
   }
 
   /** Removes sessions for their age. Ingest does not bring them back; an import does. */

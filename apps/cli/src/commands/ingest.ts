@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeError } from '@carryon/core';
+import { CarryonError, describeError } from '@carryon/core';
 import { findSession, findTranscripts, ingestFiles, type TranscriptFile } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { parseMoment } from '../arguments.ts';
@@ -59,6 +59,7 @@ export const ingest = new Command('ingest')
           if (update.events > 0) report(json, update, () => describeIngest(update));
           if (update.events > 0) await send(services, undefined, tell);
         } catch (error) {
+          if (CarryonError.is(error) && error.code === 'store-replaced') throw error;
           // A locked store or an unmounted folder passes, and nothing is lost by waiting.
           tell(`carryon: ${describeError(error)}`);
         }

@@ -4,7 +4,12 @@ import type { Services } from '../services.ts';
 import { allLibraries } from './library.ts';
 
 /** Replaces a text in every project's entries and plans, but for those in a checkout. */
-export async function forgetInKnowledge(services: Services, here: Place, text: string, dryRun: boolean) {
+export async function forgetInKnowledge(
+  services: Services,
+  here: Place,
+  text: Parameters<typeof forgetInLibrary>[1],
+  dryRun: boolean,
+) {
   const results: Forgotten[] = [];
   for (const library of await allLibraries(services, here, { withExcluded: true }))
     results.push(await forgetInLibrary(library, text, { dryRun }));

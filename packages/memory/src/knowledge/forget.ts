@@ -1,4 +1,4 @@
-import { textTombstone, withoutForgotten } from '../privacy/forgotten-text.ts';
+import { type TextTombstone, textTombstone, withoutForgotten } from '../privacy/forgotten-text.ts';
 import { withMaskedFields } from './files/page.ts';
 import { readEach } from './files/shelf.ts';
 import type { Library } from './library.ts';
@@ -11,9 +11,13 @@ export interface Forgotten {
   left: string[];
 }
 
-/** Replaces a text, in any letter case, in all of a library that is outside the checkout. */
-export function forgetInLibrary(library: Library, text: string, { dryRun = false } = {}): Promise<Forgotten> {
-  const tombstones = [textTombstone(text)];
+/** Replaces a text, or those that were forgotten before, in any letter case, in all of a library that is outside the checkout. */
+export function forgetInLibrary(
+  library: Library,
+  text: string | TextTombstone[],
+  { dryRun = false } = {},
+): Promise<Forgotten> {
+  const tombstones = typeof text === 'string' ? [textTombstone(text)] : text;
   const forget = (each: string) => withoutForgotten(each, tombstones);
   const holds = (each: string) => forget(each) !== each;
   return library.writing(() => {

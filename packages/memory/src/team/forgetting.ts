@@ -1,11 +1,6 @@
-import type { Exchanged, Spool, Store, TeamServer, Tombstone } from '@carryon/core';
-import { forgetSessions } from '../privacy/forget.ts';
-import { withoutForgotten } from '../privacy/forgotten-text.ts';
-import { mapText } from '../privacy/map-text.ts';
-import { rewrite } from '../privacy/rewrite.ts';
+import type { Exchanged, Spool, TeamServer, Tombstone } from '@carryon/core';
+import { honour, nameOf } from '../privacy/honour.ts';
 import { publicationId } from './publication.ts';
-
-const nameOf = (tombstone: Tombstone) => JSON.stringify(tombstone);
 
 /**
  * Has the spool and the server each forget what the other has forgotten since `since`, and returns how far that
@@ -41,28 +36,4 @@ export async function exchangeTombstones(
   const echoes = await server.store.tombstones(since.remote + theirs.length);
   const news = echoes.findIndex((tombstone) => !told.has(nameOf(tombstone)));
   return { local: since.local + ours.length, remote: since.remote + theirs.length + (news < 0 ? echoes.length : news) };
-}
-
-/** Adds the tombstones that a store lacks, and removes what they name. Whatever was cut short is finished next time. */
-async function honour(store: Store, tombstones: Tombstone[]): Promise<void> {
-  if (tombstones.length === 0) return;
-  const known = new Set((await store.tombstones(0)).map(nameOf));
-  const unknown = tombstones.filter((tombstone) => !known.has(nameOf(tombstone)));
-  for (const tombstone of unknown) {
-    // A session that has been resumed since it expired is no longer old.
-    const isResumed =
-      tombstone.type === 'expiry' && ((await store.session(tombstone.sessionId))?.updatedAt ?? '') > tombstone.through;
-    if (tombstone.type !== 'session' && !isResumed) await store.bury(tombstone);
-  }
-
-  const forgotten = unknown.flatMap((tombstone) => (tombstone.type === 'session' ? tombstone.sessionId : []));
-  for (const tombstone of tombstones.filter((each) => each.type === 'project')) {
-    const sessions = await store.sessions({ project: tombstone.project });
-    forgotten.push(...sessions.filter(({ updatedAt }) => updatedAt <= tombstone.through).map(({ id }) => id));
-  }
-  await forgetSessions(store, [...new Set(forgotten)]);
-
-  const texts = tombstones.filter((each) => each.type === 'text');
-  if (texts.length > 0)
-    await rewrite(store, await store.sessions(), (value) => mapText(value, (text) => withoutForgotten(text, texts)));
 }
