@@ -4,6 +4,7 @@ import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/
 import manifest from '../package.json' with { type: 'json' };
 import { autonote } from './commands/autonote.ts';
 import { autopilot } from './commands/autopilot.ts';
+import { backup, restore } from './commands/backup.ts';
 import { config } from './commands/config.ts';
 import { db } from './commands/db/index.ts';
 import { distill } from './commands/distill.ts';
@@ -61,6 +62,8 @@ const COMMANDS = [
   gc,
   exportCommand,
   importCommand,
+  backup,
+  restore,
   reindex,
   team,
   db,

@@ -1,0 +1,90 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { checkSqliteStore, copySqliteStore } from '@carryon/backend-sqlite';
+import { CarryonError } from '@carryon/core';
+import type { Home } from '@carryon/engine';
+import { exclusively } from '@carryon/memory/knowledge';
+import { usageError } from '../arguments.ts';
+import {
+  digestOf,
+  everythingIn,
+  filesIn,
+  MANIFEST,
+  type Manifest,
+  RECORDS,
+  SETTINGS,
+  storesIn,
+  VAULT,
+  VERSION,
+} from './contents.ts';
+
+export interface Backup {
+  folder: string;
+  files: number;
+  bytes: number;
+  hasVault: boolean;
+}
+
+/** Writes all that cannot be made again to `folder`, which appears whole or not at all. Sessions may go on meanwhile. */
+export async function writeBackup(home: Home, folder: string, { vault }: { vault: boolean }): Promise<Backup> {
+  checkDestination(home, folder);
+  mkdirSync(dirname(folder), { recursive: true });
+  const draft = mkdtempSync(`${folder}.partial-`);
+  const copy = (root: string, names: string[]) => {
+    for (const file of filesIn(root, names)) writePrivately(join(draft, file), readFileSync(join(root, file)));
+  };
+  try {
+    writePrivately(join(draft, '.gitignore'), '*\n');
+    for (const store of storesIn(home.dataDir)) copyStore(join(home.dataDir, store), join(draft, store));
+    copy(home.configDir, SETTINGS);
+    if (filesIn(home.dataDir, RECORDS).length > 0)
+      await exclusively(join(home.dataDir, 'locks', 'knowledge'), () => copy(home.dataDir, RECORDS));
+    // Last, so that it has the value of every placeholder in the rest.
+    if (vault) copy(home.dataDir, VAULT);
+
+    const files = everythingIn(draft);
+    if (files.length === 0)
+      throw new CarryonError('nothing-to-back-up', `${home.dataDir} holds nothing yet.`, 'Check CARRYON_HOME.');
+    const manifest: Manifest = { version: VERSION, createdAt: new Date().toISOString(), files: {} };
+    for (const file of files) manifest.files[file] = await digestOf(join(draft, file));
+    writePrivately(join(draft, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+    renameSync(draft, folder);
+    const bytes = files.reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
+    return { folder, files: files.length, bytes, hasVault: VAULT.some((file) => files.includes(file)) };
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+function checkDestination({ dataDir, configDir }: Home, folder: string): void {
+  if ([dataDir, configDir].some((own) => (folder + sep).startsWith(own + sep)))
+    throw usageError(`${folder} is among the files that are to be backed up.`, 'Name a folder elsewhere.');
+  if (existsSync(folder) && !(statSync(folder).isDirectory() && readdirSync(folder).length === 0))
+    throw new CarryonError('path-taken', `${folder} already exists.`, 'Name a new folder, or an empty one.');
+}
+
+function copyStore(path: string, target: string): void {
+  copySqliteStore(path, target);
+  const [problem] = checkSqliteStore(target);
+  if (problem)
+    throw new CarryonError(
+      'store-damaged',
+      `The store at ${path} is damaged: ${problem}`,
+      'Run `carryon doctor --fix` first.',
+    );
+}
+
+function writePrivately(path: string, content: string | Buffer): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, content, { mode: 0o600, flush: true });
+}

@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+import { findHome } from '@carryon/engine';
+import { Command } from '@commander-js/extra-typings';
+import { count, localTime, remark, report } from '../output.ts';
+
+export const backup = new Command('backup')
+  .description('Copy the archive, notes, plans, settings and vault to a new folder; sessions may go on meanwhile')
+  .argument('<folder>', 'a new or empty folder')
+  .option('--no-vault', 'leave out the vault and its key, without which no placeholder or patch can be restored')
+  .option('--json', 'print JSON')
+  .action(async (folder, { vault, json }) => {
+    const { writeBackup } = await import('../backup/write.ts');
+    const written = await writeBackup(findHome(process.env), resolve(folder), { vault });
+    const size = `${count(written.files, 'file')}, ${(written.bytes / 1e6).toFixed(1)} MB`;
+    report(json, written, () => `Backed up ${size}, to ${written.folder}.`);
+    if (written.hasVault) remark('It holds the vault and its key, so keep it as you would the secrets themselves.');
+  });
+
+export const restore = new Command('restore')
+  .description('Put back what a backup has and this machine lacks; nothing is overwritten')
+  .argument('<folder>', 'a folder that `carryon backup` wrote')
+  .option('--json', 'print JSON')
+  .action(async (folder, { json }) => {
+    const { restoreBackup } = await import('../backup/restore.ts');
+    const restored = await restoreBackup(findHome(process.env), resolve(folder));
+    const { createdAt, sessions, events, files, differing } = restored;
+    report(json, restored, () =>
+      [
+        `Restored ${count(events, 'event')} in ${count(sessions, 'session')}, and ${count(files, 'file')}, from the backup of ${localTime(createdAt)}.`,
+        ...(differing.length > 0 ? ["These differ from the backup's copies, and were left as they are:"] : []),
+        ...differing.map((path) => `  ${path}`),
+      ].join('\n'),
+    );
+  });
