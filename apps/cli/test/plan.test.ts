@@ -26,7 +26,8 @@ it("keeps a team plan's revisions, checklist, notes and index in the checkout, a
   scratch.git('add', '-A');
   expect(scratch.git('diff', '--cached')).not.toContain('cheap');
 
-  plan('complete');
+  plan('update', '--add', 'Unpack');
+  expect(scratch.carryon(['plan', 'complete']).stdout).toContain('Left open: 2. Book\nLeft open: 3. Unpack');
   expect(read('README.md')).toMatch(/## Active\n\nNone.*## Completed\n.*completed/s);
   expect(scratch.carryon(['plan', 'update', 'move', '--done', '2']).stderr).toContain('is completed');
   expect(scratch.carryon(['show', 'team:move-house']).stdout).toContain('By rail');

@@ -35,10 +35,13 @@ interface Text {
 const TEMPLATE = '## Goal\n\n## Approach\n\n## Steps\n\n- [ ] \n';
 
 function reportPlan(plan: Plan, json: boolean | undefined): void {
-  const next = plan.steps.find(({ state }) => state === 'active') ?? plan.steps.find(({ state }) => state !== 'done');
+  const open = plan.steps.filter(({ state }) => state !== 'done');
+  const next = open.find(({ state }) => state === 'active') ?? open[0];
   const lines = [
     `${plan.id} is ${plan.status}, at revision ${plan.revision}, with ${progressOf(plan)} steps done.`,
-    next && `${plan.status === 'completed' ? 'Left open' : 'Next'}: ${next.number}. ${next.text}`,
+    ...(plan.status === 'completed'
+      ? open.map(({ number, text }) => `Left open: ${number}. ${text}`)
+      : [next && `Next: ${next.number}. ${next.text}`]),
     plan.scope === 'team' && `Commit ${plan.path} and the index beside it to share that.`,
   ];
   report(json, { plan }, () => lines.filter(Boolean).join('\n'));
