@@ -2,13 +2,17 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { Figure } from './figure.ts';
+import { benchClient } from './client.ts';
+import { benchCall, benchMemory } from './engine.ts';
+import { describeFigure, type Figure } from './figure.ts';
 import { generateTranscripts } from './generated.ts';
-import { benchIngest } from './ingest.ts';
+import { benchHook } from './hook.ts';
+import { benchHugeTranscript, benchIngest, benchSearchCommand } from './ingest.ts';
 import { benchPostgres } from './postgres.ts';
 import { benchRetrieval } from './retrieval.ts';
 import { benchRecall } from './retrieval-recall.ts';
 import { benchReview } from './review.ts';
+import { benchLargeArchive, benchLongSession } from './scale.ts';
 import { benchSearch } from './search.ts';
 import { benchShield } from './shield.ts';
 
@@ -24,10 +28,18 @@ function transcripts(): string {
 }
 
 const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
+  call: benchCall,
+  client: benchClient,
+  hook: benchHook,
   ingest: () => benchIngest(transcripts()),
+  search: () => benchSearchCommand(transcripts()),
   shield: () => benchShield(transcripts()),
-  search: () => benchSearch(),
-  review: () => benchReview(),
+  memory: benchMemory,
+  archive: () => benchLargeArchive(transcripts()),
+  session: benchLongSession,
+  review: benchReview,
+  huge: () => benchHugeTranscript(transcripts()),
+  ranking: () => benchSearch(),
   postgres: () => benchPostgres(transcripts()),
   ...(data && { recall: () => benchRecall(transcripts()), retrieval: () => benchRetrieval(data) }),
 };
@@ -43,7 +55,7 @@ if (!data) console.error('With no --data, the transcripts are generated, and rec
 for (const [name, run] of Object.entries(BENCHMARKS)) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
   console.log(`\n${name}`);
-  for (const { name: label, value, unit, target } of await run()) {
-    console.log(`  ${label}: ${Number(value.toPrecision(3))} ${unit}${target ? ` (target: ${target})` : ''}`);
-  }
+  const start = performance.now();
+  for (const figure of await run()) console.log(`  ${describeFigure(figure)}`);
+  console.error(`  (${Math.round((performance.now() - start) / 1000)} s)`);
 }

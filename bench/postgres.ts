@@ -6,8 +6,8 @@ import type { Store } from '@carryon/core';
 import { Archive, search } from '@carryon/memory';
 import { drain, joined } from '@carryon/memory/team';
 import { lacks, Postgres, query } from '../test-support/postgres.ts';
+import { writeCorpus } from './corpus.ts';
 import { type Figure, median } from './figure.ts';
-import { writeCorpus } from './ingest.ts';
 import { CLI, measureNode } from './process.ts';
 import { generatedSession, SESSION_EVENTS, wordSource } from './words.ts';
 

@@ -1,6 +1,6 @@
 import { type Archive, search } from '@carryon/memory';
 import { type Figure, median } from './figure.ts';
-import { inScratchFolder, measureNode } from './process.ts';
+import { NODE_UNIT, nodeSeconds } from './process.ts';
 import { withArchive } from './search-archive.ts';
 import { generatedSession, SESSION_EVENTS, wordSource } from './words.ts';
 
@@ -31,9 +31,7 @@ export function benchSearch(sizes = SIZES): Promise<Figure[]> {
     const figures: Figure[] = [];
     for (const [step, size] of sizes.entries()) {
       await grow(archive, sizes[step - 1] ?? 0, size, source);
-      const node = inScratchFolder((home) =>
-        median(Array.from({ length: 11 }, () => measureNode(['-e', '0'], home).cpuSeconds)),
-      );
+      const node = nodeSeconds();
       for (const query of queries.slice(0, 10)) await search(archive, query);
       for (const [scope, project] of [['all projects'], ['one project', 'project-0']]) {
         const times: number[] = [];
@@ -41,8 +39,8 @@ export function benchSearch(sizes = SIZES): Promise<Figure[]> {
         const name = `Search of ${size.toLocaleString('en')} events, ${scope}`;
         const target = size === 1_000_000 ? '3 or less' : undefined;
         figures.push(
-          { name: `${name}, median`, value: median(times) / node, unit: '× node -e 0', target },
-          { name: `${name}, slowest`, value: Math.max(...times) / node, unit: '× node -e 0' },
+          { name: `${name}, median`, value: median(times) / node, unit: NODE_UNIT, target },
+          { name: `${name}, slowest`, value: Math.max(...times) / node, unit: NODE_UNIT },
         );
       }
     }

@@ -5,13 +5,7 @@ import { createShield } from '@carryon/shield';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { creator as recommendedPreset } from '@secretlint/secretlint-rule-preset-recommend';
-
-interface Measurement {
-  name: string;
-  value: number;
-  unit: string;
-  target?: string;
-}
+import type { Figure } from './figure.ts';
 
 const UNIT = 'MB per CPU-second';
 const ROUNDS = 9;
@@ -22,7 +16,7 @@ const OPAQUE_FIELDS = new Set(['data', 'base64', 'signature', 'thinkingSignature
  * The speed of masking on every string in a folder of transcripts, beside secretlint's recommended preset on the same
  * text. Each round has a new shield, so none gains from the texts that an earlier round remembered.
  */
-export async function benchShield(transcriptsDir: string): Promise<Measurement[]> {
+export async function benchShield(transcriptsDir: string): Promise<Figure[]> {
   // secretlint times itself on every call and keeps the records, which is no part of finding secrets.
   secretLintProfiler.mark = () => {};
   const files = readdirSync(transcriptsDir, { recursive: true, encoding: 'utf8' })
@@ -49,13 +43,13 @@ export async function benchShield(transcriptsDir: string): Promise<Measurement[]
   const ratio = (name: string, value: number) => ({ name, value, unit: 'times', target: 'at least 2' });
 
   return [
-    { name: 'shield: masking, string by string', value: speed, unit: UNIT, target: 'at least 60' },
-    { name: 'shield: masking with 5 known values', value: withFew, unit: UNIT },
-    { name: 'shield: masking with 3,000 known values', value: withMany, unit: UNIT },
-    { name: 'shield: masking whole transcripts, where no string is remembered', value: whole, unit: UNIT },
-    ratio('shield: against secretlint, both record by record', byRecord / lintByRecord),
+    { name: 'Masking, string by string', value: speed, unit: UNIT, target: 'at least 60' },
+    { name: 'Masking with 5 known values', value: withFew, unit: UNIT },
+    { name: 'Masking with 3,000 known values', value: withMany, unit: UNIT },
+    { name: 'Masking whole transcripts, where no string is remembered', value: whole, unit: UNIT },
+    ratio('Against secretlint, both record by record', byRecord / lintByRecord),
     // secretlint has a high cost for each call, so whole transcripts suit it best.
-    ratio('shield: against secretlint, both on whole transcripts', whole / lintWhole),
+    ratio('Against secretlint, both on whole transcripts', whole / lintWhole),
   ];
 }
 

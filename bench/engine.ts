@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Figure, median, range, typical } from './figure.ts';
+import { CALLS_A_TURN, EVENTS_A_TURN, LiveSession } from './live-session.ts';
+import { inScratchFolder, NODE_UNIT, nodeSeconds } from './process.ts';
+import { Workplace } from './workplace.ts';
+
+const ROUNDS = 9;
+const CALLS = 100;
+const EVENTS = 10_000;
+/** Long enough for V8 to give back what it does not need. */
+const IDLE_MS = 15_000;
+
+/** The first 100 calls of a new engine, so that the time to compile and warm up counts. */
+export function benchCall(): Promise<Figure[]> {
+  return inScratchFolder(async (home) => {
+    const place = new Workplace(home);
+    const [calls, turns]: [number[], number[]] = [[], []];
+    for (const _ of range(ROUNDS)) {
+      const first = await new LiveSession(place).start();
+      calls.push((await first.cpuSeconds(CALLS, () => first.call())) / nodeSeconds());
+      await first.close();
+      const second = await new LiveSession(place).start();
+      turns.push((await second.cpuSeconds(CALLS / CALLS_A_TURN, () => second.turn())) / CALLS_A_TURN / nodeSeconds());
+      await second.close();
+    }
+    return [
+      { name: "Engine's CPU for one tool call", ...typical(calls), unit: NODE_UNIT, target: '0.1 or less' },
+      { name: 'The same, with its share of the prompt and of archiving the turn', ...typical(turns), unit: NODE_UNIT },
+    ];
+  });
+}
+
+/** The resident memory of one engine, with its store open. */
+export function benchMemory(): Promise<Figure[]> {
+  return inScratchFolder(async (home) => {
+    const session = await new LiveSession(new Workplace(home)).start();
+    const idle = async () => sleep(IDLE_MS).then(async () => (await session.usage()).megabytes);
+    await session.turn();
+    const before = await idle();
+    const samples: number[] = [];
+    for (const _ of range(Math.ceil(EVENTS / EVENTS_A_TURN))) {
+      await session.turn();
+      samples.push((await session.usage()).megabytes);
+    }
+    const after = await idle();
+    await session.close();
+    const quarter = (number: number) =>
+      median(samples.slice(((number - 1) * samples.length) / 4, (number * samples.length) / 4));
+    return [
+      { name: 'Idle, after one turn', value: before, unit: 'MB', target: 'under 120' },
+      { name: 'Idle, after 10,000 events', value: after, unit: 'MB', target: 'under 120' },
+      { name: 'The most, while they came without a pause', value: Math.max(...samples), unit: 'MB' },
+      {
+        name: 'Over the last quarter of them',
+        value: quarter(4) / quarter(2),
+        unit: '× the second quarter',
+        target: 'about 1',
+      },
+    ];
+  });
+}

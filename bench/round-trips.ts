@@ -1,0 +1,89 @@
+/** Prints, as JSON, how long the real Claude Code takes over a Read, with carryon and without. `client.ts` runs it. */
+import { execFile } from 'node:child_process';
+import { EventEmitter, once } from 'node:events';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { type Response, startModelServer } from '../packages/testkit/src/model-server.ts';
+import { CLAUDE } from './client.ts';
+import { type Figure, median, range, typical } from './figure.ts';
+import { inScratchFolder } from './process.ts';
+import { Workplace } from './workplace.ts';
+
+const SESSIONS = 5;
+const READS = 40;
+/** So that what one client does after its request does not run into the next one's time. */
+const SETTLE_MS = 60;
+
+/** A headless client whose model answers only when it is told to, so that several can take turns. */
+async function openClient(home: string, hasCarryon: boolean) {
+  const [place, model, turns] = [new Workplace(home), await startModelServer(), new EventEmitter()];
+  if (hasCarryon) place.carryon(['install', 'claude', '--yes']);
+  const step = async (): Promise<Response> => {
+    const answer = once(turns, 'answer');
+    turns.emit('request');
+    return (await answer)[0];
+  };
+  model.script(range(READS + 2).map(() => step));
+  const env = {
+    ...place.env,
+    TMPDIR: home,
+    ANTHROPIC_API_KEY: 'made-up-key-for-the-scripted-model-000',
+    ANTHROPIC_BASE_URL: model.url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_AUTOUPDATER: '1',
+  };
+  const running = promisify(execFile)(CLAUDE, ['-p', 'Read the files', '--allowedTools', 'Read'], {
+    cwd: place.project,
+    env,
+  });
+  running.child.stdin?.end();
+  const request = () => Promise.race([once(turns, 'request'), running]);
+  await request();
+
+  /** Milliseconds from the model's call to the request that holds its result. */
+  async function read(name: string, text = place.text()): Promise<number> {
+    const input = { file_path: place.write(name, text) };
+    await sleep(SETTLE_MS);
+    const start = performance.now();
+    turns.emit('answer', { calls: [{ tool: 'Read', input }] });
+    await request();
+    return performance.now() - start;
+  }
+
+  async function close(): Promise<void> {
+    const [secret = ''] = place.secrets;
+    await read('src/secret.ts', secret);
+    const isMasked = !model.requests.at(-1)?.raw.includes(secret);
+    turns.emit('answer', { text: 'Done.' });
+    await running.finally(model.close);
+    if (isMasked !== hasCarryon) throw new Error('The wrong client masked a secret.');
+  }
+  return { read, close, times: [] as number[] };
+}
+
+/** The times of each client in one session: with carryon, without, and without again as a control. */
+function session(): Promise<number[][]> {
+  return inScratchFolder(async (folder) => {
+    const clients = await Promise.all(range(3).map((number) => openClient(join(folder, `${number}`), number === 0)));
+    for (const round of range(READS)) {
+      const first = round % clients.length;
+      for (const { read, times } of [...clients.slice(first), ...clients.slice(0, first)])
+        times.push(await read(`src/part-${round}.ts`));
+    }
+    for (const { close } of clients) await close();
+    return clients.map(({ times }) => times);
+  });
+}
+
+const sessions: number[][][] = [];
+for (const _ of range(SESSIONS)) sessions.push(await session());
+const [mod = [], none = [], control = []] = range(3).map((client) => sessions.flatMap((times) => times[client] ?? []));
+const paired = (times: number[]) => typical(times.map((time, index) => time / (none[index] ?? Number.NaN)));
+const figures: Figure[] = [
+  { name: 'A Read round trip with the mod', ...paired(mod), unit: '× no plugin', target: '1.1 or less' },
+  { name: 'A second client with no plugin, as a control', ...paired(control), unit: '× no plugin' },
+  { name: 'With the mod', value: median(mod), unit: 'ms' },
+  { name: 'With no plugin', value: median(none), unit: 'ms' },
+];
+console.log(JSON.stringify(figures));
