@@ -1,8 +1,14 @@
+import { isMainThread } from 'node:worker_threads';
+
+const SHORT_LIVED = ['hook', 'search', 'statusline'];
+
 // A harness waits for `serve` and `hook`, so each loads only what it needs.
-const [command, harness] = process.argv.slice(2);
+async function main([command, harness]: string[]): Promise<void> {
+  if (SHORT_LIVED.includes(command ?? '')) (await import('./short-lived.ts')).expectShortLife();
+  if (!isMainThread) await import('./worker.ts');
+  else if (command === 'serve' && harness === undefined) await (await import('./run-server.ts')).runServer();
+  else if (command === 'hook' && harness === 'claude') await (await import('./run-hook.ts')).runHook();
+  else await (await import('./program.ts')).runProgram();
+}
 
-if (command === 'serve' && harness === undefined) await (await import('./attach.ts')).runServer();
-else if (command === 'hook' && harness === 'claude') await (await import('./attach.ts')).runHook();
-else await (await import('./program.ts')).runProgram();
-
-export {};
+void main(process.argv.slice(2));

@@ -1,8 +1,9 @@
+export { BUDGETS } from './baton/budgets.ts';
 export { type Chain, type Drift, describeOmission, type PatchFit } from './baton/drift.ts';
 export { asInjection, quoted, withoutInjections } from './baton/markup.ts';
 export { outlineHandoff, type Topic } from './baton/outline.ts';
 export type { ActivePlan, BatonSource } from './baton/parts.ts';
-export { type BatonOptions, BUDGETS, hasWork, renderBaton } from './baton/render.ts';
+export { type BatonOptions, hasWork, renderBaton } from './baton/render.ts';
 export { renderSharedBaton, type SharedBatonSource } from './baton/shared.ts';
 export { FILES_DESCRIBED } from './baton/working-set.ts';
 export { CarryonError, describeError } from './error.ts';

@@ -7,7 +7,6 @@ import {
   type HostEventOf,
   oneLine,
   type SessionEvent,
-  type Worktree,
 } from '@carryon/core';
 import { effectOf } from '@carryon/core/client';
 import { findPlaceholders } from '@carryon/shield';
@@ -17,12 +16,11 @@ import { Steps } from './gauge/steps.ts';
 import { Images } from './images/images.ts';
 import { Marks } from './marks.ts';
 import { isFailedCommand, withoutDelay } from './memory/failures.ts';
-import { toolSpecs } from './memory/tool-list.ts';
 import type { BackgroundEvent, Host } from './relay/relay.ts';
 import type { ProjectShield, Shields } from './shield/project-shield.ts';
 import { screenEvent } from './shield/stage.ts';
 import { Supervisor } from './supervisor.ts';
-import { locate } from './system/locate.ts';
+import { HostPlace } from './system/host-place.ts';
 import { identifyProcess } from './system/processes.ts';
 
 /** The part of the engine that touches the store. It may be slow and it may fail, so it can run in another thread. */
@@ -60,7 +58,7 @@ export class Dispatcher {
   readonly #steps: Steps;
   readonly #supervisor: Supervisor;
   readonly #images: Images;
-  #place: Promise<Worktree> | undefined;
+  readonly #place: HostPlace;
   #standby: { shield: ProjectShield; secrets: unknown } | undefined;
   #owesNote = false;
 
@@ -70,6 +68,7 @@ export class Dispatcher {
   ) {
     const { harness, mode, pid = process.ppid } = hello;
     this.#host = { harness, mode, ...identifyProcess(pid) };
+    this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
     this.#marks = new Marks(join(options.shields.home.dataDir, 'marks'));
     this.#meter = new Meter(options.shields.home);
     this.#supervisor = new Supervisor(options.shields, this.#host.process, hello.effects);
@@ -88,12 +87,15 @@ export class Dispatcher {
    * the session goes on and the user is told once.
    */
   async dispatch(event: HostEvent): Promise<Effect[]> {
-    if (event.type === 'list-tools') return [{ type: 'tools', tools: [...toolSpecs(), ...this.#images.tools] }];
+    if (event.type === 'list-tools') {
+      const { toolSpecs } = await import('./memory/tool-list.ts');
+      return [{ type: 'tools', tools: [...toolSpecs(), ...this.#images.tools] }];
+    }
     if (event.type === 'run-tool' && this.#images.tools.some(({ name }) => name === event.name))
       return this.#images.runTool(event);
     // The first commit gives a project its lasting id.
-    if (event.type === 'start' || !this.#place) this.#place = locate(this.hello.cwd);
-    const shield = await this.options.shields.of(await this.#place, {
+    const place = await (event.type === 'start' ? this.#place.refresh() : this.#place.get());
+    const shield = await this.options.shields.of(place, {
       thorough: event.type === 'typing' || event.type === 'start',
     });
     const { effects, masked } = screenEvent(shield, event, this.hello.effects.includes('ask'));

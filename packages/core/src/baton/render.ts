@@ -2,12 +2,10 @@ import { CarryonError } from '../error.ts';
 import type { BatonForm, Occasion } from '../models/baton.ts';
 import { byteLength } from '../text.ts';
 import { renderBrief } from './brief.ts';
+import { BUDGETS } from './budgets.ts';
 import { asInjection } from './markup.ts';
 import type { BatonSource } from './parts.ts';
 import { renderWhole } from './whole.ts';
-
-/** Budgets in UTF-8 bytes. Below the least, the labels alone could leave no room for the last request. */
-export const BUDGETS = { whole: { usual: 8000, least: 1500 }, brief: { usual: 1000, least: 600 } };
 
 export interface BatonOptions {
   /** `whole` by default. */

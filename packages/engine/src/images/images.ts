@@ -21,11 +21,11 @@ const Input = z.object({
     .describe("In the original's pixels"),
 });
 
-const IMAGE_TOOL = {
+const imageTool = () => ({
   name: 'image',
   description: `See a crop of an image at full resolution, or with no crop the original, up to ${LONGEST_SENT} pixels a side.`,
   inputSchema: z.toJSONSchema(Input, { io: 'input' }),
-};
+});
 
 const sized = ({ width, height }: Size) => `${width}x${height}`;
 const imageEffect = (bytes: Buffer, size: Size): Effect => ({
@@ -46,7 +46,7 @@ export class Images {
   ) {}
 
   get tools() {
-    return this.capabilities.includes('image') ? [IMAGE_TOOL] : [];
+    return this.capabilities.includes('image') ? [imageTool()] : [];
   }
 
   /** Whatever goes wrong, the harness's own image passes as it is. */

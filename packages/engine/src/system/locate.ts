@@ -39,22 +39,33 @@ export async function locate(cwd: string): Promise<Worktree> {
 async function identifyRepository(
   cwd: string,
 ): Promise<{ root: string; project?: string; origin?: string } | undefined> {
-  const [shallow, root] =
-    (await readGit(cwd, 'rev-parse', '--is-shallow-repository', '--show-toplevel'))?.split('\n') ?? [];
-  if (!root) return undefined;
-  const [chosen, url, first] = await Promise.all([
-    readGit(cwd, 'config', 'carryon.project'),
-    readGit(cwd, 'config', 'remote.origin.url'),
-    shallow === 'true' ? undefined : firstCommit(cwd),
+  const [facts, settings, roots] = await Promise.all([
+    readGit(cwd, 'rev-parse', '--is-shallow-repository', '--show-toplevel'),
+    readGit(cwd, 'config', '--null', '--get-regexp', '^(carryon\\.project|remote\\.origin\\.url)$'),
+    rootsOf(cwd, TRUNKS),
   ]);
+  const [shallow, root] = facts?.split('\n') ?? [];
+  if (!root) return undefined;
+  const setting = (name: string) =>
+    settings
+      ?.split('\0')
+      .findLast((entry) => entry.startsWith(`${name}\n`))
+      ?.slice(name.length + 1);
+  const [chosen, url] = [setting('carryon.project'), setting('remote.origin.url')];
+  const first = shallow === 'true' ? undefined : roots?.includes('\n') ? await firstCommit(cwd) : roots;
   const origin = url && digest('origin', canonicalUrl(url));
   const project = (chosen && digest('name', chosen)) || (first && digest('commit', first)) || origin;
   return { root: resolve(root), project, origin };
 }
 
+/** The first commits of those of these branches that exist, a line each. Nearly always they share one. */
+function rootsOf(cwd: string, branches: string[]): Promise<string | undefined> {
+  return readGit(cwd, 'rev-list', '--ignore-missing', '--max-parents=0', '--first-parent', ...branches, '--');
+}
+
 async function firstCommit(cwd: string): Promise<string | undefined> {
   for (const trunk of TRUNKS) {
-    const commit = await readGit(cwd, 'rev-list', '--max-parents=0', '--first-parent', trunk, '--');
+    const commit = await rootsOf(cwd, [trunk]);
     if (commit) return commit;
   }
   return undefined;

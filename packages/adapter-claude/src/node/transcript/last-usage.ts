@@ -1,7 +1,6 @@
 import { open } from 'node:fs/promises';
 import { readLines } from '@carryon/core';
-import { usageOf } from './messages.ts';
-import { parseLine } from './records.ts';
+import { parseLine, usageOf } from './records.ts';
 
 /** Tails to try in turn, as single lines of bookkeeping can be larger than any one guess. */
 const TAIL_BYTES = [1 << 16, 1 << 20, 1 << 24];

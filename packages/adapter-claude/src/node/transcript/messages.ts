@@ -1,9 +1,8 @@
-import type { Draft } from '@carryon/core';
-import { printable, type Usage } from '@carryon/core';
+import { type Draft, printable } from '@carryon/core';
 import { actionOf, outcomeOf } from '../../tools.ts';
 import { consequences, STATEFUL_TOOLS } from './consequences.ts';
 import { inTag, textOf, unwrapped } from './content.ts';
-import type { Block, RecordOf, TranscriptRecord } from './records.ts';
+import { type Block, type RecordOf, type TranscriptRecord, usageOf } from './records.ts';
 import { typedMessage } from './typed.ts';
 
 const CALLS_KEPT = 200;
@@ -65,16 +64,6 @@ function response({ message, isApiErrorMessage }: RecordOf<'assistant'>, convers
     drafts[0].usage = usageOf(message);
   }
   return drafts;
-}
-
-export function usageOf({ model = 'unknown', usage }: RecordOf<'assistant'>['message']): Usage | undefined {
-  if (!usage) return undefined;
-  const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0, output_tokens = 0 } = usage;
-  return {
-    model,
-    contextTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
-    outputTokens: output_tokens,
-  };
 }
 
 function userMessage(record: RecordOf<'user'>, recordKey: string, conversation: Conversation): Draft[] {

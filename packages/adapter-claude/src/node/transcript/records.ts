@@ -1,3 +1,4 @@
+import type { Usage } from '@carryon/core';
 import * as z from 'zod';
 
 /** A field that versions disagree on: of another type, it counts as absent and the record is kept. */
@@ -80,6 +81,16 @@ export const TranscriptRecord = z.discriminatedUnion('type', [
 ]);
 export type TranscriptRecord = z.infer<typeof TranscriptRecord>;
 export type RecordOf<Type extends TranscriptRecord['type']> = Extract<TranscriptRecord, { type: Type }>;
+
+export function usageOf({ model = 'unknown', usage }: RecordOf<'assistant'>['message']): Usage | undefined {
+  if (!usage) return undefined;
+  const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0, output_tokens = 0 } = usage;
+  return {
+    model,
+    contextTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
+    outputTokens: output_tokens,
+  };
+}
 
 const CONVERSATION = new Set(['user', 'assistant', 'system', 'attachment']);
 

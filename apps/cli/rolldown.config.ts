@@ -1,0 +1,38 @@
+import { cpSync, rmSync } from 'node:fs';
+import { defineConfig, type Plugin } from 'rolldown';
+import manifest from './package.json' with { type: 'json' };
+
+const packaging: Plugin = {
+  name: 'packaging',
+  // What is left of `import()` by now loads a module from outside the bundle. See src/launch.ts.
+  renderChunk: (code, { name }) =>
+    name === 'launch' ? null : code.replaceAll('await import(', 'await require.import('),
+  writeBundle() {
+    rmSync('node_modules/.cache/carryon', { recursive: true, force: true });
+    cpSync('../../packages/adapter-claude/plugin', 'dist/plugins/claude', { recursive: true });
+    cpSync('../../packages/adapter-omp/dist/plugin', 'dist/plugins/omp', { recursive: true });
+    cpSync('../viewer/dist', 'dist/viewer', { recursive: true });
+  },
+};
+
+// A fallback hook pays for start-up on every event. So the CLI is bundled, and as CommonJS, whose compiled code can be
+// kept. Rolldown splits it by what each command uses; esbuild gives each all that a package's index exports.
+export default defineConfig({
+  input: ['src/launch.ts', 'src/main.ts'],
+  platform: 'node',
+  external: [...Object.keys(manifest.dependencies), 'pg-native'],
+  resolve: { conditionNames: ['@carryon/source', 'node', 'import', 'default'], mainFields: ['module', 'main'] },
+  transform: { target: 'node20' },
+  checks: { ineffectiveChunkOptimization: false },
+  output: {
+    dir: 'dist',
+    format: 'cjs',
+    cleanDir: true,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
+    comments: { legal: true, annotation: false, jsdoc: false },
+    // One other character would double the memory that a chunk's text takes.
+    charset: 'ascii',
+  },
+  plugins: [packaging],
+});
