@@ -14,6 +14,7 @@ import { PLACEHOLDER_NOTE } from '@carryon/shield/screen';
 import { Meter } from './gauge/meter.ts';
 import { Steps } from './gauge/steps.ts';
 import { Images } from './images/images.ts';
+import { Log } from './log.ts';
 import { Marks } from './marks.ts';
 import { isFailedCommand, withoutDelay } from './memory/failures.ts';
 import type { BackgroundEvent, Host } from './relay/relay.ts';
@@ -53,6 +54,7 @@ function oneNextTurn(effects: Effect[]): Effect[] {
 /** Turns one harness process's events into effects. Every way of attaching to a harness ends here. */
 export class Dispatcher {
   readonly #host: Host;
+  readonly #log: Log;
   readonly #marks: Marks;
   readonly #meter: Meter;
   readonly #steps: Steps;
@@ -69,6 +71,7 @@ export class Dispatcher {
     const { harness, mode, pid = process.ppid } = hello;
     this.#host = { harness, mode, ...identifyProcess(pid) };
     this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
+    this.#log = new Log(options.shields.home, `${harness} ${mode}`);
     this.#marks = new Marks(join(options.shields.home.dataDir, 'marks'));
     this.#meter = new Meter(options.shields.home);
     this.#supervisor = new Supervisor(options.shields, this.#host.process, hello.effects);
@@ -127,7 +130,7 @@ export class Dispatcher {
       if (effect.type === 'inject' && 'session' in event)
         void this.#attempt({ type: 'injected', session: event.session, text: effect.text });
     }
-    return this.#finish(event, [...effects, ...oneNextTurn(ownWords), ...this.#shareStandby(shield)], problems);
+    return this.#finish(event, [...effects, ...oneNextTurn(ownWords), ...this.#shareStandby(shield)], problems, shield);
   }
 
   async #gauge(
@@ -194,16 +197,18 @@ export class Dispatcher {
   }
 
   /** Keeps the effects that the adapter can carry out, and adds each problem that the user has not heard of yet. */
-  #finish(event: HostEvent, effects: Effect[], problems: unknown[]): Effect[] {
+  #finish(event: HostEvent, effects: Effect[], problems: unknown[], shield: ProjectShield): Effect[] {
     const { harness, mode, effects: capabilities } = this.hello;
     const possible = effects.filter(({ type }) => capabilities.includes(type));
     for (const { type } of effects.filter((effect) => !possible.includes(effect))) {
       problems.push(new Error(`The ${harness} adapter (${mode}) cannot carry out "${type}", so that was left undone.`));
     }
+    this.#log.activity(event, possible);
     if (!SPEAKING.has(event.type) && event.type !== 'turn-end') return possible;
     const notices = problems
       .map((problem) => oneLine(describeError(problem), 600))
       .filter((text) => this.#marks.isFirst(JSON.stringify(this.#host.process), text));
+    for (const text of notices) this.#log.problem(shield.mask('log')(text));
     return [...possible, ...notices.map((text): Effect => ({ type: 'notify', text }))];
   }
 }

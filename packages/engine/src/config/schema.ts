@@ -33,6 +33,10 @@ export const Config = z
     images: ImageSettings,
     shield: z
       .strictObject({
+        enabled: z
+          .boolean()
+          .default(true)
+          .describe('Mask what goes to the model. What carryon stores is masked either way.'),
         prompts: z.enum(['mask', 'block']).default('mask').describe('What becomes of a prompt that holds a secret'),
         disabledRules: z.array(z.string()).default([]).describe('Ids of rules to turn off'),
         inlineAllow: z
@@ -47,6 +51,10 @@ export const Config = z
       .describe("Paths of modules that read other harnesses' transcripts, absolute or from this file's folder"),
     handoff: z
       .strictObject({
+        automatic: z
+          .boolean()
+          .default(true)
+          .describe('Deliver a baton after compaction, /clear or a crash, and not only after a deliberate handoff'),
         retentionHours: z
           .number()
           .positive()

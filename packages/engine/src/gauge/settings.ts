@@ -10,6 +10,10 @@ const symbol = z
 
 export const GaugeSettings = z
   .strictObject({
+    enabled: z
+      .boolean()
+      .default(true)
+      .describe('Show the gauge and take its steps. Autonomous work takes them either way.'),
     show: z.boolean().default(true).describe('Draw the line above the prompt, where the harness allows'),
     style: z.enum(['color', 'plain', 'ascii']).default('color').describe('With NO_COLOR set, color counts as plain'),
     width: z.int().min(0).max(100).default(10).describe("The bar's cells"),

@@ -6,6 +6,7 @@ import { type GaugeSettings, gaugeLook } from './settings.ts';
 import { autonomyNow, nudge, RELAY_BY_HAND, RELAY_PROMPT, relayOffer, suggestion } from './wording.ts';
 
 const MOST_NOTICES = 2;
+const SILENT = { show: false, thresholds: { checkpoint: -1, suggestClear: -1, handoff: -1, urgent: -1 } };
 
 export interface StepOptions {
   meter: Meter;
@@ -31,6 +32,7 @@ export class Steps {
     const isAutonomous = isAutopilot || this.#isAutonomous(given);
     const settings = {
       ...given,
+      ...(!given.enabled && !isAutonomous && SILENT),
       autonomous: isAutonomous,
       maxRelays: isAutopilot ? Number.POSITIVE_INFINITY : given.maxRelays,
     };

@@ -12,7 +12,9 @@ export async function batonAtStart(
   { source, run, place, before }: { source: StartSource; run: Run; place: Worktree; before?: Run },
 ): Promise<Baton | undefined> {
   const to = run.sessionId;
+  const { automatic } = services.config.handoff;
   if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run)))) {
+    if (!automatic) return undefined;
     const handoff = await writeHandoff(services, to, 'compaction');
     return handoff && deliver(services, { handoff, to, place, occasion: 'compaction' });
   }
@@ -23,6 +25,7 @@ export async function batonAtStart(
     if (source === 'resume' && !(await isNewsTo(services, to, handoff.state.updatedAt, before))) continue;
     const usual = source === 'new' ? 'start' : source;
     const occasion = source === 'resume' ? usual : (specialOccasion(handoff) ?? usual);
+    if (!automatic && occasion !== 'handoff') continue;
     const baton = await deliver(services, { handoff, to, place, occasion, receipts });
     if (baton) return baton;
   }

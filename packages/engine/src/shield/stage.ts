@@ -18,11 +18,11 @@ export function screenEvent(
   if (!canAsk && effects.some(({ type }) => type === 'ask'))
     return { effects: [{ type: 'deny', reason: NO_CONSENT }], masked: event };
   const [verdict] = effects;
-  if (event.type !== 'tool-result' || verdict?.type !== 'rewrite') return { effects, masked: event };
-  return {
-    effects: event.final ? [exposed(event.tool, verdict.value)] : effects,
-    masked: { ...event, value: verdict.value },
-  };
+  const isMaskedResult = event.type === 'tool-result' && verdict?.type === 'rewrite';
+  const masked = isMaskedResult ? { ...event, value: verdict.value } : event;
+  // With the shield off, batons still hold placeholders, so calls still need them restored.
+  if (!shield.setup.config.shield.enabled && event.type !== 'tool-call') return { effects: [], masked };
+  return { effects: isMaskedResult && event.final ? [exposed(event.tool, verdict.value)] : effects, masked };
 }
 
 function exposed(tool: string, value: unknown): Effect {
