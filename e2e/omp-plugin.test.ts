@@ -44,6 +44,14 @@ it('is installed in the profile that the environment names', async () => {
   expect(lists.map(({ stdout }) => stdout.includes('carryon'))).toEqual([true, false]);
 });
 
+it('works when it is installed for the project alone', async () => {
+  const omp = await Omp.create({ install: false });
+  omp.json(['install', 'omp', '--scope', 'project', '--yes']);
+  expect([await isMasking(omp), omp.git('status', '--short'), omp.json(['doctor']).ok]).toEqual([true, '', true]);
+  omp.json(['uninstall', '--yes']);
+  expect(await isMasking(omp)).toBe(false);
+});
+
 it('linked by hand, starts nothing until a session does, and finds its engine on the PATH', async () => {
   const omp = await Omp.create({ install: false });
   omp.putOnPath('carryon', CLI);

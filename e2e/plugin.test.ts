@@ -98,3 +98,21 @@ it('keeps its engine, and says nothing, when the user interrupts a tool call', a
   expect(terminal.screen()).not.toContain('carryon:');
   expect(claude.engines()).toEqual(engines);
 });
+
+it('works when it is installed for the project alone, and doctor sees it turned off', async () => {
+  const claude = await Claude.create();
+  claude.json(['install', 'claude', '--scope', 'project', '--yes']);
+  await expectRelayThrough(claude, 'mod');
+  expect([claude.git('status', '--short'), claude.json(['doctor']).ok]).toEqual(['', true]);
+
+  await claude.run('plugin', 'disable', 'carryon@skills-dir');
+  expect(claude.carryon(['doctor']).stdout).toMatch(/FAIL +Claude Code .*turns the plugin off/);
+  await claude.run('plugin', 'enable', 'carryon@skills-dir');
+  expect(claude.json(['doctor']).ok).toBe(true);
+});
+
+it('delivers once when it is installed for both the user and the project', async () => {
+  const claude = await Claude.create('mod');
+  claude.json(['install', 'claude', '--scope', 'project', '--yes']);
+  await expectRelayThrough(claude, 'mod');
+});

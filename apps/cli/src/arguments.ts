@@ -28,3 +28,13 @@ export function parseMoment(text: string): Date {
 export function collect(value: string, earlier: string[] | undefined): string[] {
   return [...(earlier ?? []), value];
 }
+
+/** For an option that takes some of `choices`, separated by commas or by giving it again. */
+export function parseChoices<Choice extends string>(choices: readonly Choice[]) {
+  return (text: string, earlier: Choice[] | undefined): Choice[] => {
+    const named = text.split(',').map((word) => choices.find((choice) => choice === word.trim()));
+    if (!named.every((choice) => choice !== undefined))
+      throw new InvalidArgumentError(`Allowed choices are ${choices.join(', ')}.`);
+    return [...new Set([...(earlier ?? []), ...named])];
+  };
+}

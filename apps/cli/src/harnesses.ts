@@ -1,30 +1,8 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import {
-  claudeConfigDir,
-  claudeModel,
-  claudePluginDir,
-  claudeReader,
-  HOOKS,
-  hasStatusLine,
-  installedPlugin,
-  installPlugin,
-  MOD,
-  removeStatusLine,
-  uninstallPlugin,
-} from '@carryon/adapter-claude/node';
-import {
-  EXTENSION,
-  HEADLESS,
-  hasOmpPlugin,
-  installOmpPlugin,
-  ompModel,
-  ompPluginDir,
-  ompReader,
-  ompRoot,
-  uninstallOmpPlugin,
-} from '@carryon/adapter-omp/node';
-import type { Declaration, Model, TranscriptReader } from '@carryon/core';
+import { claudeConfigDir, claudeInstaller, claudeModel, claudeReader, HOOKS, MOD } from '@carryon/adapter-claude/node';
+import { EXTENSION, HEADLESS, ompInstaller, ompModel, ompReader, ompRoot } from '@carryon/adapter-omp/node';
+import type { Declaration, Installer, Model, TranscriptReader } from '@carryon/core';
 
 /** What the CLI needs of each harness that it supports. */
 export interface Harness {
@@ -35,13 +13,9 @@ export interface Harness {
   reader: TranscriptReader;
   /** Its own CLI, for autonote and distill. */
   model?: Model;
-  /** Where the plugin goes. */
-  pluginDir: string;
   isPresent(): boolean;
-  isInstalled(): boolean;
-  /** These two say whether anything changed. */
-  install(options: { mod: boolean }): boolean;
-  uninstall(): boolean;
+  /** For the user, or for the sessions in one project. */
+  installer(options?: { project?: string; mod?: boolean }): Installer;
   /** The session that this command was run from, by the agent or with `!`. */
   currentSession: string | undefined;
 }
@@ -58,11 +32,8 @@ export const HARNESSES: Harness[] = [
     declarations: [MOD, HOOKS],
     reader: claudeReader(env),
     model: claudeModel(env),
-    pluginDir: claudePluginDir(env),
     isPresent: () => existsSync(claudeConfigDir(env)),
-    isInstalled: () => installedPlugin(env) !== undefined || hasStatusLine(env),
-    install: ({ mod }) => installPlugin(env, { command: CARRYON, mod, source: beside('./plugins/claude') }),
-    uninstall: () => [removeStatusLine(env), uninstallPlugin(env)].includes(true),
+    installer: (options) => claudeInstaller({ ...options, env, command: CARRYON, source: beside('./plugins/claude') }),
     currentSession: env.CLAUDE_CODE_SESSION_ID || undefined,
   },
   {
@@ -71,14 +42,21 @@ export const HARNESSES: Harness[] = [
     declarations: [EXTENSION, HEADLESS],
     reader: ompReader(env),
     model: ompModel(env, beside('./plugins/omp')),
-    pluginDir: ompPluginDir(env),
     isPresent: () => existsSync(ompRoot(env)),
-    isInstalled: () => hasOmpPlugin(env),
-    install: () => installOmpPlugin(env, { command: CARRYON, source: beside('./plugins/omp') }),
-    uninstall: () => uninstallOmpPlugin(env),
+    installer: (options) => ompInstaller({ ...options, env, command: CARRYON, source: beside('./plugins/omp') }),
     currentSession: env.CARRYON_SESSION_ID || undefined,
   },
 ];
+
+/** A harness's installers for the user and for `project`. In the home folder they are one. */
+export function installersOf(harness: Harness, project: string): Installer[] {
+  const [user, own] = [harness.installer(), harness.installer({ project })];
+  return own.folder === user.folder ? [user] : [user, own];
+}
+
+export function isInstalled(harness: Harness, project: string): boolean {
+  return installersOf(harness, project).some((installer) => installer.installed());
+}
 
 export function currentSession(): string | undefined {
   return HARNESSES.find((harness) => harness.currentSession)?.currentSession;
@@ -86,7 +64,7 @@ export function currentSession(): string | undefined {
 
 /** The harnesses' own CLIs: first that of the session that this is run from, then those that carryon is installed in. */
 export function harnessModels(): Map<string, Model> {
-  const standing = (harness: Harness) => (harness.currentSession ? 2 : Number(harness.isInstalled()));
+  const standing = (harness: Harness) => (harness.currentSession ? 2 : Number(isInstalled(harness, process.cwd())));
   const ranked = HARNESSES.toSorted((a, b) => standing(b) - standing(a));
   return new Map(ranked.flatMap(({ name, model }) => (model ? [[name, model]] : [])));
 }

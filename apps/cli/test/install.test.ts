@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { OmpSession } from '../../../test-support/omp-session.ts';
 import { Scratch } from '../../../test-support/scratch.ts';
+import { madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 
 function snapshot(folder) {
@@ -34,6 +35,69 @@ it('installs and backfills, changes nothing the second time, and uninstalls exac
   });
 });
 
+it('shows what it would do, and does none of it on a dry run or without agreement', () => {
+  const scratch = new Scratch();
+  new Transcript().user('An old request').save(join(scratch.claudeDir, 'projects/p/old.jsonl'));
+  const plan = /add +.*skills.carryon\n +set +gauge.enabled to false in .*\n +read +1 transcript/;
+  const empty = snapshot(scratch.root);
+  const args = ['install', '--without', 'gauge'];
+  expect(scratch.carryon([...args, '--dry-run'])).toMatchObject({ status: 0, stdout: expect.stringMatching(plan) });
+  expect(scratch.carryon(args)).toMatchObject({ status: 2, stderr: expect.stringMatching(plan) });
+  expect(snapshot(scratch.root)).toEqual(empty);
+
+  scratch.json([...args, '--yes']);
+  const installed = snapshot(scratch.claudeDir);
+  expect(scratch.json(args)).toMatchObject({ changes: [], settings: [] });
+  expect(scratch.json(['uninstall', '--dry-run']).changes).toMatchObject([{ action: 'remove' }]);
+  expect(snapshot(scratch.claudeDir)).toEqual(installed);
+});
+
+it('ends with what it found and what to try', () => {
+  const scratch = new Scratch();
+  new Transcript().user(`Log in with ${madeUpToken()}`).save(join(scratch.claudeDir, 'projects/p/old.jsonl'));
+  expect(scratch.carryon(['install', '--yes', '--no-backfill']).stdout).not.toMatch(/transcript|search/);
+  expect(scratch.carryon(['install']).stdout).toMatch(/1 new event.*\nThey held 1 secret.*Try:.*carryon search/s);
+});
+
+it('leaves features off until they are asked for again, and keeps the rest of the config', () => {
+  const scratch = new Scratch();
+  const config = scratch.write(join(scratch.carryonHome, 'config.json'), '// mine\n{ "gauge": { "width": 20 } }\n');
+  const offAfter = (...flags) => {
+    scratch.json(['install', 'claude', '--yes', ...flags]);
+    return scratch.json(['status']).featuresOff;
+  };
+  expect(offAfter('--without', 'shield,gauge', '--without', 'recall')).toEqual(['shield', 'gauge', 'recall']);
+  expect(offAfter('--without', 'batons,knowledge,images', '--with', 'shield,gauge,recall')).toHaveLength(3);
+  expect(offAfter()).toEqual(['batons', 'knowledge', 'images']);
+  expect(readFileSync(config, 'utf8')).toMatch(/mine.*"width": 20/s);
+  for (const flags of ['--without sheild', '--with gauge --without gauge'])
+    expect(scratch.carryon(['install', 'claude', '--yes', ...flags.split(' ')]).status).toBe(2);
+});
+
+it("installs for one project, out of git's sight, reads only its sessions, and uninstalls exactly", () => {
+  const scratch = new Scratch().initRepository();
+  mkdirSync(join(scratch.home, '.omp'));
+  scratch.write('.git/info/exclude', 'mine, with no line break');
+  for (const cwd of [scratch.project, scratch.home]) {
+    const transcript = new Transcript(undefined, { cwd }).user(`Work in ${cwd}`);
+    transcript.save(join(scratch.claudeDir, 'projects/p', `${transcript.sessionId}.jsonl`));
+  }
+  const state = () => [scratch.project, scratch.claudeDir, join(scratch.home, '.omp')].map(snapshot);
+  const before = state();
+
+  expect(scratch.json(['install', '--scope', 'project', '--yes']).ingested).toMatchObject({ sessions: 1 });
+  expect([scratch.git('--no-optional-locks', 'status', '--short'), ...state().slice(1)]).toEqual([
+    '',
+    ...before.slice(1),
+  ]);
+  const installedIn = (cwd) => scratch.json(['status'], { cwd }).harnesses.map(({ installed }) => installed);
+  expect([...installedIn(scratch.project), ...installedIn(scratch.root)]).toEqual([true, true, false, false]);
+  expect(scratch.json(['uninstall', '--scope', 'user', '--yes']).changes).toEqual([]);
+  scratch.json(['uninstall', '--yes']);
+  expect(state()).toEqual(before);
+  expect(scratch.carryon(['install', '--scope', 'project', '--yes'], { cwd: scratch.home }).status).toBe(2);
+});
+
 describe('in omp', () => {
   const lockOf = (scratch) => join(scratch.home, '.omp/plugins/omp-plugins.lock.json');
 
@@ -58,11 +122,21 @@ describe('in omp', () => {
   it("keeps the user's other plugins, however their list was saved", () => {
     const scratch = new Scratch();
     const lock = { plugins: { other: { version: '1.0.0', enabled: false } }, settings: { other: { a: 1 } } };
-    scratch.write(lockOf(scratch), `\uFEFF${JSON.stringify(lock, null, 2).replaceAll('\n', '\r\n')}`);
+    const saved = `\uFEFF${JSON.stringify(lock, null, 2).replaceAll('\n', '\r\n')}`;
+    scratch.write(lockOf(scratch), saved);
     scratch.json(['install', 'omp', '--yes']);
     expect(JSON.parse(readFileSync(lockOf(scratch), 'utf8'))).toMatchObject(lock);
     scratch.json(['uninstall', '--yes']);
-    expect(JSON.parse(readFileSync(lockOf(scratch), 'utf8'))).toEqual(lock);
+    expect(readFileSync(lockOf(scratch), 'utf8')).toBe(saved);
+  });
+
+  it('keeps a plugin that was added after it', () => {
+    const scratch = new Scratch();
+    scratch.json(['install', 'omp', '--yes']);
+    const { plugins } = JSON.parse(readFileSync(lockOf(scratch), 'utf8'));
+    scratch.write(lockOf(scratch), JSON.stringify({ plugins: { ...plugins, later: { enabled: true } } }));
+    scratch.json(['uninstall', '--yes']);
+    expect(JSON.parse(readFileSync(lockOf(scratch), 'utf8'))).toEqual({ plugins: { later: { enabled: true } } });
   });
 
   it.each([

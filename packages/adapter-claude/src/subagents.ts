@@ -17,7 +17,7 @@ export async function startsOf(
   if (action?.type !== 'agent') return undefined;
   const { name } = action;
   const folders = /^[\w-]+$/.test(name)
-    ? [`${env.CLAUDE_PROJECT_DIR}/.claude`, env.CLAUDE_CONFIG_DIR ?? `${env.HOME}/.claude`]
+    ? [`${env.CLAUDE_PROJECT_DIR}/.claude`, env.CLAUDE_CONFIG_DIR ?? `${env.USERPROFILE ?? env.HOME}/.claude`]
     : [];
   const definitions = await Promise.all(folders.map((folder) => read(`${folder}/agents/${name}.md`).catch(() => '')));
   const definition = definitions.find(Boolean)?.split(/^---/m)[1];

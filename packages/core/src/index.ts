@@ -30,6 +30,7 @@ export {
 } from './models/snapshot.ts';
 export { SessionState } from './models/state.ts';
 export type { Embedder } from './ports/embedder.ts';
+export type { FileChange, InstalledPlugin, Installer, InstallerOptions, InstallPlan } from './ports/installer.ts';
 export type { Model, ModelAnswer, ModelCall } from './ports/model.ts';
 export {
   addSkipped,

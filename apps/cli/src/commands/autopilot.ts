@@ -17,9 +17,10 @@ import {
 import { Command, Option } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { agreed } from '../ask.ts';
-import { HARNESSES, type Harness } from '../harnesses.ts';
+import { HARNESSES, type Harness, isInstalled } from '../harnesses.ts';
 import { remark, report } from '../output.ts';
 import { soundConfig } from '../services.ts';
+import { addToProject } from './install/project.ts';
 
 async function siteAt(folder: string) {
   const home = findHome(process.env);
@@ -31,8 +32,8 @@ const harnessOption = () =>
     HARNESSES.map(({ name }) => name),
   );
 
-function chosenHarness(name: string | undefined): Harness {
-  const harness = HARNESSES.find((each) => (!name || each.name === name) && each.isInstalled());
+function chosenHarness(name: string | undefined, worktree: string): Harness {
+  const harness = HARNESSES.find((each) => (!name || each.name === name) && isInstalled(each, worktree));
   if (harness) return harness;
   throw new CarryonError(
     'no-harness',
@@ -67,8 +68,8 @@ const start = new Command('start')
   .addOption(harnessOption())
   .action(async (given, args, options) => {
     soundConfig();
-    const [spec, harness] = [findSpec(given, process.cwd()), chosenHarness(options.harness)];
     let { worktree } = await locate(process.cwd());
+    const [spec, harness] = [findSpec(given, process.cwd()), chosenHarness(options.harness, worktree)];
     const canOffer = process.stdin.isTTY && !(await describeCheckout(worktree)).isLinkedWorktree;
     if (
       options.worktree ??
@@ -76,6 +77,8 @@ const start = new Command('start')
     ) {
       worktree = await addWorktree(worktree, parse(spec).name);
       remark(`Made the worktree ${worktree}.`);
+      // A plugin that is installed for one project is not in its new worktree.
+      if (!isInstalled(harness, worktree)) await addToProject(harness.installer({ project: worktree }), worktree);
     }
     const { warning } = await startRun(await siteAt(worktree), spec, { loops: options.loops });
     if (warning) remark(warning);
@@ -88,7 +91,7 @@ const resume = new Command('resume')
   .addOption(harnessOption())
   .action(async (args, options) => {
     soundConfig();
-    const harness = chosenHarness(options.harness);
+    const harness = chosenHarness(options.harness, (await locate(process.cwd())).worktree);
     launch(harness, (await resumeRun(await siteAt(process.cwd()))).worktree, args);
   });
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { CarryonError, type Notes } from '@carryon/core';
 import { findSession, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
-import { collect } from '../arguments.ts';
+import { collect, usageError } from '../arguments.ts';
 import { remark, report } from '../output.ts';
 import { binaryConsent, remarkOnOmissions } from '../patches.ts';
 import { send } from '../servers.ts';
@@ -33,6 +33,13 @@ export const handoff = new Command('handoff')
   .addCommand(listHandoffs)
   .addCommand(showHandoff)
   .addCommand(exportHandoff)
+  // The parser would only count the words, as this command has both an action and commands of its own.
+  .allowExcessArguments()
+  .hook('preAction', ({ args: [word], commands }, acting) => {
+    if (word === undefined || commands.includes(acting)) return;
+    const names = commands.map((command) => command.name()).join(', ');
+    throw usageError(`handoff has no command "${word}".`, `Choose from ${names}, or give a note with --next.`);
+  })
   .action(({ session, file, share, binary, overwrite, json, decision: decisions, question: questions, ...others }) =>
     withServices(async (services) => {
       const given: Notes = { ...others, ...(decisions && { decisions }), ...(questions && { questions }) };

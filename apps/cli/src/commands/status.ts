@@ -3,7 +3,8 @@ import { shortId } from '@carryon/core';
 import { type Config, findHome, isDisabled, isLive, type Services, teamStatus } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { capabilityRows } from '../capabilities.ts';
-import { HARNESSES } from '../harnesses.ts';
+import { featuresOff } from '../features.ts';
+import { HARNESSES, isInstalled } from '../harnesses.ts';
 import { count, localTime, report, table } from '../output.ts';
 import { addedReaders } from '../readers.ts';
 import { withServices } from '../services.ts';
@@ -30,7 +31,8 @@ export async function gatherStatus(services: Services, cwd: string) {
   const latestRuns = await store.runs({ limit: 100 });
   return {
     disabled: isDisabled(process.env),
-    harnesses: (await knownHarnesses(config)).map(({ declarations, ...harness }) => {
+    featuresOff: featuresOff(config),
+    harnesses: (await knownHarnesses(config, worktree)).map(({ declarations, ...harness }) => {
       const mode = latestRuns.find((run) => run.harness === harness.name)?.mode;
       return { ...harness, mode, capabilities: declarations.find((each) => each.mode === mode) ?? declarations.at(0) };
     }),
@@ -44,14 +46,14 @@ export async function gatherStatus(services: Services, cwd: string) {
   };
 }
 
-async function knownHarnesses(config: Config) {
+async function knownHarnesses(config: Config, worktree: string) {
   const { added } = await addedReaders(config);
   return [
-    ...HARNESSES.map(({ name, title, declarations, isInstalled }) => ({
-      name,
-      title,
-      declarations,
-      installed: isInstalled(),
+    ...HARNESSES.map((harness) => ({
+      name: harness.name,
+      title: harness.title,
+      declarations: harness.declarations,
+      installed: isInstalled(harness, worktree),
     })),
     ...added.map(({ reader: { harness }, declarations }) => ({
       name: harness,
@@ -71,10 +73,12 @@ function harnessState({ name, installed, mode }: Status['harnesses'][number]): s
   return `not installed by \`carryon install ${name}\`${mode ? `; the last session ran on ${through}` : ''}`;
 }
 
-export function describeStatus({ disabled, harnesses, store, team, project, live, receipts }: Status): string {
+export function describeStatus(facts: Status): string {
+  const { disabled, featuresOff, harnesses, store, team, project, live, receipts } = facts;
   const { damaged, unknown } = store.skipped;
   const rows = [
     ...(disabled ? [['Off', 'CARRYON_DISABLE=1 is set']] : []),
+    ...(featuresOff.length > 0 ? [['Left off', featuresOff.join(', ')]] : []),
     ...harnesses.flatMap((harness) => [
       [harness.title, harnessState(harness)],
       ...(harness.capabilities ? capabilityRows(harness.capabilities) : []),

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CarryonError, type ContextReport } from '@carryon/core';
+import { CarryonError, type ContextReport, type FileChange } from '@carryon/core';
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
@@ -88,7 +88,7 @@ export function setUpStatusLine(env: NodeJS.ProcessEnv, command: string[]): bool
 
 /** Undoes {@link setUpStatusLine}, and says whether there was anything to undo. */
 export function removeStatusLine(env: NodeJS.ProcessEnv): boolean {
-  if (!hasStatusLine(env)) return false;
+  if (!existsSync(backupFile(env))) return false;
   const restored = withoutOurs(env);
   if (restored === null) rmSync(settingsFile(env), { force: true });
   else writeFileAtomic.sync(settingsFile(env), restored);
@@ -96,8 +96,13 @@ export function removeStatusLine(env: NodeJS.ProcessEnv): boolean {
   return true;
 }
 
-export function hasStatusLine(env: NodeJS.ProcessEnv): boolean {
-  return existsSync(backupFile(env));
+/** What {@link removeStatusLine} would do. */
+export function statusLineRemoval(env: NodeJS.ProcessEnv): FileChange[] {
+  if (!existsSync(backupFile(env))) return [];
+  return [
+    { action: 'edit', path: settingsFile(env) },
+    { action: 'remove', path: backupFile(env) },
+  ];
 }
 
 /** The settings as they were, byte for byte if nothing else has changed them since, and otherwise with those changes. */

@@ -5,7 +5,8 @@ import { fileURLToPath } from 'node:url';
 
 type Env = NodeJS.ProcessEnv;
 
-const home = (env: Env) => env.HOME || homedir();
+// Git Bash sets a HOME of its own on Windows, which omp does not go by.
+const home = (env: Env) => (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
 const profilePath = (profile: string | undefined) => (profile && profile !== 'default' ? ['profiles', profile] : []);
 const activeProfile = (env: Env) => env.OMP_PROFILE ?? env.PI_PROFILE;
 
@@ -19,7 +20,8 @@ export function ompRoot(env: Env, profile = activeProfile(env)): string {
 
 /** omp keeps its data under XDG_DATA_HOME only once the user has moved it there. */
 function movedData(env: Env, profile: string | undefined): string | undefined {
-  const folder = env.XDG_DATA_HOME && join(env.XDG_DATA_HOME, 'omp', ...profilePath(profile));
+  const folder =
+    process.platform !== 'win32' && env.XDG_DATA_HOME && join(env.XDG_DATA_HOME, 'omp', ...profilePath(profile));
   return folder && existsSync(folder) ? folder : undefined;
 }
 

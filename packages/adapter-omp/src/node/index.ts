@@ -1,5 +1,5 @@
 export { EXTENSION, HEADLESS } from '../declarations.ts';
 export { ompRoot } from './folders.ts';
-export { hasOmpPlugin, type InstallOptions, installOmpPlugin, ompPluginDir, uninstallOmpPlugin } from './install.ts';
+export { ompInstaller } from './install.ts';
 export { ompModel } from './model.ts';
 export { ompReader } from './sessions/reader.ts';

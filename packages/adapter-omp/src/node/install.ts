@@ -1,109 +1,138 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { CarryonError, describeError } from '@carryon/core';
+import { CarryonError, type FileChange, type Installer, type InstallerOptions, type InstallPlan } from '@carryon/core';
 import { quote } from 'shell-quote';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { builtPlugin, pluginsFolder } from './folders.ts';
+import { PluginList } from './plugin-list.ts';
 
 const NAME = 'carryon';
 const RECORD = 'installed.json';
 const LAUNCHER = join('bin', 'carryon');
+/** The record holds a copy of omp's list, which may hold other plugins' settings. */
+const MODES: Record<string, number> = { [LAUNCHER]: 0o755, [RECORD]: 0o600 };
 
 /** Kept inside the installed plugin. The extension reads `command` from it. */
 const InstallRecord = z.object({
+  version: z.string(),
   command: z.array(z.string()),
-  /** What the installer had to make outside the plugin, innermost first. */
+  /** Folders outside the plugin that the installer had to make, innermost first. */
   created: z.array(z.string()),
+  /** omp's list of plugins before the first install, or null if there was none. */
+  listBefore: z.string().nullable(),
 });
 
-/** omp's list of plugins, with whatever else it keeps there. */
-const Lock = z.looseObject({ plugins: z.record(z.string(), z.looseObject({})).default({}) });
-
-export interface InstallOptions {
-  /** The program and arguments that run the carryon CLI. */
-  command: string[];
-  /** The plugin's files, if they are not beside this module. */
-  source?: string;
+interface Site {
+  folder: string;
+  link: string;
+  listFile: string;
 }
 
-export const ompPluginDir = (env: NodeJS.ProcessEnv) => join(pluginsFolder(env), NAME);
-const linkPath = (env: NodeJS.ProcessEnv) => join(pluginsFolder(env), 'node_modules', NAME);
-const lockPath = (env: NodeJS.ProcessEnv) => join(pluginsFolder(env), 'omp-plugins.lock.json');
-const json = (value: unknown) => JSON.stringify(value, null, 2);
+/**
+ * It leaves what `omp plugin link` would, a link and an entry in omp's list, so that `omp plugin` manages it and yet
+ * neither omp nor Bun need be on the PATH.
+ */
+export function ompInstaller(options: InstallerOptions): Installer {
+  const root = options.project ? join(options.project, '.omp', 'plugins') : pluginsFolder(options.env);
+  const site = {
+    folder: join(root, NAME),
+    link: join(root, 'node_modules', NAME),
+    listFile: join(root, 'omp-plugins.lock.json'),
+  };
+  return {
+    folder: site.folder,
+    paths: Object.values(site),
+    installed: () => readRecord(site),
+    planInstall: () => planInstall(site, options),
+    planUninstall: () => planUninstall(site),
+    switchedOff() {
+      if (new PluginList(site.listFile).plugins[NAME]?.enabled !== false) return undefined;
+      const message = `${site.listFile} turns the plugin off, so nothing is masked or saved.`;
+      return new CarryonError('plugin-off', message, `Run \`omp plugin enable ${NAME}\`.`);
+    },
+    neighbours: () =>
+      Object.entries(new PluginList(site.listFile).plugins)
+        .filter(([name, { enabled }]) => name !== NAME && enabled)
+        .map(([name]) => ({ name, file: site.listFile })),
+  };
+}
 
-function installRecord(env: NodeJS.ProcessEnv): z.infer<typeof InstallRecord> | undefined {
+function readRecord({ folder }: Site): z.infer<typeof InstallRecord> | undefined {
   try {
-    return InstallRecord.parse(JSON.parse(readFileSync(join(ompPluginDir(env), RECORD), 'utf8')));
+    return InstallRecord.parse(JSON.parse(readFileSync(join(folder, RECORD), 'utf8')));
   } catch {
     return undefined;
   }
 }
 
-export const hasOmpPlugin = (env: NodeJS.ProcessEnv) => installRecord(env) !== undefined;
-
-/**
- * Installs or updates the plugin, and says whether anything changed. It leaves what `omp plugin link` would, a link
- * and an entry in omp's list, so that `omp plugin` manages it and yet neither omp nor Bun need be on the PATH.
- */
-export function installOmpPlugin(env: NodeJS.ProcessEnv, options: InstallOptions): boolean {
-  const { command, source = builtPlugin() } = options;
-  const [target, link, lock] = [ompPluginDir(env), linkPath(env), readLock(env)];
-  const present = installRecord(env);
-  const isLinked = lstatSync(link, { throwIfNoEntry: false }) !== undefined;
-  if (!present && (existsSync(target) || existsSync(link))) {
-    const message = `${existsSync(target) ? target : link} exists, and carryon did not put it there.`;
+function planInstall(site: Site, { command, source = builtPlugin() }: InstallerOptions): InstallPlan {
+  const { folder, link, listFile } = site;
+  const [list, present, built] = [new PluginList(listFile), readRecord(site), filesIn(source)];
+  const obstacle = !present && [folder, link].find(existsSync);
+  if (obstacle && !existsSync(join(folder, RECORD))) {
+    const message = `${obstacle} exists, and carryon did not put it there.`;
     throw new CarryonError('install-conflict', message, 'Move it away, then install again.');
   }
 
-  const created = present?.created ?? [...new Set([...missing(lockPath(env)).slice(0, 1), ...missing(dirname(link))])];
+  const { version } = JSON.parse(built.get('package.json') ?? '');
+  const { created, listBefore } = present ?? { created: missing(dirname(link)), listBefore: list.text };
   const files = new Map([
-    [RECORD, json({ command, created })],
+    [RECORD, JSON.stringify({ version, command, created, listBefore }, null, 2)],
     [LAUNCHER, `#!/bin/sh\nexec ${quote(command)} "$@"\n`],
-    ...filesIn(source),
+    ...built,
   ]);
-  const before = filesIn(target);
+  const before = filesIn(folder);
   const stale = [...before.keys()].filter((name) => !files.has(name));
   const changed = [...files].filter(([name, text]) => before.get(name) !== text);
-  for (const [name, text] of changed) {
-    mkdirSync(dirname(join(target, name)), { recursive: true });
-    writeFileAtomic.sync(join(target, name), text, { mode: name === LAUNCHER ? 0o755 : 0o644 });
-  }
-  for (const name of stale) rmSync(join(target, name));
+  const isLinked = existsSync(link);
+  const isListed = list.plugins[NAME]?.enabled === true && list.plugins[NAME].version === version;
 
+  const changes: FileChange[] = [];
+  if (changed.length + stale.length > 0) changes.push({ action: present ? 'update' : 'add', path: folder });
+  if (!isLinked) changes.push({ action: 'add', path: link });
+  if (!isListed) changes.push({ action: list.text === null ? 'add' : 'edit', path: listFile });
+  return {
+    changes,
+    apply() {
+      for (const [name, text] of changed) {
+        mkdirSync(dirname(join(folder, name)), { recursive: true });
+        writeFileAtomic.sync(join(folder, name), text, { mode: MODES[name] ?? 0o644 });
+      }
+      for (const name of stale) rmSync(join(folder, name));
+      if (!isLinked) relink(site);
+      // Read again, as the user may have taken a while to agree.
+      if (!isListed) new PluginList(listFile).enable(NAME, version);
+    },
+  };
+}
+
+function relink({ folder, link }: Site): void {
   mkdirSync(dirname(link), { recursive: true });
-  if (!isLinked) symlinkSync(target, link, 'junction');
-  const { version } = JSON.parse(files.get('package.json') ?? '');
-  const entry = { enabledFeatures: null, ...lock.plugins[NAME], version, enabled: true };
-  const isListed = json(entry) === json({ enabledFeatures: null, ...lock.plugins[NAME] });
-  if (!isListed) writeFileAtomic.sync(lockPath(env), json({ ...lock, plugins: { ...lock.plugins, [NAME]: entry } }));
-  return changed.length + stale.length > 0 || !isLinked || !isListed;
+  // It leads nowhere once the project has been moved.
+  if (lstatSync(link, { throwIfNoEntry: false })) rmSync(link);
+  symlinkSync(folder, link, 'junction');
 }
 
-/** Removes what {@link installOmpPlugin} made, and says whether there was anything. */
-export function uninstallOmpPlugin(env: NodeJS.ProcessEnv): boolean {
-  const record = installRecord(env);
-  if (!record) return false;
-  const lock = readLock(env);
-  const { [NAME]: entry, ...plugins } = lock.plugins;
-  if (record.created.includes(lockPath(env)) && Object.keys(plugins).length === 0)
-    rmSync(lockPath(env), { force: true });
-  else if (entry) writeFileAtomic.sync(lockPath(env), json({ ...lock, plugins }));
-  rmSync(linkPath(env), { force: true });
-  rmSync(ompPluginDir(env), { recursive: true });
-  for (const folder of record.created.filter((path) => path !== lockPath(env)))
-    if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
-  return true;
-}
-
-function readLock(env: NodeJS.ProcessEnv): z.infer<typeof Lock> {
-  const path = lockPath(env);
-  try {
-    return Lock.parse(existsSync(path) ? JSON.parse(new TextDecoder().decode(readFileSync(path))) : {});
-  } catch (error) {
-    const message = `omp's list of plugins, ${path}, cannot be read: ${describeError(error)}.`;
-    throw new CarryonError('install-conflict', message, 'Correct it, then try again. Nothing was changed.');
-  }
+function planUninstall(site: Site): InstallPlan {
+  const { folder, link, listFile } = site;
+  const record = readRecord(site);
+  if (!record) return { changes: [], apply() {} };
+  const isListed = NAME in new PluginList(listFile).plugins;
+  return {
+    changes: [
+      ...(isListed ? [{ action: 'edit', path: listFile } as const] : []),
+      { action: 'remove', path: link },
+      { action: 'remove', path: folder },
+    ],
+    apply() {
+      if (isListed) new PluginList(listFile).remove(NAME, record.listBefore);
+      rmSync(link, { force: true });
+      rmSync(folder, { recursive: true });
+      for (const path of record.created.filter((each) => link.startsWith(each)))
+        if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
+    },
+  };
 }
 
 function missing(path: string): string[] {

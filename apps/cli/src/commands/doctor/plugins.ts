@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import type { Installer } from '@carryon/core';
+import manifest from '../../../package.json' with { type: 'json' };
+import { CARRYON, HARNESSES, type Harness, installersOf, isInstalled } from '../../harnesses.ts';
+import { type Check, type Finding, failure, failureOf, ok, warning } from './check.ts';
+
+/** Tools that also inject history or rewrite results. carryon imports from each under this name. */
+const RIVALS = ['remembrall', 'ccmemo', 'redmem', 'deja-claude', 'lorekeeper', 'claude-mem'];
+
+const isFromMarketplace = (harness: Harness, worktree: string) =>
+  harness
+    .installer()
+    .neighbours(worktree)
+    .some(({ name }) => /^carryon@(?!skills-dir)/.test(name));
+
+/** One for each plugin that is installed, and one for each harness that should have it and does not. */
+export function pluginChecks(worktree: string): Check[] {
+  const isAnywhere = HARNESSES.some((harness) => isInstalled(harness, worktree));
+  const checks = HARNESSES.flatMap((harness): Check[] => {
+    const { name: id, title } = harness;
+    const present = installersOf(harness, worktree).flatMap((installer, index) => {
+      const scope = index > 0 ? ' --scope project' : '';
+      const run = async () => examine(installer, `carryon install ${id}${scope}`, worktree);
+      return installer.installed() ? { id: scope ? `${id}-project` : id, title, run } : [];
+    });
+    if (present.length > 0 || !harness.isPresent()) return present;
+    const run = async () =>
+      isFromMarketplace(harness, worktree)
+        ? ok('The plugin is from the marketplace, and uses the `carryon` on the PATH')
+        : (isAnywhere ? warning : failure)('The plugin is not installed.', `Run \`carryon install ${id}\`.`);
+    return [{ id, title, run }];
+  });
+  const none = async () => failure('Neither Claude Code nor omp was found.', 'Run one, then `carryon install`.');
+  return checks.length > 0 ? checks : [{ id: 'harness', title: 'Harness', run: none }];
+}
+
+/** It never runs the command that a plugin has recorded, as a project's plugin may have come with the repository. */
+function examine(installer: Installer, install: string, worktree: string): Finding {
+  const off = installer.switchedOff(worktree);
+  if (off) return failureOf(off);
+  const plan = installer.planInstall();
+  const { version, command = [] } = installer.installed() ?? {};
+  if (plan.changes.length === 0) return ok(`Plugin ${version} in ${installer.folder}`);
+
+  const remedy = `Run \`${install}\`.`;
+  const fix = async () => {
+    plan.apply();
+    return 'Installed the plugin again.';
+  };
+  const gone = command.find((path) => !existsSync(path));
+  if (gone) return failure(`The plugin starts its engine with ${gone}, which is gone.`, remedy, fix);
+  if (version !== manifest.version)
+    return failure(`The plugin is version ${version}, and the engine ${manifest.version}.`, remedy, fix);
+  const other = command.find((path) => !CARRYON.includes(path));
+  if (other)
+    return warning(`The plugin starts its engine with ${other}, so these checks may not hold for it.`, remedy, fix);
+  return failure(`${plan.changes[0]?.path} is not as this carryon installs it.`, remedy, fix);
+}
+
+export function rivalCheck(worktree: string): Check {
+  return {
+    id: 'other-tools',
+    title: 'Other tools',
+    async run() {
+      const neighbours = HARNESSES.flatMap((harness) => installersOf(harness, worktree)).flatMap((installer) =>
+        installer.neighbours(worktree),
+      );
+      const found = RIVALS.flatMap((tool) => {
+        const file = neighbours.find(({ name }) => name.toLowerCase().includes(tool))?.file;
+        return file ? { tool, file } : [];
+      });
+      if (found.length === 0) return ok('None that is known to conflict');
+      const where = found.map(({ tool, file }) => `${tool} (${file})`).join(', ');
+      const imports = found.map(({ tool }) => `\`carryon import ${tool}\``).join(' and ');
+      return warning(
+        `Also running: ${where}. History may be injected twice, and what they store is not masked by carryon.`,
+        `Bring the data in with ${imports}, then turn the tool off.`,
+      );
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { findHome, type IngestReport, type Services } from '@carryon/engine';
+import { Command, Option } from '@commander-js/extra-typings';
+import { parseChoices } from '../../arguments.ts';
+import { backfill, describeIngest, reportProblems } from '../../backfill.ts';
+import { FEATURE_NAMES, featuresOff } from '../../features.ts';
+import { count, report, table } from '../../output.ts';
+import { soundConfig, withServices } from '../../services.ts';
+import { type Installation, planInstallation } from './plan.ts';
+import { describeSteps, goAhead, harnessArgument, type Step, scopeOption, stepsOf } from './shared.ts';
+
+const featureOption = <Flags extends string>(flags: Flags, description: string) =>
+  new Option(flags, description).choices(FEATURE_NAMES).argParser(parseChoices(FEATURE_NAMES));
+
+export const install = new Command('install')
+  .description('Install or update the plugin, and read past sessions into the archive')
+  .addArgument(harnessArgument('which one (default: every harness that is found)'))
+  .addOption(scopeOption('for all of your sessions, or for those in this project').default('user' as const))
+  .addOption(featureOption('--without <features>', 'leave these off, in every project; separate them with commas'))
+  .addOption(featureOption('--with <features>', 'turn these on again'))
+  .option('--no-backfill', 'do not read past sessions')
+  .option('--mod', 'in Claude Code, use the mod again')
+  .option('--no-mod', 'in Claude Code, use only the command hooks, which mask less')
+  .option('--dry-run', 'show what would change, and change nothing')
+  .option('-y, --yes', 'do not ask first')
+  .option('--json', 'print JSON')
+  .action(async (name, { dryRun = false, yes, json, ...wishes }) => {
+    const installation = await planInstallation(name, wishes);
+    const { plugins, changes, settings, transcripts } = installation;
+    const installed = plugins.map(({ harness, path, changed }) => ({ harness: harness.name, path, changed }));
+    const facts = { dryRun, installed, changes, settings, transcripts: transcripts.length };
+    const steps = describeSteps(stepsFor(installation));
+    if (dryRun) return report(json, facts, () => (steps ? `carryon would:\n${steps}` : 'Nothing would change.'));
+    if (changes.length + settings.length > 0 && !(await goAhead(steps, yes))) return;
+
+    // The store is opened first: a plugin whose engine cannot open it is of no use.
+    await withServices(async (services) => {
+      installation.apply();
+      const secretsBefore = secretsKept(services);
+      const ingested = await backfill(services, transcripts);
+      reportProblems(ingested);
+      const found = {
+        ingested,
+        secrets: secretsKept(services) - secretsBefore,
+        importable: await (await import('../../other-tools.ts')).toolsFound(services),
+      };
+      const { sessions } = await services.archive.store.totals();
+      report(json, { ...facts, ...found }, () =>
+        [describeOutcome(installation), describeFindings(found), suggestions(sessions > 0)]
+          .filter(Boolean)
+          .join('\n\n'),
+      );
+    });
+  });
+
+function stepsFor({ changes, settings, transcripts }: Installation): Step[] {
+  const { configFile, dataDir } = findHome(process.env);
+  const megabytes = (transcripts.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6).toFixed(1);
+  const reading: Step = [
+    'read',
+    `${count(transcripts.length, 'transcript')} (${megabytes} MB), masked, into ${dataDir}`,
+  ];
+  return [
+    ...stepsOf(changes),
+    ...settings.map(
+      ({ key, value }): Step =>
+        value === undefined ? ['unset', `${key} in ${configFile}`] : ['set', `${key} to ${value} in ${configFile}`],
+    ),
+    ...(transcripts.length > 0 ? [reading] : []),
+  ];
+}
+
+function secretsKept({ shields: { vault } }: Services): number {
+  return vault instanceof Error ? 0 : vault.projects().flatMap((project) => vault.list(project)).length;
+}
+
+function describeOutcome({ plugins, project }: Installation): string {
+  const off = featuresOff(soundConfig());
+  const lines = plugins.map(({ harness: { title }, changed }) =>
+    changed ? `Installed in ${title}. Sessions that you start from now on have it.` : `${title} is up to date.`,
+  );
+  if (project) lines.push(`It is only for sessions that start in ${project}, and in Claude Code not in a subfolder.`);
+  if (off.length > 0) lines.push(`Left off: ${off.join(', ')}. \`carryon install --with ${off[0]}\` turns one on.`);
+  return lines.join('\n');
+}
+
+function describeFindings(found: { ingested: IngestReport; secrets: number; importable: string[] }): string {
+  const { ingested, secrets, importable } = found;
+  return [
+    ingested.files > 0 && describeIngest(ingested),
+    secrets > 0 &&
+      `They held ${count(secrets, 'secret')}, masked in the archive. \`carryon shield audit\` says which to rotate.`,
+    ...importable.map((tool) => `Found data of ${tool}. \`carryon import ${tool}\` brings it in.`),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function suggestions(hasHistory: boolean): string {
+  const history = [
+    ['', 'carryon search --all WORDS', 'find anything in your past sessions'],
+    ['', 'carryon ui', 'browse them'],
+  ];
+  return `Try:\n${table([
+    ['', '/clear', 'in a session that has done some work; then ask it to go on'],
+    ['', 'carryon latest', 'see what a session is told of the one before it'],
+    ...(hasHistory ? history : []),
+    ['', 'carryon doctor', 'check that all of it works'],
+  ])}`;
+}

@@ -1,0 +1,38 @@
+import { findHome, locate } from '@carryon/engine';
+import { Command } from '@commander-js/extra-typings';
+import { HARNESSES, installersOf } from '../../harnesses.ts';
+import { report } from '../../output.ts';
+import { planIgnoring, together } from './project.ts';
+import { describeSteps, goAhead, harnessArgument, scopeOption, stepsOf } from './shared.ts';
+
+export const uninstall = new Command('uninstall')
+  .description('Remove the plugin and undo every edit to settings, keeping the archive')
+  .addArgument(harnessArgument('which one (default: all)'))
+  .addOption(scopeOption("only your own plugin, or only this project's (default: both)"))
+  .option('--dry-run', 'show what would change, and change nothing')
+  .option('-y, --yes', 'do not ask first')
+  .option('--json', 'print JSON')
+  .action(async (name, { scope, dryRun = false, yes, json }) => {
+    const { worktree } = await locate(process.cwd());
+    const plans = [];
+    for (const harness of HARNESSES.filter((each) => !name || each.name === name)) {
+      const [user, project] = installersOf(harness, worktree);
+      if (user && scope !== 'project') plans.push(user.planUninstall());
+      if (project && scope !== 'user')
+        plans.push(project.planUninstall(), await planIgnoring(project, worktree, false));
+    }
+    const { changes, apply } = together(plans);
+    const { dataDir } = findHome(process.env);
+    const facts = { dryRun, changes, dataDir };
+    if (changes.length === 0) return report(json, facts, () => 'carryon is not installed there. Nothing was changed.');
+
+    const steps = describeSteps(stepsOf(changes));
+    if (dryRun) return report(json, facts, () => `carryon would:\n${steps}`);
+    if (!(await goAhead(steps, yes))) return;
+    apply();
+    report(
+      json,
+      facts,
+      () => `Removed. Sessions that are running keep the plugin until they end.\nYour archive is still in ${dataDir}.`,
+    );
+  });
