@@ -1,5 +1,5 @@
 import type { Hello } from '@carryon/core';
-import { type Background, Dispatcher, findHome, isDisabled, Log, Shields } from '@carryon/engine';
+import { type Background, Dispatcher, findHome, isDisabled, Log, Shields } from '@carryon/engine/internal';
 
 /** Makes the dispatcher for a harness, whether that keeps one engine or starts a process for each event. */
 export function connector(background: Background) {

@@ -1,4 +1,4 @@
-import { isAutonoteDue, type Services } from '@carryon/engine';
+import { isAutonoteDue, type Services } from '@carryon/engine/internal';
 import { detach } from './detach.ts';
 
 /** Leaves autonote's work to a process of its own, which outlives the harness and ends when its queue is empty. */

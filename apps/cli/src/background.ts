@@ -1,4 +1,4 @@
-import { type Background, embedInBackground, findHome, loadConfig, relay, sendSoon } from '@carryon/engine';
+import { type Background, embedInBackground, findHome, loadConfig, relay, sendSoon } from '@carryon/engine/internal';
 import { detachAutonote } from './autonote-process.ts';
 import { detach } from './detach.ts';
 import { lastingServices } from './services.ts';

@@ -1,4 +1,4 @@
-import { type Config, getSetting } from '@carryon/engine';
+import { type Config, getSetting } from '@carryon/engine/internal';
 
 /** What `install --without` can leave off, as the settings that do so. `--with` puts those back to their defaults. */
 export const FEATURES = {

@@ -1,4 +1,4 @@
-import { asHistory, recordRecall, type Services } from '@carryon/engine';
+import { asHistory, recordRecall, type Services } from '@carryon/engine/internal';
 import { currentSession } from './harnesses.ts';
 import { report } from './output.ts';
 

@@ -11,7 +11,7 @@ export function withLibrary<T>(run: (library: Library, services: Services) => T 
     // The files are still the user's to read and write.
     if (currentSession() && (await services.archive.excludes(place)))
       throw new CarryonError('excluded', 'The user has turned memory off for this project.', 'Go on without it.');
-    const { openForWriting } = await import('@carryon/engine/knowledge');
+    const { openForWriting } = await import('@carryon/engine/internal/knowledge');
     return run(await openForWriting(services, place), services);
   });
 }

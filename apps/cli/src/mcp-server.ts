@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { embedInBackground, isReadOnly, runTool, TOOLS } from '@carryon/engine';
+import { embedInBackground, isReadOnly, runTool, TOOLS } from '@carryon/engine/internal';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import manifest from '../package.json' with { type: 'json' };

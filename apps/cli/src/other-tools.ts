@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import type { Services } from '@carryon/engine';
-import { type ImportReport, importItems } from '@carryon/engine/knowledge';
+import { type ImportReport, importItems } from '@carryon/engine/internal/knowledge';
 import { IMPORTERS, type Importer, isStore, type Surroundings } from '@carryon/importers';
 import { usageError } from './arguments.ts';
 import { agreed } from './ask.ts';

@@ -1,5 +1,6 @@
-import { describeOmission, type Omission, oneLine } from '@carryon/core';
-import type { BinaryConsent } from '@carryon/engine';
+import { type Omission, oneLine } from '@carryon/core';
+import { describeOmission } from '@carryon/core/internal';
+import type { BinaryConsent } from '@carryon/engine/internal';
 import { agreed } from './ask.ts';
 import { remark } from './output.ts';
 

@@ -1,5 +1,5 @@
 import { CarryonError, describeError } from '@carryon/core';
-import { isDisabled } from '@carryon/engine';
+import { isDisabled } from '@carryon/engine/internal';
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
 import { autonote } from './commands/autonote.ts';

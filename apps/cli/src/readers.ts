@@ -1,5 +1,5 @@
 import type { TranscriptReader } from '@carryon/core';
-import { type Config, findHome, loadReaders } from '@carryon/engine';
+import { type Config, findHome, loadReaders } from '@carryon/engine/internal';
 import { HARNESSES } from './harnesses.ts';
 
 export const addedReaders = ({ readers }: Config) => loadReaders(readers, findHome(process.env).configFile);

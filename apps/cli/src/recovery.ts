@@ -43,7 +43,7 @@ export async function storeProblems(): Promise<string[]> {
  */
 export async function recoverStore(): Promise<Recovery> {
   const home = findHome(process.env);
-  const { exclusively } = await import('@carryon/memory/knowledge');
+  const { exclusively } = await import('@carryon/memory/internal/knowledge');
   return exclusively(join(home.dataDir, 'locks', 'recovery'), async () => {
     if (checkSqliteStore(home.storeFile).length > 0) {
       const now = new Date().toISOString().replaceAll(':', '-');

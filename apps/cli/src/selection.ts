@@ -1,5 +1,5 @@
 import type { Scope } from '@carryon/core';
-import { findSession, type Services } from '@carryon/engine';
+import { findSession, type Services } from '@carryon/engine/internal';
 
 /** The sessions that a command's flags mean: one, all, or by default this project's. */
 export async function scopeOf(

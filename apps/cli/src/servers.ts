@@ -1,5 +1,5 @@
 import { CarryonError, describeError, type Place } from '@carryon/core';
-import { type Connect, isUnreachable, readGit, type Services } from '@carryon/engine';
+import { type Connect, isUnreachable, readGit, type Services } from '@carryon/engine/internal';
 import { waiting } from '@carryon/memory/team';
 import { count, remark } from './output.ts';
 

@@ -12,7 +12,7 @@ import {
   type Services,
   Shields,
   withServers,
-} from '@carryon/engine';
+} from '@carryon/engine/internal';
 import { remark } from './output.ts';
 import { addedReaders, allReaders } from './readers.ts';
 import { connect, send } from './servers.ts';

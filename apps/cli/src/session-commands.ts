@@ -1,5 +1,5 @@
 import { type Effect, type HostEventOf, printable } from '@carryon/core';
-import { forgetBaton, gaugeLook, Meter, type Services, writeHandoff } from '@carryon/engine';
+import { forgetBaton, gaugeLook, Meter, type Services, writeHandoff } from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 
 const HELP = `/carryon:status      the context level, what is saved, and what was delivered

@@ -1,5 +1,5 @@
 import type { Place, TranscriptReader } from '@carryon/core';
-import { locate, readerFor, type TranscriptFile } from '@carryon/engine';
+import { locate, readerFor, type TranscriptFile } from '@carryon/engine/internal';
 
 /** Those of `files` whose session began in a place that `isWanted`. It reads only the start of each, and stores nothing. */
 export async function transcriptsFrom(

@@ -1,16 +1,10 @@
 export { BUDGETS } from './baton/budgets.ts';
-export { type Chain, type Drift, describeOmission, type PatchFit } from './baton/drift.ts';
+export type { Chain, Drift, PatchFit } from './baton/drift.ts';
 export { asInjection, quoted, withoutInjections } from './baton/markup.ts';
-export { outlineHandoff, type Topic } from './baton/outline.ts';
 export type { ActivePlan, BatonSource } from './baton/parts.ts';
-export { type BatonOptions, hasWork, renderBaton } from './baton/render.ts';
-export { renderSharedBaton, type SharedBatonSource } from './baton/shared.ts';
-export { FILES_DESCRIBED } from './baton/working-set.ts';
+export { type BatonOptions, renderBaton } from './baton/render.ts';
 export { CarryonError, describeError } from './error.ts';
-export { decidingSteps, tellsOfProblem } from './fold/commands.ts';
 export { fold, inherit } from './fold/fold.ts';
-export { isBare } from './fold/prompts.ts';
-export { abandonedEvents, type EventMark } from './fold/rewinds.ts';
 export { type Line, type ReadableFile, readLines } from './lines.ts';
 export { Baton, BatonForm, Occasion } from './models/baton.ts';
 export { Action, Event, type EventOf, Outcome, TaskChange, Usage } from './models/event.ts';
@@ -18,16 +12,7 @@ export { Handoff, HandoffReason, Notes } from './models/handoff.ts';
 export { KnowledgeEntry } from './models/knowledge.ts';
 export { Recall } from './models/recall.ts';
 export { SharedHandoff } from './models/shared-handoff.ts';
-export {
-  FileSymbol,
-  Omission,
-  PatchContents,
-  PatchedFile,
-  SeenFile,
-  Snapshot,
-  WORKING_SET_SIZE,
-  workingSet,
-} from './models/snapshot.ts';
+export { FileSymbol, Omission, PatchContents, PatchedFile, SeenFile, Snapshot } from './models/snapshot.ts';
 export { SessionState } from './models/state.ts';
 export type { Embedder } from './ports/embedder.ts';
 export type { FileChange, InstalledPlugin, Installer, InstallerOptions, InstallPlan } from './ports/installer.ts';
@@ -36,7 +21,6 @@ export {
   addSkipped,
   Chunk,
   type Draft,
-  isHousekeeping,
   NONE_SKIPPED,
   type SessionFacts,
   type Skipped,

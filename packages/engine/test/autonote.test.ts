@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { byteLength } from '@carryon/core';
-import { addEntry, earlierVersions, listEntries } from '@carryon/memory/knowledge';
+import { addEntry, earlierVersions, listEntries } from '@carryon/memory/internal/knowledge';
 import { expect, it } from 'vitest';
 import { filesHolding, madeUpToken } from '../../../test-support/secrets.ts';
-import { isAutonoteDue } from '../src/index.ts';
+import { isAutonoteDue } from '../src/internal.ts';
 import { openForWriting, runAutonote } from '../src/knowledge/index.ts';
 import { World } from './world.ts';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { byteLength } from '@carryon/core';
-import { changePlan, contextLog, createPlan, listEntries } from '@carryon/memory/knowledge';
+import { changePlan, contextLog, createPlan, listEntries } from '@carryon/memory/internal/knowledge';
 import { describe, expect, it } from 'vitest';
 import { filesHolding, madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
-import { runTool } from '../src/index.ts';
+import { runTool } from '../src/internal.ts';
 import { openForWriting } from '../src/knowledge/index.ts';
 import { World } from './world.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { scratchFolder } from '../../../test-support/scratch.ts';
-import { createServices, loadConfig, runTool } from '../src/index.ts';
+import { createServices, loadConfig, runTool } from '../src/internal.ts';
 import { World } from './world.ts';
 
 const ERROR = 'Error: the fixture database is missing';

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { forgetBaton, writeHandoff } from '../src/index.ts';
+import { forgetBaton, writeHandoff } from '../src/internal.ts';
 import { World } from './world.ts';
 
 const API = 'Add rate limiting to the public API';

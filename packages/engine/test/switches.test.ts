@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { madeUpToken } from '../../../test-support/secrets.ts';
-import { findHome, Log, readLog } from '../src/index.ts';
+import { findHome, Log, readLog } from '../src/internal.ts';
 import { attached } from './attached.ts';
 import { World } from './world.ts';
 

@@ -1,7 +1,12 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { oneLine } from '@carryon/core';
-import { type ImportedEntry, type ImportedSession, type ImportItem, joinSections } from '@carryon/memory/knowledge';
+import {
+  type ImportedEntry,
+  type ImportedSession,
+  type ImportItem,
+  joinSections,
+} from '@carryon/memory/internal/knowledge';
 import { attempt, readText, skipped } from './files.ts';
 import type { Importer } from './importer.ts';
 import { bullets, idFrom, jsonIn, listIn, summary, textIn, timeOf } from './records.ts';

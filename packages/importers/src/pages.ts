@@ -8,7 +8,7 @@ import {
   refuseConflict,
   sectionsOf,
   splitPage,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { changedAt, readText } from './files.ts';
 
 /** Models wrote most of these headers, so one that is not YAML is read as `name: value` lines. */

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Action, Event, TaskChange } from '@carryon/core';
-import { type ImportedSession, type ImportItem, joinSections, type Origin } from '@carryon/memory/knowledge';
+import { type ImportedSession, type ImportItem, joinSections, type Origin } from '@carryon/memory/internal/knowledge';
 import { attempt, changedAt, filesIn, readText, skipped } from './files.ts';
 import type { Importer, Surroundings } from './importer.ts';
 import { points, section } from './pages.ts';

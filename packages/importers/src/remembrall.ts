@@ -1,7 +1,13 @@
 import { hash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import type { Event, Notes } from '@carryon/core';
-import { type ImportedSession, type ImportItem, type Origin, sectionsOf, textOf } from '@carryon/memory/knowledge';
+import {
+  type ImportedSession,
+  type ImportItem,
+  type Origin,
+  sectionsOf,
+  textOf,
+} from '@carryon/memory/internal/knowledge';
 import * as z from 'zod';
 import { attempt, changedAt, filesIn, readText, skipped } from './files.ts';
 import type { Importer } from './importer.ts';

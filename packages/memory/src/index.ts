@@ -6,7 +6,6 @@ export {
   type IngestOptions,
   type Mask,
 } from './archive.ts';
-export { eventBody, eventLabel } from './event-text.ts';
 export { type Fix, findFix } from './recall/fixes.ts';
 export { type RecallOptions, recall } from './recall/recall.ts';
 export { type Found, HIT_KINDS, type Hit, type HitKind, type SearchOptions, search } from './search/search.ts';
@@ -19,6 +18,4 @@ export { ExportLine } from './transfer/format.ts';
 export { type Imported, importArchive } from './transfer/import.ts';
 export { type Digest, digest } from './views/digest.ts';
 export { lookUp, surroundings } from './views/look-up.ts';
-export { shortPath } from './views/paths.ts';
-export { projectTotals } from './views/projects.ts';
 export { type Change, type TimelineOptions, timeline } from './views/timeline.ts';

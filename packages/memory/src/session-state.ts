@@ -1,4 +1,5 @@
-import { abandonedEvents, type EventMark, fold, type SessionState, type Store, type StoredEvent } from '@carryon/core';
+import { fold, type SessionState, type Store, type StoredEvent } from '@carryon/core';
+import { abandonedEvents, type EventMark } from '@carryon/core/internal';
 
 type EventSource = Pick<Store, 'events'>;
 

@@ -18,7 +18,7 @@ import {
   reviseEntry,
   searchEntries,
   shareEntry,
-} from '../src/knowledge/index.ts';
+} from '../src/knowledge/internal.ts';
 
 function open() {
   const root = scratchFolder();

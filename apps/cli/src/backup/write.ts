@@ -13,7 +13,7 @@ import { dirname, join, sep } from 'node:path';
 import { checkSqliteStore, copySqliteStore } from '@carryon/backend-sqlite';
 import { CarryonError } from '@carryon/core';
 import type { Home } from '@carryon/engine';
-import { exclusively } from '@carryon/memory/knowledge';
+import { exclusively } from '@carryon/memory/internal/knowledge';
 import { usageError } from '../arguments.ts';
 import {
   digestOf,

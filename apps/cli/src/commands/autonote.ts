@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shortId } from '@carryon/core';
-import { findHome, findSession, writeSetting } from '@carryon/engine';
-import type { AutonoteLine } from '@carryon/engine/knowledge';
+import { findHome, findSession, writeSetting } from '@carryon/engine/internal';
+import type { AutonoteLine } from '@carryon/engine/internal/knowledge';
 import { Command, Option } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { harnessModels } from '../harnesses.ts';
@@ -41,7 +41,7 @@ const run = new Command('run')
   .option('--json', 'print JSON')
   .action(({ session, due, json }) =>
     withServices(async (services) => {
-      const { runAutonote } = await import('@carryon/engine/knowledge');
+      const { runAutonote } = await import('@carryon/engine/internal/knowledge');
       if (due) await sleep(TRANSCRIPT_LAG_MS);
       const named = session === undefined ? undefined : { session: (await findSession(services, session)).id };
       const isOff = due && !services.config.autonote.enabled;
@@ -57,7 +57,7 @@ const log = new Command('log')
   .option('--json', 'print JSON')
   .action(({ limit, json }) =>
     withServices(async (services) => {
-      const journal = new (await import('@carryon/engine/knowledge')).AutonoteLog(services);
+      const journal = new (await import('@carryon/engine/internal/knowledge')).AutonoteLog(services);
       const { enabled } = services.config.autonote;
       const [lines, waiting] = [journal.lines().slice(-limit), journal.waiting().length];
       const state = `Autonote is ${enabled ? 'on' : 'off'}, with ${count(waiting, 'session')} waiting.`;

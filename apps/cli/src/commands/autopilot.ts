@@ -13,7 +13,7 @@ import {
   Shields,
   startRun,
   stopAutopilot,
-} from '@carryon/engine';
+} from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { agreed } from '../ask.ts';

@@ -6,7 +6,7 @@ import {
   listSettings,
   loadConfig,
   writeSetting,
-} from '@carryon/engine';
+} from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { print, remark, report, table } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { CarryonError, describeError } from '@carryon/core';
-import { DISTILLED } from '@carryon/engine';
-import type { Distillation } from '@carryon/engine/knowledge';
+import { DISTILLED } from '@carryon/engine/internal';
+import type { Distillation } from '@carryon/engine/internal/knowledge';
 import { Argument, Command, Option } from '@commander-js/extra-typings';
 import { agreed } from '../ask.ts';
 import { harnessModels } from '../harnesses.ts';
@@ -22,7 +22,7 @@ export const distill = new Command('distill')
   .option('--json', 'print JSON')
   .action((named, { scope = 'personal', out, dryRun, yes, json }) =>
     withLibrary(async (library, services) => {
-      const { chooseModel, Ledger, planDistill } = await import('@carryon/engine/knowledge');
+      const { chooseModel, Ledger, planDistill } = await import('@carryon/engine/internal/knowledge');
       const place = await services.places.of(process.cwd());
       const { docs, problems } = await planDistill(services, library, place, {
         subjects: named.length > 0 ? [...new Set(named)] : DISTILLED,

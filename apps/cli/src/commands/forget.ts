@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import { findSession, forgetBaton, Runs, type Services, withServers } from '@carryon/engine';
+import { findSession, forgetBaton, Runs, type Services, withServers } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { agreed } from '../ask.ts';
@@ -76,7 +76,7 @@ async function forgetProject(services: Services, folder: string, flags: Flags): 
 
 async function forgetText(services: Services, text: string, flags: Flags): Promise<Outcome> {
   const { archive, places } = services;
-  const { forgetInKnowledge } = await import('@carryon/engine/knowledge');
+  const { forgetInKnowledge } = await import('@carryon/engine/internal/knowledge');
   const here = await places.of(process.cwd());
   const events = await archive.forgetText(text, { dryRun: true });
   const { changed, left } = await forgetInKnowledge(services, here, text, true);

@@ -1,5 +1,5 @@
 import type { Session } from '@carryon/core';
-import { isLive } from '@carryon/engine';
+import { isLive } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseMoment } from '../arguments.ts';
 import { count, localTime, report, table } from '../output.ts';

@@ -1,6 +1,6 @@
 import { checkCommand, guardRules } from '@carryon/autopilot';
 import { CarryonError } from '@carryon/core';
-import { bypassOnce, findHome, locate } from '@carryon/engine';
+import { bypassOnce, findHome, locate } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { print, report, table } from '../output.ts';
 import { soundConfig } from '../services.ts';

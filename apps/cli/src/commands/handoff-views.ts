@@ -1,5 +1,5 @@
 import { CarryonError, oneLine } from '@carryon/core';
-import { findReplayable, listHandoffs as gather, type HandoffSummary, type Services } from '@carryon/engine';
+import { findReplayable, listHandoffs as gather, type HandoffSummary, type Services } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { localTime, print, remark, report, table } from '../output.ts';

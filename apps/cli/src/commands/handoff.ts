@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { CarryonError, type Notes } from '@carryon/core';
-import { findSession, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine';
+import { findSession, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { collect, usageError } from '../arguments.ts';
 import { remark, report } from '../output.ts';

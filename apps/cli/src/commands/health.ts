@@ -1,5 +1,12 @@
 import { CarryonError, type ContextReport, type Session } from '@carryon/core';
-import { findSession, gaugeLook, Meter, type Services, sessionHealth, workingSetTotals } from '@carryon/engine';
+import {
+  findSession,
+  gaugeLook,
+  Meter,
+  type Services,
+  sessionHealth,
+  workingSetTotals,
+} from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 import { Command } from '@commander-js/extra-typings';
 import { currentSession } from '../harnesses.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError } from '@carryon/core';
-import { findSession, findTranscripts, ingestFiles, type TranscriptFile } from '@carryon/engine';
+import { findSession, findTranscripts, ingestFiles, type TranscriptFile } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseMoment } from '../arguments.ts';
 import { backfill, describeIngest, reportProblems } from '../backfill.ts';

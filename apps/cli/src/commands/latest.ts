@@ -1,5 +1,5 @@
 import { byteLength, fold, renderBaton } from '@carryon/core';
-import { findTranscripts, previewBaton } from '@carryon/engine';
+import { findTranscripts, previewBaton } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { backfill, describeIngest, reportProblems } from '../backfill.ts';
 import { remark, report } from '../output.ts';

@@ -13,7 +13,7 @@ export const ledger = new Command('ledger')
   .option('--json', 'print JSON')
   .action(({ month, json }) =>
     withServices(async (services) => {
-      const book = new (await import('@carryon/engine/knowledge')).Ledger(services);
+      const book = new (await import('@carryon/engine/internal/knowledge')).Ledger(services);
       const [calls, today] = [book.calls(month), book.spentToday()];
       const { dailyCalls, dailyTokens } = services.config.model;
       const rows = calls.map(({ at, purpose, state, model = '', inputTokens, outputTokens, costUsd }) => [

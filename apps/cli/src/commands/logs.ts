@@ -1,4 +1,4 @@
-import { findHome, readLog } from '@carryon/engine';
+import { findHome, readLog } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount, parseMoment } from '../arguments.ts';
 import { localTime, report } from '../output.ts';

@@ -1,5 +1,5 @@
 import { byteLength, CarryonError } from '@carryon/core';
-import { type Applied, applyPatch, canApply, findReplayable, locate } from '@carryon/engine';
+import { type Applied, applyPatch, canApply, findReplayable, locate } from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
 import { agreed } from '../ask.ts';
 import { currentSession } from '../harnesses.ts';

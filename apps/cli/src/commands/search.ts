@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { styleText } from 'node:util';
 import { oneLine, shortId } from '@carryon/core';
-import { findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from '@carryon/engine';
+import { findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from '@carryon/engine/internal';
 import type { Hit } from '@carryon/memory';
 import type { EntryHit } from '@carryon/memory/knowledge';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Session } from '@carryon/core';
-import { isEmpty } from '@carryon/engine';
+import { isEmpty } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { localTime, report, table } from '../output.ts';

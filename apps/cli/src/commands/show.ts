@@ -8,8 +8,9 @@ import {
   locate,
   type Services,
   withoutCiphertext,
-} from '@carryon/engine';
-import { eventBody, eventLabel, eventPages, lookUp, surroundings } from '@carryon/memory';
+} from '@carryon/engine/internal';
+import { eventPages, lookUp, surroundings } from '@carryon/memory';
+import { eventBody, eventLabel } from '@carryon/memory/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { reportHistory } from '../history-output.ts';
@@ -27,7 +28,7 @@ export const show = new Command('show')
     withHistory(true, async (services) => {
       const { archive } = services;
       if (isKnowledgeId(id)) {
-        const { showKnowledge } = await import('@carryon/engine/knowledge');
+        const { showKnowledge } = await import('@carryon/engine/internal/knowledge');
         const { text, ...shown } = await showKnowledge(services, await services.places.of(process.cwd()), id, true);
         return reportHistory(services, json, shown, { text, ids: [id] });
       }

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { projectTotals } from '@carryon/memory';
+import { projectTotals } from '@carryon/memory/internal';
 import { Command } from '@commander-js/extra-typings';
 import { count, localTime, report, table } from '../output.ts';
 import { withServices } from '../services.ts';

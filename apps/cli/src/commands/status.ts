@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { shortId } from '@carryon/core';
-import { type Config, findHome, isDisabled, isLive, type Services, teamStatus } from '@carryon/engine';
+import { type Config, findHome, isDisabled, isLive, type Services, teamStatus } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { capabilityRows } from '../capabilities.ts';
 import { featuresOff } from '../features.ts';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import { readStatusInput, removeStatusLine, setUpStatusLine } from '@carryon/adapter-claude/node';
-import { findHome, gaugeLook, isDisabled, loadConfig, Meter } from '@carryon/engine';
+import { findHome, gaugeLook, isDisabled, loadConfig, Meter } from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 import { Command, Option } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';

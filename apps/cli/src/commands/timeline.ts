@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
-import { changeLine, digestLines } from '@carryon/engine';
-import { digest as digestOf, shortPath, timeline as timelineOf } from '@carryon/memory';
+import { changeLine, digestLines } from '@carryon/engine/internal';
+import { digest as digestOf, timeline as timelineOf } from '@carryon/memory';
+import { shortPath } from '@carryon/memory/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount, parseMoment } from '../arguments.ts';
 import { reportHistory } from '../history-output.ts';

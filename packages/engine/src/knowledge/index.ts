@@ -1,4 +1,4 @@
-export { changedSince } from '@carryon/memory/knowledge';
+export { changedSince } from '@carryon/memory/internal/knowledge';
 export { chooseModel, type HarnessModels } from '../model/ask.ts';
 export { Ledger, type LedgerCall } from '../model/ledger.ts';
 export { type AutonoteLine, AutonoteLog } from './autonote/log.ts';

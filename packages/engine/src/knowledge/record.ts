@@ -11,7 +11,7 @@ import {
   type Saved,
   type Scope,
   similarEntries,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import type { ToolInput } from '../memory/tool-list.ts';
 import type { Services } from '../services.ts';
 import { worktreePath } from '../snapshot/worktree.ts';

@@ -17,7 +17,7 @@ import {
   type Plan,
   progressOf,
   stepLine,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { recordRecall } from '../memory/history.ts';
 import type { Services } from '../services.ts';
 import { readGit } from '../system/git.ts';

@@ -1,4 +1,11 @@
-import { type Entry, type Library, type Plan, progressOf, readRevision, stepLine } from '@carryon/memory/knowledge';
+import {
+  type Entry,
+  type Library,
+  type Plan,
+  progressOf,
+  readRevision,
+  stepLine,
+} from '@carryon/memory/internal/knowledge';
 
 function facts(values: Record<string, string | number | string[] | undefined>): string {
   return Object.entries(values)

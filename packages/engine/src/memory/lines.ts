@@ -1,5 +1,6 @@
 import { oneLine, type StoredEvent } from '@carryon/core';
-import { type Change, type Digest, eventBody, eventLabel, shortPath } from '@carryon/memory';
+import type { Change, Digest } from '@carryon/memory';
+import { eventBody, eventLabel, shortPath } from '@carryon/memory/internal';
 import { day, type Line } from './history.ts';
 
 const FILES_NAMED = 6;

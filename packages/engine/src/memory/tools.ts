@@ -1,5 +1,6 @@
 import { CarryonError, describeError, type Effect, type Place, renderBaton, type Session } from '@carryon/core';
-import { digest, eventBody, eventLabel, lookUp, surroundings, timeline } from '@carryon/memory';
+import { digest, lookUp, surroundings, timeline } from '@carryon/memory';
+import { eventBody, eventLabel } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { isKnowledgeId } from '../knowledge/folders.ts';
 import { loadKnowledge } from '../knowledge/load.ts';

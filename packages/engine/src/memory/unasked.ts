@@ -1,5 +1,6 @@
 import { type Effect, type HostEventOf, oneLine } from '@carryon/core';
-import { type Fix, findFix, recall, shortPath } from '@carryon/memory';
+import { type Fix, findFix, recall } from '@carryon/memory';
+import { shortPath } from '@carryon/memory/internal';
 import type { Services } from '../services.ts';
 import { day, handOver, hitLine } from './history.ts';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import { dayOf, exclusively, Journal } from '@carryon/memory/knowledge';
+import { dayOf, exclusively, Journal } from '@carryon/memory/internal/knowledge';
 import * as z from 'zod';
 import type { Services } from '../services.ts';
 

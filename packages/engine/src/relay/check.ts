@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { type BatonSource, type Drift, type Handoff, type Place, type Snapshot, workingSet } from '@carryon/core';
+import type { BatonSource, Drift, Handoff, Place, Snapshot } from '@carryon/core';
+import { workingSet } from '@carryon/core/internal';
 import type { Services } from '../services.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
 import { findDrift, findFit } from '../snapshot/drift.ts';

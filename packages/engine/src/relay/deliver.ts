@@ -2,12 +2,12 @@ import {
   type Baton,
   type BatonForm,
   byteLength,
-  FILES_DESCRIBED,
   type Handoff,
   type Occasion,
   type Place,
   renderBaton,
 } from '@carryon/core';
+import { FILES_DESCRIBED } from '@carryon/core/internal';
 import { planForBaton } from '../knowledge/session.ts';
 import type { Services } from '../services.ts';
 import { checkHandoff } from './check.ts';

@@ -3,11 +3,11 @@ import {
   type Handoff,
   type HandoffReason,
   inherit,
-  isBare,
   type Notes,
   type Run,
   type Session,
 } from '@carryon/core';
+import { isBare } from '@carryon/core/internal';
 import { foldSession } from '@carryon/memory';
 import { sessionHealth } from '../gauge/observe.ts';
 import { catchUp } from '../ingest.ts';

@@ -1,4 +1,5 @@
-import { type Handoff, hasWork, type Run, type Worktree } from '@carryon/core';
+import type { Handoff, Run, Worktree } from '@carryon/core';
+import { hasWork } from '@carryon/core/internal';
 import { queueAutonote } from '../knowledge/autonote/session.ts';
 import type { Services } from '../services.ts';
 import { isAlive, isSameProcess } from '../system/processes.ts';

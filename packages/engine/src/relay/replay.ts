@@ -1,4 +1,5 @@
-import { CarryonError, hasWork, type Place, type Session } from '@carryon/core';
+import { CarryonError, type Place, type Session } from '@carryon/core';
+import { hasWork } from '@carryon/core/internal';
 import type { Services } from '../services.ts';
 import { batonText, deliver, specialOccasion } from './deliver.ts';
 import { draftHandoff, writeHandoff } from './handoffs.ts';

@@ -1,4 +1,5 @@
-import { CarryonError, outlineHandoff, type Place, type Session } from '@carryon/core';
+import { CarryonError, type Place, type Session } from '@carryon/core';
+import { outlineHandoff } from '@carryon/core/internal';
 import { fetchSessions } from '@carryon/memory/team';
 import { withServers } from '../server/history.ts';
 import { listPublished } from '../server/publish.ts';

@@ -1,4 +1,5 @@
-import { CarryonError, outlineHandoff, type Place, type Session, SharedHandoff } from '@carryon/core';
+import { CarryonError, type Place, type Session, SharedHandoff } from '@carryon/core';
+import { outlineHandoff } from '@carryon/core/internal';
 import { parsePublicationId, publicationId, readPublication } from '@carryon/memory/team';
 import { draftHandoff } from '../relay/handoffs.ts';
 import type { Replayable } from '../relay/replayable.ts';

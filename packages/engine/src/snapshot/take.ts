@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { describeError, type Handoff, type Place, type Snapshot, workingSet } from '@carryon/core';
+import { describeError, type Handoff, type Place, type Snapshot } from '@carryon/core';
+import { workingSet } from '@carryon/core/internal';
 import type { Services } from '../services.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
 import { describeFile, withSymbols } from '../working-set/describe.ts';

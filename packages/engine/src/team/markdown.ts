@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { CarryonError, printable, SharedHandoff, type Topic } from '@carryon/core';
+import { CarryonError, printable, SharedHandoff } from '@carryon/core';
+import type { Topic } from '@carryon/core/internal';
 import { Lexer, type Token } from 'marked';
 import { Document, parseDocument, visit } from 'yaml';
 

@@ -1,4 +1,5 @@
-import { type Place, renderSharedBaton, type SharedBatonSource } from '@carryon/core';
+import type { Place } from '@carryon/core';
+import { renderSharedBaton, type SharedBatonSource } from '@carryon/core/internal';
 import { leaveReceipt } from '../relay/deliver.ts';
 import type { Replayable } from '../relay/replayable.ts';
 import type { Services } from '../services.ts';

@@ -1,13 +1,5 @@
-import {
-  CarryonError,
-  FILES_DESCRIBED,
-  type Handoff,
-  type Omission,
-  outlineHandoff,
-  type Place,
-  SharedHandoff,
-  workingSet,
-} from '@carryon/core';
+import { CarryonError, type Handoff, type Omission, type Place, SharedHandoff } from '@carryon/core';
+import { FILES_DESCRIBED, outlineHandoff, workingSet } from '@carryon/core/internal';
 import type { Services } from '../services.ts';
 import type { Patch } from '../snapshot/capture.ts';
 import { requireRepository } from '../snapshot/drift.ts';

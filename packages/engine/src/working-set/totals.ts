@@ -1,4 +1,5 @@
-import { type Session, WORKING_SET_SIZE, workingSet } from '@carryon/core';
+import type { Session } from '@carryon/core';
+import { WORKING_SET_SIZE, workingSet } from '@carryon/core/internal';
 import { draftHandoff } from '../relay/handoffs.ts';
 import type { Services } from '../services.ts';
 import { usedFiles } from '../snapshot/touched.ts';

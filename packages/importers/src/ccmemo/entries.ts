@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
-import { type ImportedEntry, type ImportItem, type Origin, readDay, textOf } from '@carryon/memory/knowledge';
+import { type ImportedEntry, type ImportItem, type Origin, readDay, textOf } from '@carryon/memory/internal/knowledge';
 import { attempt, filesIn, readText, skipped } from '../files.ts';
 import { entryOf, readPage, section } from '../pages.ts';
 

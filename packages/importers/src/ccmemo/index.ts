@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type ImportItem, type Origin, textOf } from '@carryon/memory/knowledge';
+import { type ImportItem, type Origin, textOf } from '@carryon/memory/internal/knowledge';
 import { attempt, changedAt, filesIn } from '../files.ts';
 import type { Importer } from '../importer.ts';
 import { readPage } from '../pages.ts';

@@ -1,5 +1,12 @@
 import { join } from 'node:path';
-import { dayOf, type ImportItem, type Origin, readDay, sectionsOf, splitPage } from '@carryon/memory/knowledge';
+import {
+  dayOf,
+  type ImportItem,
+  type Origin,
+  readDay,
+  sectionsOf,
+  splitPage,
+} from '@carryon/memory/internal/knowledge';
 import { attempt, changedAt, filesIn, readText, skipped } from '../files.ts';
 import { readPage } from '../pages.ts';
 import { timeOf } from '../records.ts';

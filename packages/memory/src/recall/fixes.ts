@@ -1,4 +1,5 @@
-import { type Action, decidingSteps, type Place, type StoredEvent, tellsOfProblem } from '@carryon/core';
+import type { Action, Place, StoredEvent } from '@carryon/core';
+import { decidingSteps, tellsOfProblem } from '@carryon/core/internal';
 import type { Archive, GuardedStore } from '../archive.ts';
 import { facet } from '../search/facets.ts';
 import { recalledInto } from './context.ts';

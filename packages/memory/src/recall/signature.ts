@@ -1,4 +1,5 @@
-import { clip, tellsOfProblem } from '@carryon/core';
+import { clip } from '@carryon/core';
+import { tellsOfProblem } from '@carryon/core/internal';
 
 /** Where a message starts that names its own kind: `TypeError: …`, `error TS2307: …`, `fatal: …`. */
 const NAMED = /\b\w*(?:error|exception|fatal|panic)\b[^:\n]{0,30}:\s+\S/i;

@@ -1,4 +1,4 @@
-import { findHome, scrubAll } from '@carryon/engine';
+import { findHome, scrubAll } from '@carryon/engine/internal';
 import { type Copied, fetchSessions } from '@carryon/memory/team';
 import { Command, Option } from '@commander-js/extra-typings';
 import { usageError } from '../../arguments.ts';

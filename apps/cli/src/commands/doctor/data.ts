@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Place, TranscriptReader } from '@carryon/core';
-import { findHome, findTranscripts, type Services, type TranscriptFile, teamStatus } from '@carryon/engine';
+import { findHome, findTranscripts, type Services, type TranscriptFile, teamStatus } from '@carryon/engine/internal';
 import { backfill, describeIngest } from '../../backfill.ts';
 import { featuresOff } from '../../features.ts';
 import { HARNESSES, installersOf } from '../../harnesses.ts';

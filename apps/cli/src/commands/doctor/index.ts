@@ -1,4 +1,4 @@
-import { locate } from '@carryon/engine';
+import { locate } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { count, print, report } from '../../output.ts';
 import { type Result, runChecks } from './check.ts';

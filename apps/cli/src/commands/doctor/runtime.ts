@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, resolve } from 'node:path';
 import { CarryonError, oneLine } from '@carryon/core';
-import { isDisabled, readGit } from '@carryon/engine';
+import { isDisabled, readGit } from '@carryon/engine/internal';
 import manifest from '../../../package.json' with { type: 'json' };
 import { remark } from '../../output.ts';
 import { type Check, failure, ok, warning } from './check.ts';

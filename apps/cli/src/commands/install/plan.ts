@@ -1,5 +1,5 @@
 import { CarryonError, type InstallPlan } from '@carryon/core';
-import { findHome, findTranscripts, locate, type TranscriptFile, writeSetting } from '@carryon/engine';
+import { findHome, findTranscripts, locate, type TranscriptFile, writeSetting } from '@carryon/engine/internal';
 import { usageError } from '../../arguments.ts';
 import { type Feature, settingsFor } from '../../features.ts';
 import { HARNESSES, type Harness, installersOf } from '../../harnesses.ts';

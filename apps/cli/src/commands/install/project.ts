@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { Installer, InstallPlan } from '@carryon/core';
-import { readGit } from '@carryon/engine';
+import { readGit } from '@carryon/engine/internal';
 
 const NOTHING: InstallPlan = { changes: [], apply() {} };
 

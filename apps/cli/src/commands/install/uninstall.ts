@@ -1,4 +1,4 @@
-import { findHome, locate } from '@carryon/engine';
+import { findHome, locate } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { HARNESSES, installersOf } from '../../harnesses.ts';
 import { report } from '../../output.ts';

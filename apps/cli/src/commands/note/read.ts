@@ -1,4 +1,4 @@
-import { allLibraries, entryText } from '@carryon/engine/knowledge';
+import { allLibraries, entryText } from '@carryon/engine/internal/knowledge';
 import {
   earlierVersions,
   findEntry,
@@ -9,7 +9,7 @@ import {
   type Scope,
   type Status,
   tagsOf,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { reportHistory } from '../../history-output.ts';
 import { withLibrary } from '../../library.ts';
 import { remark, report, table } from '../../output.ts';

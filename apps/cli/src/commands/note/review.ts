@@ -1,5 +1,5 @@
 import type { Services } from '@carryon/engine';
-import { reviewOptions } from '@carryon/engine/knowledge';
+import { reviewOptions } from '@carryon/engine/internal/knowledge';
 import {
   type Finding,
   type Health,
@@ -7,7 +7,7 @@ import {
   previewFix,
   reviewHealth,
   reviewTopic,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { usageError } from '../../arguments.ts';
 import { agreed } from '../../ask.ts';
 import { reportHistory } from '../../history-output.ts';

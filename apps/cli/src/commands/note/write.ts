@@ -1,4 +1,4 @@
-import { citation, describeRecorded, type RecordRequest, record } from '@carryon/engine/knowledge';
+import { citation, describeRecorded, type RecordRequest, record } from '@carryon/engine/internal/knowledge';
 import {
   addEntry,
   draftEntry,
@@ -22,7 +22,7 @@ import {
   splitPage,
   supersedeEntry,
   tagsOf,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { usageError } from '../../arguments.ts';
 import { givenText, inEditor } from '../../editor.ts';
 import { currentSession } from '../../harnesses.ts';

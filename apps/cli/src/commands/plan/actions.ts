@@ -1,5 +1,5 @@
-import { catchUp, type Services } from '@carryon/engine';
-import { issueReference, planText, preparePost, trackerOf } from '@carryon/engine/knowledge';
+import { catchUp, type Services } from '@carryon/engine/internal';
+import { issueReference, planText, preparePost, trackerOf } from '@carryon/engine/internal/knowledge';
 import {
   changePlan,
   contextLog,
@@ -15,7 +15,7 @@ import {
   readRevision,
   splitPage,
   stepsIn,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { usageError } from '../../arguments.ts';
 import { agreed } from '../../ask.ts';
 import { editorCommand, givenText, inEditor } from '../../editor.ts';

@@ -1,5 +1,5 @@
 import { describeError } from '@carryon/core';
-import { findHome, locate, type ProjectShield, Shields } from '@carryon/engine';
+import { findHome, locate, type ProjectShield, Shields } from '@carryon/engine/internal';
 import { remark } from '../../output.ts';
 
 /** The shield of the current folder. Whatever is wrong with its settings is reported, and it works on without them. */

@@ -1,5 +1,5 @@
 import { CarryonError } from '@carryon/core';
-import { type Allowances, type ProjectShield, updateAllowances } from '@carryon/engine';
+import { type Allowances, type ProjectShield, updateAllowances } from '@carryon/engine/internal';
 import { findPlaceholders } from '@carryon/shield';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { currentSession } from '../../harnesses.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { auditTranscripts, findTranscripts, listPlaceholders, scrubAll } from '@carryon/engine';
+import { auditTranscripts, findTranscripts, listPlaceholders, scrubAll } from '@carryon/engine/internal';
 import { rules as builtIn } from '@carryon/shield';
 import { Command } from '@commander-js/extra-typings';
 import { count, localTime, remark, report, table } from '../../output.ts';

@@ -1,5 +1,5 @@
 import { CarryonError } from '@carryon/core';
-import { filesToScan, scanFiles, scanText } from '@carryon/engine';
+import { filesToScan, scanFiles, scanText } from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
 import { count, remark, report } from '../../output.ts';
 import { shieldHere } from './here.ts';

@@ -1,5 +1,5 @@
 import { CarryonError } from '@carryon/core';
-import { findHome, scrubAll, teamStatus } from '@carryon/engine';
+import { findHome, scrubAll, teamStatus } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../../arguments.ts';
 import { count, remark, report, table } from '../../output.ts';

@@ -1,4 +1,4 @@
-import type { TeamStatus } from '@carryon/engine';
+import type { TeamStatus } from '@carryon/engine/internal';
 import { count } from '../../output.ts';
 
 export function teamRows({ server, waiting, problem }: TeamStatus): string[][] {

@@ -9,7 +9,7 @@ import {
   serverOf,
   withdraw,
   writeHandoff,
-} from '@carryon/engine';
+} from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { agreed } from '../../ask.ts';
 import { count, localTime, report, table } from '../../output.ts';
@@ -43,7 +43,7 @@ const shareNote = new Command('note')
   .option('--json', 'print JSON')
   .action((wanted, { json }) =>
     here(async (services, place) => {
-      const { openLibrary } = await import('@carryon/engine/knowledge');
+      const { openLibrary } = await import('@carryon/engine/internal/knowledge');
       const { findEntry } = await import('@carryon/memory/knowledge');
       const { name, title, kind, status, tags, body } = findEntry(await openLibrary(services, place), wanted);
       const text = `# ${title}\n\n${[kind, status, ...tags].join(', ')}\n\n${body}`;

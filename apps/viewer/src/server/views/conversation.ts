@@ -1,5 +1,5 @@
 import { clip, oneLine, type StoredEvent } from '@carryon/core';
-import { findSession } from '@carryon/engine';
+import { findSession } from '@carryon/engine/internal';
 import { eventPages, lookUp } from '@carryon/memory';
 import * as z from 'zod';
 import { view } from '../view.ts';

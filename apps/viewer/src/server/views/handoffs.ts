@@ -1,4 +1,4 @@
-import { findSession, listHandoffs } from '@carryon/engine';
+import { findSession, listHandoffs } from '@carryon/engine/internal';
 import * as z from 'zod';
 import { placeOf, view } from '../view.ts';
 

@@ -1,6 +1,13 @@
 import { CarryonError } from '@carryon/core';
-import { openLibrary, reviewOptions } from '@carryon/engine/knowledge';
-import { type Entry, findPlan, graphOf, listPlans, readRevision, reviewHealth } from '@carryon/memory/knowledge';
+import { openLibrary, reviewOptions } from '@carryon/engine/internal/knowledge';
+import {
+  type Entry,
+  findPlan,
+  graphOf,
+  listPlans,
+  readRevision,
+  reviewHealth,
+} from '@carryon/memory/internal/knowledge';
 import * as z from 'zod';
 import { placeOf, type Scene, view } from '../view.ts';
 

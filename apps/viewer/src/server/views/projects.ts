@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Place, Session } from '@carryon/core';
-import { findAnywhere, isEntryHit, SEARCH_KINDS } from '@carryon/engine';
-import { projectTotals } from '@carryon/memory';
+import { findAnywhere, isEntryHit, SEARCH_KINDS } from '@carryon/engine/internal';
+import { projectTotals } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { placeOf, view } from '../view.ts';
 

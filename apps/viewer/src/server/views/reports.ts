@@ -1,5 +1,5 @@
 import { renderReport } from '@carryon/autopilot';
-import { listPlaceholders, Runs, reportOf } from '@carryon/engine';
+import { listPlaceholders, Runs, reportOf } from '@carryon/engine/internal';
 import * as z from 'zod';
 import { placeOf, view } from '../view.ts';
 

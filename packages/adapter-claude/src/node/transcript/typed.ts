@@ -1,5 +1,5 @@
 import type { Draft } from '@carryon/core';
-import { isHousekeeping } from '@carryon/core';
+import { isHousekeeping } from '@carryon/core/internal';
 import { inTag, unwrapped } from './content.ts';
 import type { Block } from './records.ts';
 

@@ -1,4 +1,5 @@
-import { type Draft, isHousekeeping, printable, type Usage } from '@carryon/core';
+import { type Draft, printable, type Usage } from '@carryon/core';
+import { isHousekeeping } from '@carryon/core/internal';
 import { isNote } from '../../conventions.ts';
 import { actionOf, outcomeOf, type Resolve, textField } from '../../tools.ts';
 import { approvedPlan, decisions, proposedPlan, tasks } from './consequences.ts';

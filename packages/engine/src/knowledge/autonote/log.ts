@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { dayOf, Journal } from '@carryon/memory/knowledge';
+import { dayOf, Journal } from '@carryon/memory/internal/knowledge';
 import * as z from 'zod';
 import type { Services } from '../../services.ts';
 

@@ -1,5 +1,5 @@
 import { CarryonError, oneLine } from '@carryon/core';
-import { type Entry, HEADINGS, KINDS, type Kind, sectionsOf } from '@carryon/memory/knowledge';
+import { type Entry, HEADINGS, KINDS, type Kind, sectionsOf } from '@carryon/memory/internal/knowledge';
 import * as z from 'zod';
 import type { Question } from '../../model/ask.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { CarryonError, describeError, oneLine, type Session } from '@carryon/core';
-import { exclusively } from '@carryon/memory/knowledge';
+import { exclusively } from '@carryon/memory/internal/knowledge';
 import { catchUp } from '../../ingest.ts';
 import { chooseModel, type HarnessModels } from '../../model/ask.ts';
 import type { Services } from '../../services.ts';

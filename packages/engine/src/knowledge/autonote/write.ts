@@ -14,7 +14,7 @@ import {
   rewriteEntry,
   searchEntries,
   tagOf,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { ask, estimateTokens } from '../../model/ask.ts';
 import { Ledger } from '../../model/ledger.ts';
 import type { Services } from '../../services.ts';

@@ -9,7 +9,7 @@ import {
   readAutodoc,
   type Shelf,
   withAutodoc,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { ask, estimateTokens, type Question } from '../../model/ask.ts';
 import type { Services } from '../../services.ts';
 import { staysInside } from '../../snapshot/worktree.ts';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { byteLength, clip } from '@carryon/core';
-import { type Entry, isCurrent } from '@carryon/memory/knowledge';
+import { type Entry, isCurrent } from '@carryon/memory/internal/knowledge';
 import { classifyPath } from '@carryon/shield';
 import type { ProjectShield } from '../../shield/project-shield.ts';
 import { contentOf, fileAt, isBinary } from '../../snapshot/worktree.ts';

@@ -8,7 +8,7 @@ import {
   registeredTags,
   registerTag,
   tagOf,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import * as z from 'zod';
 import type { Services } from '../../services.ts';
 import { openForWriting } from '../library.ts';

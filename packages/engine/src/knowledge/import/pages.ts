@@ -15,7 +15,7 @@ import {
   logPlan,
   type PlanScope,
   splitPage,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import { inert } from '../../team/inert.ts';
 
 /** Puts another tool's entries and plans in one project's library. */

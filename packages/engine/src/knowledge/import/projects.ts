@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Place } from '@carryon/core';
-import { listEntries, type Origin, previewFix, reviewHealth } from '@carryon/memory/knowledge';
+import { listEntries, type Origin, previewFix, reviewHealth } from '@carryon/memory/internal/knowledge';
 import type { Services } from '../../services.ts';
 import { folderProject } from '../../system/locate.ts';
 import { moveKnowledge } from '../folders.ts';

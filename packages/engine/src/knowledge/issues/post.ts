@@ -9,7 +9,7 @@ import {
   stepsIn,
   withStates,
   withSteps,
-} from '@carryon/memory/knowledge';
+} from '@carryon/memory/internal/knowledge';
 import type { Tracker } from './tracker.ts';
 
 /** What posting a plan's progress would do. All of it is masked. */

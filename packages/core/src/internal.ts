@@ -1,0 +1,12 @@
+// For carryon's other packages. It is no part of the public API, and may change in any release.
+
+export { describeOmission } from './baton/drift.ts';
+export { outlineHandoff, type Topic } from './baton/outline.ts';
+export { hasWork } from './baton/render.ts';
+export { renderSharedBaton, type SharedBatonSource } from './baton/shared.ts';
+export { FILES_DESCRIBED } from './baton/working-set.ts';
+export { decidingSteps, tellsOfProblem } from './fold/commands.ts';
+export { isBare } from './fold/prompts.ts';
+export { abandonedEvents, type EventMark } from './fold/rewinds.ts';
+export { WORKING_SET_SIZE, workingSet } from './models/snapshot.ts';
+export { isHousekeeping } from './ports/reader.ts';

@@ -1,0 +1,5 @@
+// For carryon's other packages. It is no part of the public API, and may change in any release.
+
+export { eventBody, eventLabel } from './event-text.ts';
+export { shortPath } from './views/paths.ts';
+export { projectTotals } from './views/projects.ts';
