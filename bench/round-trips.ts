@@ -10,15 +10,28 @@ import { type Figure, median, range, typical } from './figure.ts';
 import { inScratchFolder } from './process.ts';
 import { Workplace } from './workplace.ts';
 
-const SESSIONS = 5;
+const SESSIONS = 3;
 const READS = 40;
 /** So that what one client does after its request does not run into the next one's time. */
 const SETTLE_MS = 60;
 
+/** The hooks that carryon's mod has on the way of a call, doing nothing. What they cost is the client's. */
+const IDLE_MOD = {
+  '.claude-plugin/plugin.json': '{"name": "idle"}',
+  'hooks/hooks.json': '{"modules": ["./mod.js"]}',
+  'hooks/mod.js': `function pass($, event, next) { return next(event); }
+    export function register(on) {
+      on('tool.call', pass); on('tool.check', pass); on('session.append', pass); on('http.fetch', pass);
+    }`,
+};
+const PLUGINS = ['carryon', 'idle', 'none', 'none'] as const;
+
 /** A headless client whose model answers only when it is told to, so that several can take turns. */
-async function openClient(home: string, hasCarryon: boolean) {
+async function openClient(home: string, plugin: (typeof PLUGINS)[number]) {
   const [place, model, turns] = [new Workplace(home), await startModelServer(), new EventEmitter()];
-  if (hasCarryon) place.carryon(['install', 'claude', '--yes']);
+  if (plugin === 'carryon') place.carryon(['install', 'claude', '--yes']);
+  if (plugin === 'idle')
+    for (const [name, text] of Object.entries(IDLE_MOD)) place.write(`../claude/skills/idle/${name}`, text);
   const step = async (): Promise<Response> => {
     const answer = once(turns, 'answer');
     turns.emit('request');
@@ -57,15 +70,15 @@ async function openClient(home: string, hasCarryon: boolean) {
     const isMasked = !model.requests.at(-1)?.raw.includes(secret);
     turns.emit('answer', { text: 'Done.' });
     await running.finally(model.close);
-    if (isMasked !== hasCarryon) throw new Error('The wrong client masked a secret.');
+    if (isMasked !== (plugin === 'carryon')) throw new Error('The wrong client masked a secret.');
   }
   return { read, close, times: [] as number[] };
 }
 
-/** The times of each client in one session: with carryon, without, and without again as a control. */
+/** The times of each client in one session. */
 function session(): Promise<number[][]> {
   return inScratchFolder(async (folder) => {
-    const clients = await Promise.all(range(3).map((number) => openClient(join(folder, `${number}`), number === 0)));
+    const clients = await Promise.all(PLUGINS.map((plugin, number) => openClient(join(folder, `${number}`), plugin)));
     for (const round of range(READS)) {
       const first = round % clients.length;
       for (const { read, times } of [...clients.slice(first), ...clients.slice(0, first)])
@@ -78,10 +91,13 @@ function session(): Promise<number[][]> {
 
 const sessions: number[][][] = [];
 for (const _ of range(SESSIONS)) sessions.push(await session());
-const [mod = [], none = [], control = []] = range(3).map((client) => sessions.flatMap((times) => times[client] ?? []));
+const [mod = [], idle = [], none = [], control = []] = PLUGINS.map((_, client) =>
+  sessions.flatMap((times) => times[client] ?? []),
+);
 const paired = (times: number[]) => typical(times.map((time, index) => time / (none[index] ?? Number.NaN)));
 const figures: Figure[] = [
   { name: 'A Read round trip with the mod', ...paired(mod), unit: '× no plugin', target: '1.1 or less' },
+  { name: 'With a mod whose hooks do nothing', ...paired(idle), unit: '× no plugin' },
   { name: 'A second client with no plugin, as a control', ...paired(control), unit: '× no plugin' },
   { name: 'With the mod', value: median(mod), unit: 'ms' },
   { name: 'With no plugin', value: median(none), unit: 'ms' },

@@ -18,6 +18,7 @@ export function isTyped({ origin }: { origin: { kind: string } }): boolean {
   return ['composer', 'bridge', 'sdk'].includes(origin.kind);
 }
 
+const isEmpty = (content: unknown) => Array.isArray(content) && content.length === 0;
 const isRecovering = (next: { called?: boolean }) => next.called !== undefined;
 
 /** Every row of every conversation, as it is stored and then sent. The model's own words are left as it signed them. */
@@ -26,7 +27,8 @@ export async function onAppend(
   row: Input<'session.append'>,
   next: Next<'session.append'>,
 ): Result<'session.append'> {
-  if (row.door === 'response') return next(row);
+  // Every command hook leaves an empty row, which is not worth a round trip.
+  if (row.door === 'response' || isEmpty(row.message.content)) return next(row);
   // A line typed after `!` passes no other hook.
   if (
     !isRecovering(next) &&
