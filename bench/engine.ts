@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Figure, median, range, typical } from './figure.ts';
+import { type Figure, range, typical } from './figure.ts';
 import { CALLS_A_TURN, EVENTS_A_TURN, LiveSession } from './live-session.ts';
 import { inScratchFolder, NODE_UNIT, nodeSeconds } from './process.ts';
 import { Workplace } from './workplace.ts';
@@ -7,7 +7,7 @@ import { Workplace } from './workplace.ts';
 const ROUNDS = 9;
 const CALLS = 100;
 const EVENTS = 10_000;
-/** Long enough for V8 to give back what it does not need. */
+/** Long enough for the engine to give back what it does not need. */
 const IDLE_MS = 15_000;
 
 /** The first 100 calls of a new engine, so that the time to compile and warm up counts. */
@@ -36,26 +36,23 @@ export function benchMemory(): Promise<Figure[]> {
     const session = await new LiveSession(new Workplace(home)).start();
     const idle = async () => sleep(IDLE_MS).then(async () => (await session.usage()).megabytes);
     await session.turn();
-    const before = await idle();
-    const samples: number[] = [];
-    for (const _ of range(Math.ceil(EVENTS / EVENTS_A_TURN))) {
-      await session.turn();
-      samples.push((await session.usage()).megabytes);
-    }
-    const after = await idle();
+    const atFirst = await idle();
+    let most = 0;
+    const play = async () => {
+      for (const _ of range(Math.ceil(EVENTS / 2 / EVENTS_A_TURN))) {
+        await session.turn();
+        most = Math.max(most, (await session.usage()).megabytes);
+      }
+      return idle();
+    };
+    const [halfway, atLast] = [await play(), await play()];
     await session.close();
-    const quarter = (number: number) =>
-      median(samples.slice(((number - 1) * samples.length) / 4, (number * samples.length) / 4));
+    const bounded = { unit: 'MB', target: 'under 120' };
     return [
-      { name: 'Idle, after one turn', value: before, unit: 'MB', target: 'under 120' },
-      { name: 'Idle, after 10,000 events', value: after, unit: 'MB', target: 'under 120' },
-      { name: 'The most, while they came without a pause', value: Math.max(...samples), unit: 'MB' },
-      {
-        name: 'Over the last quarter of them',
-        value: quarter(4) / quarter(2),
-        unit: '× the second quarter',
-        target: 'about 1',
-      },
+      { name: 'Idle, after one turn', value: atFirst, ...bounded },
+      { name: 'Idle, after 5,000 events', value: halfway, ...bounded },
+      { name: 'Idle, after 10,000 events', value: atLast, ...bounded },
+      { name: 'The most, while they came without a pause', value: most, unit: 'MB' },
     ];
   });
 }

@@ -1,12 +1,17 @@
 import { cpSync, rmSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'rolldown';
+import { Visitor } from 'rolldown/utils';
 import manifest from './package.json' with { type: 'json' };
 
 const packaging: Plugin = {
   name: 'packaging',
   // What is left of `import()` by now loads a module from outside the bundle. See src/launch.ts.
-  renderChunk: (code, { name }) =>
-    name === 'launch' ? null : code.replaceAll('await import(', 'await require.import('),
+  renderChunk(code, { name }) {
+    if (name === 'launch' || !code.includes('import(')) return null;
+    const starts: number[] = [];
+    new Visitor({ ImportExpression: ({ start }) => void starts.push(start) }).visit(this.parse(code));
+    return [0, ...starts].map((from, index) => code.slice(from, starts[index])).join('require.');
+  },
   writeBundle() {
     rmSync('node_modules/.cache/carryon', { recursive: true, force: true });
     cpSync('../../packages/adapter-claude/plugin', 'dist/plugins/claude', { recursive: true });

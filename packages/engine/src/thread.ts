@@ -7,6 +7,9 @@ interface Calls {
   background: Background;
 }
 
+/** By default V8 lets it grow to 48, and the work here is no quicker for that. */
+const YOUNG_MEGABYTES = 12;
+
 const over = (port: MessagePort | Worker) => ({
   post: (data: unknown) => port.postMessage(data),
   on: (listener: (data: unknown) => void) => void port.on('message', listener),
@@ -19,7 +22,7 @@ export function backgroundThread(script: URL): Background {
 
   function start() {
     // Standard output carries the protocol, so the thread must not inherit it.
-    const worker = new Worker(script, { stdout: true });
+    const worker = new Worker(script, { stdout: true, resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES } });
     const calls = createBirpc<Calls>({}, over(worker));
     const stopped = (error: Error) => {
       if (running?.worker === worker) running = undefined;

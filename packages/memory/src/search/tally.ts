@@ -5,33 +5,35 @@ interface Tally {
   count: number;
 }
 
-/** The cache starts again after this many runs, or this much text, which its keys may keep alive as slices. */
+/** The cache starts again after this many runs, or this much text in them. */
 const MOST_RUNS = 100_000;
-const MOST_TEXT = 32_000_000;
+const MOST_TEXT = 2_000_000;
 
 const byRun = new Map<string, Tally[]>();
 const byTerm = new Map<string, Tally>();
-let textSeen = 0;
+let textKept = 0;
 
-function talliesOf(run: string): Tally[] {
-  let tallies = byRun.get(run);
-  if (tallies) return tallies;
-  tallies = termsOf(run).map((term) => {
+function learn(slice: string): Tally[] {
+  // A copy, since a slice keeps the whole text alive that it was cut from.
+  const run = ` ${slice}`.slice(1);
+  const tallies = termsOf(run).map((term) => {
     const tally = byTerm.get(term) ?? { term, count: 0 };
     byTerm.set(term, tally);
     return tally;
   });
   byRun.set(run, tallies);
+  textKept += run.length;
   return tallies;
 }
 
+const talliesOf = (run: string) => byRun.get(run) ?? learn(run);
+
 /** Calls `visit` once for each term of `text`. Ingest spends most of its time here, so a known word costs one look-up. */
 export function countTerms(text: string, visit: (term: string, count: number) => void): void {
-  textSeen += text.length;
-  if (byRun.size > MOST_RUNS || textSeen > MOST_TEXT) {
+  if (byRun.size > MOST_RUNS || textKept > MOST_TEXT) {
     byRun.clear();
     byTerm.clear();
-    textSeen = 0;
+    textKept = 0;
   }
   const met: Tally[] = [];
   for (const run of text.match(RUNS) ?? []) {
