@@ -32,7 +32,9 @@ export function table(rows: string[][]): string {
 }
 
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+  // Loading the locale takes as long as starting Node.
+  const digits = number < 1000 ? number : number.toLocaleString('en');
+  return `${digits} ${noun}${number === 1 ? '' : 's'}`;
 }
 
 /** In the user's time zone, to the minute. */

@@ -51,3 +51,10 @@ it('asks git where it is once for each harness process, and not at each hook', (
   expect(mask()).toBe(placeholder);
   expect(mask({ CLAUDE_PID: '1' })).not.toBe(placeholder);
 });
+
+it.each(['search', 'statusline'])('gives %s the same help when it is loaded alone', (name) => {
+  const scratch = new Scratch();
+  const alone = scratch.carryon([name, '--help']);
+  expect(alone.stdout).toContain('Examples:');
+  expect(alone).toEqual(scratch.carryon(['help', name]));
+});

@@ -5,7 +5,7 @@ import { addressOf } from './keys.ts';
 import type { Tables } from './tables.ts';
 
 /** Bytes of JSON after which a block is full. Larger blocks compress better, and cost more to read one event from. */
-const BLOCK_LENGTH = 64_000;
+const BLOCK_LENGTH = 32_000;
 
 export function compress(text: string | Buffer): Buffer {
   return brotliCompressSync(text, {

@@ -1,4 +1,6 @@
 const READ_BYTES = 1 << 20;
+/** Many callers want only the first few lines. */
+const FIRST_READ_BYTES = 1 << 14;
 /** Real lines reach a few megabytes. A longer one is dropped as it streams by, which bounds memory. */
 const MAX_LINE_BYTES = 32 << 20;
 
@@ -34,7 +36,8 @@ export async function* readLines(file: ReadableFile, start: number, size: number
   }
 
   while (offset < size) {
-    const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, size - offset), offset);
+    const length = Math.min(offset === start ? FIRST_READ_BYTES : buffer.length, size - offset);
+    const { bytesRead } = await file.read(buffer, 0, length, offset);
     if (bytesRead === 0) break;
     const data = buffer.subarray(0, bytesRead);
     const lines: Line[] = [];

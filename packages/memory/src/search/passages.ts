@@ -1,5 +1,5 @@
 import type { Event, Session } from '@carryon/core';
-import type { Archive } from '../archive.ts';
+import type { Archive, Mask } from '../archive.ts';
 import { eventWords, handoffWords } from '../event-text.ts';
 import type { Query } from './query.ts';
 import type { Candidate } from './rank.ts';
@@ -53,6 +53,7 @@ export async function readPassages(
   // Together, so that a server can be asked once.
   const ids = [...new Set(candidates.map(({ session }) => sessionIds.get(session) ?? ''))];
   const owners = new Map(await Promise.all(ids.map(async (id) => [id, await store.session(id)] as const)));
+  const masks = new Map<string, Mask>();
   const passages: Passage[] = [];
   for (const candidate of candidates) {
     const sessionId = sessionIds.get(candidate.session) ?? '';
@@ -61,7 +62,10 @@ export async function readPassages(
       candidate.position === 0 ? await store.handoff(sessionId) : byAddress.get(`${candidate.position} ${sessionId}`);
     if (!owner || !stored || (await archive.excludes(owner))) continue;
 
-    const item = await archive.masked(stored, owner);
+    const place = `${owner.project} ${owner.worktree}`;
+    const mask = masks.get(place) ?? (await archive.maskOf(owner));
+    masks.set(place, mask);
+    const item = mask(stored);
     const text = 'kind' in item ? eventWords(item) : handoffWords(item);
     const reading = read(text);
     if (!reading) continue;
