@@ -16,6 +16,12 @@ export function scratchFolder(): string {
   return folder;
 }
 
+/** Windows has no fixed place for git and its shell, and little runs there without these. */
+function windowsEnvironment(home: string, temp: string): Record<string, string> {
+  const { PATH = '', PATHEXT = '', SystemRoot = '', ComSpec = '' } = process.env;
+  return { PATH, PATHEXT, SystemRoot, ComSpec, USERPROFILE: home, TEMP: temp };
+}
+
 /** A home, a project folder and an environment built from nothing, so that no test touches the real user's files. */
 export class Scratch {
   readonly root = scratchFolder();
@@ -32,6 +38,7 @@ export class Scratch {
     LANG: 'C.UTF-8',
     TZ: 'UTC',
     GIT_CONFIG_NOSYSTEM: '1',
+    ...(process.platform === 'win32' && windowsEnvironment(this.home, join(this.root, 'tmp'))),
   };
 
   constructor() {

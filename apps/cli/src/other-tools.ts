@@ -40,7 +40,7 @@ export async function toolsFound(services: Services): Promise<string[]> {
 
 function parseMapping(text: string): [name: string, folder: string] {
   const [, name, folder = ''] = /^([^=]+)=(.+)$/.exec(text) ?? [];
-  const path = resolve(folder.replace(/^~(?=$|\/)/, homedir));
+  const path = resolve(folder.replace(/^~(?=$|[\\/])/, homedir));
   if (name && statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [name, path];
   throw usageError(`--map ${text} does not name a folder.`, 'Give NAME=FOLDER, as in --map shop=~/code/shop.');
 }

@@ -8,6 +8,14 @@ import { usageError } from '../arguments.ts';
 import { CARRYON } from '../harnesses.ts';
 import { print, report } from '../output.ts';
 
+/** On Windows, Claude Code runs a status line in Git Bash, so that is what it was written for. */
+function outputOf(command: string, input: string): string {
+  const shell = process.platform === 'win32' ? process.env.CLAUDE_CODE_GIT_BASH_PATH || 'bash' : true;
+  return (
+    spawnSync(command, { input, shell, encoding: 'utf8', stdio: ['pipe', 'pipe', 'inherit'] }).stdout?.trimEnd() ?? ''
+  );
+}
+
 export const statusline = new Command('statusline')
   .description("Print the gauge for Claude Code's status line, from the JSON that it sends on standard input")
   .option('--after <command>', 'first run this status line with the same input, and add the gauge to its output')
@@ -30,9 +38,7 @@ export const statusline = new Command('statusline')
 
     const input = await text(process.stdin);
     // Printed first, so that nothing that goes wrong below takes the user's own line away.
-    const theirs = after
-      ? spawnSync(after, { input, shell: true, encoding: 'utf8', stdio: ['pipe', 'pipe', 'inherit'] }).stdout.trimEnd()
-      : '';
+    const theirs = after ? outputOf(after, input) : '';
     if (!json) process.stdout.write(theirs);
     if (isDisabled(env)) return;
 

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 
 /** Enough that masking sees whole whatever is later shown of its end. */
@@ -22,7 +22,10 @@ export async function failureOf(
   }
   const end = () => {
     try {
-      if (child.pid) process.kill(detached ? -child.pid : child.pid, 'SIGKILL');
+      if (child.pid && detached) process.kill(-child.pid, 'SIGKILL');
+      // Windows has no such groups, and finds the children only while their parent runs.
+      else if (child.pid && child.exitCode === null)
+        spawnSync('taskkill', ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true });
     } catch {
       // It has left nothing running.
     }

@@ -29,11 +29,30 @@ function fromProgram(program: string, args: string[]): ProcessFacts | undefined 
   return started ? { started: started.trim(), parent: Number(parent) } : undefined;
 }
 
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
 function inspect(pid: number): ProcessFacts | undefined {
   if (process.platform === 'linux') return fromProc(pid);
+  // Most of those that are asked about have ended, and PowerShell is slow to start.
+  if (!exists(pid)) return undefined;
   if (process.platform !== 'win32') return fromProgram('ps', ['-o', 'ppid=,lstart=', '-p', String(pid)]);
   const query = `Get-CimInstance Win32_Process -Filter ProcessId=${pid} | % { '{0} {1}' -f $_.ParentProcessId, $_.CreationDate.Ticks }`;
   return fromProgram('powershell', ['-NoProfile', '-Command', query]);
+}
+
+let macName: string | undefined;
+
+/** A Mac's host name changes with its network, and a crashed session would then seem to live on another machine. */
+function thisHost(): string {
+  if (process.platform !== 'darwin') return hostname();
+  macName ??= spawnSync('/usr/sbin/scutil', ['--get', 'LocalHostName'], { encoding: 'utf8' }).stdout?.trim();
+  return macName || hostname();
 }
 
 /** A running process's identity, and that of the process that started it. */
@@ -41,14 +60,14 @@ export function identifyProcess(pid: number): { process: ProcessId; terminal?: s
   const facts = inspect(pid);
   const parent = facts && facts.parent > 1 ? inspect(facts.parent) : undefined;
   return {
-    process: { host: hostname(), pid, started: facts?.started ?? '' },
-    terminal: parent && `${hostname()}:${facts?.parent}:${parent.started}`,
+    process: { host: thisHost(), pid, started: facts?.started ?? '' },
+    terminal: parent && `${thisHost()}:${facts?.parent}:${parent.started}`,
   };
 }
 
 /** A process on another machine cannot be checked, so it counts as alive: its work is never taken from under it. */
 export function isAlive({ host, pid, started }: ProcessId): boolean {
-  return host !== hostname() || inspect(pid)?.started === started;
+  return host !== thisHost() || inspect(pid)?.started === started;
 }
 
 export function isSameProcess(a: ProcessId, b: ProcessId): boolean {
