@@ -1,5 +1,4 @@
-/** Writes the published JSON Schemas from the zod models. With `--check` it fails instead if one is out of date. */
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+/** Writes the published JSON Schemas from the zod models. */
 import {
   Baton,
   Declaration,
@@ -16,6 +15,7 @@ import {
 } from '@carryon/core';
 import { Config } from '@carryon/engine';
 import * as z from 'zod';
+import { emit } from './generated.ts';
 
 const inFile = (name: string) => z.unknown().meta({ $ref: `${name}.json` });
 const message = z.object({ jsonrpc: z.literal('2.0'), id: z.union([z.number(), z.string(), z.null()]) });
@@ -49,15 +49,10 @@ const SCHEMAS = {
 };
 
 for (const [name, models] of Object.entries(SCHEMAS)) {
-  const folder = new URL(`../packages/${name}/schemas/`, import.meta.url);
-  mkdirSync(folder, { recursive: true });
   for (const [model, schema] of Object.entries(models)) {
-    const file = new URL(`${model}.json`, folder);
-    const text = `${JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), null, 2)}\n`;
-    if (!process.argv.includes('--check')) writeFileSync(file, text);
-    else if (!existsSync(file) || readFileSync(file, 'utf8') !== text) {
-      console.error(`packages/${name}/schemas/${model}.json is out of date. Run: npm run generate`);
-      process.exitCode = 1;
-    }
+    emit(
+      `packages/${name}/schemas/${model}.json`,
+      `${JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), null, 2)}\n`,
+    );
   }
 }

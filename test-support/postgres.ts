@@ -22,11 +22,11 @@ const FOLDERS = [
 ];
 
 /** In POSTGRES_BIN, or else where the system has it. */
-export function findProgram(name: string): string | undefined {
+function findProgram(name: string): string | undefined {
   return FOLDERS.flatMap((folder) => (folder ? join(folder, name) : [])).find(existsSync);
 }
 
-export function hasPgvector(): boolean {
+function hasPgvector(): boolean {
   const config = findProgram('pg_config');
   const shared = config && execFileSync(config, ['--sharedir'], { encoding: 'utf8' }).trim();
   return shared !== undefined && existsSync(join(shared, 'extension/vector.control'));

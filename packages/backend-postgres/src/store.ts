@@ -14,7 +14,7 @@ import { nearest, readVectors } from './vectors.ts';
 /** A laptop that falls asleep in a transaction must not hold its member's lock for long. */
 const MOST_IDLE = '30s';
 
-export function connectionTo(database: Database, rows: Rows): Connection {
+function connectionTo(database: Database, rows: Rows): Connection {
   const db = scoped(database, rows);
   return {
     db: shared(db),

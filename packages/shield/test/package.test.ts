@@ -3,7 +3,6 @@ import { fileURLToPath } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
-import { RULES_PAGE, renderRulesPage } from '../../../scripts/shield-rules.ts';
 import { parseRulePack } from '../src/packs/index.ts';
 
 const readme = readFileSync(new URL('../README.md', import.meta.url), 'utf8');
@@ -30,8 +29,4 @@ test('the example in the README prints what it says, in a sandbox with no global
 
 test('the rule pack in the README is valid', () => {
   expect(parseRulePack(exampleIn('yaml'), 'README.md')).toHaveLength(1);
-});
-
-test('the page of rules is up to date; scripts/shield-rules.ts writes it', () => {
-  expect(readFileSync(RULES_PAGE, 'utf8').replaceAll('\r\n', '\n')).toBe(renderRulesPage());
 });

@@ -17,7 +17,12 @@ export const GaugeSettings = z
     show: z.boolean().default(true).describe('Draw the line above the prompt, where the harness allows'),
     style: z.enum(['color', 'plain', 'ascii']).default('color').describe('With NO_COLOR set, color counts as plain'),
     width: z.int().min(0).max(100).default(10).describe("The bar's cells"),
-    symbols: z.strictObject({ free: symbol, used: symbol }).prefault({}),
+    symbols: z
+      .strictObject({
+        free: symbol.describe('For a cell that is free'),
+        used: symbol.describe('For a cell that is used'),
+      })
+      .prefault({}),
     thresholds: z
       .strictObject({
         checkpoint: percent(DEFAULT_THRESHOLDS.checkpoint, 'When to save a handoff silently'),

@@ -3,7 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import type { Size } from '@carryon/autopilot';
 
 /** Past either of these an image is never decoded. */
-export const MOST_PIXELS = 100_000_000;
+const MOST_PIXELS = 100_000_000;
 const MOST_BYTES = 100_000_000;
 /** The API takes 5 MB of base64 an image. */
 const MOST_BYTES_SENT = 3_500_000;

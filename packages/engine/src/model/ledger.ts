@@ -23,7 +23,7 @@ export interface Spending {
   tokens: number;
 }
 
-export const tokensOf = ({ inputTokens, outputTokens }: LedgerCall) => inputTokens + outputTokens;
+const tokensOf = ({ inputTokens, outputTokens }: LedgerCall) => inputTokens + outputTokens;
 
 /** Every model call that carryon has made, in a file for each month, and the daily cap on them. It holds no text. */
 export class Ledger {

@@ -27,7 +27,7 @@ export interface Ranking {
 }
 
 const POSITIONS = 2 ** 24;
-export const keyOf = ({ session, position }: Address) => session * POSITIONS + position;
+const keyOf = ({ session, position }: Address) => session * POSITIONS + position;
 
 export const rarity = (holders: number, all: number) =>
   Math.log(1 + (Math.max(all - holders, 0) + 0.5) / (holders + 0.5));

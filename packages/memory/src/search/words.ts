@@ -17,7 +17,7 @@ const TERM_LENGTH = 40;
 /** A longer piece of a name is encoded data, whose humps are chance. */
 const NAME_LENGTH = 80;
 
-export const isAscii = (text: string) => !/[\u0080-\uffff]/.test(text);
+const isAscii = (text: string) => !/[\u0080-\uffff]/.test(text);
 
 function withoutAccents(text: string): string {
   return text

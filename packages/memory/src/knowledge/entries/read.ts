@@ -13,7 +13,7 @@ export interface Filed {
   file: string;
 }
 
-export function entryFiles(shelves: Shelf[]): Filed[] {
+function entryFiles(shelves: Shelf[]): Filed[] {
   return shelves.flatMap((shelf) =>
     shelf
       .files()
