@@ -23,7 +23,7 @@ beforeAll(() => {
   for (const { name, filename } of pack('-w', 'packages', '-w', 'apps/cli')) tarballs[name] = join(store, filename);
   // It has what is committed, built in a clone of its own.
   tarballs.git = join(store, own.run(store, 'pack', '--silent', `git+${pathToFileURL(ROOT)}`).trim());
-}, 900_000);
+});
 afterAll(() => rmSync(store, { recursive: true }));
 
 /** A user who has run `npm install -g`. */
