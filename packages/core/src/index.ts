@@ -67,4 +67,6 @@ export {
   type SessionEvent,
 } from './protocol/messages.ts';
 export { PROTOCOL_VERSION } from './protocol/version.ts';
+export { steady } from './steady-file.ts';
 export { byteLength, clip, oneLine, printable, shortId } from './text.ts';
+export { timestampOf } from './time.ts';

@@ -10,3 +10,4 @@ export { isBare } from './fold/prompts.ts';
 export { abandonedEvents, type EventMark } from './fold/rewinds.ts';
 export { WORKING_SET_SIZE, workingSet } from './models/snapshot.ts';
 export { isHousekeeping } from './ports/reader.ts';
+export { shallow } from './shallow.ts';

@@ -22,7 +22,7 @@ export interface Line {
 
 /** The lines from byte `start` on, a read at a time. Node's readline will not do, as it gives no byte offsets. */
 export async function* readLines(file: ReadableFile, start: number, size: number): AsyncGenerator<Line[]> {
-  const buffer = new Uint8Array(Math.min(READ_BYTES, size - start));
+  const buffer = new Uint8Array(Math.max(Math.min(READ_BYTES, size - start), 0));
   let pieces: Uint8Array[] = [];
   let lineStart = start;
   let offset = start;

@@ -15,6 +15,7 @@ import {
   type TranscriptReader,
   withoutInjections,
 } from '@carryon/core';
+import { shallow } from '@carryon/core/internal';
 import { countText, forgetSessions } from './privacy/forget.ts';
 import { textTombstone, withoutForgotten } from './privacy/forgotten-text.ts';
 import { mapText } from './privacy/map-text.ts';
@@ -25,6 +26,9 @@ import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
 import type { Copied } from './team/drain.ts';
 import { absorb } from './transfer/absorb.ts';
+
+/** How often one ingest starts again because the transcript was rewritten under it. */
+const MOST_REWRITES = 10;
 
 /** Replaces the secrets in every string of a JSON value. It must throw rather than return one unmasked. */
 export type Mask = <T>(value: T) => T;
@@ -77,8 +81,14 @@ export class Archive {
   /** Catches up with one transcript. It is idempotent, and safe while other processes ingest the same file. */
   async ingest(reader: TranscriptReader, path: string, options: IngestOptions = {}): Promise<Ingested> {
     const total: Ingested = { events: 0, sessions: [], skipped: NONE_SKIPPED };
-    while (!(await this.#readToEnd(reader, path, options, total)));
-    return total;
+    for (let rewrites = 0; ; ) {
+      try {
+        if (await this.#readToEnd(reader, path, options, total)) return total;
+      } catch (error) {
+        const isRewritten = CarryonError.is(error) && error.code === 'transcript-changed';
+        if (!isRewritten || ++rewrites > MOST_REWRITES) throw error;
+      }
+    }
   }
 
   /** False if another process got ahead, in which case reading goes on from that one's cursor. */
@@ -134,7 +144,7 @@ export class Archive {
     if (this.#excluded.has(id) || forgotten === FOREVER || (raw.length > 0 && kept.length === 0)) return undefined;
 
     const mask = await this.maskOf(session);
-    const events = kept.map((event) => mask(withoutPrivateEnd(unrecalled(event))));
+    const events = kept.map((event) => mask(withoutPrivateEnd(unrecalled(bounded(event)))));
     const entryOf = await indexerFor(this.store, events);
     return {
       session: { id, harness, project, worktree, headless, ...mask({ cwd, branch }), title: titleOf(events) },
@@ -251,4 +261,10 @@ function unrecalled(event: Event): Event {
   if (!('text' in event)) return event;
   const text = withoutInjections(event.text);
   return text === event.text ? event : { ...event, text: text.trim() ? text : '[history from carryon]' };
+}
+
+function bounded(event: Event): Event {
+  if (event.kind !== 'call') return event;
+  const input = shallow(event.input);
+  return input === event.input ? event : { ...event, input };
 }

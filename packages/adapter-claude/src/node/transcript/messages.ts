@@ -1,4 +1,5 @@
 import { type Draft, printable } from '@carryon/core';
+import { shallow } from '@carryon/core/internal';
 import { actionOf, outcomeOf } from '../../tools.ts';
 import { consequences, STATEFUL_TOOLS } from './consequences.ts';
 import { inTag, textOf, unwrapped } from './content.ts';
@@ -56,7 +57,8 @@ function response({ message, isApiErrorMessage }: RecordOf<'assistant'>, convers
     if (type === 'text' && text?.trim() && text !== '(no content)') drafts.push({ kind: 'reply', text });
     if (type !== 'tool_use' || !name) continue;
     drafts.push({ kind: 'call', key: id, tool: name, input, action: actionOf(name, input) });
-    if (id) conversation.calls.push({ key: id, tool: name, input: STATEFUL_TOOLS.has(name) ? input : undefined });
+    if (id)
+      conversation.calls.push({ key: id, tool: name, input: STATEFUL_TOOLS.has(name) ? shallow(input) : undefined });
     if (conversation.calls.length > CALLS_KEPT) conversation.calls.shift();
   }
   if (drafts[0] && (!message.id || message.id !== conversation.counted)) {

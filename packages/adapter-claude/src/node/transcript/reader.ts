@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { type FileHandle, open, readdir } from 'node:fs/promises';
+import { open, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { type Chunk, NONE_SKIPPED, readLines, type TranscriptReader } from '@carryon/core';
+import { type Chunk, NONE_SKIPPED, type ReadableFile, readLines, steady, type TranscriptReader } from '@carryon/core';
 import { claudeConfigDir } from '../config-dir.ts';
 import { type Parsed, parseLine } from './records.ts';
 import { newThread, type Thread, translate } from './translate.ts';
@@ -46,16 +46,17 @@ async function companions(path: string): Promise<string[]> {
   return names.filter((name) => name.endsWith('.jsonl')).map((name) => join(folder, name));
 }
 
-async function checkBefore(file: FileHandle, offset: number): Promise<string> {
-  const length = Math.min(offset, 512);
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, offset - length);
+async function checkBefore(file: ReadableFile, offset: number): Promise<string> {
+  const buffer = Buffer.alloc(Math.min(offset, 512));
+  const { bytesRead } = await file.read(buffer, 0, buffer.length, offset - buffer.length);
   return hash('sha256', buffer.subarray(0, bytesRead)).slice(0, 16);
 }
 
 async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
-  const file = await open(path);
+  const handle = await open(path);
+  const file = steady(handle);
   try {
-    const { size, mtime } = await file.stat();
+    const { size, mtime } = await handle.stat();
     const cursor = saved as Cursor | undefined;
     const resumed = cursor?.version === 1 && cursor.check === (await checkBefore(file, cursor.offset));
     let thread = resumed ? structuredClone(cursor.thread) : newThread(basename(path, '.jsonl'), mtime.toISOString());
@@ -97,7 +98,7 @@ async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
     }
     if (offset > chunk.start || chunk.skipped.unfinished > 0) yield await finishChunk();
   } finally {
-    await file.close();
+    await handle.close();
   }
 }
 

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Draft, Event, SessionFacts } from '@carryon/core';
+import { type Draft, type Event, type SessionFacts, timestampOf } from '@carryon/core';
 import { type Branches, beginTurn, followRecord } from './branches.ts';
 import { type Conversation, draftsOf } from './messages.ts';
 import type { TranscriptRecord } from './records.ts';
@@ -55,7 +55,7 @@ function inSubagent(drafts: Draft[], thread: Thread): Draft[] {
 }
 
 function noteFacts({ timestamp, cwd, gitBranch, entrypoint, isSidechain }: TranscriptRecord, thread: Thread): void {
-  if (timestamp && timestamp !== thread.at) thread.at = new Date(timestamp).toJSON() ?? thread.at;
+  if (timestamp && timestamp !== thread.at) thread.at = timestampOf(timestamp) ?? thread.at;
   // The agent moves around, and subagents have worktrees of their own. A session belongs where it began.
   thread.session.cwd ??= cwd;
   if (isSidechain) return;

@@ -1,6 +1,14 @@
 import { hash } from 'node:crypto';
 import { type FileHandle, open } from 'node:fs/promises';
-import { type Chunk, type Line, NONE_SKIPPED, readLines, type TranscriptReader } from '@carryon/core';
+import {
+  type Chunk,
+  type Line,
+  NONE_SKIPPED,
+  type ReadableFile,
+  readLines,
+  steady,
+  type TranscriptReader,
+} from '@carryon/core';
 import { sessionFolders } from '../folders.ts';
 import { isKnown, parseEntry } from './entries.ts';
 import { entriesIn, idInName, isAdvisor, subagentFiles, subagentOf, withSpilledOutput } from './folder.ts';
@@ -47,6 +55,7 @@ async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
 
 /** One pass over what is new in a file. */
 class Reading {
+  readonly #file: ReadableFile;
   #offset = 0;
   #chunkStart = 0;
   #events: Chunk['events'] = [];
@@ -55,14 +64,15 @@ class Reading {
 
   constructor(
     private readonly path: string,
-    private readonly file: FileHandle,
+    private readonly handle: FileHandle,
     private readonly cursor: Cursor | undefined,
   ) {
+    this.#file = steady(handle);
     this.#readWithoutIds = cursor?.readWithoutIds;
   }
 
   async *chunks(): AsyncGenerator<Chunk> {
-    const { cursor, file } = this;
+    const { cursor, handle } = this;
     const isResumed = cursor !== undefined && cursor.check === (await this.#checkBefore(cursor.offset));
     let tree = isResumed ? new Tree(structuredClone(cursor.position)) : await this.#treeUpTo(0);
     let isWhole = !isResumed;
@@ -70,7 +80,7 @@ class Reading {
     const alreadyCounted = (!isResumed && cursor?.position.at) || '';
     this.#offset = this.#chunkStart = isResumed ? cursor.offset : 0;
 
-    for await (const lines of readLines(file, this.#offset, (await file.stat()).size)) {
+    for await (const lines of readLines(this.#file, this.#offset, (await handle.stat()).size)) {
       for (const line of lines) {
         const text = line.text?.trim() ?? '';
         const entry = parseEntry(text);
@@ -100,8 +110,8 @@ class Reading {
   }
 
   async #treeUpTo(offset: number): Promise<Tree> {
-    const { path, file } = this;
-    const at = (await file.stat()).mtime.toISOString();
+    const { path, handle } = this;
+    const at = (await handle.stat()).mtime.toISOString();
     const tree = new Tree({
       ompId: idInName(path),
       agent: await subagentOf(path),
@@ -109,7 +119,7 @@ class Reading {
       leaf: { last: null },
       calls: [],
     });
-    for await (const lines of readLines(file, 0, offset)) {
+    for await (const lines of readLines(this.#file, 0, offset)) {
       for (const { text = '' } of lines) {
         const entry = parseEntry(text);
         if (entry) tree.add(entry, text.trim());
@@ -132,8 +142,8 @@ class Reading {
   }
 
   async #checkBefore(offset: number): Promise<string> {
-    const length = Math.min(offset, 512);
-    const { buffer, bytesRead } = await this.file.read(Buffer.alloc(length), 0, length, offset - length);
+    const buffer = Buffer.alloc(Math.min(offset, 512));
+    const { bytesRead } = await this.#file.read(buffer, 0, buffer.length, offset - buffer.length);
     return hash('sha256', buffer.subarray(0, bytesRead)).slice(0, 16);
   }
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { posix, win32 } from 'node:path';
-import type { Draft, Event } from '@carryon/core';
+import { type Draft, type Event, timestampOf } from '@carryon/core';
 import { sessionId } from '../../conventions.ts';
 import { draftsOf } from './drafts.ts';
 import type { Entry } from './entries.ts';
@@ -61,7 +61,7 @@ export class Tree {
   add(entry: Entry, line: string): Event[] {
     const { position } = this;
     if (entry.type === 'title') return [];
-    position.at = new Date(entry.timestamp ?? position.at).toJSON() ?? position.at;
+    position.at = timestampOf(entry.timestamp ?? position.at) ?? position.at;
     if (entry.type === 'session') return this.#begin(entry);
 
     const parent = this.#parentOf(entry);
