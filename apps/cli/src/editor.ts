@@ -1,14 +1,16 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createReadStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { CarryonError, describeError } from '@carryon/core';
+import { readWhole } from '@carryon/engine/internal';
 import type { Library } from '@carryon/memory/knowledge';
 import { usageError } from './arguments.ts';
 import { currentSession } from './harnesses.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
+/** That of an entry or a plan. */
+const MOST_BYTES = 1_000_000;
 
 function decode(bytes: Uint8Array, name: string): string {
   try {
@@ -21,7 +23,8 @@ function decode(bytes: Uint8Array, name: string): string {
 /** The text that was given with `--body` or in `--file`, where `-` is standard input. */
 export async function givenText({ body, file }: { body?: string; file?: string }): Promise<string | undefined> {
   if (file === undefined) return body;
-  return file === '-' ? decode(await buffer(process.stdin), 'The input') : decode(readFileSync(file), file);
+  const [input, name] = file === '-' ? [process.stdin, 'The input'] : [createReadStream(file), file];
+  return decode(await readWhole(input, MOST_BYTES, { name }), name);
 }
 
 /** The editor that the user has chosen. An agent's shell inherits that choice, and has nobody to type in it. */

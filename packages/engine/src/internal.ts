@@ -44,6 +44,7 @@ export { scrubAll } from './shield/scrub.ts';
 export { withoutCiphertext } from './snapshot/sealed.ts';
 export { readGit } from './system/git.ts';
 export { isDisabled } from './system/home.ts';
+export { linesOf, MOST_MESSAGE_BYTES, readWhole, tooLarge } from './system/input.ts';
 export { locate } from './system/locate.ts';
 export type { BinaryConsent } from './team/public-patch.ts';
 export { type Exported, shareHandoff } from './team/share.ts';

@@ -1,9 +1,9 @@
-import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { CarryonError, describeError, Hello, HostEvent, type Methods, PROTOCOL_VERSION } from '@carryon/core';
 import { createJSONRPCErrorResponse, JSONRPCErrorCode, JSONRPCServer } from 'json-rpc-2.0';
 import * as z from 'zod';
 import type { Dispatcher } from './dispatcher.ts';
+import { linesOf, MOST_MESSAGE_BYTES, tooLarge } from './system/input.ts';
 
 /** Before all else, as another version's `hello` may have another shape. */
 function checkVersion(hello: unknown): void {
@@ -14,6 +14,13 @@ function checkVersion(hello: unknown): void {
     `The adapter speaks protocol ${protocol}, and this engine speaks ${PROTOCOL_VERSION}.`,
     protocol > PROTOCOL_VERSION ? 'Upgrade carryon.' : 'Upgrade the adapter: for our own, run `carryon install` again.',
   );
+}
+
+/** The answer to a message that is too long to read. Its sender waits for its id, which is usually at the start. */
+async function refuse(start: string) {
+  const [, number, text = null] = /^\s*\{[^{[]*?"id"\s*:\s*(?:(\d+)|"([^"\\]*)")\s*,/.exec(start) ?? [];
+  const { message } = tooLarge('The message', MOST_MESSAGE_BYTES, '');
+  return createJSONRPCErrorResponse(number ? Number(number) : text, JSONRPCErrorCode.InvalidRequest, message);
 }
 
 /** Answers the protocol on two streams. Resolves once `input` has closed and every request has had its answer. */
@@ -39,12 +46,18 @@ export async function serve(
     return { effects: await dispatcher.dispatch(HostEvent.parse(params)) };
   });
 
+  // The library throws on a batch that holds `null`.
+  const receive = (text: string) =>
+    Promise.resolve(server.receiveJSON(text)).catch(() =>
+      createJSONRPCErrorResponse(null, JSONRPCErrorCode.InvalidRequest, 'Invalid Request'),
+    );
+
   // A harness that was killed reads no answers. Its closed input then ends the loop.
   output.on('error', () => {});
   const answering = new Set<PromiseLike<void>>();
-  for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
-    if (!line.trim()) continue;
-    const answer = server.receiveJSON(line).then((response) => {
+  for await (const { text, isTooLong } of linesOf(input)) {
+    if (!isTooLong && !text.trim()) continue;
+    const answer = (isTooLong ? refuse(text) : receive(text)).then((response) => {
       if (response) output.write(`${JSON.stringify(response)}\n`);
       answering.delete(answer);
     });

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { text } from 'node:stream/consumers';
 import { readStatusInput, removeStatusLine, setUpStatusLine } from '@carryon/adapter-claude/node';
-import { findHome, gaugeLook, isDisabled, loadConfig, Meter } from '@carryon/engine/internal';
+import { findHome, gaugeLook, isDisabled, loadConfig, Meter, readWhole } from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 import { Command, Option } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
@@ -36,7 +35,7 @@ export const statusline = new Command('statusline')
     if (process.stdin.isTTY)
       throw usageError('This command is run by Claude Code.', 'Set that up with `carryon statusline --setup`.');
 
-    const input = await text(process.stdin);
+    const input = String(await readWhole(process.stdin));
     // Printed first, so that nothing that goes wrong below takes the user's own line away.
     const theirs = after ? outputOf(after, input) : '';
     if (!json) process.stdout.write(theirs);

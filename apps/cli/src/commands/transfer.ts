@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { CarryonError } from '@carryon/core';
+import { linesOf, MOST_MESSAGE_BYTES, tooLarge } from '@carryon/engine/internal';
 import { exportJsonLines, exportMarkdown, importArchive } from '@carryon/memory';
 import { Command, Option } from '@commander-js/extra-typings';
 import { collect, usageError } from '../arguments.ts';
@@ -30,6 +30,15 @@ export const exportCommand = new Command('export')
     }),
   );
 
+async function* wholeLines(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  let number = 0;
+  for await (const { text, isTooLong } of linesOf(input)) {
+    number++;
+    if (isTooLong) throw tooLarge(`Line ${number}`, MOST_MESSAGE_BYTES, 'Give a file that `carryon export` wrote.');
+    yield text;
+  }
+}
+
 const TOOLS = 'remembrall, ccmemo, redmem, deja-claude, lorekeeper or claude-mem';
 
 export const importCommand = new Command('import')
@@ -56,8 +65,7 @@ export const importCommand = new Command('import')
       if (Object.keys(forTools).length > 0)
         throw usageError('That option is for importing from a tool.', 'An export takes only --json.');
       const input = source === '-' ? process.stdin : createReadStream(source);
-      const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
-      const imported = await importArchive(services.archive, lines);
+      const imported = await importArchive(services.archive, wholeLines(input));
       const refused =
         imported.refused > 0 ? ` Left out ${count(imported.refused, 'forgotten or excluded session')}.` : '';
       report(

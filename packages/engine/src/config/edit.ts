@@ -24,7 +24,7 @@ export function configSchema(): Schema {
 
 function leaves({ properties = {} }: Schema, prefix = ''): [key: string, schema: Schema][] {
   return Object.entries(properties).flatMap(([name, inner]) => {
-    if (typeof inner === 'boolean' || name === '$schema') return [];
+    if (typeof inner === 'boolean' || name === '$schema' || (name === 'version' && !prefix)) return [];
     return inner.properties ? leaves(inner, `${prefix}${name}.`) : [[prefix + name, inner]];
   });
 }

@@ -17,6 +17,10 @@ const bytes = ({ least, usual }: { least: number; usual: number }) =>
 export const Config = z
   .strictObject({
     $schema: z.string().optional(),
+    version: z
+      .literal(1, 'This carryon reads only version 1, so upgrade it')
+      .optional()
+      .describe("The file's format; 1 if absent"),
     baton: z
       .strictObject({
         bytes: bytes(BUDGETS.whole).describe('The most that a whole baton may take'),

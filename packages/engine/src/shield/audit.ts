@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { describeError, oneLine, type SessionFacts } from '@carryon/core';
 import type { Shield } from '@carryon/shield';
 import { readerFor, type TranscriptFile } from '../ingest.ts';
 import type { Services } from '../services.ts';
+import { linesOf, MOST_MESSAGE_BYTES } from '../system/input.ts';
 
 export interface AuditedSecret {
   placeholder: string;
@@ -27,10 +27,9 @@ export async function auditTranscripts(services: Services, files: TranscriptFile
       const session = await sessionOf(services, path);
       const place = await services.places.of(session?.cwd);
       const inspector = (await services.shields.of(place)).inspector();
-      for await (const line of createInterface({
-        input: createReadStream(path),
-        crlfDelay: Number.POSITIVE_INFINITY,
-      })) {
+      for await (const { text: line, isTooLong } of linesOf(createReadStream(path))) {
+        if (isTooLong)
+          problems.push(`${path} has a line of over ${MOST_MESSAGE_BYTES / 1e6} MB, which was not checked.`);
         for (const { value, placeholder, ruleId, context } of secretsIn(inspector, line)) {
           const secret = found.get(value) ?? {
             placeholder,

@@ -1,5 +1,4 @@
-import { CarryonError } from '@carryon/core';
-import { filesToScan, scanFiles, scanText } from '@carryon/engine/internal';
+import { filesToScan, readWhole, scanFiles, scanText } from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
 import { count, remark, report } from '../../output.ts';
 import { shieldHere } from './here.ts';
@@ -8,15 +7,7 @@ import { toSarif } from './sarif.ts';
 const MOST_INPUT_BYTES = 16_000_000;
 
 async function readInput(): Promise<string> {
-  const pieces: Buffer[] = [];
-  let bytes = 0;
-  for await (const piece of process.stdin) {
-    bytes += piece.length;
-    if (bytes > MOST_INPUT_BYTES)
-      throw new CarryonError('input-too-large', 'The input is over 16 MB.', 'Split it, with `split -C 15M`.');
-    pieces.push(piece);
-  }
-  return Buffer.concat(pieces).toString();
+  return String(await readWhole(process.stdin, MOST_INPUT_BYTES, { remedy: 'Split it, with `split -C 15M`.' }));
 }
 
 export const scan = new Command('scan')

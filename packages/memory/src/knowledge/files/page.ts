@@ -8,8 +8,11 @@ export interface Page {
   body: string;
 }
 
-const FRONT_MATTER = /^(\s*---[ \t]*\n)((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
-const STYLE = { lineWidth: 0, flowCollectionPadding: false };
+const FRONT_MATTER = /^(\s*---[ \t]*\n)((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+/** A file with no `carryon-format` field is of this one, as all that people write by hand are. */
+const FORMAT = 1;
+// Left to fold a quoted text itself, the library turns a line of one space into a backslash.
+const STYLE = { lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true };
 
 const fault = (path: string, line: number, what: string) =>
   new CarryonError('page-invalid', `${path}, line ${line}: ${what}.`, 'Correct the file.');
@@ -42,6 +45,8 @@ function open(text: string, path: string): { matter: Document; body: string } {
   }
   if (matter.contents && !isMap(matter.contents))
     throw fault(path, offset + 1, 'the front matter is not a list of "name: value" lines');
+  if (Number(matter.get('carryon-format') ?? FORMAT) > FORMAT)
+    throw new CarryonError('page-invalid', `${path} was written by a newer carryon.`, 'Upgrade carryon.');
   // To YAML, `tags: #a #b` is no value and a comment. A comment that is meant as one starts with a space.
   const tags = matter.get('tags', true);
   if (isScalar(tags) && !tags.value && /^[^\s#]/.test(tags.comment ?? ''))
