@@ -19,7 +19,7 @@ export function eventsIn({ key, data }: Row): Pick<Event, 'kind' | 'at'>[] {
   try {
     const lines = toBlock({ key: Number(key), data: data as Buffer })?.lines ?? [];
     const events = lines.map((line) => JSON.parse(line.toString())).map(({ kind, at }) => ({ kind, at }));
-    return events.every(({ kind, at }) => typeof kind === 'string' && Date.parse(at) >= 0) ? events : [];
+    return events.every(({ kind, at }) => typeof kind === 'string' && Number.isFinite(Date.parse(at))) ? events : [];
   } catch {
     return [];
   }

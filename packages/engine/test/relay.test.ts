@@ -49,6 +49,14 @@ describe('a new start', () => {
     expect((await world.launch()).baton).toEqual(isBrief(DOCS));
   });
 
+  it('after /clear gets a brief, also if the harness cut the last session off before its end was stored', async () => {
+    const world = await World.create();
+    const harness = await world.launch();
+    await harness.turn(API);
+    await harness.start('clear');
+    expect(harness.baton).toEqual(isBrief(API));
+  });
+
   it('gives a handoff to only one of two sessions that start at once', async () => {
     const world = await World.create();
     await world.finished(API);

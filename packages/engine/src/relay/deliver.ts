@@ -50,7 +50,9 @@ export async function leaveReceipt(
   text: string,
   { to, place, occasion, receipts }: Omit<Delivery, 'handoff'>,
 ): Promise<Baton | undefined> {
-  const deliveredAt = services.now().toISOString();
+  // If the clock has gone back, a receipt from before the session ran would leave its handoff to be given again.
+  const ranAt = (await services.archive.store.run(from))?.startedAt;
+  const deliveredAt = new Date(Math.max(services.now().getTime(), ranAt ? Date.parse(ranAt) : 0)).toISOString();
   const baton = {
     from,
     to,

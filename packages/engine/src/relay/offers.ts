@@ -31,6 +31,18 @@ export async function recoverCrashed(services: Services, worktree: string): Prom
   }
 }
 
+/** Ends the session that a process has just cleared, if its own end went unheard: a harness allows that little time. */
+export async function endCleared(services: Services, host: Pick<Run, 'process'>, successor: string, worktree: string) {
+  const { store } = services.archive;
+  const own = (await store.runs({ worktree, limit: RUNS_CONSIDERED })).filter(
+    (run) => run.sessionId !== successor && isSameProcess(run.process, host.process),
+  );
+  const [last] = own;
+  // In a process that runs several at once, the one that was cleared may be an older one.
+  if (!last || own.some(({ end }) => end && end.at > last.startedAt) || last.end) return;
+  await store.putRun({ ...last, end: { at: services.now().toISOString(), reason: 'clear' } });
+}
+
 /**
  * The handoffs that `run` may be given, best first: its own process's, then its own terminal's, then the latest. It
  * leaves out those of live, headless and empty sessions, old ones, and those that another session has taken up.

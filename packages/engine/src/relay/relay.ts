@@ -14,7 +14,7 @@ import { scrubSoon } from '../shield/scrub.ts';
 import { isSameProcess } from '../system/processes.ts';
 import { runCommand } from './commands.ts';
 import { writeHandoff } from './handoffs.ts';
-import { recoverCrashed } from './offers.ts';
+import { endCleared, recoverCrashed } from './offers.ts';
 import { batonAtStart } from './start.ts';
 
 /** The harness process that an event comes from. */
@@ -89,6 +89,7 @@ async function start(services: Services, host: Host, event: HostEventOf<'start'>
   const { session, source } = event;
   const place = await services.places.refresh(session.cwd);
   await recoverCrashed(services, place.worktree);
+  if (source === 'clear') await endCleared(services, host, session.id, place.worktree);
   const before = await services.archive.store.run(session.id);
   const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
   const run = goesOn ? before : await beginRun(services, host, session);

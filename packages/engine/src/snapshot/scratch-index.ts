@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { nulJoined, nulSplit, runGit } from '../system/git.ts';
+import { removeIfKilled } from '../system/janitor.ts';
 import type { Repository } from './repository.ts';
 import { contentOf, fileAt, withCrlf, withLf } from './worktree.ts';
 
@@ -44,6 +45,7 @@ export class ScratchIndex {
   /** Lends `use` an index that holds the commit `base`, or nothing if there is none. */
   static async with<T>(repository: Repository, base: string | undefined, use: (index: ScratchIndex) => Promise<T>) {
     const folder = mkdtempSync(join(tmpdir(), 'carryon-index-'));
+    const release = removeIfKilled(folder);
     try {
       mkdirSync(join(folder, 'objects/info'), { recursive: true });
       writeFileSync(join(folder, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`);
@@ -52,6 +54,7 @@ export class ScratchIndex {
       return await use(index);
     } finally {
       rmSync(folder, { recursive: true, force: true });
+      release();
     }
   }
 

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import { lock } from 'proper-lockfile';
@@ -10,6 +10,9 @@ const RETRIES = { retries: 400, minTimeout: 10, maxTimeout: 150, randomize: true
 /** Runs `work` while no other process runs under the same `path`. It waits up to a minute, and is not re-entrant. */
 export async function exclusively<T>(path: string, work: () => T | Promise<T>): Promise<T> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // A holder keeps its lock's time current, so one from the future was left before the clock went back.
+  const touchedAt = statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (touchedAt > Date.now() + STALE_MS) rmSync(`${path}.lock`, { recursive: true, force: true });
   // By default, a lock lost while the machine slept would end the process.
   const options = { realpath: false, stale: STALE_MS, retries: RETRIES, onCompromised() {} };
   const release = await lock(path, options).catch((cause: NodeJS.ErrnoException) => {
