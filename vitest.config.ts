@@ -3,6 +3,9 @@ import { defineConfig } from 'vitest/config';
 // Workspace packages resolve to their sources, so library tests need no build.
 const conditions = ['@carryon/source'];
 const shared = { resolve: { conditions }, ssr: { resolve: { conditions } } };
+/** The tests with seeded properties. The long run of faults tries them again, with its own seed and many more cases. */
+const PROPERTIES = 'packages/*/test/{properties,reader,fold,baton,search,shared-file}.test.ts';
+const faults = ['faults/*.test.ts', ...(process.env.FAULT_RUN === 'long' ? [PROPERTIES] : [])];
 
 export default defineConfig({
   test: {
@@ -11,6 +14,7 @@ export default defineConfig({
         ...shared,
         test: { name: 'unit', include: ['{packages/*,apps/*,examples}/test/**/*.test.ts'], testTimeout: 60_000 },
       },
+      { ...shared, test: { name: 'faults', include: faults, testTimeout: 1_800_000 } },
       { ...shared, test: { name: 'clients', include: ['e2e/*.test.ts'], testTimeout: 240_000 } },
       { test: { name: 'install', include: ['e2e/install/*.test.ts'], testTimeout: 900_000, hookTimeout: 900_000 } },
     ],

@@ -1,9 +1,9 @@
 import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addSkipped, Event, fold, NONE_SKIPPED } from '@carryon/core';
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../../../test-support/scratch.ts';
+import { fc } from '../../../test-support/seed.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { claudeReader } from '../src/node/index.ts';
 

@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addSkipped, Event, fold, NONE_SKIPPED } from '@carryon/core';
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { OmpSession } from '../../../test-support/omp-session.ts';
 import { scratchFolder } from '../../../test-support/scratch.ts';
+import { fc } from '../../../test-support/seed.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { asNote } from '../src/conventions.ts';
 import { ompReader } from '../src/node/index.ts';
@@ -176,7 +176,7 @@ describe('a tree', () => {
       }
       expect(pieces.events).toEqual((await readFile(path)).events);
     });
-    await fc.assert(property, { numRuns: 150 });
+    await fc.assert(property);
   });
 });
 

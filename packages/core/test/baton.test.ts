@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { fc } from '../../../test-support/seed.ts';
 import { fold, renderBaton, withoutInjections } from '../src/index.ts';
 import { edited, event, prompt, ran, read, reply } from './events.ts';
 
@@ -113,6 +113,5 @@ it('stays within any budget, as valid text, and always holds the last request', 
       expect(Buffer.byteLength(baton)).toBeLessThanOrEqual(chosen.budget);
       expect([baton.isWellFormed(), baton.includes(LAST)]).toEqual([true, true]);
     }),
-    { numRuns: 60 },
   );
 });

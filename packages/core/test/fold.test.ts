@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { fc } from '../../../test-support/seed.ts';
 import { fold, inherit, SessionState } from '../src/index.ts';
 import { edited, event, prompt, ran, read, reply, used } from './events.ts';
 

@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { fc } from '../../../test-support/seed.ts';
 import { search } from '../src/index.ts';
 import { addSession, archiveOf, at, command, edit, idsFor, openArchive, place, prompt, reply } from './support.ts';
 
@@ -45,7 +45,6 @@ describe('a query', () => {
         await addSession(archive, id, [prompt(id, text)]);
         expect(await idsFor(archive, text, { sessionId: id })).toEqual([id]);
       }),
-      { seed: 1 },
     );
   });
 
