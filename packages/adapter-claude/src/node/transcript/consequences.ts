@@ -10,14 +10,14 @@ const REASON = /(?:the following reason for the rejection|how to proceed, the us
 /** Tools whose input is needed again when their result arrives. */
 export const STATEFUL_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate', 'ExitPlanMode', 'exit_plan_mode']);
 
-const STATUSES: Record<string, TaskChange['status']> = {
-  pending: 'pending',
-  in_progress: 'active',
-  completed: 'done',
-  cancelled: 'removed',
-  deleted: 'removed',
-};
-const status = text.transform((value) => STATUSES[value ?? '']);
+const STATUSES = new Map<string, TaskChange['status']>([
+  ['pending', 'pending'],
+  ['in_progress', 'active'],
+  ['completed', 'done'],
+  ['cancelled', 'removed'],
+  ['deleted', 'removed'],
+]);
+const status = text.transform((value) => STATUSES.get(value ?? ''));
 
 const TodoWrite = z.object({ todos: z.array(z.object({ content: z.string(), status })) });
 const TaskCreate = z.object({ subject: z.string() });

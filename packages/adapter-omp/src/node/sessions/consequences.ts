@@ -4,13 +4,13 @@ import * as z from 'zod';
 import { textField } from '../../tools.ts';
 import { lax } from './entries.ts';
 
-const STATUSES: Record<string, TaskChange['status']> = {
-  pending: 'pending',
-  in_progress: 'active',
-  blocked: 'blocked',
-  completed: 'done',
-  abandoned: 'removed',
-};
+const STATUSES = new Map<string, TaskChange['status']>([
+  ['pending', 'pending'],
+  ['in_progress', 'active'],
+  ['blocked', 'blocked'],
+  ['completed', 'done'],
+  ['abandoned', 'removed'],
+]);
 
 const Todo = z.object({
   phases: z.array(z.object({ tasks: z.array(z.object({ content: z.string(), status: z.string() })) })),
@@ -32,7 +32,7 @@ const Answers = z.union([
 export function tasks(details: unknown): Draft[] {
   const changes = Todo.safeParse(details)
     .data?.phases.flatMap((phase) => phase.tasks)
-    .map(({ content, status }, index) => ({ key: `todo-${index}`, title: content, status: STATUSES[status] }));
+    .map(({ content, status }, index) => ({ key: `todo-${index}`, title: content, status: STATUSES.get(status) }));
   return changes ? [{ kind: 'tasks', changes, replace: true }] : [];
 }
 
