@@ -34,6 +34,12 @@ describe('an input with no end', () => {
   });
 });
 
+it('ends an MCP connection, and says why, at a message of over 10 MB', async () => {
+  const { child, ended } = new World().start(['mcp']);
+  child.stdin.write(Buffer.alloc(20e6, 'x'));
+  expect((await ended).stderr).toMatch(/^carryon: .*maximum size/);
+});
+
 it('answers a message that is too long with an error, and the next one as usual', async () => {
   const world = new World();
   const session = new LiveSession(world);

@@ -14,8 +14,10 @@ import { SqliteStore } from './store.ts';
 /** Kept in the file's `user_version`, so that opening a current store costs one pragma. */
 const FORMAT = Object.keys(MIGRATIONS).length;
 export const LOCK_WAIT_MS = 5000;
-/** Linux's magic numbers for NFS, SMB, CIFS, SMB2 and 9p. */
-const NETWORK_FILE_SYSTEMS = new Set([0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x01021997]);
+/** Linux's magic numbers for NFS, SMB, CIFS, SMB2, 9p, Ceph, both kinds of AFS, and OCFS2. */
+const NETWORK_FILE_SYSTEMS = new Set([
+  0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x01021997, 0x00c36400, 0x5346414f, 0x6b414653, 0x7461636f,
+]);
 
 /** Opens the store in the file at `path`, creating or migrating it as needed. Any number of processes may share it. */
 export async function openSqliteStore(path: string): Promise<Spool> {

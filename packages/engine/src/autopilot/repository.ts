@@ -31,7 +31,8 @@ export async function describeCheckout(worktree: string): Promise<Checkout & { h
 export async function fingerprint(worktree: string): Promise<string> {
   const [head, changes, untracked] = await Promise.all([
     runGit(worktree, ['rev-parse', 'HEAD']),
-    runGit(worktree, ['diff', 'HEAD', '--full-index', '--no-ext-diff', '--no-textconv']),
+    // `git diff` would lock and rewrite the index, even with --no-optional-locks.
+    runGit(worktree, ['diff-index', '--patch', '--full-index', 'HEAD', '--']),
     runGit(worktree, ['ls-files', '-z', '--others', '--exclude-standard']),
   ]);
   const stamps = nulSplit(untracked).map((path) => [
@@ -43,15 +44,7 @@ export async function fingerprint(worktree: string): Promise<string> {
 
 /** The oldest first. */
 export async function commitsSince(worktree: string, base: string): Promise<Report['commits']> {
-  const log = await readGit(
-    worktree,
-    'log',
-    '--reverse',
-    '--no-show-signature',
-    '--format=%h %s',
-    `${base}..HEAD`,
-    '--',
-  );
+  const log = await readGit(worktree, 'log', '--reverse', '--format=%h %s', `${base}..HEAD`, '--');
   return [...(log ?? '').matchAll(/^(\w+) (.*)/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
 }
 

@@ -30,9 +30,20 @@ export async function openRepository(root: string): Promise<Repository | undefin
   const [prefix, algorithm, own, common] = facts?.split('\n') ?? [];
   if (prefix || !algorithm || !own || !common) return undefined;
   const gitDir = resolve(root, own);
-  const underWay = UNDER_WAY.find(([marker]) => existsSync(join(gitDir, marker)))?.[1];
+  const underWay = await operationIn(root, gitDir);
   const branch = ref?.replace(/^refs\/heads\//, '');
   return { root, branch, head, underWay, gitDir, commonDir: resolve(root, common), algorithm };
+}
+
+async function operationIn(root: string, gitDir: string): Promise<Repository['underWay']> {
+  // A repository that keeps its refs in a reftable has no files for the last two.
+  const hasTable = existsSync(join(gitDir, 'reftable'));
+  for (const [marker, operation] of UNDER_WAY) {
+    if (existsSync(join(gitDir, marker))) return operation;
+    if (hasTable && marker.endsWith('_HEAD') && (await readGit(root, 'rev-parse', '--quiet', '--verify', marker)))
+      return operation;
+  }
+  return undefined;
 }
 
 /** Every file that differs from HEAD or is untracked, but for those that git ignores. */

@@ -9,13 +9,23 @@ export interface GitOptions {
 
 const MOST_OUTPUT = 1 << 28;
 
+/** git sets these for its hooks. Inherited, they would put every folder that we ask about in that one repository. */
+const UNSET = Object.fromEntries(
+  ['DIR', 'COMMON_DIR', 'WORK_TREE', 'INDEX_FILE', 'OBJECT_DIRECTORY', 'PREFIX'].map((name) => [
+    `GIT_${name}`,
+    undefined,
+  ]),
+);
+/** The user's settings that would add to output that we parse. */
+const PLAIN = ['-c', 'color.ui=false', '-c', 'log.showSignature=false'];
+
 /** What a git command prints, or a `git-failed` error. It takes no optional lock, which could fail the user's commit. */
 export function runGit(cwd: string, args: string[], { input, env }: GitOptions = {}): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: MOST_OUTPUT, windowsHide: true };
+    const options = { cwd, env: { ...process.env, ...UNSET, ...env }, maxBuffer: MOST_OUTPUT, windowsHide: true };
     const { stdin } = execFile(
       'git',
-      ['--no-optional-locks', ...args],
+      ['--no-optional-locks', ...PLAIN, ...args],
       { ...options, encoding: 'buffer' },
       (error, stdout, stderr) => {
         if (!error) return resolve(stdout);
