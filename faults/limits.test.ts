@@ -68,12 +68,12 @@ it('skips a line of a transcript that would not fit in memory, cuts a text that 
 });
 
 it.each([
-  ['is larger than 20 MB', (path) => execFileSync('truncate', ['-s', '3G', path])],
+  ['is larger than 20 MB', (path, world) => truncateSync(world.write(path, ''), 3e9)],
   ['is not a regular file', (path) => execFileSync('mkfifo', [path])],
   ['reads only version 1', (path) => appendFileSync(path, '{ "version": 2 }')],
 ])('stops a command, and no session, at a config that %s', async (cause, make) => {
   const world = new World();
-  make(join(world.carryonHome, 'config.json'));
+  make(join(world.carryonHome, 'config.json'), world);
   expect(await world.start(['sessions']).ended).toMatchObject({ status: 1, stderr: expect.stringContaining(cause) });
   const session = new LiveSession(world);
   await session.start();
