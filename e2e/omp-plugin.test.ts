@@ -44,6 +44,15 @@ it('is installed in the profile that the environment names', async () => {
   expect(lists.map(({ stdout }) => stdout.includes('carryon'))).toEqual([true, false]);
 });
 
+it('masks nothing for the model while the shield is left off, and still masks the archive', async () => {
+  const omp = await Omp.create({ install: false });
+  omp.json(['install', 'omp', '--without', 'shield', '--yes']);
+  expect(await isMasking(omp)).toBe(false);
+  expect(omp.json(['search', 'log in']).hits[0].snippet).toContain('{{GITHUB_TOKEN_');
+  omp.json(['install', 'omp', '--with', 'shield', '--yes']);
+  expect(await isMasking(omp)).toBe(true);
+});
+
 it('works when it is installed for the project alone', async () => {
   const omp = await Omp.create({ install: false });
   omp.json(['install', 'omp', '--scope', 'project', '--yes']);
