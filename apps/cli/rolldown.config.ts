@@ -26,7 +26,7 @@ export default defineConfig({
   input: ['src/launch.ts', 'src/main.ts'],
   platform: 'node',
   external: [...Object.keys(manifest.dependencies), 'pg-native'],
-  resolve: { conditionNames: ['@carryon/source', 'node', 'import', 'default'], mainFields: ['module', 'main'] },
+  resolve: { conditionNames: ['@carryon/source', 'node', 'default'], mainFields: ['module', 'main'] },
   transform: { target: 'node20' },
   checks: { ineffectiveChunkOptimization: false },
   output: {
