@@ -39,7 +39,7 @@ it('from the marketplace, says in one line how to get the engine, and works once
   const terminal = await claude.open();
   await claude.turn(terminal, 'Say hello');
   await claude.turn(terminal, 'Say it again');
-  expect(terminal.screen().match(/npm install -g carryon/g)).toHaveLength(1);
+  expect(terminal.screen().match(/No engine/g)).toHaveLength(1);
   await claude.exit(terminal);
 
   claude.putOnPath('carryon', CLI);

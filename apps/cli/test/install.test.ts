@@ -184,7 +184,7 @@ it('has hooks that succeed without an engine, and say at the start how to get on
       env: { PATH: '/nowhere', CLAUDE_PLUGIN_ROOT: root },
       encoding: 'utf8',
     });
-  expect(JSON.parse(run('SessionStart').stdout).systemMessage).toContain('npm install -g carryon');
+  expect(JSON.parse(run('SessionStart').stdout).systemMessage).toContain('To get it:');
   expect(run('Stop')).toMatchObject({ status: 0, stdout: '' });
 });
 

@@ -11,6 +11,6 @@ engine="$CLAUDE_PLUGIN_ROOT/bin/carryon"
 CLAUDE_PID="${CLAUDE_PID:-$PPID}" "$engine" hook claude 2>/dev/null && exit 0
 
 if [ "$event" = SessionStart ]; then
-  echo '{"systemMessage": "carryon: No engine, so work is not being saved. To get it: npm install -g carryon && carryon install. To mend it: carryon doctor --fix"}'
+  echo '{"systemMessage": "carryon: No engine, so work is not being saved. To get it: follow Install in the carryon README. To mend it: carryon doctor --fix"}'
 fi
 exit 0

@@ -15,7 +15,7 @@ export interface Fallback {
 const FAILURES_BORNE = 3;
 const FREQUENT = new Set(['content', 'tool-call', 'tool-result']);
 const NO_ENGINE =
-  'No engine: secrets are still masked, but work is not being saved. To get it: npm install -g carryon && carryon install. To mend it: carryon doctor --fix';
+  'No engine: secrets are still masked, but work is not being saved. To get it: follow Install in the carryon README. To mend it: carryon doctor --fix';
 
 /** The engine, with a fallback that answers whenever it cannot. The user is told of that once. */
 export class EngineLink<Child> {
