@@ -1,6 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'rolldown';
 import { Visitor } from 'rolldown/utils';
+import license from 'rollup-plugin-license';
 import manifest from './package.json' with { type: 'json' };
 
 const packaging: Plugin = {
@@ -39,5 +40,5 @@ export default defineConfig({
     // One other character would double the memory that a chunk's text takes.
     charset: 'ascii',
   },
-  plugins: [packaging],
+  plugins: [packaging, license({ thirdParty: { output: 'dist/LICENSES.txt' } })],
 });
