@@ -6,26 +6,33 @@ import { Workplace } from './workplace.ts';
 
 const ROUNDS = 9;
 const CALLS = 100;
+const TARGET = '0.1 or less';
 const EVENTS = 10_000;
 /** Long enough for the engine to give back what it does not need. */
 const IDLE_MS = 15_000;
 
-/** The first 100 calls of a new engine, so that the time to compile and warm up counts. */
+/** In new engines, so that the time to compile and warm up counts. */
 export function benchCall(): Promise<Figure[]> {
   return inScratchFolder(async (home) => {
     const place = new Workplace(home);
-    const [calls, turns]: [number[], number[]] = [[], []];
+    const [calls, later, turns]: [number[], number[], number[]] = [[], [], []];
     for (const _ of range(ROUNDS)) {
       const first = await new LiveSession(place).start();
       calls.push((await first.cpuSeconds(CALLS, () => first.call())) / nodeSeconds());
+      later.push((await first.cpuSeconds(4 * CALLS, () => first.call())) / nodeSeconds());
       await first.close();
       const second = await new LiveSession(place).start();
       turns.push((await second.cpuSeconds(CALLS / CALLS_A_TURN, () => second.turn())) / CALLS_A_TURN / nodeSeconds());
       await second.close();
     }
     return [
-      { name: "Engine's CPU for one tool call", ...typical(calls), unit: NODE_UNIT, target: '0.1 or less' },
-      { name: 'The same, with its share of the prompt and of archiving the turn', ...typical(turns), unit: NODE_UNIT },
+      { name: "Engine's CPU for one tool call, the first 100", ...typical(calls), unit: NODE_UNIT, target: TARGET },
+      { name: 'The next 400', ...typical(later), unit: NODE_UNIT, target: TARGET },
+      {
+        name: 'The first 100, each with its share of the prompt and of archiving the turn',
+        ...typical(turns),
+        unit: NODE_UNIT,
+      },
     ];
   });
 }

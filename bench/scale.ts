@@ -57,7 +57,12 @@ export function benchLargeArchive(transcripts: string): Promise<Figure[]> {
     const live = await liveCosts(sessions, unit);
     for (const session of sessions) await session.close();
     return [
-      { name: 'Ingest of 2 GB', value: (10 * large.secondsAByte) / usual.secondsAByte, unit, target: LINEAR },
+      {
+        name: 'Ingest of 2 GB',
+        value: (10 * large.secondsAByte) / usual.secondsAByte,
+        unit,
+        target: `about ${LINEAR}`,
+      },
       { name: '`carryon search`', ...search, unit, target: LINEAR },
       { name: "A session's start, the engine's included", ...start, unit, target: FLAT },
       ...live,

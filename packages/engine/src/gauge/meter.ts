@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ContextReport } from '@carryon/core';
 import { type Calibration, type ContextUse, estimateThreshold, type Reading } from '@carryon/gauge';
@@ -30,8 +30,10 @@ export class Meter {
 
   /** `key` is a session's id, or for `model` a model's. */
   get<Kind extends keyof Files>(kind: Kind, key: string): Files[Kind] | undefined {
+    const path = this.#path(kind, key);
     try {
-      return JSON.parse(readFileSync(this.#path(kind, key), 'utf8'));
+      // Most are missing at every tool call, and an exception costs more than a look.
+      return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
     } catch {
       return undefined;
     }
