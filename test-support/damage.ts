@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import Database from 'better-sqlite3';
 
-const PAGE_BYTES = 4096;
+export const PAGE_BYTES = 4096;
 
 /** The numbers of the pages that hold the rows of a table or an index, in the order of their keys. */
 export function pagesOf(path: string, name: string): number[] {

@@ -24,6 +24,7 @@ export class Dice {
   }
 
   below(limit: number): number {
+    if (!(limit > 0)) throw new RangeError(`Nothing is below ${limit}.`);
     return Math.floor(this.fraction() * limit);
   }
 
