@@ -9,6 +9,8 @@ const faults = ['faults/*.test.ts', ...(process.env.FAULT_RUN === 'long' ? [PROP
 
 export default defineConfig({
   test: {
+    // Most tests wait for other processes, so no core need be kept free.
+    maxWorkers: '100%',
     projects: [
       {
         ...shared,
