@@ -5,10 +5,10 @@ import { moveKnowledge } from './knowledge/folders.ts';
 import { embedderFor } from './memory/embedder.ts';
 import { exclusion } from './memory/exclusion.ts';
 import { Places } from './places.ts';
-import type { Connect } from './server/link.ts';
-import { Team } from './server/team.ts';
 import type { Shields } from './shield/project-shield.ts';
 import { noteIfUnstored } from './shield/scrub.ts';
+import type { Connect } from './team/link.ts';
+import { Team } from './team/team.ts';
 
 /** What everything that touches the store works with. */
 export interface Services {

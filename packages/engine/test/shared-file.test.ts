@@ -2,7 +2,7 @@ import { printable } from '@carryon/core';
 import { marked } from 'marked';
 import { expect, it } from 'vitest';
 import { fc } from '../../../test-support/seed.ts';
-import { isEdited, readDocument, writeDocument } from '../src/team/markdown.ts';
+import { isEdited, readDocument, writeDocument } from '../src/sharing/markdown.ts';
 
 const front = { version: 1, session: 'abc', written: '2026-03-01T14:30:00.000Z', head: '1234567', files: [] };
 const topics = [{ title: 'Next step', passages: ['Wire it in'], points: ['one', 'two'] }];

@@ -2,13 +2,13 @@ import { spawnSync } from 'node:child_process';
 import { parse } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import {
+  AutopilotRuns,
   addWorktree,
   autopilotStatus,
   describeCheckout,
   findHome,
   findSpec,
   locate,
-  Runs,
   resumeRun,
   Shields,
   startRun,
@@ -24,7 +24,7 @@ import { addToProject } from './install/project.ts';
 
 async function siteAt(folder: string) {
   const home = findHome(process.env);
-  return { runs: new Runs(home), shield: await new Shields(home, process.env).of(await locate(folder)) };
+  return { runs: new AutopilotRuns(home), shield: await new Shields(home, process.env).of(await locate(folder)) };
 }
 
 const harnessOption = () =>

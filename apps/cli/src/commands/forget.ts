@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import { findSession, forgetBaton, Runs, type Services, withServers } from '@carryon/engine/internal';
+import { AutopilotRuns, findSession, forgetBaton, type Services, withServers } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { agreed } from '../ask.ts';
@@ -70,7 +70,7 @@ async function forgetProject(services: Services, folder: string, flags: Flags): 
   const what = `${count(sessions.length, 'session')} of the project in ${worktree}`;
   return remove(what, { sessions }, flags, async () => {
     await archive.forgetProject(project);
-    new Runs(shields.home).forget(project);
+    new AutopilotRuns(shields.home).forget(project);
   });
 }
 

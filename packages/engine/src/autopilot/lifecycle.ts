@@ -15,11 +15,11 @@ import type { ProjectShield } from '../shield/project-shield.ts';
 import { isAlive } from '../system/processes.ts';
 import { FOLDER, RunFolder } from './folder.ts';
 import { commitsSince, describeCheckout, dirtyPaths, fingerprint } from './repository.ts';
-import type { AutopilotRun, Runs } from './runs.ts';
+import type { AutopilotRun, AutopilotRuns } from './runs.ts';
 
 /** What a run's start and end work with. The shield is that of the run's worktree. */
 export interface Site {
-  runs: Runs;
+  runs: AutopilotRuns;
   shield: ProjectShield;
 }
 

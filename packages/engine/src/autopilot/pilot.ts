@@ -4,7 +4,7 @@ import type { Shields } from '../shield/project-shield.ts';
 import { locate } from '../system/locate.ts';
 import { autopilotCommand, CUT_OFF } from './command.ts';
 import { isRunning, type Site } from './lifecycle.ts';
-import { type AutopilotRun, Runs } from './runs.ts';
+import { type AutopilotRun, AutopilotRuns } from './runs.ts';
 import { halt, Turns } from './turns.ts';
 import { NOBODY_TO_ASK, RUN_IS_OVER } from './wording.ts';
 
@@ -19,7 +19,7 @@ function isTakeover(event: HostEvent): boolean {
 
 /** Autopilot in one harness process. The run is that process's, whichever session it is in. */
 export class Pilot {
-  readonly #runs: Runs;
+  readonly #runs: AutopilotRuns;
   readonly #turns: Turns;
 
   constructor(
@@ -27,7 +27,7 @@ export class Pilot {
     private readonly process: ProcessId,
     private readonly canContinue: boolean,
   ) {
-    this.#runs = new Runs(shields.home);
+    this.#runs = new AutopilotRuns(shields.home);
     this.#turns = new Turns(process);
   }
 

@@ -36,7 +36,7 @@ const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder).so
  * Autopilot's records. They are outside the worktree, where the agent could change its own limits, and outside the
  * store, since the guard reads them in front of a tool call. What other threads and processes add has its own files.
  */
-export class Runs {
+export class AutopilotRuns {
   readonly #root: string;
 
   constructor(home: Home) {

@@ -1,6 +1,6 @@
 import type { ProcessId } from '@carryon/core';
 import type { Services } from '../services.ts';
-import { Runs } from './runs.ts';
+import { AutopilotRuns } from './runs.ts';
 
 /** Records what a session, with its subagents, has used since its harness's autopilot run began. */
 export async function countTokens(
@@ -8,7 +8,7 @@ export async function countTokens(
   process: ProcessId,
   sessionId: string,
 ): Promise<void> {
-  const runs = new Runs(shields.home);
+  const runs = new AutopilotRuns(shields.home);
   const run = runs.of(process);
   if (!run) return;
   const replies = await archive.store.events(sessionId, { kind: 'reply', limit: 1e6 });

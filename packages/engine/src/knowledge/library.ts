@@ -4,8 +4,8 @@ import { isAbsolute, join } from 'node:path';
 import type { Place } from '@carryon/core';
 import { Library } from '@carryon/memory/knowledge';
 import type { Services } from '../services.ts';
+import { withInertPlaceholders } from '../sharing/inert.ts';
 import { readGit } from '../system/git.ts';
-import { withInertPlaceholders } from '../team/inert.ts';
 import { projectsDir } from './folders.ts';
 
 /** A place's entries and plans, behind the same masking step as the archive. */

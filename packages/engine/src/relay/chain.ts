@@ -1,7 +1,7 @@
 import { type Chain, describeError, type Handoff, type HandoffReason, oneLine, type Place } from '@carryon/core';
-import { listPublished } from '../server/publish.ts';
 import type { Services } from '../services.ts';
-import { readSharedFolder } from '../team/folder.ts';
+import { readSharedFolder } from '../sharing/folder.ts';
+import { listPublished } from '../team/publish.ts';
 
 /** The sessions before and after a handoff. Two that have replayed each other form a loop, which is followed once. */
 export async function findChain({ archive: { store } }: Services, { sessionId, predecessor }: Handoff): Promise<Chain> {

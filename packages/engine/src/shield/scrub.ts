@@ -10,13 +10,13 @@ import type { Services } from '../services.ts';
 import type { ProjectShield, Shields } from './project-shield.ts';
 
 /** Lists, as keyed digests, the rules and the known values that a project's whole archive has been masked with. */
-function ledgerFile({ home }: Shields, { project, worktree }: Place): string {
+function scrubbedFile({ home }: Shields, { project, worktree }: Place): string {
   // One for each worktree, as each has secret files of its own, and for each store.
   const store = home.storeFile === home.localFile ? '' : ` ${basename(home.storeFile)}`;
   return join(home.dataDir, 'scrubbed', hash('sha256', `${project} ${worktree}${store}`).slice(0, 24));
 }
 
-function knowledgeOf({ policy, screen }: ProjectShield): string[] {
+function digestsOf({ policy, screen }: ProjectShield): string[] {
   const { key, rules: custom, disabledRules, allow, inlineAllow, knownSettings = [] } = policy;
   const ruleSet = JSON.stringify([manifest.version, rules.length, custom, disabledRules, allow, inlineAllow]);
   // Without the key, a digest of a password could be guessed.
@@ -38,18 +38,18 @@ function record(path: string, digests: string[]): void {
 
 /** Spares a project's first backfill a second pass: an archive that is empty holds nothing that the shield knows. */
 export async function noteIfUnstored({ archive, shields }: Services, shield: ProjectShield): Promise<void> {
-  const path = ledgerFile(shields, shield.place);
+  const path = scrubbedFile(shields, shield.place);
   if (existsSync(path) || (await archive.store.sessions({ project: shield.place.project, limit: 1 })).length > 0)
     return;
-  record(path, knowledgeOf(shield));
+  record(path, digestsOf(shield));
 }
 
 /** Masks a project's archive again if the shield has learned a value or a rule since. Returns how many items changed. */
 async function scrub({ archive, shields }: Services, place: Place): Promise<number> {
-  const path = ledgerFile(shields, place);
+  const path = scrubbedFile(shields, place);
   for (let changed = 0; ; ) {
     const done = new Set(existsSync(path) ? readFileSync(path, 'utf8').split('\n') : []);
-    const known = knowledgeOf(await shields.of(place));
+    const known = digestsOf(await shields.of(place));
     const hasLearned = known.some((digest) => !done.has(digest));
     if (hasLearned) changed += await archive.remask(place);
     // What only another process's environment knows is dropped from the list, since this one may have stored it.

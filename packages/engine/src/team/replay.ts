@@ -1,59 +1,53 @@
-import type { Place } from '@carryon/core';
-import { renderSharedBaton, type SharedBatonSource } from '@carryon/core/internal';
-import { leaveReceipt } from '../relay/deliver.ts';
+import { CarryonError, type Place, type Session, SharedHandoff } from '@carryon/core';
+import { outlineHandoff } from '@carryon/core/internal';
+import { parsePublicationId, publicationId, readPublication } from '@carryon/memory/team';
+import { draftHandoff } from '../relay/handoffs.ts';
 import type { Replayable } from '../relay/replayable.ts';
 import type { Services } from '../services.ts';
-import type { Patch } from '../snapshot/capture.ts';
-import { findDrift, findFit } from '../snapshot/drift.ts';
-import { staysInside } from '../snapshot/worktree.ts';
-import { inert, withInertPlaceholders } from './inert.ts';
-import { loadMarkdown } from './load-markdown.ts';
-import type { HandoffDocument } from './markdown.ts';
+import { loadMarkdown } from '../sharing/load-markdown.ts';
+import { sharedReplayable } from '../sharing/replay.ts';
 
-/** A handoff from the repository or from a team's server. */
-export interface SharedSource extends HandoffDocument {
-  /** Absent if it has no patch. */
-  readPatch?(): Patch;
-}
+/** Whether a session's handoff must be shown as someone else's words. */
+export const isForeign = ({ id, author }: Session) => author !== undefined || parsePublicationId(id) !== undefined;
 
-/** Someone else's handoff. Whatever is shown of it is masked, labelled as untrusted, and has no live placeholder. */
-export function sharedReplayable(
-  services: Services,
-  { front, topics, readPatch }: SharedSource,
-  place: Place,
-): Replayable {
-  const root = place.worktree;
-  const patch = async () => readPatch?.();
-  const safe = async <T>(value: T) => inert(await services.archive.masked(value, place));
-
-  async function check(): Promise<SharedBatonSource> {
-    const files = front.files.filter(({ path, digest }) => digest && staysInside(path));
-    const drift = await findDrift(root, { ...front, files });
-    if (readPatch) drift.patch = await findFit(root, readPatch, { trusted: false });
-    return safe({ front, topics, drift });
+/**
+ * The handoff that a colleague shared for `session`, or else one drawn from its events, which has no patch. `history`
+ * reads from the server. The author is the one that the server vouches for, whatever the text claims.
+ */
+export async function colleagueReplayable(history: Services, session: Session, here: Place): Promise<Replayable> {
+  const { store } = history.archive;
+  const { author } = session;
+  const { kind, name = session.id } = parsePublicationId(session.id) ?? {};
+  if (kind === 'note')
+    throw new CarryonError(
+      'id-unfit',
+      `"${session.id}" is a shared note, and no handoff.`,
+      'Read it with `carryon show`.',
+    );
+  const source = await store.session(publicationId('handoff', name));
+  const published = source && source.author === author && (await readPublication(store, source.id));
+  if (published) {
+    const { front, topics } = (await loadMarkdown()).readDocument(published.text, `The shared handoff of ${name}`);
+    const { patch: text } = published;
+    const readPatch = text && (() => ({ files: [], omitted: [], ...front.patch, text }));
+    const vouched = { ...front, session: checkedId(name), author: author ?? front.author };
+    return sharedReplayable(history, { front: vouched, topics, readPatch }, here);
   }
 
-  // Rendering drops control characters, which can join two pieces into a placeholder.
-  const render = (source: SharedBatonSource, budget: number) =>
-    withInertPlaceholders(renderSharedBaton(source, budget));
-
-  return {
-    sessionId: front.session,
-    isShared: true,
-    place,
-    patch,
-    async baton(to) {
-      const text = render(await check(), services.config.baton.bytes);
-      if (to) await leaveReceipt(services, front.session, text, { to, place, occasion: 'request' });
-      return text;
-    },
-    async show() {
-      const data = await check();
-      return { markdown: render(data, Number.POSITIVE_INFINITY), data };
-    },
-    async export() {
-      const { writeDocument } = await loadMarkdown();
-      return { markdown: writeDocument(await safe({ front, topics })), patch: await patch() };
-    },
+  const handoff = await draftHandoff(history, session);
+  const front = {
+    version: 1 as const,
+    session: checkedId(name),
+    author,
+    written: session.updatedAt,
+    branch: handoff.branch,
+    files: [],
   };
+  return sharedReplayable(history, { front, topics: outlineHandoff({ ...handoff, snapshot: undefined }) }, here);
+}
+
+/** A baton puts the id in a command. */
+function checkedId(id: string): string {
+  if (SharedHandoff.shape.session.safeParse(id).success) return id;
+  throw new CarryonError('id-unfit', 'That session has an id that cannot stand in a baton.', 'Search it instead.');
 }

@@ -1,5 +1,5 @@
 import { renderReport } from '@carryon/autopilot';
-import { listPlaceholders, Runs, reportOf } from '@carryon/engine/internal';
+import { AutopilotRuns, listPlaceholders, reportOf } from '@carryon/engine/internal';
 import * as z from 'zod';
 import { placeOf, view } from '../view.ts';
 
@@ -10,7 +10,7 @@ export const shield = view({ project: z.string() }, async (scene, { project }) =
 
 /** The latest run first. */
 export const autopilot = view({ project: z.string() }, async ({ services: { shields, archive } }, { project }) => {
-  const runs = new Runs(shields.home);
+  const runs = new AutopilotRuns(shields.home);
   const reports = runs
     .all()
     .filter((run) => run.project === project)

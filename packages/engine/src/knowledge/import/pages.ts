@@ -16,7 +16,7 @@ import {
   type PlanScope,
   splitPage,
 } from '@carryon/memory/internal/knowledge';
-import { inert } from '../../team/inert.ts';
+import { inert } from '../../sharing/inert.ts';
 
 /** Puts another tool's entries and plans in one project's library. */
 export class PageImport {

@@ -4,7 +4,7 @@ import type { ImportedSession } from '@carryon/memory/knowledge';
 import { findTranscripts, ingestFiles, type TranscriptFile } from '../../ingest.ts';
 import { draftHandoff } from '../../relay/handoffs.ts';
 import type { Services } from '../../services.ts';
-import { inert } from '../../team/inert.ts';
+import { inert } from '../../sharing/inert.ts';
 
 export type Outcome = 'new' | 'present' | { skipped: string };
 

@@ -1,7 +1,7 @@
 import { CarryonError, describeError, type Place, type Store, type TeamHistory } from '@carryon/core';
 import { joined } from '@carryon/memory/team';
 import type { Services } from '../services.ts';
-import { inert } from '../team/inert.ts';
+import { inert } from '../sharing/inert.ts';
 import { type Link, PATIENCE_MS, within } from './link.ts';
 
 export interface History extends Services {

@@ -2,9 +2,9 @@ import { hash } from 'node:crypto';
 import { CarryonError, type Handoff, type Omission, oneLine, type Place, type TeamServer } from '@carryon/core';
 import { parsePublicationId, publicationOf } from '@carryon/memory/team';
 import type { Services } from '../services.ts';
-import { inert } from '../team/inert.ts';
-import type { BinaryConsent } from '../team/public-patch.ts';
-import { exportHandoff } from '../team/share.ts';
+import { inert } from '../sharing/inert.ts';
+import type { BinaryConsent } from '../sharing/public-patch.ts';
+import { exportHandoff } from '../sharing/share.ts';
 import { PATIENCE_MS, within } from './link.ts';
 
 const TITLE_BYTES = 200;
