@@ -52,7 +52,8 @@ export function benchMemory(): Promise<Figure[]> {
       }
       return idle();
     };
-    const [halfway, atLast] = [await play(), await play()];
+    const halfway = await play();
+    const atLast = await play();
     await session.close();
     const bounded = { unit: 'MB', target: 'under 120' };
     return [

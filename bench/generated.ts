@@ -16,7 +16,8 @@ export function generateTranscripts(): string {
     for (const file of readdirSync(source, { recursive: true, encoding: 'utf8' }).filter((each) =>
       each.endsWith('.ts'),
     )) {
-      const [path, content] = [`/work/shop/${file}`, readFileSync(join(source, file), 'utf8')];
+      const path = `/work/shop/${file}`;
+      const content = readFileSync(join(source, file), 'utf8');
       const input = { file_path: path, old_string: content.slice(0, 200), new_string: content.slice(200, 400) };
       // As in real transcripts, the client keeps a second copy of the file beside each result.
       transcript

@@ -42,7 +42,8 @@ export function searchIn(place: Workplace, round: number) {
 /** Whole runs of `carryon search`, in a project that all the transcripts belong to. */
 export function benchSearchCommand(folder: string): Promise<Figure[]> {
   return inScratchFolder((home) => {
-    const [place, corpus] = [new Workplace(home), join(home, 'corpus')];
+    const place = new Workplace(home);
+    const corpus = join(home, 'corpus');
     writeCorpus(folder, corpus, CORPUS_BYTES, place.project);
     place.carryon(['ingest', corpus]);
     return againstNode('`carryon search` on 200 MB of transcripts', (round) => searchIn(place, round), '4 or less');

@@ -70,7 +70,8 @@ export class LiveSession {
   }
 
   async turn(): Promise<void> {
-    const [session, text] = [this.#session, `Go on with part ${this.#calls}, and run its tests`];
+    const session = this.#session;
+    const text = `Go on with part ${this.#calls}, and run its tests`;
     await this.#send({ type: 'typing', text });
     await this.#send({ type: 'prompt', session, text, context: CONTEXT });
     this.#transcript.user(text);

@@ -47,7 +47,9 @@ function serverSeconds(server: Postgres): number {
 
 /** Seconds: of CPU in this process and the server together, and on the clock. */
 async function cost(server: Postgres, work: () => Promise<unknown>) {
-  const [before, own, start] = [serverSeconds(server), process.cpuUsage(), performance.now()];
+  const before = serverSeconds(server);
+  const own = process.cpuUsage();
+  const start = performance.now();
   await work();
   const { user, system } = process.cpuUsage(own);
   return { cpu: (user + system) / 1e6 + serverSeconds(server) - before, wall: (performance.now() - start) / 1000 };
@@ -74,7 +76,8 @@ async function databaseBytes(url: string): Promise<number> {
 /** A million events over 100 tenants, and beside it a database in which all tenants but the first have a tenth of that. */
 async function atScale(server: Postgres): Promise<Figure[]> {
   const members = Object.fromEntries(range(TENANTS).map((tenant) => [`tenant${tenant}`, [`member${tenant}`]]));
-  const [large, small] = [await server.createTeams(members), await server.createTeams(members)];
+  const large = await server.createTeams(members);
+  const small = await server.createTeams(members);
   const logIn = (urls: Record<string, string>, tenant: number) =>
     connectToTeam(urls[`member${tenant}`] ?? '', { env: {} });
   const openFile = (name: number | string) => openSqliteStore(join(server.folder, 'clients', `${name}.db`));
@@ -85,7 +88,8 @@ async function atScale(server: Postgres): Promise<Figure[]> {
   for (let first = 0; first < TENANTS; first += CLIENTS) {
     const clients = await Promise.all(
       range(CLIENTS).map(async (index) => {
-        const [tenant, spool] = [first + index, await openFile(first + index)];
+        const tenant = first + index;
+        const spool = await openFile(first + index);
         const sessions = range(TENANT_EVENTS / SESSION_EVENTS).map((number) => generatedSession(number, source));
         return { tenant, spool, sessions, archive: archiveOver(spool) };
       }),
@@ -174,7 +178,8 @@ async function wholeIngest(server: Postgres, transcripts: string): Promise<Figur
     const { admin, member } = await server.createTeams({ tenant: ['member'] });
     const ingest = (name: string, variables = {}) =>
       measureNode([CLI, 'ingest', corpus], join(server.folder, `${name}-${round}`), { variables }).cpuSeconds;
-    const [baseline, before] = [ingest('sqlite'), serverSeconds(server)];
+    const baseline = ingest('sqlite');
+    const before = serverSeconds(server);
     times.push((ingest('postgres', { CARRYON_DATABASE_URL: member }) + serverSeconds(server) - before) / baseline);
     sizes.push(await databaseBytes(admin));
   }

@@ -13,7 +13,8 @@ export function benchRecall(folder: string, onRecall?: (prompt: string, hits: Hi
     const reader = claudeReader({});
     for (const { path } of await findTranscripts([reader], [folder]))
       if (await reader.recognises(path)) await archive.ingest(reader, path);
-    let [prompts, silent] = [0, 0];
+    let prompts = 0;
+    let silent = 0;
     for (const { id: sessionId, project } of await archive.store.sessions()) {
       for await (const page of eventPages(archive.store, sessionId)) {
         for (const event of page) {

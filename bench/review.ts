@@ -3,7 +3,8 @@ import { inScratchFolder, NODE_UNIT, nodeSeconds } from './process.ts';
 import { startSeconds } from './scale.ts';
 import { Workplace } from './workplace.ts';
 
-const [SMALL, LARGE] = [500, 5000];
+const SMALL = 500;
+const LARGE = 5000;
 const ROUNDS = 5;
 
 /**
@@ -52,7 +53,9 @@ function measure(entries: number) {
 }
 
 export async function benchReview(): Promise<Figure[]> {
-  const [none, small, large] = [await measure(0), await measure(SMALL), await measure(LARGE)];
+  const none = await measure(0);
+  const small = await measure(SMALL);
+  const large = await measure(LARGE);
   const growth = (large.review - none.review) / (small.review - none.review);
   const unit = NODE_UNIT;
   return [

@@ -28,7 +28,9 @@ const PLUGINS = ['carryon', 'idle', 'none', 'none'] as const;
 
 /** A headless client whose model answers only when it is told to, so that several can take turns. */
 async function openClient(home: string, plugin: (typeof PLUGINS)[number]) {
-  const [place, model, turns] = [new Workplace(home), await startModelServer(), new EventEmitter()];
+  const place = new Workplace(home);
+  const model = await startModelServer();
+  const turns = new EventEmitter();
   if (plugin === 'carryon') place.carryon(['install', 'claude', '--yes']);
   if (plugin === 'idle')
     for (const [name, text] of Object.entries(IDLE_MOD)) place.write(`../claude/skills/idle/${name}`, text);

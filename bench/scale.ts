@@ -9,7 +9,8 @@ import { Workplace } from './workplace.ts';
 
 const ROUNDS = 11;
 const SESSION_EVENTS = 5000;
-const [LINEAR, FLAT] = ['10 or less', 'about 1'];
+const LINEAR = '10 or less';
+const FLAT = 'about 1';
 
 /** What `cost` gives for the large one over what it gives for the usual one, in interleaved pairs. */
 async function growth<T>([usual, large]: [T, T], cost: (subject: T, round: number) => number | Promise<number>) {
@@ -40,13 +41,15 @@ export function benchLargeArchive(transcripts: string): Promise<Figure[]> {
   const unit = '× with 200 MB';
   return inScratchFolder(async (folder) => {
     const fill = (times: number) => {
-      const [place, corpus] = [new Workplace(join(folder, `${times}`)), join(folder, 'corpus')];
+      const place = new Workplace(join(folder, `${times}`));
+      const corpus = join(folder, 'corpus');
       const bytes = writeCorpus(transcripts, corpus, times * CORPUS_BYTES, place.project);
       const secondsAByte = place.carryon(['ingest', corpus]).cpuSeconds / bytes;
       rmSync(corpus, { recursive: true });
       return { place, secondsAByte };
     };
-    const [usual, large] = [fill(1), fill(10)];
+    const usual = fill(1);
+    const large = fill(10);
     const places: [Workplace, Workplace] = [usual.place, large.place];
     const search = await growth(places, (place, round) => searchIn(place, round).cpuSeconds);
     const start = await growth(places, startSeconds);
@@ -80,7 +83,8 @@ export function benchLongSession(): Promise<Figure[]> {
       const turns = Math.round((times * SESSION_EVENTS) / EVENTS_A_TURN);
       return { place, session, seconds: turns * (await session.cpuSeconds(turns, () => session.turn())) };
     };
-    const [usual, large] = [await play(1), await play(10)];
+    const usual = await play(1);
+    const large = await play(10);
     const sessions: [LiveSession, LiveSession] = [usual.session, large.session];
     const replay = await growth(
       [usual, large],

@@ -36,7 +36,8 @@ function message(...fields: [number, number | string | Buffer][]): Buffer {
 
 /** One Gather node, with the field numbers of onnx.proto. */
 function onnxModel(): Buffer {
-  const [FLOAT, INT64] = [1, 7];
+  const FLOAT = 1;
+  const INT64 = 7;
   const rows = Object.values(WORDS);
   const tensor = (name: string, type: number) => message([1, name], [2, message([1, message([1, type])])]);
   const table = message(
@@ -68,7 +69,10 @@ function writeModel(folder: string): void {
       model_max_length: 512,
     },
     'tokenizer.json': {
-      ...{ added_tokens: [], normalizer: null, post_processor: null, decoder: null },
+      added_tokens: [],
+      normalizer: null,
+      post_processor: null,
+      decoder: null,
       pre_tokenizer: { type: 'BertPreTokenizer' },
       model: { type: 'WordPiece', unk_token: '[UNK]', continuing_subword_prefix: '##', vocab },
     },

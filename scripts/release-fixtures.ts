@@ -16,7 +16,9 @@ import { Transcript } from '../test-support/transcript.ts';
 const CLI = fileURLToPath(new URL('../apps/cli/bin/carryon.js', import.meta.url));
 /** Paths are stored, so this one says nothing of whoever ran the script. */
 const ROOT = '/tmp/carryon-release';
-const [shop, home, transcripts] = [join(ROOT, 'shop'), join(ROOT, 'carryon'), join(ROOT, 'transcripts')];
+const shop = join(ROOT, 'shop');
+const home = join(ROOT, 'carryon');
+const transcripts = join(ROOT, 'transcripts');
 const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: ROOT, CARRYON_HOME: home, TZ: 'UTC' };
 
 const carryon = (args: string[], more = {}) =>

@@ -18,7 +18,8 @@ export interface Hooks {
 
 /** One session, with a turn for each prompt. */
 export async function runSession(prompts: AsyncIterable<string>, hooks: Hooks): Promise<void> {
-  const [id, cwd] = [randomUUID(), process.cwd()];
+  const id = randomUUID();
+  const cwd = process.cwd();
   const transcript = join(homedir(), '.tiny', `${id}.tiny`);
   const messages: Message[] = [];
   const save = (type: string, fields: object) => {

@@ -14,7 +14,9 @@ const TASK = 'Copy the deploy token into staging.conf, and leave billing alone';
 
 /** A project with a secret, and a model that copies it by its placeholder. The examples run on the built packages. */
 async function setUp() {
-  const [scratch, model, token] = [new Scratch().initRepository(), await startModelServer(), madeUpToken()];
+  const scratch = new Scratch().initRepository();
+  const model = await startModelServer();
+  const token = madeUpToken();
   onTestFinished(() => model.close());
   scratch.write('app.conf', `token=${token}`);
   symlinkSync(CLI, join(scratch.root, 'carryon'));

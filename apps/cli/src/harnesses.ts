@@ -50,7 +50,8 @@ export const HARNESSES: Harness[] = [
 
 /** A harness's installers for the user and for `project`. In the home folder they are one. */
 export function installersOf(harness: Harness, project: string): Installer[] {
-  const [user, own] = [harness.installer(), harness.installer({ project })];
+  const user = harness.installer();
+  const own = harness.installer({ project });
   return own.folder === user.folder ? [user] : [user, own];
 }
 

@@ -13,7 +13,8 @@ const heapBytes = () => getHeapStatistics().total_physical_size;
  * and a session of one's own opens no port.
  */
 export function shrinkWhenIdle(): void {
-  let [settled, since] = [heapBytes(), performance.eventLoopUtilization()];
+  let settled = heapBytes();
+  let since = performance.eventLoopUtilization();
   const check = async () => {
     const { utilization } = performance.eventLoopUtilization(since);
     since = performance.eventLoopUtilization();

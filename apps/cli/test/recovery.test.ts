@@ -20,7 +20,10 @@ function archived() {
   machine.json(['ingest']);
   machine.json(['handoff', '--session', first, '--next', 'Oil the hinge']);
   return {
-    ...{ machine, first, last, long: long.sessionId },
+    machine,
+    first,
+    last,
+    long: long.sessionId,
     file: join(machine.carryonHome, 'store.db'),
     exported: () => machine.carryon(['export', '--all']).stdout,
     deleteTranscripts: () => rmSync(folder, { recursive: true }),

@@ -41,7 +41,8 @@ export function planShrink(
 ): { size: Size; savedTokens: number | undefined } | undefined {
   if (Math.max(sent.width, sent.height) <= longestSide) return undefined;
   const size = fitWithin(sent, longestSide);
-  const [before, after] = [imageTokens(sent, model), imageTokens(size, model)];
+  const before = imageTokens(sent, model);
+  const after = imageTokens(size, model);
   const savedTokens = before && after && before - after - NOTE_TOKENS;
   return always || (savedTokens ?? 0) > 0 ? { size, savedTokens } : undefined;
 }

@@ -102,10 +102,8 @@ export class Postings implements TermIndex {
   /** Tells whether an entry of `sessions` is in a filter's time. Only a session that crosses a bound has to be looked into. */
   async #timely(sessions: number[], { since, until }: PostingFilter): Promise<(address: Address) => boolean> {
     if (!since && !until) return () => true;
-    const [from, to] = [
-      since ? Date.parse(since) : -Number.MAX_SAFE_INTEGER,
-      until ? Date.parse(until) : Number.MAX_SAFE_INTEGER,
-    ];
+    const from = since ? Date.parse(since) : -Number.MAX_SAFE_INTEGER;
+    const to = until ? Date.parse(until) : Number.MAX_SAFE_INTEGER;
     const crossing = await this.db
       .selectFrom('sessions')
       .select(['key', 'updated_at'])

@@ -280,14 +280,14 @@ withPostgres('tenancy, with plain SQL as real roles', (server) => {
         return all;
       };
       expect(await answers(urls.eve)).toEqual({
-        ...{
-          my_tenant: [eve.tenant],
-          my_member: ['1'],
-          my_sessions: ['1', '2'],
-          shared_sessions: ['1', '2'],
-          format: ['1'],
-        },
-        ...{ audit: true, number_session: true, refuse: true },
+        my_tenant: [eve.tenant],
+        my_member: ['1'],
+        my_sessions: ['1', '2'],
+        shared_sessions: ['1', '2'],
+        format: ['1'],
+        audit: true,
+        number_session: true,
+        refuse: true,
       });
       expect(await answers(urls.bob)).toMatchObject({ my_sessions: ['3', '4'], shared_sessions: ['2', '3', '4'] });
     });

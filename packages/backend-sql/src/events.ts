@@ -46,7 +46,8 @@ async function readEvents({ db, among }: Connection, query: ReturnType<typeof ev
   for (const { key, id, start } of rows) {
     if (block?.key !== start) block = toBlock(stored.get(start ?? 0));
     const { session, position } = addressOf(key);
-    const [line, sessionId] = [block?.lines[key - block.key], sessionIds.get(session)];
+    const line = block?.lines[key - block.key];
+    const sessionId = sessionIds.get(session);
     // Another process may have removed it in between.
     if (line && sessionId !== undefined) events.push({ id, ...JSON.parse(line.toString()), sessionId, position });
   }

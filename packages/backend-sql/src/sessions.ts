@@ -11,7 +11,12 @@ export const pastPrefix = (prefix: string) => `${prefix}\u{10ffff}`;
 export function toSession(row: Selectable<Tables['sessions']>): Session {
   const { id, harness, project, worktree, events, prompts } = row;
   return {
-    ...{ id, harness, project, worktree, events, prompts },
+    id,
+    harness,
+    project,
+    worktree,
+    events,
+    prompts,
     cwd: row.cwd ?? undefined,
     branch: row.branch ?? undefined,
     title: row.title ?? undefined,

@@ -28,7 +28,8 @@ export async function removeEntries(db: Kysely<Tables>, session: number, positio
   const keys = positions?.map((position) => eventKey(session, position));
   for (const [first, last] of keys?.map((key) => [key, key] as const) ?? [keysOf(session)]) {
     // FTS5 takes a bound as a bound only if it is an integer, and the driver passes every number as a real.
-    const [from, to] = [BigInt(first * TAGS), BigInt(last * TAGS + TAGS - 1)];
+    const from = BigInt(first * TAGS);
+    const to = BigInt(last * TAGS + TAGS - 1);
     const { numAffectedRows } = await sql`delete from terms where rowid between ${from} and ${to}`.execute(db);
     if (numAffectedRows) await sql`update state set unpurged = unpurged + 1`.execute(db);
   }

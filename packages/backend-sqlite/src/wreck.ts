@@ -3,7 +3,8 @@ import Database from 'better-sqlite3';
 import type { Row } from './rows.ts';
 
 /** Where SQLite's header keeps the size of a page, and how many pages the file has. */
-const [PAGE_SIZE_AT, PAGE_COUNT_AT] = [16, 28];
+const PAGE_SIZE_AT = 16;
+const PAGE_COUNT_AT = 28;
 /** After a row that cannot be read, each try is this much further on than the last. */
 const STRIDE = 1.2;
 

@@ -70,7 +70,8 @@ export function undoneEdits(attempts: Attempt[]): Tally {
   const edits = new Map<string, string[][]>();
   for (const { call } of attempts.filter(({ result }) => result.outcome === 'ok')) {
     for (const path of pathsOf(call.action, 'edit')) {
-      const [present, earlier] = [texts(call.input), edits.get(path) ?? []];
+      const present = texts(call.input);
+      const earlier = edits.get(path) ?? [];
       const hasSameTexts = (other: string[]) =>
         other.length > 1 && String(other.toSorted()) === String(present.toSorted());
       const isMereRepeat = String(earlier.at(-1)) === String(present);

@@ -103,7 +103,8 @@ function fitContent(context: Event[]): Calibration {
     if (tokens) points.push({ size, tokens });
     size += characters(event);
   }
-  const [first, last] = [points[0], points.at(-1)];
+  const first = points[0];
+  const last = points.at(-1);
   if (!first || !last || last.tokens - first.tokens < 2000) return {};
   const charactersPerToken = (last.size - first.size) / (last.tokens - first.tokens);
   // Images and thinking cost tokens and leave no text. Where they outweigh it, there is nothing to learn.

@@ -57,7 +57,8 @@ function readSession(root: string, source: string): ImportedSession {
   turns.sort((a, b) => Number(a.line_number) - Number(b.line_number));
   const events = turns.flatMap((row, index) => eventsOf(id, at(row), row, turns[index - 1]));
   const changes = state_events.flatMap((row): Event[] => {
-    const [base, title] = [{ id: idFrom(id, 'state', row.id), at: at(row) }, String(row.title)];
+    const base = { id: idFrom(id, 'state', row.id), at: at(row) };
+    const title = String(row.title);
     const status = TASK_STATES[String(row.event_type)];
     if (status) return [{ ...base, kind: 'tasks', changes: [{ key: title, title, status }] }];
     return [
@@ -69,7 +70,8 @@ function readSession(root: string, source: string): ImportedSession {
 
 function eventsOf(session: string, at: string, row: Row, previous: Row | undefined): Event[] {
   const idOf = (turn: Row, part: string) => idFrom(session, turn.line_number, part);
-  const [text, tool] = [textIn(row.content), textIn(row.tool_name)];
+  const text = textIn(row.content);
+  const tool = textIn(row.tool_name);
   const base = { id: idOf(row, 'text'), at };
   if (row.role !== 'user') {
     const input = jsonIn(row.tool_input) ?? undefined;

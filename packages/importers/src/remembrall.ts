@@ -104,6 +104,7 @@ function readHandoff(path: string, source: string, name: string): Found {
     questions: points(section(body, 'Open Questions')),
     resumeWith: label('Active Skill'),
   };
-  const [project, branch] = [textOf(fields.project) ?? label('Project')?.replaceAll('`', ''), textOf(fields.branch)];
+  const project = textOf(fields.project) ?? label('Project')?.replaceAll('`', '');
+  const branch = textOf(fields.branch);
   return { type: 'session', source, id, project, branch, turns, summaries: [summary(id, at, kept)], notes };
 }

@@ -5,7 +5,8 @@ export type Row = Record<string, unknown>;
 
 const MOST_IN_MEMORY = 500_000_000;
 /** Where a database's header says whether it has a write-ahead log, and the value for none. */
-const [LOG_FLAGS, NO_LOG] = [[18, 20] as const, 1];
+const LOG_FLAGS = [18, 20] as const;
+const NO_LOG = 1;
 
 /**
  * Every row of these tables at one moment, with whatever columns they have; a table that is missing has none. Even a

@@ -139,7 +139,8 @@ export class Archive {
     const { id, harness, project, worktree, cwd, branch, headless } = session;
     if (await this.excludes(session)) this.#excluded.add(id);
     const { count: tombstones } = await this.#tombstones.refresh();
-    const [forgotten, expired] = [this.#tombstones.forgotten(session), withExpired ? '' : this.#tombstones.expired(id)];
+    const forgotten = this.#tombstones.forgotten(session);
+    const expired = withExpired ? '' : this.#tombstones.expired(id);
     const kept = raw.filter(({ at }) => at > forgotten && at > expired);
     if (this.#excluded.has(id) || forgotten === FOREVER || (raw.length > 0 && kept.length === 0)) return undefined;
 

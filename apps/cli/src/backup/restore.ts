@@ -33,7 +33,8 @@ export async function restoreBackup(home: Home, folder: string): Promise<Restore
   const restored: Restored = { createdAt, sessions: 0, events: 0, files: 0, differing: [] };
   const addFiles = (root: string, names: string[]) => {
     for (const file of filesIn(folder, names).filter(listed)) {
-      const [path, content] = [join(root, file), readFileSync(join(folder, file))];
+      const path = join(root, file);
+      const content = readFileSync(join(folder, file));
       if (addFile(path, content)) restored.files++;
       else if (!readFileSync(path).equals(content)) restored.differing.push(path);
     }
@@ -108,7 +109,8 @@ async function withCopy(path: string, { dataDir }: Home, use: (copy: Store) => P
 
 /** Patches are encrypted with the key of the vault that they were made under, which may not be this one's. */
 async function resealPatches(backup: Store, from: Shields, to: Shields): Promise<void> {
-  const [theirs, ours] = [await from.of(NOWHERE), await to.of(NOWHERE)];
+  const theirs = await from.of(NOWHERE);
+  const ours = await to.of(NOWHERE);
   for (const { id } of await backup.sessions()) {
     const handoff = await backup.handoff(id);
     const sealed = handoff?.snapshot?.patch?.sealed;

@@ -59,7 +59,8 @@ const log = new Command('log')
     withServices(async (services) => {
       const journal = new (await import('@carryon/engine/internal/knowledge')).AutonoteLog(services);
       const { enabled } = services.config.autonote;
-      const [lines, waiting] = [journal.lines().slice(-limit), journal.waiting().length];
+      const lines = journal.lines().slice(-limit);
+      const waiting = journal.waiting().length;
       const state = `Autonote is ${enabled ? 'on' : 'off'}, with ${count(waiting, 'session')} waiting.`;
       report(json, { enabled, waiting, lines }, () => `${linesTable(lines)}\n\n${state}`.trim());
     }),

@@ -69,7 +69,8 @@ const start = new Command('start')
   .action(async (given, args, options) => {
     soundConfig();
     let { worktree } = await locate(process.cwd());
-    const [spec, harness] = [findSpec(given, process.cwd()), chosenHarness(options.harness, worktree)];
+    const spec = findSpec(given, process.cwd());
+    const harness = chosenHarness(options.harness, worktree);
     const canOffer = process.stdin.isTTY && !(await describeCheckout(worktree)).isLinkedWorktree;
     if (
       options.worktree ??

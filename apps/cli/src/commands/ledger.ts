@@ -14,7 +14,8 @@ export const ledger = new Command('ledger')
   .action(({ month, json }) =>
     withServices(async (services) => {
       const book = new (await import('@carryon/engine/internal/knowledge')).Ledger(services);
-      const [calls, today] = [book.calls(month), book.spentToday()];
+      const calls = book.calls(month);
+      const today = book.spentToday();
       const { dailyCalls, dailyTokens } = services.config.model;
       const rows = calls.map(({ at, purpose, state, model = '', inputTokens, outputTokens, costUsd }) => [
         localTime(at),

@@ -30,7 +30,8 @@ export const search = new Command('search')
     withHistory(all || session !== undefined, async (services) => {
       const here = await services.places.of(process.cwd());
       const { hits, warnings } = await findAnywhere(services, here, words.join(' '), {
-        ...{ ...filters, ...(await scopeOf(services, { all, session })) },
+        ...filters,
+        ...(await scopeOf(services, { all, session })),
         kinds: kind,
         embedder: keywords ? undefined : services.embedder,
       });
@@ -75,7 +76,10 @@ function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
   }
   const { id, at, kind, tool, sessionId, worktree, author, duplicates } = hit;
   const facts = [
-    ...[id, localTime(at), tool ? `${tool} ${kind}` : kind, `session ${shortId(sessionId)}`],
+    id,
+    localTime(at),
+    tool ? `${tool} ${kind}` : kind,
+    `session ${shortId(sessionId)}`,
     author && `shared by ${author}`,
     all && basename(worktree),
     duplicates.length > 0 && `and ${count(duplicates.length, 'near-duplicate')}`,

@@ -23,7 +23,9 @@ export const stats = new Command('stats')
         const totals = `${count(sessions, 'session')}, ${count(events, 'event')} and ${count(handoffs, 'handoff')} in ${(bytes / 1e6).toFixed(1)} MB.`;
         const projectRows = projects.map((each) => [
           ...[each.sessions, each.prompts, each.events].map(String),
-          ...[localTime(each.startedAt), localTime(each.updatedAt), each.worktree],
+          localTime(each.startedAt),
+          localTime(each.updatedAt),
+          each.worktree,
         ]);
         const recallRows = recalls.map(({ deliveredAt, occasion, bytes, to = 'an MCP client', ids }) => [
           localTime(deliveredAt),

@@ -8,13 +8,11 @@ const entryLink = (project: string, id: string) => to.project(project, 'knowledg
 const MOST_FINDINGS = 200;
 
 export function Knowledge({ project }: { project: string }) {
-  const [[id], [words], [kind], [scope], [tag]] = [
-    useQuery('id'),
-    useQuery('title'),
-    useQuery('kind'),
-    useQuery('scope'),
-    useQuery('tag'),
-  ];
+  const [id] = useQuery('id');
+  const [words] = useQuery('title');
+  const [kind] = useQuery('kind');
+  const [scope] = useQuery('scope');
+  const [tag] = useQuery('tag');
   if (id)
     return (
       <Load view="entry" query={{ project, id }}>

@@ -15,7 +15,9 @@ export const Markdown = memo(({ text, resolve }: Props) => (
     <ReactMarkdown
       remarkPlugins={[remarkGfm]}
       components={{
-        ...{ h1: 'h2', h2: 'h3', h3: 'h4' },
+        h1: 'h2',
+        h2: 'h3',
+        h3: 'h4',
         img: ({ alt }) => <span className="quiet">[image: {alt}]</span>,
         input: ({ checked }) => (
           <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'Open'} />

@@ -6,7 +6,8 @@ import { Badge, Empty, Problems, Rows, to, useQuery } from './parts.tsx';
 const STATES = { done: '✓', active: '▸', pending: '○' };
 
 export function Plans({ project }: { project: string }) {
-  const [[id], [revision]] = [useQuery('id'), useQuery('revision')];
+  const [id] = useQuery('id');
+  const [revision] = useQuery('revision');
   if (id)
     return (
       <Load view="plan" query={{ project, id, revision: Number(revision) || undefined }}>

@@ -76,7 +76,9 @@ export function Project({ project, tab = 'sessions' }: { project: string; tab?: 
 }
 
 function Sessions({ project }: { project: string }) {
-  const [[words], [harness], [branch]] = [useQuery('title'), useQuery('harness'), useQuery('branch')];
+  const [words] = useQuery('title');
+  const [harness] = useQuery('harness');
+  const [branch] = useQuery('branch');
   const isWanted = (session: Data<'sessions'>[number]) =>
     (session.title ?? '').toLowerCase().includes(words.toLowerCase()) &&
     (!harness || session.harness === harness) &&

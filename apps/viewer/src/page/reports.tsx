@@ -5,7 +5,8 @@ import { Badge, Choice, count, Empty, Time, useQuery } from './parts.tsx';
 type Secret = Data<'shield'>[number];
 
 export function Shield({ project }: { project: string }) {
-  const [[rule], [source]] = [useQuery('rule'), useQuery('source')];
+  const [rule] = useQuery('rule');
+  const [source] = useQuery('source');
   const isWanted = (secret: Secret) => (!rule || secret.ruleId === rule) && (!source || secret.source === source);
   const counted = (values: string[]) =>
     [...new Set(values)]

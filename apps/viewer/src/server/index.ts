@@ -23,10 +23,18 @@ export interface ViewerOptions {
   port?: number;
 }
 
-const [NONE, SELF] = [["'none'"], ["'self'"]];
+const NONE = ["'none'"];
+const SELF = ["'self'"];
 const POLICY = {
-  ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
-  ...{ scriptSrc: SELF, styleSrc: SELF, connectSrc: SELF, imgSrc: SELF, requireTrustedTypesFor: ["'script'"] },
+  defaultSrc: NONE,
+  baseUri: NONE,
+  formAction: NONE,
+  frameAncestors: NONE,
+  scriptSrc: SELF,
+  styleSrc: SELF,
+  connectSrc: SELF,
+  imgSrc: SELF,
+  requireTrustedTypesFor: ["'script'"],
 };
 const ICON =
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M3 13 13 3" stroke="#0f766e" stroke-width="4" stroke-linecap="round"/></svg>';

@@ -26,7 +26,8 @@ export function isOwnTool(tool: string): boolean {
 
 export async function runOwnTool($: Api, session: HostSession, tool: string, input: unknown): Promise<ToolResult> {
   const effects = await dispatch($, { type: 'run-tool', session, name: registered.get(tool) ?? tool, input });
-  const [answer, image] = [effectOf(effects, 'answer'), effectOf(effects, 'image')];
+  const answer = effectOf(effects, 'answer');
+  const image = effectOf(effects, 'image');
   if (answer && image) {
     const source = { type: 'base64', media_type: image.mediaType, data: image.base64 };
     return {

@@ -41,7 +41,8 @@ export async function onToolCall($: Api, call: Input<'tool.call'>, next: Next<'t
 
   const failure = answer.deny ?? (answer.isError ? (answer.text ?? '') : undefined);
   const outcome = answer.deny === undefined ? outcomeOf(answer.isError, failure ?? '') : 'denied';
-  const [background, image] = [backgroundOf(answer.result), imageOf(answer.result)];
+  const background = backgroundOf(answer.result);
+  const image = imageOf(answer.result);
   const usage = (agent && !image) || isRecovering ? undefined : await contextReport($, { refresh: false });
   const after = await decide(
     $,
@@ -50,7 +51,8 @@ export async function onToolCall($: Api, call: Input<'tool.call'>, next: Next<'t
   );
   const added = textsOf(after, 'inject');
   const context = added.length > 0 ? [...(answer.context ?? []), ...added] : answer.context;
-  const [rewrite, smaller] = [effectOf(after, 'rewrite'), effectOf(after, 'image')];
+  const rewrite = effectOf(after, 'rewrite');
+  const smaller = effectOf(after, 'image');
   if (smaller) return { result: withImage(rewritten(answer.result, after), smaller), context };
   if (!rewrite && answer.deny === undefined) return added.length > 0 ? { ...answer, context } : answer;
   // A hook cannot answer with an error of its own making, only with a refusal, which the model gets as an error.

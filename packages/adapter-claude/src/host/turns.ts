@@ -50,7 +50,8 @@ export async function waitAsTold($: Api): Promise<void> {
 async function goOn($: Api): Promise<void> {
   if (effectOf(current.afterTurn ?? [], 'wait')) await waitAsTold($);
   const effects = current.afterTurn ?? [];
-  const [relay, next] = [effectOf(effects, 'relay'), effectOf(effects, 'continue')];
+  const relay = effectOf(effects, 'relay');
+  const next = effectOf(effects, 'continue');
   if (relay || next) current.afterTurn = undefined;
   if (relay) await clearAndGoOn($, relay.prompt);
   else if (next) await $.prompt.submit({ text: next.prompt });

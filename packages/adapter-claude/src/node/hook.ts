@@ -87,11 +87,14 @@ export async function answerHook(
     effects = await engine.dispatch({ ...event, outcome: 'waited' });
   }
 
-  const [denial, rewrite] = [effectOf(effects, 'deny'), effectOf(effects, 'rewrite')];
-  const [additionalContext, notice] = [textsOf(effects, 'inject').join('\n\n'), textsOf(effects, 'notify').join('\n')];
+  const denial = effectOf(effects, 'deny');
+  const rewrite = effectOf(effects, 'rewrite');
+  const additionalContext = textsOf(effects, 'inject').join('\n\n');
+  const notice = textsOf(effects, 'notify').join('\n');
   // Blocking a prompt is the only way for a hook to answer it without the model. Blocking a stop starts another turn.
   const reason = denial?.reason ?? effectOf(effects, 'reply')?.text ?? effectOf(effects, 'continue')?.prompt;
-  const [isCall, isQuestion] = [event.type === 'tool-call', event.type === 'question'];
+  const isCall = event.type === 'tool-call';
+  const isQuestion = event.type === 'question';
   const specific = {
     ...(additionalContext && { additionalContext }),
     // With no decision beside it, the client checks permissions on the new input as usual.

@@ -48,7 +48,8 @@ export function bunRuntime(): Runtime {
     transport,
     commands: async () => JSON.parse(await Bun.file(beside('commands.json')).text()),
     withLauncher(path = '') {
-      const [folder, separator] = [Bun.fileURLToPath(beside('bin')), process.platform === 'win32' ? ';' : ':'];
+      const folder = Bun.fileURLToPath(beside('bin'));
+      const separator = process.platform === 'win32' ? ';' : ':';
       return path.split(separator).includes(folder) ? path : path + separator + folder;
     },
     log: (text) => void process.stderr.write(`${text}\n`),

@@ -28,7 +28,8 @@ export async function runCommand(
   const { session } = conversation;
   const effects = await dispatch({ type: 'command', session, name, args, context: contextReport(conversation) });
   conversation.pending.push(...textsOf(effects, 'inject'));
-  const [relay, reply] = [effectOf(effects, 'relay'), effectOf(effects, 'reply')];
+  const relay = effectOf(effects, 'relay');
+  const reply = effectOf(effects, 'reply');
   if (relay) return clearAndGoOn(conversation, relay.prompt);
   if (reply) return conversation.tell(reply.text, 'info');
   if (!instructions) return;

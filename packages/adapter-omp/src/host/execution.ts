@@ -21,7 +21,8 @@ export class Execution {
     const prototype = ExtensionToolWrapper?.prototype;
     if (this.#isAttached || !prototype?.execute) return;
     const { execute } = prototype;
-    const [changes, running] = [this.#changes, this.#running];
+    const changes = this.#changes;
+    const running = this.#running;
     prototype.execute = async function (this: RunningTool, id, input, ...rest) {
       const key = keyOf({ toolCallId: id, toolName: this.name });
       const change = changes.get(key);

@@ -22,7 +22,8 @@ export class GaugeLine {
     if (JSON.stringify(gauge) === this.#drawn) return;
     this.#drawn = JSON.stringify(gauge);
     const { ui, mode } = context;
-    const [reading, look] = [gauge.reading as Reading | undefined, gauge.look as GaugeOptions];
+    const reading = gauge.reading as Reading | undefined;
+    const look = gauge.look as GaugeOptions;
     this.#stopListening?.();
     this.#stopListening = undefined;
     if (!reading || mode !== 'tui') {

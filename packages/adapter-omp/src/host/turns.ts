@@ -50,7 +50,9 @@ export async function onAgentEnd(
 
 /** What was decided can only begin once the handlers for the turn's end have returned. */
 function goOn(conversation: Conversation, effects: Effect[]): void {
-  const [relay, next, wait] = [effectOf(effects, 'relay'), effectOf(effects, 'continue'), effectOf(effects, 'wait')];
+  const relay = effectOf(effects, 'relay');
+  const next = effectOf(effects, 'continue');
+  const wait = effectOf(effects, 'wait');
   conversation.isSettled = !relay && !next && !wait;
   if (conversation.isSettled) return;
   conversation.context.setTimeout(async () => {

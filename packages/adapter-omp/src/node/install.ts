@@ -68,7 +68,9 @@ function readRecord({ folder }: Site): z.infer<typeof InstallRecord> | undefined
 
 function planInstall(site: Site, { command, source = builtPlugin() }: InstallerOptions): InstallPlan {
   const { folder, link, listFile } = site;
-  const [list, present, built] = [new PluginList(listFile), readRecord(site), filesIn(source)];
+  const list = new PluginList(listFile);
+  const present = readRecord(site);
+  const built = filesIn(source);
   const obstacle = !present && [folder, link].find(existsSync);
   if (obstacle && !existsSync(join(folder, RECORD))) {
     const message = `${obstacle} exists, and carryon did not put it there.`;

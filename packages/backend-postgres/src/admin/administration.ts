@@ -63,10 +63,8 @@ export class Administration {
   /** Creates or upgrades the schema, and turns pgvector on if it can. Several may start at once. */
   migrate(): Promise<{ from: number; to: number }> {
     return this.#inTurn(async (db) => {
-      const [version, encoding] = [
-        await this.#setting(db, 'server_version'),
-        await this.#setting(db, 'server_encoding'),
-      ];
+      const version = await this.#setting(db, 'server_version');
+      const encoding = await this.#setting(db, 'server_encoding');
       if (Number.parseInt(version, 10) < OLDEST_SERVER || !['UTF8', 'SQL_ASCII'].includes(encoding)) {
         const remedy = `Use PostgreSQL ${OLDEST_SERVER} or later, and a database with the encoding UTF8.`;
         throw new CarryonError('server-unfit', `${this.server} is PostgreSQL ${version}, in ${encoding}.`, remedy);

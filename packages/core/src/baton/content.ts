@@ -24,7 +24,8 @@ function block(
   label: string,
   { id, text, clipped }: { id: string; text: string; clipped?: boolean },
 ): Item {
-  const [safe, name] = [quoted(text).trim(), quoted(id)];
+  const safe = quoted(text).trim();
+  const name = quoted(id);
   const gap = `\n[… cut; the whole text: carryon show ${name}]\n`;
   return {
     id,

@@ -41,7 +41,8 @@ export function layOut(sections: Section[], claims: Claim[], separator: string, 
 
   function grant(item: Item, bytes: number, limit: number): boolean {
     const section = homes.get(item);
-    const [before, text] = [granted.get(item), item.render(bytes)];
+    const before = granted.get(item);
+    const text = item.render(bytes);
     if (!section || (before !== undefined && before.length >= text.length)) return true;
     const rest = used - measure(section);
     granted.set(item, text);

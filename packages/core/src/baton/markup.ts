@@ -9,7 +9,8 @@ export function asInjection(text: string): string {
 
 /** `text` without anything that we injected, so that recalled history is never archived as new. */
 export function withoutInjections(text: string): string {
-  const [open, close] = [`<${TAG}>\n`, `\n</${TAG}>`];
+  const open = `<${TAG}>\n`;
+  const close = `\n</${TAG}>`;
   let kept = '';
   let from = 0;
   for (let start = text.indexOf(open); start >= 0; start = text.indexOf(open, from)) {

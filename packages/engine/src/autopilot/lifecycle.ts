@@ -93,7 +93,14 @@ export async function startRun(site: Site, spec: string, { loops, process }: { l
   await new RunFolder(worktree).prepare(spec, true);
   const id = new Date().toISOString();
   const run = site.runs.save({
-    ...{ version: 1, id, project, worktree, spec, branch, base: head, process },
+    version: 1,
+    id,
+    project,
+    worktree,
+    spec,
+    branch,
+    base: head,
+    process,
     limits: limitsOf(site, loops),
     progress: NO_PROGRESS,
     countedAt: id,

@@ -73,7 +73,8 @@ export class Meter {
 
     const counted = (now.threshold ? now.tokens : undefined) || statusLine?.tokens || now.tokens;
     const tokens = counted || observed?.tokens;
-    const [window, exact] = [first('window'), first('threshold')];
+    const window = first('window');
+    const exact = first('threshold');
     const calibration = this.get('model', first('model') ?? observed?.model ?? '') ?? {};
     const threshold = exact ?? (window && estimateThreshold(calibration, first('likelyThreshold') ?? window, window));
     if (!tokens || !threshold) return undefined;

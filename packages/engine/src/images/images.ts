@@ -66,7 +66,8 @@ export class Images {
       const picture = await Picture.open(path);
       if (!width && !isWorthIt(picture.size)) return [];
       const size = fitWithin(picture.size, settings.longestSide);
-      const [folder, name] = [join(this.home.dataDir, 'images'), `${picture.digest}-${sized(size)}`];
+      const folder = join(this.home.dataDir, 'images');
+      const name = `${picture.digest}-${sized(size)}`;
       const bytes = await cached(folder, name, settings.cacheMegabytes * 1e6, () => picture.render(size));
       const text = `carryon: this ${sized(picture.size)} image is shown at ${sized(size)}. For detail, carryon's image tool gives a crop or the original.`;
       return [imageEffect(bytes, size), { type: 'inject', text }];

@@ -30,7 +30,8 @@ function merge(source: string, target: string): void {
     return;
   }
   for (const child of readdirSync(source, { withFileTypes: true })) {
-    const [from, to] = [join(source, child.name), join(target, child.name)];
+    const from = join(source, child.name);
+    const to = join(target, child.name);
     // A plan's folder stays whole.
     if (child.isDirectory() && parse(source).base !== 'plans') merge(from, to);
     else if (/\.jsonl$|^TAGS\.md$/.test(child.name)) appendFileSync(to, readFileSync(from), { mode: 0o600 });

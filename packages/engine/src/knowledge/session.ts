@@ -36,7 +36,8 @@ export async function askToRecord(services: Services, { session: { id, attended 
   const { askAfterCalls: least, style } = config.knowledge;
   if (least === 0 || !attended || config.autonote.enabled) return [];
   // Not scoped by the session's id alone, as a compaction removes those marks.
-  const [marks, scope] = [new Marks(join(shields.home.dataDir, 'marks')), `knowledge ${id}`];
+  const marks = new Marks(join(shields.home.dataDir, 'marks'));
+  const scope = `knowledge ${id}`;
   const session = marks.has(scope, 'asked') ? undefined : await archive.store.session(id);
   if (!session || session.events < least) return [];
   const calls = await archive.store.events(id, { kind: 'call', limit: least });

@@ -35,7 +35,11 @@ const DAY = 86_400_000;
 const RUN: { [Name in ToolName]: Tool<Name> } = {
   async search({ query, kind, session, since, until, ...options }, { services, place, project }) {
     const { hits, warnings } = await findAnywhere(services, place, query, {
-      ...{ ...options, project, kinds: kind && [kind], embedder: services.embedder, now: services.now() },
+      ...options,
+      project,
+      kinds: kind && [kind],
+      embedder: services.embedder,
+      now: services.now(),
       sessionId: session === undefined ? undefined : (await findSession(services, session)).id,
       since: since === undefined ? undefined : new Date(since),
       until: until === undefined ? undefined : new Date(Date.parse(until) + (until.includes('T') ? 0 : DAY)),

@@ -81,7 +81,8 @@ export async function shareHandoff(
 ): Promise<{ paths: string[]; omitted: Omission[] }> {
   const root = place.worktree;
   const { markdown, patch } = await exportHandoff(services, handoff, place, binaries);
-  const [page, patchFile] = [sharedPath(handoff.sessionId, 'md'), sharedPath(handoff.sessionId, 'patch')];
+  const page = sharedPath(handoff.sessionId, 'md');
+  const patchFile = sharedPath(handoff.sessionId, 'patch');
   if (!overwrite && statOf(root, page) && (await wasEdited(root, handoff.sessionId))) {
     const message = `${page} has been edited by hand, so it was not replaced.`;
     throw new CarryonError('shared-edited', message, 'Add --overwrite to replace it.');

@@ -77,7 +77,8 @@ function findIn(inspector: Shield, file: string, text: string): FileFinding[] {
   const path = inspector.mask(file).text;
   const masked = inspector.maskFile(file, text);
   if (masked.withheld) return [{ path, line: 1, column: 1, endColumn: 1, ruleId: 'secret-file' }];
-  let [line, lineStart] = [1, 0];
+  let line = 1;
+  let lineStart = 0;
   return masked.secrets.map(({ start, end, ruleId, placeholder }) => {
     for (let at = text.indexOf('\n', lineStart); at >= 0 && at < start; at = text.indexOf('\n', lineStart))
       [line, lineStart] = [line + 1, at + 1];

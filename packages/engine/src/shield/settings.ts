@@ -42,7 +42,8 @@ export async function readSetup(home: Home, worktree: string, projects: readonly
   const packs = packFolders.flatMap((folder) => packsIn(folder, problems));
   const rules = (await Promise.all(packs.map((path) => readPack(path, problems)))).flat();
 
-  const [ownIgnore, sharedIgnore] = [join(home.configDir, 'shieldignore'), join(worktree, '.carryon', 'shieldignore')];
+  const ownIgnore = join(home.configDir, 'shieldignore');
+  const sharedIgnore = join(worktree, '.carryon', 'shieldignore');
   const sharedPatterns = readSmallFile(sharedIgnore)?.replaceAll('\r\n', '\n') ?? '';
   const trustDigest = hash('sha256', sharedPatterns);
   const isTrusted = allowances.trusted === trustDigest;

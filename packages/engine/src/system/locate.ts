@@ -51,7 +51,8 @@ async function identifyRepository(
       ?.split('\0')
       .findLast((entry) => entry.startsWith(`${name}\n`))
       ?.slice(name.length + 1);
-  const [chosen, url] = [setting('carryon.project'), setting('remote.origin.url')];
+  const chosen = setting('carryon.project');
+  const url = setting('remote.origin.url');
   const first = shallow === 'true' ? undefined : roots?.includes('\n') ? await firstCommit(cwd) : roots;
   const origin = url && digest('origin', canonicalUrl(url));
   const project = (chosen && digest('name', chosen)) || (first && digest('commit', first)) || origin;

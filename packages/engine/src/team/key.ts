@@ -9,7 +9,8 @@ const VARIABLES = { host: 'PGHOST', port: 'PGPORT', user: 'PGUSER', dbname: 'PGD
  */
 export function serverKey(url: string, env: NodeJS.ProcessEnv): string {
   const [base = '', query] = url.trim().split('?');
-  const [parts, settings] = [PARTS.exec(base)?.groups, new URLSearchParams(query)];
+  const parts = PARTS.exec(base)?.groups;
+  const settings = new URLSearchParams(query);
   const login = Object.entries(VARIABLES).map(
     ([name, variable]) => settings.get(name) || parts?.[name] || env[variable],
   );

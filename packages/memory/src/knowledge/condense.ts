@@ -26,7 +26,8 @@ export async function condenseSession(archive: Archive, session: Session): Promi
   const mask = await archive.maskOf(session);
   const { ids: abandoned } = await findAbandoned(archive.store, session.id);
   const items: Item[] = [];
-  const [edited, words] = [new Set<string>(), [] as string[]];
+  const edited = new Set<string>();
+  const words = [] as string[];
   for await (const page of eventPages(archive.store, session.id)) {
     for (const event of mask(page.filter(({ id, agent }) => !abandoned.has(id) && !agent))) {
       const item = itemOf(event, session.worktree);
@@ -66,7 +67,9 @@ function itemOf(event: StoredEvent, worktree: string): Item | undefined {
 
 /** Finds the largest scale at which the items fit. */
 function fitted(items: Item[], bytes: number): string {
-  let [low, high, best] = [0, MOST_BYTES_PER_WEIGHT * 2, ''];
+  let low = 0;
+  let high = MOST_BYTES_PER_WEIGHT * 2;
+  let best = '';
   for (let round = 0; round < 20 && low < MOST_BYTES_PER_WEIGHT; round++) {
     const scale = (low + high) / 2;
     const text = atScale(items, scale);

@@ -21,10 +21,12 @@ export function forgetInLibrary(
   const forget = (each: string) => withoutForgotten(each, tombstones);
   const holds = (each: string) => forget(each) !== each;
   return library.writing(() => {
-    const [changed, left] = [new Set<string>(), new Set<string>()];
+    const changed = new Set<string>();
+    const left = new Set<string>();
     for (const shelf of [...library.shelves, library.versions]) {
       readEach(shelf.files(), (file) => {
-        const [path, before] = [shelf.pathOf(file), shelf.read(file)];
+        const path = shelf.pathOf(file);
+        const before = shelf.read(file);
         if (holds(before)) left.add(path);
         if (holds(before) && !shelf.shared) {
           const after = forget(withMaskedFields(before, path, forget));

@@ -14,7 +14,8 @@ const sieveOf = (sum: number) => sum >>> 16;
 
 /** A record by which {@link withoutForgotten} knows `text` in any letter case, and from which it cannot be read. */
 export function textTombstone(text: string): TextTombstone {
-  const [wanted, salt] = [lower(text), randomUUID()];
+  const wanted = lower(text);
+  const salt = randomUUID();
   let sum = 0;
   for (let index = 0; index < wanted.length; index++) sum = Math.imul(sum + wanted.charCodeAt(index), BASE);
   return { type: 'text', length: wanted.length, sieve: sieveOf(sum), salt, digest: digestOf(salt, wanted) };

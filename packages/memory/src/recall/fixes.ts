@@ -44,7 +44,8 @@ export async function findFix(
   const told = await recalledInto(store, sessionId);
   if (failures.some(({ id }) => told.has(id))) return undefined;
   for (const failure of failures) {
-    const [done, session] = [await wayPast(store, failure), await store.session(failure.sessionId)];
+    const done = await wayPast(store, failure);
+    const session = await store.session(failure.sessionId);
     if (done && session)
       return archive.masked(
         { id: failure.id, sessionId: session.id, at: failure.at, worktree: session.worktree, ...done },
@@ -62,7 +63,8 @@ async function wayPast(
   if (call?.kind !== 'call' || call.action?.type !== 'command') return undefined;
   const failed = call.action.command;
   const actions = new Map<string, Action | undefined>();
-  const [files, commands] = [new Set<string>(), new Set<string>()];
+  const files = new Set<string>();
+  const commands = new Set<string>();
   for (const event of await store.events(failure.sessionId, { after: failure.position, limit: EVENTS_AHEAD })) {
     if (event.kind === 'rewind') return undefined;
     if (event.kind === 'call') actions.set(event.id, event.action);

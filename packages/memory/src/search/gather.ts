@@ -73,7 +73,8 @@ async function matchesOf(index: TermIndex, term: string, filter: Filter, session
 /** The share of all events that are in the sessions from `key` on. A term is taken to be as common in the rest. */
 function shareFrom(sessions: SessionStatistics[], key: number): number {
   if (key === 0) return 1;
-  let [later, all] = [0, 0];
+  let later = 0;
+  let all = 0;
   for (const session of sessions) {
     all += session.events;
     if (session.key >= key) later += session.events;

@@ -90,7 +90,8 @@ export function closeness({ found }: Passage, terms: string[], weights: Readonly
     if (ordinal - (lastSeen.get(before.get(term) ?? '') ?? -NEAR - 1) <= NEAR) together.add(term);
     lastSeen.set(term, ordinal);
   }
-  let [held, all] = [0, 0];
+  let held = 0;
+  let all = 0;
   for (const [second, first] of before) {
     const weight = Math.min(weights.get(first) ?? 0, weights.get(second) ?? 0);
     all += weight;

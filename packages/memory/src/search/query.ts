@@ -45,6 +45,7 @@ export async function parseQuery(typed: string, now: Date): Promise<Query> {
 /** The phrase's words in order, with any punctuation or space between them. */
 function patternOf(phrase: string): RegExp {
   const words = (folded(phrase).match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).join('[^\\p{L}\\p{N}]+');
-  const [start, end] = [/^[a-z\d]/.test(words) ? '(?<![a-z\\d])' : '', /[a-z\d]$/.test(words) ? '(?![a-z\\d])' : ''];
+  const start = /^[a-z\d]/.test(words) ? '(?<![a-z\\d])' : '';
+  const end = /[a-z\d]$/.test(words) ? '(?![a-z\\d])' : '';
   return new RegExp(start + words + end, 'u');
 }

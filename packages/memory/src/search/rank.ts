@@ -4,7 +4,8 @@ import { type Author, authorOf, lengthOf } from './entry.ts';
 import type { Matches } from './gather.ts';
 
 /** BM25's usual constants. */
-const [K1, B] = [1.2, 0.75];
+const K1 = 1.2;
+const B = 0.75;
 /**
  * What an occurrence counts for, as in BM25F. A person names what a session is about, an agent also talks around it,
  * and a tool prints whatever is there.

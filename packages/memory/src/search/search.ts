@@ -142,7 +142,8 @@ async function byKeywords(
 ): Promise<Ranking> {
   if (terms.length > 0 || !period) return rank(await gather(store, terms, filter, sessions), sessions, most, period);
   // "What did we do yesterday?" names only a time, and what was asked then is the answer.
-  const [from, to] = [new Date(period.from).toISOString(), new Date(period.to).toISOString()];
+  const from = new Date(period.from).toISOString();
+  const to = new Date(period.to).toISOString();
   const { since = from, until = to } = filter;
   const prompts = await store.postings(facet('kind', 'prompt'), { ...filter, since, until, limit: most });
   return {
@@ -155,8 +156,16 @@ function toHit([passage, ...others]: [Passage, ...Passage[]], weights: Map<strin
   const { id, position, kind, tool, at, score, owner, text, found } = passage;
   const weightOf = (terms: Iterable<string>) => [...terms].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0);
   return {
-    ...{ id, sessionId: owner.id, position, kind, tool, at },
-    ...{ harness: owner.harness, project: owner.project, worktree: owner.worktree, author: owner.author },
+    id,
+    sessionId: owner.id,
+    position,
+    kind,
+    tool,
+    at,
+    harness: owner.harness,
+    project: owner.project,
+    worktree: owner.worktree,
+    author: owner.author,
     ...snippetOf(text, weights, length),
     score,
     coverage: weightOf(new Set(found.map(({ term }) => term))) / (weightOf(weights.keys()) || 1),

@@ -16,7 +16,8 @@ export function snippetOf(text: string, weights: ReadonlyMap<string, number>, le
   let start = Math.max(0, Math.min(first - lead, flat.length - length));
   let end = Math.min(flat.length, start + length);
   // Cut at a space where one is near. Chinese has none.
-  const [before, after] = [flat.indexOf(' ', start - 1), flat.lastIndexOf(' ', end)];
+  const before = flat.indexOf(' ', start - 1);
+  const after = flat.lastIndexOf(' ', end);
   if (start > 0 && before >= 0 && before < Math.min(first, start + 20)) start = before + 1;
   if (end < flat.length && after >= Math.max(last, end - 20)) end = after;
 

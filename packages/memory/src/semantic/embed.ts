@@ -29,7 +29,8 @@ export async function embedArchive(archive: Archive, embedder: Embedder, options
   }
   const backlog = await store.backlog();
   const total = backlog.reduce((sum, { events }) => sum + events, 0);
-  let [done, made] = [0, 0];
+  let done = 0;
+  let made = 0;
   for (const session of backlog) {
     for await (const { through, vectors } of embedSession(archive, embedder, session, options.signal)) {
       if (!(await store.addVectors({ ...session, model: embedder.model, through, vectors }))) break;

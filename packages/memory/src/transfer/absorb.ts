@@ -63,7 +63,8 @@ async function addTitle(store: Store, { id, title }: Session): Promise<void> {
 
 /** The store's own handoff is the later. It may have been made anew from a transcript, which has no notes or patch. */
 async function addHandoff(store: Store, other: Store, id: string): Promise<void> {
-  const [theirs, session] = [await other.handoff(id), await store.session(id)];
+  const theirs = await other.handoff(id);
+  const session = await store.session(id);
   if (!theirs || !session) return;
   // The same event need not have the same position in both.
   const [last] = await other.events(id, { after: theirs.position - 1, limit: 1 });

@@ -22,7 +22,8 @@ export interface Imported {
  * names its line, the file can be mended and imported again.
  */
 export async function importArchive(archive: Archive, lines: Lines): Promise<Imported> {
-  const [grown, refused] = [new Set<string>(), new Set<string>()];
+  const grown = new Set<string>();
+  const refused = new Set<string>();
   let events = 0;
   for await (const { session, item } of itemsIn(lines)) {
     if (Array.isArray(item)) {
@@ -59,7 +60,8 @@ async function addRecord(archive: Archive, session: SessionFacts, line: RecordLi
 async function* itemsIn(lines: Lines): AsyncGenerator<{ session: SessionFacts; item: Event[] | RecordLine }> {
   let session: SessionFacts | undefined;
   let last: ExportLine['type'] | undefined;
-  let [number, length] = [0, 0];
+  let number = 0;
+  let length = 0;
   const events: Event[] = [];
   for await (const text of lines) {
     number++;

@@ -81,7 +81,8 @@ export function sourceSpan({ origin, shifts }: DecodedRegion, { start, end }: Sp
 }
 
 function countBelow(shifts: readonly Shift[], offset: number): number {
-  let [low, high] = [0, shifts.length];
+  let low = 0;
+  let high = shifts.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((shifts[middle]?.decodedEnd ?? offset) < offset) low = middle + 1;

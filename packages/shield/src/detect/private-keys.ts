@@ -45,7 +45,8 @@ function findInSection(text: string, section: Span, opening = '', closing = '', 
 
   const lines = [...linesOf(text, section)];
   for (const block of blocksOf(lines)) {
-    const [first, last] = [block[0], block.at(-1)];
+    const first = block[0];
+    const last = block.at(-1);
     if (!first || !last) continue;
     const label = (first.line <= HEADER_LINES && opening) || (last.line >= lines.length - 4 && closing);
     const isPrivate = label ? PRIVATE_LABEL.test(label) : isBareKey(text, block);

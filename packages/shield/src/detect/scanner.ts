@@ -47,7 +47,8 @@ export function createScanner(settings: ScanSettings = {}): Scanner {
 
   function collect(text: string, depth: number): readonly Finding[] {
     const survey = surveyText(text);
-    const [values, afterNames] = [known?.find(text), named?.find(text)];
+    const values = known?.find(text);
+    const afterNames = named?.find(text);
     const knownSpans = values && afterNames ? values.concat(afterNames) : (values ?? afterNames);
     return survey || knownSpans || custom.length > 0 ? lookCloser(text, depth, survey, knownSpans) : NO_FINDINGS;
   }

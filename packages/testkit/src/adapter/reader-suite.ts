@@ -40,7 +40,8 @@ export function readerConformance({ reader, transcript, prompts, edited }: Reade
 
   describe(`the ${reader.harness} reader conforms to the port`, () => {
     it('recognises its own transcripts, and no other JSON lines', async () => {
-      const [own, other] = [await follow()(recorded), await follow()('{"level":"info","msg":"started"}\n')];
+      const own = await follow()(recorded);
+      const other = await follow()('{"level":"info","msg":"started"}\n');
       expect([own.isRecognised, own.skipped, other.isRecognised]).toEqual([true, NONE_SKIPPED, false]);
     });
 
@@ -62,14 +63,16 @@ export function readerConformance({ reader, transcript, prompts, edited }: Reade
     });
 
     it('gives the same events while the file is being written, in mid-line too', async () => {
-      const [read, events] = [follow(), [] as Event[]];
+      const read = follow();
+      const events = [] as Event[];
       for (let part = 1; part <= 40; part++)
         events.push(...(await read(recorded.subarray(0, Math.ceil((recorded.length * part) / 40)))).events);
       expect(events).toEqual(await readWhole());
     });
 
     it('gives the same ids again if the file shrinks, and then what is new', async () => {
-      const [read, lines] = [follow(), recorded.toString().split(/(?<=\n)/)];
+      const read = follow();
+      const lines = recorded.toString().split(/(?<=\n)/);
       const firstLines = (share: number) => lines.slice(0, Math.ceil(lines.length * share)).join('');
       const events: Event[] = [];
       for (const share of [0.7, 0.4, 1]) events.push(...(await read(firstLines(share))).events);

@@ -46,7 +46,8 @@ export function archiveCases(open: () => Promise<Store>): void {
   });
 
   it('lets one of two writers advance a source, and changes nothing for the other', async () => {
-    const [one, other] = [await open(), await open()];
+    const one = await open();
+    const other = await open();
     await one.append(batch('s', 1, [prompt('a')]));
     expect(await other.append(batch('s', 1, [prompt('b')]))).toBe('conflict');
     expect(await other.append(batch('s', 3, [prompt('c')]))).toBe('conflict');
@@ -99,8 +100,18 @@ export function archiveCases(open: () => Promise<Store>): void {
     await store.append(batch('s', 2, [prompt('a', 'a', 9)], { title: 'first', cwd: '/shop', branch: 'main' }));
     await store.append(batch('s', 3, [prompt('b', 'b', 2)], { title: 'second', worktree: '/moved', branch: 'fix' }));
     expect(await store.session('s')).toEqual({
-      ...{ id: 's', harness: 'test', project: 'shop', worktree: '/shop', cwd: '/shop', title: 'first', branch: 'fix' },
-      ...{ headless: false, startedAt: at(2), updatedAt: at(9), events: 3, prompts: 2 },
+      id: 's',
+      harness: 'test',
+      project: 'shop',
+      worktree: '/shop',
+      cwd: '/shop',
+      title: 'first',
+      branch: 'fix',
+      headless: false,
+      startedAt: at(2),
+      updatedAt: at(9),
+      events: 3,
+      prompts: 2,
     });
   });
 

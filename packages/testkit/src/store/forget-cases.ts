@@ -57,7 +57,8 @@ export function forgetCases(open: () => Promise<Store>, nearest: boolean): void 
   });
 
   it('refuses a batch from a writer that has not seen every tombstone', async () => {
-    const [store, other] = [await open(), await open()];
+    const store = await open();
+    const other = await open();
     await other.bury({ type: 'session', sessionId: 'a' });
     await other.bury({ type: 'session', sessionId: 'b' });
     expect(await store.tombstones(1)).toEqual([{ type: 'session', sessionId: 'b' }]);

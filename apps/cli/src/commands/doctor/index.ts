@@ -17,9 +17,14 @@ export const doctor = new Command('doctor')
   .action(async ({ fix = false, json }) => {
     const here = await locate(process.cwd());
     const checks = [
-      ...[node, addon, git, config],
+      node,
+      addon,
+      git,
+      config,
       ...pluginChecks(here.worktree),
-      ...[engine, shield, store],
+      engine,
+      shield,
+      store,
       ...archiveChecks(here),
       rivalCheck(here.worktree),
     ];

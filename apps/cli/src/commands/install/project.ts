@@ -27,7 +27,8 @@ export async function planIgnoring({ paths }: Installer, project: string, isWant
   return {
     changes: [{ action: 'edit', path }],
     apply() {
-      const [before, at] = [read(), read().indexOf(lines)];
+      const before = read();
+      const at = read().indexOf(lines);
       const rest = at < 0 ? before : Buffer.concat([before.subarray(0, at), before.subarray(at + lines.length)]);
       mkdirSync(dirname(path), { recursive: true });
       if (isWanted) writeFileSync(path, Buffer.concat([lines, rest]));

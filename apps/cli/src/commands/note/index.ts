@@ -2,11 +2,9 @@ import { KnowledgeEntry } from '@carryon/core';
 import { Argument, Command, Option } from '@commander-js/extra-typings';
 import { collect } from '../../arguments.ts';
 
-const [reading, writing, reviewing] = [
-  () => import('./read.ts'),
-  () => import('./write.ts'),
-  () => import('./review.ts'),
-];
+const reading = () => import('./read.ts');
+const writing = () => import('./write.ts');
+const reviewing = () => import('./review.ts');
 
 const ID = 'its id, its name, its title or ADR-7';
 const kind = () => new Option('--kind <kind>').choices(KnowledgeEntry.shape.kind.options);

@@ -24,7 +24,9 @@ function changesIn(input: unknown): Line[][] {
   const fields = fieldsOf(input);
   const text = (name: RegExp) =>
     fields.find(([key, value]) => name.test(key) && typeof value === 'string')?.[1] as string | undefined;
-  const [before, after, patch] = [text(/^old/), text(/^(?:new|content$)/), text(/^(?:_?input|patch|diff)$/)];
+  const before = text(/^old/);
+  const after = text(/^(?:new|content$)/);
+  const patch = text(/^(?:_?input|patch|diff)$/);
   if (patch)
     return [
       printable(patch)

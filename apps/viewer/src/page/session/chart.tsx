@@ -3,7 +3,8 @@ import { useLocation } from 'wouter';
 import type { Data } from '../data.tsx';
 import { count, to } from '../parts.tsx';
 
-const [WIDTH, HEIGHT] = [1000, 100];
+const WIDTH = 1000;
+const HEIGHT = 100;
 const brief = new Intl.NumberFormat('en', { notation: 'compact' });
 
 /** The main context's size along the session. A click goes to that point; the list of prompts does so by keyboard. */

@@ -48,7 +48,8 @@ function Conversation(data: Data<'session'>) {
   const { session, stretch: length } = data;
   const at = Math.min(session.events, Math.max(0, Math.trunc(Number(useQuery('at')[0])) || 0));
   const stretch = Math.floor(Math.max(0, at - 1) / length);
-  const [first, last] = [stretch * length + 1, Math.min(session.events, (stretch + 1) * length)];
+  const first = stretch * length + 1;
+  const last = Math.min(session.events, (stretch + 1) * length);
   const pager = (label: string) =>
     session.events > length && (
       <nav aria-label={label} className="pager">

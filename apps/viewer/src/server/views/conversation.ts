@@ -25,7 +25,8 @@ export const session = view({ id }, async ({ services }, query) => {
     for (const { position, ...event } of page.filter(({ agent }) => !agent)) {
       if (event.kind === 'prompt') prompts.push({ position, text: event.text });
       if (event.kind === 'compaction') compactions.push(position);
-      const [bucket, tokens] = [Math.floor(position / step), ('usage' in event && event.usage?.contextTokens) || 0];
+      const bucket = Math.floor(position / step);
+      const tokens = ('usage' in event && event.usage?.contextTokens) || 0;
       if (tokens > (peaks.get(bucket)?.tokens ?? 0)) peaks.set(bucket, { position, tokens });
     }
   }
@@ -41,7 +42,10 @@ export const session = view({ id }, async ({ services }, query) => {
   return {
     session: masked.session,
     prompts: masked.prompts.map(({ position, text }) => ({ position, text: oneLine(text, 120) })),
-    ...{ points: [...peaks.values()], compactions, relays, stretch: STRETCH },
+    points: [...peaks.values()],
+    compactions,
+    relays,
+    stretch: STRETCH,
   };
 });
 

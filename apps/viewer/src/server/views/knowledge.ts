@@ -11,7 +11,8 @@ import {
 import * as z from 'zod';
 import { placeOf, type Scene, view } from '../view.ts';
 
-const [project, id] = [z.string(), z.string().min(1)];
+const project = z.string();
+const id = z.string().min(1);
 
 const libraryOf = async (scene: Scene, name: string) => openLibrary(scene.services, await placeOf(scene, name));
 

@@ -43,7 +43,12 @@ export const search = view(
     const { services } = scene;
     const here = project ? await placeOf(scene, project) : scene.here;
     const { hits, warnings } = await findAnywhere(services, here, q, {
-      ...{ project, sessionId: session, harness, kinds: kind && [kind], limit: MOST_HITS, embedder: services.embedder },
+      project,
+      sessionId: session,
+      harness,
+      kinds: kind && [kind],
+      limit: MOST_HITS,
+      embedder: services.embedder,
       since: since ? new Date(`${since}T00:00`) : undefined,
       until: until ? new Date(`${until}T24:00`) : undefined,
     });

@@ -24,7 +24,8 @@ const WRAPPERS = ['system-reminder', 'ide_opened_file', 'ide_selection', 'ide_di
 export function unwrapped(text: string): string {
   let rest = text;
   for (;;) {
-    const [fromStart, toEnd] = [rest.trimStart(), rest.trimEnd()];
+    const fromStart = rest.trimStart();
+    const toEnd = rest.trimEnd();
     const leading = WRAPPERS.find((name) => fromStart.startsWith(`<${name}>`) && rest.includes(`</${name}>`));
     const trailing = WRAPPERS.find((name) => toEnd.endsWith(`</${name}>`) && rest.includes(`<${name}>`));
     if (leading) rest = rest.slice(rest.indexOf(`</${leading}>`) + leading.length + 3).trimStart();

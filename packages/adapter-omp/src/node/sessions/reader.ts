@@ -129,7 +129,9 @@ class Reading {
   }
 
   async #finishChunk({ session, position }: Tree): Promise<Chunk> {
-    const [offset, events, skipped] = [this.#offset, this.#events, this.#skipped];
+    const offset = this.#offset;
+    const events = this.#events;
+    const skipped = this.#skipped;
     [this.#chunkStart, this.#events, this.#skipped] = [offset, [], { ...NONE_SKIPPED }];
     const cursor: Cursor = {
       version: 1,

@@ -65,7 +65,8 @@ export async function planDistill(
 
   function prepare(subject: Subject): Distillation {
     const { title, brief, files: wanted } = SUBJECTS[subject];
-    const [file, path] = [fileOf(subject), shelf.pathOf(fileOf(subject))];
+    const file = fileOf(subject);
+    const path = shelf.pathOf(fileOf(subject));
     shelf.checkWritable(file);
     const before = shelf.readIfPresent(file);
     if (before !== undefined) readAutodoc(before, path);

@@ -30,7 +30,10 @@ export interface Entry extends KnowledgeEntry {
 const SYNONYMS: Record<string, Status> = {
   accepted: 'active',
   proposed: 'draft',
-  ...{ archived: 'deprecated', stale: 'deprecated', obsolete: 'deprecated', rejected: 'deprecated' },
+  archived: 'deprecated',
+  stale: 'deprecated',
+  obsolete: 'deprecated',
+  rejected: 'deprecated',
 };
 
 /** `name` in kebab-case. C++ and C# would otherwise both be C. */
@@ -59,7 +62,8 @@ export function interpret({ fields, body }: Page, file: string, changedAt: Date)
     return value;
   };
   const day = (name: string) => understood(name, readDay, 'write it as YYYY-MM-DD');
-  const [created, updated] = [day('created') ?? day('date'), day('updated')];
+  const created = day('created') ?? day('date');
+  const updated = day('updated');
   const status = understood('status', statusOf, `it counts as a draft until it is one of ${STATUSES.join(', ')}`);
   const kind = understood(
     'kind',
@@ -106,7 +110,8 @@ export function maskedPage(text: string, path: string, mask: Shelf['mask']): Pag
 }
 
 export function readEntry(shelf: Shelf, file: string): Entry {
-  const [path, name] = [shelf.pathOf(file), file.slice(0, -'.md'.length)];
+  const path = shelf.pathOf(file);
+  const name = file.slice(0, -'.md'.length);
   const page = maskedPage(shelf.read(file), path, shelf.mask);
   const { entry, warnings } = interpret(page, file, shelf.stat(file)?.mtime ?? new Date());
   return { id: `${shelf.name}:${name}`, scope: shelf.name, name, path, number: adrNumber(file), ...entry, warnings };

@@ -18,7 +18,8 @@ export function linksAmong<T extends Named>(entries: T[]): (target: string, from
   return (target, from) => {
     const name = target.replace(/#.*/, '').replace(/\.md$/, '');
     const scopes = from.scope === 'team' ? ['team'] : [from.scope, 'team', 'personal', 'global'];
-    const [named, beside] = [byId.get(name), posix.join(posix.dirname(from.name), name)];
+    const named = byId.get(name);
+    const beside = posix.join(posix.dirname(from.name), name);
     const candidates = [
       named && scopes.includes(named.scope) ? named : undefined,
       byId.get(`${from.scope}:${beside}`),

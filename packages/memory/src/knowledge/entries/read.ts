@@ -47,7 +47,8 @@ export function locateEntry(library: Library, wanted: string, shelves = Object.v
   const shelf = shelves.find(({ name }) => wanted.startsWith(`${name}:`));
   const name = wanted.slice(shelf ? shelf.name.length + 1 : 0).replace(/\.md$/, '');
   const number = /^(?:adr[-/ ]?)?(\d+)$/i.exec(name)?.[1];
-  const [path, slug] = [resolve(wanted), slugOf(name)];
+  const path = resolve(wanted);
+  const slug = slugOf(name);
   const tests = [
     (each: Filed) => each.file === `${name}.md` || each.shelf.pathOf(each.file) === path,
     ({ file }: Filed) => (number ? adrNumber(file) === Number(number) : stemOf(file) === name),

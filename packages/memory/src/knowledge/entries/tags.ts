@@ -21,7 +21,8 @@ export function readRegistry(registry = ''): Map<string, string> {
 
 /** Adds a tag, or gives one a new description. Tags go in by the alphabet, so that two branches seldom conflict. */
 export function withTag(registry = HEADING, tag: string, description = ''): string {
-  const [lines, known] = [registry.replace(/(?<!\n)$/, '\n').split(/\r?\n/), registryLines(registry)];
+  const lines = registry.replace(/(?<!\n)$/, '\n').split(/\r?\n/);
+  const known = registryLines(registry);
   const present = known.find((other) => other.tag === tag);
   if (present && !description) return registry;
   const next = present ?? known.find((other) => other.tag > tag);

@@ -33,8 +33,20 @@ export function draftEntry(library: Library, { title, kind, body, more, tags = [
   const { session, see, ref, supersededBy, pinned, model, source } = given;
   const hints = [...tagsOf(template.fields.tags), ...tags.map((tag) => tagOf(library.options.mask(tag, false)))];
   const own = {
-    ...{ title: singleLine(title), kind, status, author, created, updated, tags: [...new Set(hints)].filter(Boolean) },
-    ...{ session, see, ref, supersededBy, pinned, model, source },
+    title: singleLine(title),
+    kind,
+    status,
+    author,
+    created,
+    updated,
+    tags: [...new Set(hints)].filter(Boolean),
+    session,
+    see,
+    ref,
+    supersededBy,
+    pinned,
+    model,
+    source,
   };
   const others = Object.entries({ ...template.fields, ...more }).filter(([name]) => !Object.hasOwn(own, name));
   return writePage({ fields: { ...own, ...Object.fromEntries(others) }, body: body ?? template.body });

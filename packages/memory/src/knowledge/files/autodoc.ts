@@ -2,7 +2,8 @@ import { CarryonError } from '@carryon/core';
 import { proseLines, withEndingsOf } from './markdown.ts';
 
 const MARKER = /<!--\s*AUTODOC:(START|END)\s*-->/g;
-const [START, END] = ['<!-- AUTODOC:START -->', '<!-- AUTODOC:END -->'];
+const START = '<!-- AUTODOC:START -->';
+const END = '<!-- AUTODOC:END -->';
 
 export const EMPTY_AUTODOC = `${START}\n${END}`;
 

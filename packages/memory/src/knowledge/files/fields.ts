@@ -26,7 +26,8 @@ export function readDay(text: string): string | undefined {
 
   const [, first, separator, second, year] = /^(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4})(?!\d)/.exec(text) ?? [];
   if (year) {
-    const [dayFirst, monthFirst] = [calendarDay(year, second, first), calendarDay(year, first, second)];
+    const dayFirst = calendarDay(year, second, first);
+    const monthFirst = calendarDay(year, first, second);
     // Those who write dots put the day first.
     if (separator === '.' || !monthFirst || dayFirst === monthFirst) return dayFirst;
     return dayFirst ? undefined : monthFirst;

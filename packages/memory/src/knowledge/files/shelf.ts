@@ -58,7 +58,8 @@ export class Shelf {
 
   /** As it is on disk: mask it before showing it. */
   read(file: string): string {
-    const [path, stat] = [this.pathOf(file), this.stat(file)];
+    const path = this.pathOf(file);
+    const stat = this.stat(file);
     if (!stat?.isFile()) throw unusable(path, stat ? 'is a link, or not a regular file' : 'is missing');
     if (stat.size > MOST_BYTES) throw unusable(path, `is larger than ${MOST_BYTES / 1e6} MB`);
     try {

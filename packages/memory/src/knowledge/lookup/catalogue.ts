@@ -39,7 +39,8 @@ export function keyOf(term: string): number {
 
 /** How often the term with this key occurs in a card's file. */
 export function countIn({ terms }: Card, key: number): number {
-  let [low, high] = [0, terms.length];
+  let low = 0;
+  let high = terms.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((terms[middle] ?? 0) < key) low = middle + 1;
@@ -58,11 +59,15 @@ export const wordsIn = ({ title, tags, ref = [], body }: Entry) => ({
 
 function cardOf(entry: Entry): Card {
   const { kind, status, updated, pinned } = entry;
-  const [counts, words] = [new Map<string, number>(), wordsIn(entry)];
+  const counts = new Map<string, number>();
+  const words = wordsIn(entry);
   for (const part of ['title', 'tags', 'body'] as const)
     countTerms(words[part], (term, count) => counts.set(term, (counts.get(term) ?? 0) + count * WEIGHTS[part]));
   return {
-    ...{ kind, status, updated, pinned },
+    kind,
+    status,
+    updated,
+    pinned,
     key: keyOf(stemOf(entry.name)),
     links: namedLinks(entry).map((link) => keyOf(stemOf(link))),
     terms: Uint32Array.from(counts, ([term, count]) => keyOf(term) + Math.min(count, COUNTS - 1)).sort(),

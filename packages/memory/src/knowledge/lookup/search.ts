@@ -65,7 +65,8 @@ export async function searchEntries(library: Library, text: string, options: Ent
   if (cards.length === 0) return { hits: [], warnings };
   const query = await parseQuery(text, library.now());
   const { ranked, weights } = rankCards(cards, query.terms);
-  const [first, last] = [since && dayOf(since), until && dayOf(new Date(until.getTime() - 1))];
+  const first = since && dayOf(since);
+  const last = until && dayOf(new Date(until.getTime() - 1));
   const wanted = ranked.filter(
     ({ card }) =>
       (kinds?.includes(kindOf(card)) ?? true) &&
@@ -103,7 +104,13 @@ function readHits(
     if (hits.some((hit) => hit.path === path)) return;
     const { session: sessionId = '', body } = entry;
     hits.push({
-      ...{ id, sessionId, kind: kindOf(card), title, status, path, updated },
+      id,
+      sessionId,
+      kind: kindOf(card),
+      title,
+      status,
+      path,
+      updated,
       ...snippetOf(body.replace(/^#+ /gm, '').trim() || title, weights, SNIPPET_LENGTH),
       score,
       coverage: weightOf(found) / weightOf(weights.keys()),

@@ -9,7 +9,8 @@ import { type Step, stepsIn } from './checklist.ts';
 import { currentPlanId } from './log.ts';
 
 export const PLAN_STATUSES = ['active', 'paused', 'completed'] as const;
-export const [COVER, CHECKLIST] = ['README.md', 'checklist.md'];
+export const COVER = 'README.md';
+export const CHECKLIST = 'checklist.md';
 
 /** A plan's folder as it was read, masked. */
 export interface Plan {
@@ -37,7 +38,8 @@ export const revisionFile = (name: string, revision: number) => `${name}/plan-v$
 
 export function readPlan(library: Library, scope: PlanScope, name: string): Plan {
   const shelf = library.plans[scope];
-  const [cover, checklist] = [`${name}/${COVER}`, `${name}/${CHECKLIST}`];
+  const cover = `${name}/${COVER}`;
+  const checklist = `${name}/${CHECKLIST}`;
   const { fields, body } = parsePage(shelf.readIfPresent(cover) ?? '', shelf.pathOf(cover));
   const { entry } = interpret({ fields, body }, name, shelf.stat(name)?.mtime ?? library.now());
   const boxes = shelf.readIfPresent(checklist) ?? '';
@@ -48,10 +50,17 @@ export function readPlan(library: Library, scope: PlanScope, name: string): Plan
     .replace(/^(?:done|complete)$/, 'completed');
   const revisions = shelf.files(name).map((file) => Number(/\/plan-v(\d+)\.md$/.exec(file)?.[1] ?? 0));
   return {
-    ...{ id: `${scope}:${name}`, scope, name, path: shelf.pathOf(name), title: shelf.mask(entry.title) },
+    id: `${scope}:${name}`,
+    scope,
+    name,
+    path: shelf.pathOf(name),
+    title: shelf.mask(entry.title),
     status: PLAN_STATUSES.find((each) => each === status) ?? 'active',
-    ...{ author: masked(entry.author), created: entry.created, updated: entry.updated },
-    ...{ issue: masked(textOf(fields.issue)), source: entry.source },
+    author: masked(entry.author),
+    created: entry.created,
+    updated: entry.updated,
+    issue: masked(textOf(fields.issue)),
+    source: entry.source,
     revision: Math.max(0, ...revisions),
     steps: stepsIn(shelf.mask(boxes)),
     notes: sectionsOf(shelf.mask(body)).filter(({ text }) => text),
@@ -61,7 +70,8 @@ export function readPlan(library: Library, scope: PlanScope, name: string): Plan
 /** One revision's text, masked, and why it was made. */
 export function readRevision(library: Library, plan: Plan, revision = plan.revision) {
   if (plan.revision === 0) return { revision: 0, text: '' };
-  const [shelf, file] = [library.plans[plan.scope], revisionFile(plan.name, revision)];
+  const shelf = library.plans[plan.scope];
+  const file = revisionFile(plan.name, revision);
   if (!shelf.stat(file))
     throw new CarryonError('id-unknown', `${plan.id} has no revision ${revision}.`, `Its latest is ${plan.revision}.`);
   const { fields, body } = parsePage(shelf.read(file), shelf.pathOf(file));

@@ -33,7 +33,8 @@ export function previewFix(library: Library, { shelf, file, change }: Fix) {
   const after = change(before);
   if (after === before) return undefined;
   const options = { context: 1, headerOptions: FILE_HEADERS_ONLY };
-  const [from, to] = [shelf.mask(before ?? ''), shelf.mask(after)];
+  const from = shelf.mask(before ?? '');
+  const to = shelf.mask(after);
   // Where masking is the change, both sides look alike, and the lines that it touches are shown as added.
   const kept = from === to ? withoutLinesLacking(from, before ?? '') : from;
   return {

@@ -74,7 +74,8 @@ async function fileFindings(library: Library, { cited }: Graph, changes: ReviewO
 
   return citing.flatMap(([entry, each]) =>
     each.flatMap((path): Finding[] => {
-      const [subject, time] = [entry.id, times?.get(path)];
+      const subject = entry.id;
+      const time = times?.get(path);
       if (present.has(path))
         return time && isOlder(library, entry, time)
           ? [{ type: 'changed-file', subject, detail: `cites ${path}, changed on ${dayOf(time)}` }]
