@@ -83,6 +83,8 @@ it('omp does so too, and lets one more through after a bypass', async () => {
     () => omp.carryon(['guard', 'bypass']) && tasks(['D']),
     after(() => started(omp).length === 3 && (finish() ?? true), { text: 'Waiting.' }),
     { ...tasks(['E']), delayMs: 3000 },
+    // A headless omp would exit before a slow subagent has asked the model anything.
+    after(() => started(omp).includes('LANE_E'), { text: 'Done.' }),
   ]);
   expect(requests.at(-1).text).toContain('isolated: true');
   expect(started(omp)).toEqual(['LANE_A', 'LANE_C', 'LANE_D', 'LANE_E']);

@@ -100,7 +100,11 @@ export async function attachToOmp({ engine, toModel, toUser, toTool, askUser, cl
     on: (name, handler) => handlers.set(name, handler),
     registerCommand: (name, command) => commands.set(name, command),
     registerTool: ({ name, execute }) => offerTool(name, async (input) => toModel(await execute('id', input))),
-    sendUserMessage: (text) => void prompt({ type: 'before_agent_start', prompt: text, systemPrompt: [] }),
+    async sendUserMessage(text, { attribution }) {
+      await prompt({ type: 'before_agent_start', prompt: text, systemPrompt: [] });
+      // A headless command waits for the turn that it starts.
+      if (mode === 'print' && attribution === 'user') await emit({ type: 'agent_end', messages: [] });
+    },
     appendEntry: (customType, data) => append({ type: 'custom', customType, data }),
   });
 
