@@ -16,7 +16,7 @@ export default defineConfig({
         ...shared,
         test: { name: 'unit', include: ['{packages/*,apps/*,examples}/test/**/*.test.ts'], testTimeout: 60_000 },
       },
-      { ...shared, test: { name: 'faults', include: faults, testTimeout: 1_800_000 } },
+      { ...shared, test: { name: 'faults', include: faults, testTimeout: 1_800_000, hookTimeout: 300_000 } },
       { ...shared, test: { name: 'clients', include: ['e2e/*.test.ts'], testTimeout: 240_000 } },
       { test: { name: 'install', include: ['e2e/install/*.test.ts'], testTimeout: 900_000, hookTimeout: 900_000 } },
     ],
