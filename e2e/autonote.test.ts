@@ -81,7 +81,7 @@ it.each(['mod', 'hooks'])('outlives a client that exits, unless switched off in 
 
   const noted = await claude.open();
   await claude.turn(noted, 'Why do workers die?');
-  // The client's own request for a title may still come, and take one.
+  // The client's own side request after a turn may still come, and take one.
   claude.model.script([json({ kind: 'none' }), json({ kind: 'none' })], 'side');
   await claude.exit(noted);
   expect(await outcome(claude)).toBe('none');

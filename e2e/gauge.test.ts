@@ -131,7 +131,8 @@ describe.each(['mod', 'hooks'])('on the %s', (mode) => {
       await terminal.waitFor(answer);
       await terminal.press('C-u');
     }
-    expect(claude.model.requests).toHaveLength(before);
+    // The client sends a side request of its own some time after a turn.
+    expect(claude.mainRequests(before)).toEqual([]);
     await claude.clear(terminal);
     expect(injections((await claude.turn(terminal, 'Something else now'))[0])).toEqual([]);
   });
