@@ -15,6 +15,7 @@ export function blankRecalls(store: Store, ids: ReadonlySet<string>, mask: Mask 
 
 /** Call it before the sessions are removed. */
 export async function blankRecallsOf(store: Store, sessionIds: string[]): Promise<void> {
+  if (sessionIds.length === 0) return;
   const ids = new Set(sessionIds);
   for (const sessionId of sessionIds)
     for await (const page of eventPages(store, sessionId)) for (const { id } of page) ids.add(id);

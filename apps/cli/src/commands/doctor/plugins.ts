@@ -4,9 +4,6 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { CARRYON, HARNESSES, type Harness, installersOf, isInstalled } from '../../harnesses.ts';
 import { type Check, type Finding, failure, failureOf, ok, warning } from './check.ts';
 
-/** Tools that also inject history or rewrite results. carryon imports from each under this name. */
-const RIVALS = ['remembrall', 'ccmemo', 'redmem', 'deja-claude', 'lorekeeper', 'claude-mem'];
-
 const isFromMarketplace = (harness: Harness, worktree: string) =>
   harness
     .installer()
@@ -57,6 +54,7 @@ function examine(installer: Installer, install: string, worktree: string): Findi
   return failure(`${plan.changes[0]?.path} is not as this carryon installs it.`, remedy, fix);
 }
 
+/** The tools that carryon imports from also inject history, or rewrite results. */
 export function rivalCheck(worktree: string): Check {
   return {
     id: 'other-tools',
@@ -65,7 +63,8 @@ export function rivalCheck(worktree: string): Check {
       const neighbours = HARNESSES.flatMap((harness) => installersOf(harness, worktree)).flatMap((installer) =>
         installer.neighbours(worktree),
       );
-      const found = RIVALS.flatMap((tool) => {
+      const { IMPORTERS } = await import('@carryon/importers');
+      const found = IMPORTERS.flatMap(({ name: tool }) => {
         const file = neighbours.find(({ name }) => name.toLowerCase().includes(tool))?.file;
         return file ? { tool, file } : [];
       });

@@ -28,7 +28,7 @@ export async function planIgnoring({ paths }: Installer, project: string, isWant
     changes: [{ action: 'edit', path }],
     apply() {
       const before = read();
-      const at = read().indexOf(lines);
+      const at = before.indexOf(lines);
       const rest = at < 0 ? before : Buffer.concat([before.subarray(0, at), before.subarray(at + lines.length)]);
       mkdirSync(dirname(path), { recursive: true });
       if (isWanted) writeFileSync(path, Buffer.concat([lines, rest]));
