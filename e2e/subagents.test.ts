@@ -71,9 +71,11 @@ it('omp does so too, and lets one more through after a bypass', async () => {
       context: 'Help',
       tasks: each.map(([lane, agent = 'task']) => ({ name: `Helper${lane}`, agent, task: `LANE_${lane} go` })),
     });
-  const after = (check, step) => async () => {
-    await until(check, () => started(omp).join());
-    return step;
+  // A headless omp may exit as soon as a turn ends, so the turn goes on until the writers have ended and one more is let in.
+  const insist = () => {
+    if (started(omp).includes('LANE_E')) return { text: 'Done.' };
+    omp.model.script([insist]);
+    return { ...tasks(['E']), delayMs: 500 };
   };
   const requests = await omp.headless('Share it out', [
     tasks(['B'], ['F']),
@@ -81,10 +83,14 @@ it('omp does so too, and lets one more through after a bypass', async () => {
     tasks(['B']),
     tasks(['C', 'scout']),
     () => omp.carryon(['guard', 'bypass']) && tasks(['D']),
-    after(() => started(omp).length === 3 && (finish() ?? true), { text: 'Waiting.' }),
-    { ...tasks(['E']), delayMs: 3000 },
-    // A headless omp would exit before a slow subagent has asked the model anything.
-    after(() => started(omp).includes('LANE_E'), { text: 'Done.' }),
+    async () => {
+      await until(
+        () => started(omp).length === 3,
+        () => started(omp).join(),
+      );
+      finish();
+      return insist();
+    },
   ]);
   expect(requests.at(-1).text).toContain('isolated: true');
   expect(started(omp)).toEqual(['LANE_A', 'LANE_C', 'LANE_D', 'LANE_E']);
