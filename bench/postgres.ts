@@ -4,7 +4,7 @@ import { connectToTeam } from '@carryon/backend-postgres';
 import { openSqliteStore } from '@carryon/backend-sqlite';
 import type { Store } from '@carryon/core';
 import { Archive, search } from '@carryon/memory';
-import { drain, joined } from '@carryon/memory/team';
+import { drain, joined } from '@carryon/memory/internal/team';
 import { lacks, Postgres, query } from '../test-support/postgres.ts';
 import { writeCorpus } from './corpus.ts';
 import { type Figure, median } from './figure.ts';

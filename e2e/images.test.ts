@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { imageTokens } from '@carryon/autopilot';
+import { imageTokens } from '@carryon/autopilot/internal';
 import sharp from 'sharp';
 import { expect, it } from 'vitest';
 import { Claude } from './rig/claude.ts';

@@ -13,3 +13,9 @@ export async function reportHistory(
   if (to) await recordRecall(services, { to, occasion: 'tool', ids }, text);
   report(json, data, () => (to ? asHistory(text) : text));
 }
+
+/** Lines of history as one text with its ids, or `otherwise` if there are none. */
+export const joined = (lines: { text: string; id?: string }[], otherwise: string) => ({
+  text: lines.map(({ text }) => text).join('\n') || otherwise,
+  ids: lines.flatMap(({ id }) => id ?? []),
+});

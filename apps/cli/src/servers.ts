@@ -1,6 +1,6 @@
 import { CarryonError, describeError, type Place } from '@carryon/core';
 import { type Connect, isUnreachable, readGit, type Services } from '@carryon/engine/internal';
-import { waiting } from '@carryon/memory/team';
+import { waiting } from '@carryon/memory/internal/team';
 import { count, remark } from './output.ts';
 
 /** Files from which a harness, or its runtime, sets variables for us. */

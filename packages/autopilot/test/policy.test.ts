@@ -7,11 +7,11 @@ import {
   NO_PROGRESS,
   planShrink,
   preflight,
-  readTasks,
   renderReport,
   renewedLimits,
   writersAmong,
-} from '../src/index.ts';
+} from '../src/internal.ts';
+import { readTasks } from '../src/loop/report.ts';
 
 /** The steps that follow these turns. */
 function play(turns, limits = DEFAULT_LIMITS, progress = NO_PROGRESS) {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openSqliteStore } from '@carryon/backend-sqlite';
 import { search } from '@carryon/memory';
-import { drain, joined } from '@carryon/memory/team';
+import { drain, joined } from '@carryon/memory/internal/team';
 import { expect, it, onTestFinished } from 'vitest';
 import { withPostgres } from '../../../test-support/postgres-suite.ts';
 import { scratchFolder } from '../../../test-support/scratch.ts';

@@ -24,8 +24,8 @@ import { blankRecallsOf } from './privacy/recalls.ts';
 import { rewrite, titleOf } from './privacy/rewrite.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
-import type { Copied } from './team/drain.ts';
 import { absorb } from './transfer/absorb.ts';
+import type { Copied } from './transfer/copy.ts';
 
 /** How often one ingest starts again because the transcript was rewritten under it. */
 const MOST_REWRITES = 10;

@@ -6,13 +6,14 @@ export {
   type IngestOptions,
   type Mask,
 } from './archive.ts';
-export { type Fix, findFix } from './recall/fixes.ts';
+export { findKnownFix, type KnownFix } from './recall/fixes.ts';
 export { type RecallOptions, recall } from './recall/recall.ts';
 export { type Found, HIT_KINDS, type Hit, type HitKind, type SearchOptions, search } from './search/search.ts';
 export { type EmbedOptions, embedArchive } from './semantic/embed.ts';
 export { type EndpointOptions, endpointEmbedder } from './semantic/endpoint.ts';
 export { type LocalOptions, localEmbedder } from './semantic/local.ts';
 export { eventPages, type Folded, foldSession } from './session-state.ts';
+export type { Copied } from './transfer/copy.ts';
 export { exportJsonLines, exportMarkdown } from './transfer/export.ts';
 export { ExportLine } from './transfer/format.ts';
 export { type Imported, importArchive } from './transfer/import.ts';

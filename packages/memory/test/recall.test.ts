@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { digest, findFix, recall, timeline } from '../src/index.ts';
+import { digest, findKnownFix, recall, timeline } from '../src/index.ts';
 import { addSession, archiveOf, at, command, edit, openArchive, place, prompt, reply } from './support.ts';
 
 const PAST = [
@@ -53,7 +53,7 @@ describe('a known fix', () => {
   async function fixAfter(events, output = error('/home/me/shop-2', 91), sessionId = 'now') {
     const archive = await openArchive();
     await addSession(archive, 's', [...failure, ...events]);
-    return findFix(archive, output, { place, sessionId });
+    return findKnownFix(archive, output, { place, sessionId });
   }
   const mended = [
     ...command('look', 'cat a.ts'),

@@ -1,16 +1,11 @@
 import { isAbsolute } from 'node:path';
-import { changeLine, digestLines } from '@carryon/engine/internal';
-import { digest as digestOf, timeline as timelineOf } from '@carryon/memory';
+import { changeLine } from '@carryon/engine/internal';
+import { timeline as timelineOf } from '@carryon/memory';
 import { shortPath } from '@carryon/memory/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount, parseMoment } from '../arguments.ts';
-import { reportHistory } from '../history-output.ts';
+import { joined, reportHistory } from '../history-output.ts';
 import { withHistory } from '../services.ts';
-
-const joined = (lines: { text: string; id?: string }[], otherwise: string) => ({
-  text: lines.map(({ text }) => text).join('\n') || otherwise,
-  ids: lines.flatMap(({ id }) => id ?? []),
-});
 
 export const timeline = new Command('timeline')
   .description('List which sessions changed a file and for which request, the latest first')
@@ -27,21 +22,5 @@ export const timeline = new Command('timeline')
       const changes = await timelineOf(services.archive, { ...options, file, project: all ? undefined : project });
       const none = `No such change is on record.${all ? '' : ' --all looks in every project.'}`;
       await reportHistory(services, json, { changes }, joined(changes.map(changeLine), none));
-    }),
-  );
-
-export const digest = new Command('digest')
-  .description("Sum up this project for a newcomer: recent sessions' goals, decisions and key files")
-  .option('--limit <n>', 'this many sessions', parseCount, 8)
-  .option('--json', 'print JSON')
-  .action(({ limit, json }) =>
-    withHistory(false, async (services) => {
-      const found = await digestOf(services.archive, await services.places.of(process.cwd()), limit);
-      await reportHistory(
-        services,
-        json,
-        found,
-        joined(digestLines(found), 'No session of this project is on record.'),
-      );
     }),
   );

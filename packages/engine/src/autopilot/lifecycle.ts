@@ -8,7 +8,7 @@ import {
   renderReport,
   renewedLimits,
   type StopReason,
-} from '@carryon/autopilot';
+} from '@carryon/autopilot/internal';
 import { CarryonError, type ProcessId } from '@carryon/core';
 import { readText } from '../config/load.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';

@@ -1,4 +1,4 @@
-import { limitReached } from '@carryon/autopilot';
+import { limitReached } from '@carryon/autopilot/internal';
 import { describeError, type Effect, type HostEvent, type HostEventOf, type ProcessId } from '@carryon/core';
 import type { Shields } from '../shield/project-shield.ts';
 import { locate } from '../system/locate.ts';

@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS, PROTECTED_BRANCHES } from '@carryon/autopilot';
+import { DEFAULT_LIMITS, PROTECTED_BRANCHES } from '@carryon/autopilot/internal';
 import * as z from 'zod';
 
 const count = (usual: number, what: string) => z.int().min(1).default(usual).describe(what);

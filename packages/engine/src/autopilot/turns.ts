@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterTurn, limitReached, STOP_REASONS, type StopReason, type Turn } from '@carryon/autopilot';
+import { afterTurn, limitReached, STOP_REASONS, type StopReason, type Turn } from '@carryon/autopilot/internal';
 import { clip, type Effect, type HostEventOf, type ProcessId, printable } from '@carryon/core';
 import { readGit } from '../system/git.ts';
 import { RunFolder } from './folder.ts';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { conflictOf, isStale, writersAmong } from '@carryon/autopilot';
+import { conflictOf, isStale, writersAmong } from '@carryon/autopilot/internal';
 import type { HostEvent, HostEventOf, ProcessId } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
 import { readSmallFile } from '../shield/secret-files.ts';

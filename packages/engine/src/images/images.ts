@@ -1,5 +1,5 @@
 import { basename, join, resolve } from 'node:path';
-import { fitWithin, planShrink, type Size } from '@carryon/autopilot';
+import { fitWithin, planShrink, type Size } from '@carryon/autopilot/internal';
 import { describeError, type Effect, type HostEventOf } from '@carryon/core';
 import * as z from 'zod';
 import type { Marks } from '../marks.ts';

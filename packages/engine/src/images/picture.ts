@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
-import type { Size } from '@carryon/autopilot';
+import type { Size } from '@carryon/autopilot/internal';
 
 /** Past either of these an image is never decoded. */
 const MOST_PIXELS = 100_000_000;

@@ -1,7 +1,7 @@
 import type { Place } from '@carryon/core';
 import { type Found, HIT_KINDS, type Hit, type SearchOptions, search } from '@carryon/memory';
+import { parsePublicationId } from '@carryon/memory/internal/team';
 import type { EntryHit } from '@carryon/memory/knowledge';
-import { parsePublicationId } from '@carryon/memory/team';
 import { hasKnowledge } from '../knowledge/folders.ts';
 import { loadKnowledge } from '../knowledge/load.ts';
 import type { Services } from '../services.ts';

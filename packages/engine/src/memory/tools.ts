@@ -5,13 +5,14 @@ import * as z from 'zod';
 import { isKnowledgeId } from '../knowledge/folders.ts';
 import { loadKnowledge } from '../knowledge/load.ts';
 import { draftHandoff } from '../relay/handoffs.ts';
-import { findSession, sessionToReplay } from '../relay/replay.ts';
+import { sessionToReplay } from '../replay/personal.ts';
 import type { Services } from '../services.ts';
 import { withServers } from '../team/history.ts';
 import { colleagueReplayable, isForeign } from '../team/replay.ts';
 import { findAnywhere, isEntryHit } from './find.ts';
 import { entryLine, handOver, hitLine, type Line, recordRecall } from './history.ts';
 import { changeLine, digestLines, eventLine } from './lines.ts';
+import { findSession } from './sessions.ts';
 import { TOOLS, type ToolInput, type ToolName } from './tool-list.ts';
 
 /** Who is asking. An agent sees only its own project, unless the user has said `all`. */

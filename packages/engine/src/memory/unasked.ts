@@ -1,5 +1,5 @@
 import { type Effect, type HostEventOf, oneLine } from '@carryon/core';
-import { type Fix, findFix, recall } from '@carryon/memory';
+import { findKnownFix, type KnownFix, recall } from '@carryon/memory';
 import { shortPath } from '@carryon/memory/internal';
 import type { Services } from '../services.ts';
 import { day, handOver, hitLine } from './history.ts';
@@ -21,14 +21,14 @@ export async function recallFor(services: Services, { session, text }: HostEvent
 export async function knownFix(services: Services, { session, value }: HostEventOf<'tool-result'>): Promise<Effect[]> {
   const { archive, places, config } = services;
   if (!config.memory.knownFixes || typeof value !== 'string') return [];
-  const fix = await findFix(archive, value, { place: await places.of(session.cwd), sessionId: session.id });
+  const fix = await findKnownFix(archive, value, { place: await places.of(session.cwd), sessionId: session.id });
   if (!fix) return [];
   return [
     { type: 'inject', text: await handOver(services, [{ id: fix.id, text: fixLine(fix) }], session.id, 'failure') },
   ];
 }
 
-function fixLine({ id, at, files, commands, worktree }: Fix): string {
+function fixLine({ id, at, files, commands, worktree }: KnownFix): string {
   const last = (items: string[]) =>
     `${items.slice(-MOST_NAMED).join(', ')}${items.length > MOST_NAMED ? ' and more' : ''}`;
   const done = [

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import type { BatonSource, Drift, Handoff, Place, Snapshot } from '@carryon/core';
+import type { BatonSource, Chain, Drift, Handoff, Place, Snapshot } from '@carryon/core';
 import { workingSet } from '@carryon/core/internal';
 import type { Services } from '../services.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
@@ -8,7 +8,6 @@ import { unsealPatch } from '../snapshot/sealed.ts';
 import { usedFiles } from '../snapshot/touched.ts';
 import { fileAt, stampOf, statOf } from '../snapshot/worktree.ts';
 import { withSymbols } from '../working-set/describe.ts';
-import { findChain } from './chain.ts';
 
 /**
  * A handoff with what can only be known now: its chain, how the worktree at `place` differs from it, and symbols for
@@ -54,4 +53,18 @@ async function roughDrift(handoff: Handoff, root: string): Promise<Drift> {
     missing: edited.filter((path) => !fileAt(root, path)),
     changed: edited.filter((path) => Math.floor(fileAt(root, path)?.mtimeMs ?? 0) > lastActive),
   };
+}
+
+/** The sessions before and after a handoff. Two that have replayed each other form a loop, which is followed once. */
+async function findChain({ archive: { store } }: Services, { sessionId, predecessor }: Handoff): Promise<Chain> {
+  const predecessors: string[] = [];
+  for (let id = predecessor; id !== undefined && id !== sessionId && !predecessors.includes(id); ) {
+    predecessors.push(id);
+    id = (await store.handoff(id))?.predecessor;
+  }
+  const successors: string[] = [];
+  for (const to of new Set((await store.receipts({ from: sessionId })).map((receipt) => receipt.to))) {
+    if ((await store.handoff(to))?.predecessor === sessionId) successors.push(to);
+  }
+  return { predecessors, successors };
 }

@@ -1,9 +1,9 @@
 import { CarryonError, type Effect, type HostEventOf } from '@carryon/core';
 import { switchAutonote } from '../knowledge/autonote/session.ts';
 import { styleForRecord } from '../knowledge/session.ts';
+import { findReplayable } from '../replay/find.ts';
 import type { Services } from '../services.ts';
 import { writeHandoff } from './handoffs.ts';
-import { findReplayable } from './replayable.ts';
 
 type Command = (services: Services, event: HostEventOf<'command'>) => Promise<Effect[]>;
 
@@ -30,7 +30,8 @@ const COMMANDS: Record<string, Command> = {
 /** Runs a `/carryon:` command. A mistake in it is the user's to see every time, unlike a fault of ours. */
 export async function runCommand(services: Services, event: HostEventOf<'command'>): Promise<Effect[]> {
   try {
-    return Object.hasOwn(COMMANDS, event.name) ? ((await COMMANDS[event.name]?.(services, event)) ?? []) : [];
+    const command = Object.hasOwn(COMMANDS, event.name) ? COMMANDS[event.name] : undefined;
+    return command ? await command(services, event) : [];
   } catch (error) {
     if (!CarryonError.is(error) || !/^(?:id|shared|server|role|schema)-/.test(error.code)) throw error;
     return [{ type: 'notify', text: `${error.message} ${error.remedy}` }];

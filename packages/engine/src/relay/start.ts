@@ -1,13 +1,52 @@
-import type { Baton, HostEventOf, Run, Worktree } from '@carryon/core';
+import type { Baton, Effect, HostEventOf, Run, Worktree } from '@carryon/core';
+import { MOST_INJECTED } from '../config/schema.ts';
+import { autonoteNotices } from '../knowledge/autonote/session.ts';
+import { knowledgeAtStart } from '../knowledge/session.ts';
 import type { Services } from '../services.ts';
+import { scrubSoon } from '../shield/scrub.ts';
+import { isSameProcess } from '../system/processes.ts';
 import { deliver, specialOccasion } from './deliver.ts';
 import { writeHandoff } from './handoffs.ts';
 import { offersFor } from './offers.ts';
+import { beginRun, endCleared, type Host, recoverCrashed } from './runs.ts';
 
 type StartSource = HostEventOf<'start'>['source'];
 
+/** Left for the note on placeholders, which the dispatcher may add to a start. */
+const NOTE_BYTES = 400;
+
+/** What a session is given as it starts: a baton, the knowledge index, and anything that the user should know. */
+export async function start(services: Services, host: Host, event: HostEventOf<'start'>): Promise<Effect[]> {
+  const { session, source } = event;
+  const place = await services.places.refresh(session.cwd);
+  await recoverCrashed(services, place.worktree);
+  if (source === 'clear') await endCleared(services, host, session.id, place.worktree);
+  const before = await services.archive.store.run(session.id);
+  const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
+  const run = goesOn ? before : await beginRun(services, host, session);
+  const baton = await batonAtStart(services, { source, run, place, before });
+  await scrubSoon(services, place);
+  const index = await knowledgeAtStart(services, event, place, MOST_INJECTED - NOTE_BYTES - (baton?.bytes ?? 0));
+  const delivery: Effect[] = baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton)] : [];
+  return [...delivery, ...index, ...(await autonoteNotices(services)), ...unreadable(services, host, event)];
+}
+
+/** The user cannot see what is injected, and should know when a new session starts with another's whole work. */
+function announcement({ occasion }: Baton): Effect[] {
+  if (occasion === 'crash')
+    return [{ type: 'notify', text: 'The last session here was cut off. Its work has been handed to this one.' }];
+  return occasion === 'handoff' ? [{ type: 'notify', text: "The last session's handoff has been delivered." }] : [];
+}
+
+/** An adapter that names no transcript wants none read. */
+function unreadable({ readers }: Services, { harness }: Host, { session, source }: HostEventOf<'start'>): Effect[] {
+  if (!session.transcript || source !== 'new' || readers.some((reader) => reader.harness === harness)) return [];
+  const text = `Work is not being saved: no reader for "${harness}" is loaded. Add one to the \`readers\` setting; \`carryon status\` checks it.`;
+  return [{ type: 'notify', text }];
+}
+
 /** Decides what a starting session is given, and leaves the receipt. `before` is the run that this one resumes. */
-export async function batonAtStart(
+async function batonAtStart(
   services: Services,
   { source, run, place, before }: { source: StartSource; run: Run; place: Worktree; before?: Run },
 ): Promise<Baton | undefined> {

@@ -1,5 +1,5 @@
 import { CarryonError, describeError, type Place, type Store, type TeamHistory } from '@carryon/core';
-import { joined } from '@carryon/memory/team';
+import { joined } from '@carryon/memory/internal/team';
 import type { Services } from '../services.ts';
 import { inert } from '../sharing/inert.ts';
 import { type Link, PATIENCE_MS, within } from './link.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError, type TeamServer } from '@carryon/core';
-import { type Copied, type DrainOptions, drain, type Route } from '@carryon/memory/team';
+import { type Copied, type DrainOptions, drain, type Route } from '@carryon/memory/internal/team';
 
 /** Logs in to a team's server. `signal` closes the connection, also while it is being made. */
 export type Connect = (url: string, signal: AbortSignal) => Promise<TeamServer>;

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { describeError, type Effect, oneLine } from '@carryon/core';
-import { waiting } from '@carryon/memory/team';
+import { waiting } from '@carryon/memory/internal/team';
 import { Marks } from '../marks.ts';
-import type { BackgroundEvent, Host } from '../relay/relay.ts';
+import type { BackgroundEvent } from '../relay/relay.ts';
+import type { Host } from '../relay/runs.ts';
 import type { Services } from '../services.ts';
 
 /** The events after which there is something to send, or to hear of. */

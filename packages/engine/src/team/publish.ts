@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { CarryonError, type Handoff, type Omission, oneLine, type Place, type TeamServer } from '@carryon/core';
-import { parsePublicationId, publicationOf } from '@carryon/memory/team';
+import { parsePublicationId, publicationOf } from '@carryon/memory/internal/team';
 import type { Services } from '../services.ts';
 import { inert } from '../sharing/inert.ts';
 import type { BinaryConsent } from '../sharing/public-patch.ts';

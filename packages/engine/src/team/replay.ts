@@ -1,11 +1,11 @@
 import { CarryonError, type Place, type Session, SharedHandoff } from '@carryon/core';
 import { outlineHandoff } from '@carryon/core/internal';
-import { parsePublicationId, publicationId, readPublication } from '@carryon/memory/team';
+import { parsePublicationId, publicationId, readPublication } from '@carryon/memory/internal/team';
 import { draftHandoff } from '../relay/handoffs.ts';
-import type { Replayable } from '../relay/replayable.ts';
+import type { Replayable } from '../replay/replayable.ts';
+import { sharedReplayable } from '../replay/shared.ts';
 import type { Services } from '../services.ts';
 import { loadMarkdown } from '../sharing/load-markdown.ts';
-import { sharedReplayable } from '../sharing/replay.ts';
 
 /** Whether a session's handoff must be shown as someone else's words. */
 export const isForeign = ({ id, author }: Session) => author !== undefined || parsePublicationId(id) !== undefined;

@@ -1,5 +1,5 @@
 import { CarryonError, describeError, type Place } from '@carryon/core';
-import { waiting } from '@carryon/memory/team';
+import { waiting } from '@carryon/memory/internal/team';
 import type { Services } from '../services.ts';
 import { PATIENCE_MS, within } from './link.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Place, Spool } from '@carryon/core';
 import type { Archive } from '@carryon/memory';
-import type { Route } from '@carryon/memory/team';
+import type { Route } from '@carryon/memory/internal/team';
 import { readGit } from '../system/git.ts';
 import type { Home } from '../system/home.ts';
 import { type Enrolment, readEnrolments, writeEnrolments } from './enrolments.ts';

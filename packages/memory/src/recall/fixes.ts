@@ -13,7 +13,7 @@ const LOOKING =
   /^(?:ls|cat|head|tail|grep|rg|find|pwd|which|wc|tree|stat|file|ps|sleep|true|git (?:status|diff|log|show))(?: |$)/;
 
 /** How an earlier session got past an error. */
-export interface Fix {
+export interface KnownFix {
   /** The result that failed then. What was done follows it. */
   id: string;
   sessionId: string;
@@ -26,11 +26,11 @@ export interface Fix {
 }
 
 /** The latest time that another session of the project met the error in `output` and got past it. It is given once. */
-export async function findFix(
+export async function findKnownFix(
   archive: Archive,
   output: string,
   { place, sessionId }: { place: Place; sessionId: string },
-): Promise<Fix | undefined> {
+): Promise<KnownFix | undefined> {
   const { store } = archive;
   const signature = errorSignature(output);
   const postings = signature
@@ -58,7 +58,7 @@ export async function findFix(
 async function wayPast(
   store: GuardedStore,
   failure: StoredEvent,
-): Promise<Pick<Fix, 'files' | 'commands'> | undefined> {
+): Promise<Pick<KnownFix, 'files' | 'commands'> | undefined> {
   const [call] = failure.kind === 'result' ? await store.findEvents(failure.call, 1) : [];
   if (call?.kind !== 'call' || call.action?.type !== 'command') return undefined;
   const failed = call.action.command;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CarryonError, type Exchanged, type Place, type Spool, type TeamServer, type Unsent } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { rewrite } from '../privacy/rewrite.ts';
-import { copySession, copyVectors } from './copy.ts';
+import { type Copied, copySession, copyVectors } from '../transfer/copy.ts';
 import { exchangeTombstones } from './forgetting.ts';
 import { parsePublicationId } from './publication.ts';
 
@@ -17,12 +17,6 @@ export interface Route {
   projects?: string[];
   /** Whether a session of one of those projects may go. */
   admits?(place: Place): boolean;
-}
-
-export interface Copied {
-  /** Those that gained events. */
-  sessions: number;
-  events: number;
 }
 
 export interface DrainOptions {

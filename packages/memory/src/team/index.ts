@@ -1,4 +1,7 @@
-export { type Copied, type DrainOptions, drain, fetchSessions, type Route, waiting } from './drain.ts';
+// For carryon's other packages. It is no part of the public API, and may change in any release.
+
+export type { Copied } from '../transfer/copy.ts';
+export { type DrainOptions, drain, fetchSessions, type Route, waiting } from './drain.ts';
 export { type JoinOptions, joined } from './joined.ts';
 export {
   type PublicationKind,

@@ -3,8 +3,7 @@ import type { Mask } from '../archive.ts';
 import { honour } from '../privacy/honour.ts';
 import { rewrite, titleOf } from '../privacy/rewrite.ts';
 import { handoffEntry } from '../search/entry.ts';
-import { copySession, copyVectors } from '../team/copy.ts';
-import type { Copied } from '../team/drain.ts';
+import { type Copied, copySession, copyVectors } from './copy.ts';
 
 const ALL = 2 ** 31 - 1;
 

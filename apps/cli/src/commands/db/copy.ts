@@ -1,5 +1,5 @@
 import { findHome, scrubAll } from '@carryon/engine/internal';
-import { type Copied, fetchSessions } from '@carryon/memory/team';
+import { type Copied, fetchSessions } from '@carryon/memory/internal/team';
 import { Command, Option } from '@commander-js/extra-typings';
 import { usageError } from '../../arguments.ts';
 import { count, report } from '../../output.ts';

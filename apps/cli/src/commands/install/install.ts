@@ -41,7 +41,7 @@ export const install = new Command('install')
       const found = {
         ingested,
         secrets: secretsKept(services) - secretsBefore,
-        importable: await (await import('../../other-tools.ts')).toolsFound(services),
+        importable: await (await import('../import/other-tools.ts')).toolsFound(services),
       };
       const { sessions } = await services.archive.store.totals();
       report(json, { ...facts, ...found }, () =>

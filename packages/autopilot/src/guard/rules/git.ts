@@ -99,7 +99,8 @@ export const GIT_RULES: Rule[] = [
     matches: git({
       push: (options) =>
         !isTrial(options) &&
-        (options.has('-f', '-d', '--force-with-lease', '--delete', '--mirror', '--prune') ||
+        (isForced(options) ||
+          options.has('-d', '--force-with-lease', '--delete', '--mirror', '--prune') ||
           options.operands.some((refspec) => /^[+:]./.test(refspec))),
     }),
   },

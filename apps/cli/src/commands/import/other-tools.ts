@@ -5,9 +5,9 @@ import { CarryonError } from '@carryon/core';
 import type { Services } from '@carryon/engine';
 import { type ImportReport, importItems } from '@carryon/engine/internal/knowledge';
 import { IMPORTERS, type Importer, isStore, type Surroundings } from '@carryon/importers';
-import { usageError } from './arguments.ts';
-import { agreed } from './ask.ts';
-import { count, remark, report, table } from './output.ts';
+import { usageError } from '../../arguments.ts';
+import { agreed } from '../../ask.ts';
+import { count, remark, report, table } from '../../output.ts';
 
 export interface ImportFlags {
   from?: string;

@@ -1,39 +1,19 @@
 import { CarryonError, type Place, type Session } from '@carryon/core';
-import { outlineHandoff } from '@carryon/core/internal';
-import { fetchSessions } from '@carryon/memory/team';
+import { fetchSessions } from '@carryon/memory/internal/team';
+import { findSession } from '../memory/sessions.ts';
 import type { Services } from '../services.ts';
 import { findShared, hasPatch, readSharedPatch } from '../sharing/folder.ts';
-import { loadMarkdown } from '../sharing/load-markdown.ts';
-import type { BinaryConsent } from '../sharing/public-patch.ts';
-import { sharedReplayable } from '../sharing/replay.ts';
-import { type Exported, exportHandoff } from '../sharing/share.ts';
-import type { Patch } from '../snapshot/capture.ts';
-import { unsealPatch, withoutCiphertext } from '../snapshot/sealed.ts';
 import { withServers } from '../team/history.ts';
 import { listPublished } from '../team/publish.ts';
 import { colleagueReplayable, isForeign } from '../team/replay.ts';
-import { checkHandoff } from './check.ts';
-import { draftHandoff } from './handoffs.ts';
-import { findSession, previewBaton, replay, sessionToReplay } from './replay.ts';
-
-/** A handoff that was asked for, whether it is the user's own or a file that someone shared. */
-export interface Replayable {
-  sessionId: string;
-  isShared: boolean;
-  /** The worktree that it is checked against: the present one, unless that belongs to another project. */
-  place: Place;
-  /** Its whole baton, or an empty string. With `to`, that counts as a delivery to that session. */
-  baton(to?: string): Promise<string>;
-  /** All of it, checked against the present: as Markdown, and as data. */
-  show(): Promise<{ markdown: string; data: object }>;
-  /** As it may leave this machine. */
-  export(binaries: BinaryConsent): Promise<Exported>;
-  patch(): Promise<Patch | undefined>;
-}
+import { personalReplayable, sessionToReplay } from './personal.ts';
+import type { Replayable } from './replayable.ts';
+import { sharedReplayable } from './shared.ts';
 
 /**
  * The handoff with this id, or else the one that the session `current` would carry on from. Personal handoffs come
- * first, then those in the repository, then what a team's server has. `problems` names shared files that were passed over because they are malformed.
+ * first, then those in the repository, then what a team's server has. `problems` names shared files that were passed
+ * over because they are malformed.
  */
 export async function findReplayable(
   services: Services,
@@ -82,27 +62,4 @@ function sessionOrMiss(services: Services, id: string): Promise<Session | Carryo
     if (CarryonError.is(error) && error.code === 'id-unknown') return error;
     throw error;
   });
-}
-
-function personalReplayable(services: Services, session: Session, here: Place): Replayable {
-  const { project } = session;
-  const place = { project, worktree: here.project === project ? here.worktree : session.worktree };
-  const draft = () => draftHandoff(services, session);
-  return {
-    sessionId: session.id,
-    isShared: false,
-    place,
-    baton: (to) => (to ? replay(services, session, to, place) : previewBaton(services, session, place)),
-    async show() {
-      const checked = await checkHandoff(services, await draft(), place, { files: Infinity, drift: true });
-      const data = await services.archive.masked(withoutCiphertext(checked), place);
-      const { writeTopics } = await loadMarkdown();
-      return { markdown: writeTopics(session.id, outlineHandoff(data)), data };
-    },
-    export: async (binaries) => exportHandoff(services, await draft(), place, binaries),
-    async patch() {
-      const stored = (await services.archive.store.handoff(session.id))?.snapshot?.patch;
-      return stored?.sealed && unsealPatch(await services.shields.of(place), stored);
-    },
-  };
 }

@@ -1,14 +1,14 @@
 import type { Place } from '@carryon/core';
 import { renderSharedBaton, type SharedBatonSource } from '@carryon/core/internal';
 import { leaveReceipt } from '../relay/deliver.ts';
-import type { Replayable } from '../relay/replayable.ts';
 import type { Services } from '../services.ts';
+import { inert, withInertPlaceholders } from '../sharing/inert.ts';
+import { loadMarkdown } from '../sharing/load-markdown.ts';
+import type { HandoffDocument } from '../sharing/markdown.ts';
 import type { Patch } from '../snapshot/capture.ts';
 import { findDrift, findFit } from '../snapshot/drift.ts';
 import { staysInside } from '../snapshot/worktree.ts';
-import { inert, withInertPlaceholders } from './inert.ts';
-import { loadMarkdown } from './load-markdown.ts';
-import type { HandoffDocument } from './markdown.ts';
+import type { Replayable } from './replayable.ts';
 
 /** A handoff from the repository or from a team's server. */
 export interface SharedSource extends HandoffDocument {

@@ -1,12 +1,12 @@
 import { CarryonError, oneLine } from '@carryon/core';
-import { findReplayable, listHandoffs as gather, type HandoffSummary, type Services } from '@carryon/engine/internal';
+import { findReplayable, type HandoffSummary, listHandoffs, type Services } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
-import { parseCount } from '../arguments.ts';
-import { localTime, print, remark, report, table } from '../output.ts';
-import { binaryConsent, remarkOnOmissions } from '../patches.ts';
-import { withServices } from '../services.ts';
+import { parseCount } from '../../arguments.ts';
+import { localTime, print, remark, report, table } from '../../output.ts';
+import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
+import { withServices } from '../../services.ts';
 
-export const listHandoffs = new Command('list')
+export const list = new Command('list')
   .description("List this project's handoffs: yours, then those shared in the repository or with the team")
   .option('--tree', 'put each under the one that it carries on from')
   .option('--all', 'yours of every project')
@@ -14,7 +14,10 @@ export const listHandoffs = new Command('list')
   .option('--json', 'print JSON')
   .action(({ tree, all, limit, json }) =>
     withServices(async (services) => {
-      const { handoffs, problems } = await gather(services, await services.places.of(process.cwd()), { all, limit });
+      const { handoffs, problems } = await listHandoffs(services, await services.places.of(process.cwd()), {
+        all,
+        limit,
+      });
       report(json, { handoffs, problems }, () => {
         if (handoffs.length === 0) return 'No handoffs yet. `carryon handoff` writes one.';
         const rows = tree ? treeRows(handoffs) : handoffs.map((each) => row(each));
@@ -50,14 +53,14 @@ const ID = 'the session; its start is enough (default: the latest handoff here)'
 
 async function lookUp(services: Services, id: string | undefined) {
   const here = await services.places.of(process.cwd());
-  const [latest] = id === undefined ? (await gather(services, here, { limit: 1 })).handoffs : [];
+  const [latest] = id === undefined ? (await listHandoffs(services, here, { limit: 1 })).handoffs : [];
   const { found, problems } = await findReplayable(services, here, id ?? latest?.sessionId);
   problems.forEach(remark);
   if (found) return found;
   throw new CarryonError('no-handoff', 'There is no handoff here.', 'Name one from `carryon handoff list --all`.');
 }
 
-export const showHandoff = new Command('show')
+export const show = new Command('show')
   .description('Print a handoff with its whole working set, checked against the present')
   .argument('[id]', ID)
   .option('--json', 'print JSON')
@@ -69,7 +72,7 @@ export const showHandoff = new Command('show')
     }),
   );
 
-export const exportHandoff = new Command('export')
+export const exportCommand = new Command('export')
   .description('Print a handoff as Markdown with front matter, as --share would save it')
   .argument('[id]', ID)
   .option('--patch', 'print its patch instead, without the files that hold secrets')

@@ -3,6 +3,12 @@ import type { Baton, Event, Session, Store, StoredEvent } from '@carryon/core';
 import { handoffEntry, indexerFor } from '../search/entry.ts';
 import { eventPages } from '../session-state.ts';
 
+export interface Copied {
+  /** Those that gained events. */
+  sessions: number;
+  events: number;
+}
+
 export interface CopyOptions {
   /** How many tombstones `to` had when `from` was last brought in line with them. */
   tombstones: number;

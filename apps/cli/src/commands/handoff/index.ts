@@ -2,13 +2,13 @@ import { resolve } from 'node:path';
 import { CarryonError, type Notes } from '@carryon/core';
 import { findSession, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
-import { collect, usageError } from '../arguments.ts';
-import { remark, report } from '../output.ts';
-import { binaryConsent, remarkOnOmissions } from '../patches.ts';
-import { send } from '../servers.ts';
-import { withServices } from '../services.ts';
-import { sessionAtHand } from '../session-at-hand.ts';
-import { exportHandoff, listHandoffs, showHandoff } from './handoff-views.ts';
+import { collect, usageError } from '../../arguments.ts';
+import { remark, report } from '../../output.ts';
+import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
+import { send } from '../../servers.ts';
+import { withServices } from '../../services.ts';
+import { sessionAtHand } from '../../session-at-hand.ts';
+import { exportCommand, list, show } from './views.ts';
 
 export const handoff = new Command('handoff')
   .description('Write a handoff that the next session gets whole, with notes that only the agent can add')
@@ -30,9 +30,9 @@ export const handoff = new Command('handoff')
   .option('--binary', 'agree to share binary files')
   .option('--overwrite', 'replace a shared handoff that was edited by hand')
   .option('--json', 'print JSON')
-  .addCommand(listHandoffs)
-  .addCommand(showHandoff)
-  .addCommand(exportHandoff)
+  .addCommand(list)
+  .addCommand(show)
+  .addCommand(exportCommand)
   // The parser would only count the words, as this command has both an action and commands of its own.
   .allowExcessArguments()
   .hook('preAction', ({ args: [word], commands }, acting) => {

@@ -1,34 +1,11 @@
 import { createReadStream, statSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
 import { CarryonError } from '@carryon/core';
 import { linesOf, MOST_MESSAGE_BYTES, tooLarge } from '@carryon/engine/internal';
-import { exportJsonLines, exportMarkdown, importArchive } from '@carryon/memory';
+import { importArchive } from '@carryon/memory';
 import { Command, Option } from '@commander-js/extra-typings';
-import { collect, usageError } from '../arguments.ts';
-import { count, remark, report } from '../output.ts';
-import { scopeOf } from '../selection.ts';
-import { withHistory, withSending } from '../services.ts';
-
-export const exportCommand = new Command('export')
-  .description("Print this project's sessions, as JSON Lines that import again whole or as Markdown")
-  .option('--all', 'of every project')
-  .option('--session <id>', 'only this session')
-  .addOption(new Option('--format <format>').choices(['jsonl', 'markdown'] as const).default('jsonl' as const))
-  .action(({ format, ...selection }) =>
-    withHistory(selection.all || selection.session !== undefined, async (services) => {
-      const { archive } = services;
-      const { project, sessionId } = await scopeOf(services, selection);
-      const sessions = (await archive.store.sessions({ project, idPrefix: sessionId }))
-        .filter(({ id, author }) => id === (sessionId ?? id) && !author)
-        .sort((a, b) => a.startedAt.localeCompare(b.startedAt) || a.id.localeCompare(b.id));
-      await pipeline((format === 'jsonl' ? exportJsonLines : exportMarkdown)(archive, sessions), process.stdout, {
-        end: false,
-      });
-      remark(
-        `Exported ${count(sessions.length, 'session')}.${sessions.length > 0 || selection.all ? '' : ' --all takes every project.'}`,
-      );
-    }),
-  );
+import { collect, usageError } from '../../arguments.ts';
+import { count, report } from '../../output.ts';
+import { withSending } from '../../services.ts';
 
 async function* wholeLines(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let number = 0;
@@ -55,7 +32,7 @@ export const importCommand = new Command('import')
   .action((source, flags) =>
     withSending(async (services) => {
       const importer = (await import('@carryon/importers')).IMPORTERS.find(({ name }) => name === source);
-      if (importer) return (await import('../other-tools.ts')).importFrom(services, importer, flags);
+      if (importer) return (await import('./other-tools.ts')).importFrom(services, importer, flags);
 
       const { json, yes, ...forTools } = flags;
       if (source !== '-' && statSync(source, { throwIfNoEntry: false })?.isDirectory() !== false) {
