@@ -2,6 +2,7 @@ import type { Store, Tombstone } from '@carryon/core';
 import { forgetSessions } from './forget.ts';
 import { withoutForgotten } from './forgotten-text.ts';
 import { mapText } from './map-text.ts';
+import { blankRecallsOf } from './recalls.ts';
 import { rewrite } from './rewrite.ts';
 
 export const nameOf = (tombstone: Tombstone) => JSON.stringify(tombstone);
@@ -11,12 +12,16 @@ export async function honour(store: Store, tombstones: Tombstone[]): Promise<voi
   if (tombstones.length === 0) return;
   const known = new Set((await store.tombstones(0)).map(nameOf));
   const unknown = tombstones.filter((tombstone) => !known.has(nameOf(tombstone)));
+  const due: Tombstone[] = [];
   for (const tombstone of unknown) {
     // A session that has been resumed since it expired is no longer old.
     const isResumed =
       tombstone.type === 'expiry' && ((await store.session(tombstone.sessionId))?.updatedAt ?? '') > tombstone.through;
-    if (tombstone.type !== 'session' && !isResumed) await store.bury(tombstone);
+    if (tombstone.type !== 'session' && !isResumed) due.push(tombstone);
   }
+  const expired = due.flatMap((tombstone) => (tombstone.type === 'expiry' ? tombstone.sessionId : []));
+  await blankRecallsOf(store, expired);
+  for (const tombstone of due) await store.bury(tombstone);
 
   const forgotten = unknown.flatMap((tombstone) => (tombstone.type === 'session' ? tombstone.sessionId : []));
   for (const tombstone of tombstones.filter((each) => each.type === 'project')) {

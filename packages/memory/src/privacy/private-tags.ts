@@ -16,7 +16,8 @@ export function withoutPrivate(text: string, toTheEnd = false): string {
     spans.push([start, end]);
   };
   for (const { 0: tag, 1: slash, index } of text.matchAll(TAGS)) {
-    const start = slash ? open.pop() : void open.push(index);
+    if (!slash) open.push(index);
+    const start = slash ? open.pop() : undefined;
     if (start !== undefined) hide(start, index + tag.length);
   }
   if (toTheEnd && open[0] !== undefined) hide(open[0], text.length);

@@ -1,4 +1,4 @@
-import type { Handoff, Place, Session, Store, Tombstone } from '@carryon/core';
+import type { Handoff, Place, Recall, Session, Store, Tombstone } from '@carryon/core';
 import type { Mask } from '../archive.ts';
 import { honour } from '../privacy/honour.ts';
 import { rewrite, titleOf } from '../privacy/rewrite.ts';
@@ -84,7 +84,10 @@ async function addLogs(store: Store, other: Store): Promise<void> {
     const known = await store.receipts({ from: receipt.from, to: receipt.to });
     if (!known.some(({ deliveredAt }) => deliveredAt === receipt.deliveredAt)) await store.addReceipt(receipt);
   }
-  const recalls = new Set((await store.recalls({ limit: ALL })).map((recall) => JSON.stringify(recall)));
+  const recalls = new Set((await store.recalls({ limit: ALL })).map(identityOf));
   for (const recall of (await other.recalls({ limit: ALL })).reverse())
-    if (!recalls.has(JSON.stringify(recall))) await store.addRecall(recall);
+    if (!recalls.has(identityOf(recall))) await store.addRecall(recall);
 }
+
+/** Not its text, which one store may have had to take out. */
+const identityOf = ({ to, deliveredAt, occasion, bytes }: Recall) => JSON.stringify([to, deliveredAt, occasion, bytes]);
