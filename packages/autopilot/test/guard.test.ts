@@ -220,6 +220,10 @@ describe('the default policy', () => {
     );
   });
 
+  it('reads on past a line of data that stands where a program would', async () => {
+    expect((await checkCommand(`sh <<EOF\n${'x'.repeat(500_000)}\nrm -rf build\nEOF`)).ruleId).toBe('remove-tree');
+  });
+
   it.each([
     'echo "unclosed',
     'if true; then ls',

@@ -13,7 +13,7 @@ export interface Call {
 
 export function programName(path: string): string {
   return path
-    .replace(/.*[\\/]/, '')
+    .replace(/^.*[\\/]/s, '')
     .replace(/\.(?:exe|cmd)$/i, '')
     .toLowerCase();
 }

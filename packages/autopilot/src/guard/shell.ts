@@ -12,8 +12,9 @@ import { innerOf } from './wrappers.ts';
 
 /** Programs within programs, as in `sudo sh -c 'xargs …'`. Real commands have three or four. */
 const DEEPEST = 24;
-/** With these, a few lines that double a variable or a script again and again are refused and not followed. */
+/** A few lines that double a variable again and again are refused, and not followed. */
 const LONGEST_TEXT = 1_000_000;
+/** The same for lines that double a script. */
 const MOST_CALLS = 20_000;
 
 /** Where a command stands: what reaches its input, and where its output goes. */
