@@ -14,6 +14,9 @@ export function parseCount(text: string): number {
 
 /** An ISO date, read in the user's time zone unless it names one, or a span before now. */
 export function parseMoment(text: string): Date {
+  // Taken for minutes, `gc --older-than 6m` would remove nearly everything.
+  if (/^[\d.]+ ?m$/i.test(text))
+    throw new InvalidArgumentError('That could be minutes or months. Write 30min or 180d.');
   const day = /^\d{4}-\d\d-\d\d/.exec(text)?.[0];
   // Date takes 31 February for 3 March.
   const isDate = day !== undefined && new Date(day).toJSON()?.startsWith(day);

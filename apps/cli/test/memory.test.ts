@@ -74,6 +74,10 @@ it('exports what imports again whole, and names the line at which a file is cut'
 
 it('keeps what gc and forget removed out of the next ingest', () => {
   const { scratch, found } = remembered();
+  expect(scratch.carryon(['gc', '--older-than', '6m'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('minutes or months'),
+  });
   expect(scratch.json(['gc', '--older-than', '90d', '--dry-run']).sessions).toEqual(['old']);
   expect(scratch.json(['gc', '--older-than', '90d']).sessions).toEqual(['old']);
   expect(scratch.json(['forget', '--text', '48213', '--yes']).items).toBe(1);

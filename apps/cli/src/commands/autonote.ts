@@ -37,7 +37,8 @@ const switchTo = (name: 'on' | 'off', description: string) =>
 const run = new Command('run')
   .description('Deal now with the sessions that are waiting, those that failed among them')
   .option('--session <id>', 'with this one instead, however short it was')
-  .addOption(new Option('--due', 'as after a session: only if autonote is on, and no failures').conflicts('session'))
+  // What carryon itself runs after a session: only if autonote is on, and with no failures tried again.
+  .addOption(new Option('--due').conflicts('session').hideHelp())
   .option('--json', 'print JSON')
   .action(({ session, due, json }) =>
     withServices(async (services) => {

@@ -24,7 +24,7 @@ export const forget = new Command('forget')
   .option('--text <text>', 'this text in any letter case, wherever it is or will be, in every project')
   .option('--baton', 'deliver none of the work done in this worktree so far; nothing is deleted')
   .option('--dry-run', 'say how much would go, and remove nothing')
-  .option('--yes', 'do not ask')
+  .option('-y, --yes', 'do not ask')
   .option('--json', 'print JSON')
   .action(({ session, project, text, baton, json, ...flags }) => {
     if ([session, project, text, baton].filter((target) => target !== undefined).length !== 1)

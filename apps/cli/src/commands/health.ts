@@ -16,13 +16,12 @@ import { withServices } from '../services.ts';
 export const health = new Command('health')
   .description("Show a session's health, with each cause and what to do, and its working set")
   .argument('[id]', 'the session (default: the one that this is run from, or the latest in this worktree)')
-  .option('--session <id>', 'the same, as an option')
   .option('--json', 'print JSON')
-  .action((id, { session = id ?? currentSession(), json }) =>
+  .action((id = currentSession(), { json }) =>
     withServices(async (services) => {
       const facts = await gatherHealth(
         services,
-        session === undefined ? await latestHere(services) : await findSession(services, session),
+        id === undefined ? await latestHere(services) : await findSession(services, id),
       );
       report(json, facts, () => describeHealth(services, facts));
     }),

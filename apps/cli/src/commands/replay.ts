@@ -13,7 +13,7 @@ export const replay = new Command('replay')
   .option('--session <id>', 'the same, as an option')
   .addOption(new Option('--print', 'only print it, and change nothing').conflicts('apply'))
   .option('--apply', "apply the handoff's patch instead, after asking")
-  .option('--yes', 'with --apply: do not ask')
+  .option('-y, --yes', 'with --apply: do not ask')
   .option('--json', 'print JSON')
   .action((id, { session: named = id, print, apply, yes, json }) =>
     withServices(async (services) => {

@@ -19,7 +19,6 @@ export const scan = new Command('scan')
       .default('text' as const),
   )
   .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
-  .addOption(new Option('--sarif', 'the same as --format sarif').implies({ format: 'sarif' }))
   .action(async (paths, { format }) => {
     const { shield, reportProblems } = await shieldHere();
     const files = await filesToScan(paths.filter((path) => path !== '-'));
