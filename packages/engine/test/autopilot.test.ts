@@ -25,6 +25,12 @@ describe('a start', () => {
     ['on a missing spec', '12 gone.md', () => {}, 'gone.md is not a file'],
     ['on an empty spec', '@"SPEC.md"', (scratch) => scratch.write('SPEC.md', '\ufeff \r\n'), 'SPEC.md is empty'],
     ['on a protected branch', 'SPEC.md', (scratch) => scratch.git('switch', 'main'), '--worktree'],
+    [
+      'on a protected branch that a tag is named after',
+      'SPEC.md',
+      (scratch) => scratch.git('switch', 'main') + scratch.git('tag', 'main'),
+      'main is a protected branch',
+    ],
     ['in a dirty tree', 'SPEC.md', (scratch) => scratch.write('src/new.ts', ''), 'src/new.ts'],
     [
       'outside a repository',

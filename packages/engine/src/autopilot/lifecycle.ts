@@ -12,9 +12,10 @@ import {
 import { CarryonError, type ProcessId } from '@carryon/core';
 import { readText } from '../config/load.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
+import { dirtyPaths } from '../snapshot/repository.ts';
 import { isAlive } from '../system/processes.ts';
 import { FOLDER, RunFolder } from './folder.ts';
-import { commitsSince, describeCheckout, dirtyPaths, fingerprint } from './repository.ts';
+import { commitsSince, describeCheckout, fingerprint } from './repository.ts';
 import type { AutopilotRun, AutopilotRuns } from './runs.ts';
 
 /** What a run's start and end work with. The shield is that of the run's worktree. */
@@ -28,15 +29,14 @@ export const isRunning = (run: AutopilotRun) => !run.report && run.process !== u
 /** The spec's real path. It may be written as a mention, or in quotes. */
 export function findSpec(given: string, cwd: string): string {
   const path = resolve(cwd, given.replace(/^@/, '').replace(/^(["'])(.*)\1$/s, '$2'));
-  const problem = !statSync(path, { throwIfNoEntry: false })?.isFile()
-    ? 'is not a file'
-    : !readText(path).trim() && 'is empty';
-  if (problem)
-    throw new CarryonError(
+  const refusal = (problem: string) =>
+    new CarryonError(
       'autopilot-spec',
       `The spec ${path} ${problem}.`,
       'Write what is to be built in a file, and name that.',
     );
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw refusal('is not a file');
+  if (!readText(path).trim()) throw refusal('is empty');
   return realpathSync(path);
 }
 
@@ -112,13 +112,14 @@ export async function startRun(site: Site, spec: string, { loops, process }: { l
 /** A run that was killed goes on within its limits. One that halted is given them again. */
 export async function resumeRun(site: Site, process?: ProcessId): Promise<AutopilotRun> {
   refuseIfRunning(site);
-  const { report, ...run } = site.runs.latest(site.shield.place.worktree) ?? {};
-  if (!('id' in run) || report?.end?.reason === 'done')
+  const latest = site.runs.latest(site.shield.place.worktree);
+  if (!latest || latest.report?.end?.reason === 'done')
     throw new CarryonError(
       'autopilot-no-run',
       'There is no unfinished run in this worktree.',
       'Start one with a spec.',
     );
+  const { report, ...run } = latest;
   const { branch = '' } = await checkedOut(site, () => false);
   await new RunFolder(run.worktree).prepare(findSpec(run.spec, run.worktree), false);
   const progress = { ...run.progress, idleTurns: 0, failures: 0 };

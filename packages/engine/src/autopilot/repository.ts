@@ -4,27 +4,20 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Checkout, Report } from '@carryon/autopilot';
 import { CarryonError } from '@carryon/core';
 import { readText } from '../config/load.ts';
+import { dirtyPaths, openRepository } from '../snapshot/repository.ts';
 import { nulSplit, readGit, runGit } from '../system/git.ts';
 
-/** Changed and untracked files, as paths from the worktree's root. */
-export async function dirtyPaths(worktree: string): Promise<string[]> {
-  const status = await runGit(worktree, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
-  return nulSplit(status).map((entry) => entry.slice(3));
-}
-
 export async function describeCheckout(worktree: string): Promise<Checkout & { head: string }> {
-  const [head, own, common] =
-    (await readGit(worktree, 'rev-parse', 'HEAD', '--git-dir', '--git-common-dir'))?.split('\n') ?? [];
-  if (!head || !own || !common) {
+  const repository = await openRepository(worktree);
+  if (!repository?.head) {
     throw new CarryonError(
       'autopilot-no-repository',
       `${worktree} is not a git repository with a commit.`,
       'Autopilot needs one, to tell progress and to keep it.',
     );
   }
-  const branch = await readGit(worktree, 'symbolic-ref', '--short', '--quiet', 'HEAD');
-  const isLinkedWorktree = resolve(worktree, own) !== resolve(worktree, common);
-  return { head, branch, isLinkedWorktree, dirty: await dirtyPaths(worktree) };
+  const { head, branch, gitDir, commonDir } = repository;
+  return { head, branch, isLinkedWorktree: gitDir !== commonDir, dirty: await dirtyPaths(worktree) };
 }
 
 /** Changes with a commit, and with any change to a file that git does not ignore. */

@@ -26,12 +26,16 @@ export async function capturePatch(repository: Repository, paths: string[], byte
   return ScratchIndex.with(repository, head, async (index) => {
     const changes = (await index.compare(wanted)).sort((a, b) => paths.indexOf(a.path) - paths.indexOf(b.path));
     const oldSizes = await index.sizes(changes.map(({ before }) => before));
-    const [kept, excess]: [Change[], Change[]] = [[], []];
+    const kept: Change[] = [];
+    const excess: Change[] = [];
     let room = bytes;
     for (const change of changes) {
       const size = Math.max(sizeOf(change.path), oldSizes.get(change.before?.id ?? '') ?? 0);
-      (size <= room ? kept : excess).push(change);
-      if (size <= room) room -= size;
+      if (size > room) excess.push(change);
+      else {
+        kept.push(change);
+        room -= size;
+      }
     }
     await index.revert(excess);
     const converted = await index.load(kept);

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
 
-/** Programs that change every file that they are given, and those that change only the last. */
+/** Programs that change every file that they are given. */
 const CHANGES_ALL = /^(chmod|mv|rm|tee|touch|truncate|unlink|sed -i\S*|git (?:add|mv|rm)) /;
+/** Programs that change only the last. */
 const CHANGES_LAST = /^(?:cp|install|ln) /;
 
 /** The absolute paths that a shell command plainly says it changes, if it starts in `cwd`. Some may name no file. */

@@ -46,12 +46,11 @@ async function operationIn(root: string, gitDir: string): Promise<Repository['un
   return undefined;
 }
 
-/** Every file that differs from HEAD or is untracked, but for those that git ignores. */
-export async function dirtyPaths({ root }: Repository): Promise<string[]> {
-  const status = ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules'];
-  return nulSplit(await runGit(root, status))
-    .map((record) => record.slice('XY '.length))
-    .filter((path) => !path.endsWith('/'));
+/** All that differs from HEAD or is untracked, but for what git ignores. A repository inside ends in a slash. */
+export async function dirtyPaths(root: string, { submodules = true } = {}): Promise<string[]> {
+  const status = ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames'];
+  const records = nulSplit(await runGit(root, submodules ? status : [...status, '--ignore-submodules']));
+  return records.map((record) => record.slice('XY '.length));
 }
 
 /** Those of `paths` that git stores through a program, such as LFS or git-crypt, and so not as they are on disk. */

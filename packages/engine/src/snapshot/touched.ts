@@ -35,18 +35,18 @@ export function usedFiles({ state, cwd }: Handoff, root: string): { path: string
 export async function changedByCommands(
   store: GuardedStore,
   { sessionId, cwd }: Handoff,
-  repository: Repository,
+  { root }: Repository,
   position: number,
 ): Promise<string[]> {
   const commands = await commandsAfter(store, sessionId, position);
   if (commands.length === 0) return [];
-  const { root } = repository;
   const operands = new Set(commands.flatMap(({ text }) => changedOperands(text, cwd ?? root)));
   const named = new Set([...operands].map((path) => worktreePath(root, path)));
   const removals = commands.filter(({ text }) => REMOVES.test(text));
   const ranAt = (time: number) => (command: Command) => command.from <= time && time < command.to + 1;
 
-  return (await dirtyPaths(repository)).filter((path) => {
+  const dirty = (await dirtyPaths(root, { submodules: false })).filter((path) => !path.endsWith('/'));
+  return dirty.filter((path) => {
     if (named.has(path)) return true;
     const stat = fileAt(root, path);
     if (stat) return commands.some(ranAt(stat.ctimeMs));
