@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { createReadStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createReadStream, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CarryonError, describeError } from '@carryon/core';
@@ -23,6 +23,12 @@ function decode(bytes: Uint8Array, name: string): string {
 /** The text that was given with `--body` or in `--file`, where `-` is standard input. */
 export async function givenText({ body, file }: { body?: string; file?: string }): Promise<string | undefined> {
   if (file === undefined) return body;
+  if (file !== '-' && statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
+    throw new CarryonError(
+      'path-missing',
+      `There is no file at ${file}.`,
+      'Give a Markdown file, or - for standard input.',
+    );
   const [input, name] = file === '-' ? [process.stdin, 'The input'] : [createReadStream(file), file];
   return decode(await readWhole(input, MOST_BYTES, { name }), name);
 }
@@ -49,13 +55,15 @@ export async function inEditor<T>(library: Library, text: string, save: (edited:
   });
   const edited = decode(readFileSync(path), path);
   rmSync(folder, { recursive: true });
+  const failure = () => new CarryonError('editor-failed', `\`${editor}\` failed.`, 'Nothing was saved.');
+  if (edited === text || !edited.trim()) {
+    if (status !== 0) throw failure();
+    throw new CarryonError('unchanged', 'The text was left as it was, or empty.', 'Nothing was saved.');
+  }
   try {
-    if (status !== 0) throw new CarryonError('editor-failed', `\`${editor}\` failed.`, 'Nothing was saved.');
-    if (edited === text || !edited.trim())
-      throw new CarryonError('unchanged', 'The text was left as it was, or empty.', 'Nothing was saved.');
+    if (status !== 0) throw failure();
     return await save(edited);
   } catch (cause) {
-    if (edited === text || !edited.trim()) throw cause;
     const kept = join(mkdtempSync(join(tmpdir(), 'carryon-')), 'draft.md');
     writeFileSync(kept, library.options.mask(edited, false), { mode: 0o600 });
     const remedy = `Your text is kept in ${kept}, which --file takes.`;

@@ -94,11 +94,11 @@ it('bounds each input, and holds processes that race to the cap', async () => {
   expect(model.requests.map(({ text }) => text.length > 10_000 && text.length < 16_000)).toEqual([true, true]);
 });
 
-it('asks an OpenAI-compatible API, and can try again after it fails', async () => {
+it('asks an OpenAI-compatible API, stops at its first failure, and can try again', async () => {
   const seen = [];
   const server = createServer(async (request, response) => {
     seen.push([request.url, request.headers.authorization, JSON.parse(await text(request)).model]);
-    const choices = [{ message: { role: 'assistant', content: '## Parts' }, finish_reason: 'stop' }];
+    const choices = [{ message: { role: 'assistant', content: '# API\n\n## Parts' }, finish_reason: 'stop' }];
     const body = seen.length === 1 ? { error: { message: 'Overloaded' } } : { model: 'local-1', choices };
     response.writeHead(body.error ? 503 : 200, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   });
@@ -115,12 +115,13 @@ it('asks an OpenAI-compatible API, and can try again after it fails', async () =
 
   expect((await distill()).stderr).toContain('KEY is not set');
   scratch.env.KEY = 'made-up';
-  expect([(await distill()).stderr, existsSync(join(scratch.project, 'api.md'))]).toEqual([
-    expect.stringContaining('Overloaded'),
+  const { stderr } = await run(scratch, 'distill', 'api', 'runbook', '--out', '.', '--yes');
+  expect([stderr, existsSync(join(scratch.project, 'api.md'))]).toEqual([
+    expect.stringMatching(/Overloaded.*`carryon distill api runbook --out \.` tries again/),
     false,
   ]);
   await distill();
-  expect(read('api.md')).toMatch(/model local-1.*## Parts/s);
+  expect(read('api.md')).toMatch(/model local-1.*-->\n\n## Parts/);
   expect(seen).toEqual(Array(2).fill(['/v1/chat/completions', 'Bearer made-up', 'local']));
   expect(scratch.json(['ledger']).calls).toMatchObject([{ state: 'failed' }, { state: 'answered' }]);
 });

@@ -2,8 +2,9 @@ import { closeSync, copyFileSync, existsSync, openSync, readFileSync, rmSync, wr
 import Database from 'better-sqlite3';
 import type { Row } from './rows.ts';
 
-/** Where SQLite's header keeps the size of a page, and how many pages the file has. */
+/** Where SQLite's header keeps the size of a page. */
 const PAGE_SIZE_AT = 16;
+/** Where it keeps how many pages the file has. */
 const PAGE_COUNT_AT = 28;
 /** After a row that cannot be read, each try is this much further on than the last. */
 const STRIDE = 1.2;

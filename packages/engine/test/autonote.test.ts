@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { byteLength } from '@carryon/core';
 import { addEntry, earlierVersions, listEntries } from '@carryon/memory/internal/knowledge';
 import { expect, it } from 'vitest';
@@ -54,6 +54,16 @@ it('spends nothing on a short session, or on one that was resumed and left', asy
   expect(await run([{ kind: 'none' }])).toEqual(['none']);
   await (await world.launch(resumed)).exit();
   expect([await run(), calls.length]).toEqual([['skipped'], 1]);
+});
+
+it('takes answers in the loose forms that smaller models give', async () => {
+  const { world, run, entries } = await noting();
+  await world.finished(REQUEST);
+  writeFileSync(join(world.project, 'retry.ts'), '');
+  const pick = '<think>One of {none, note}</think>\n```json\n{"kind": "Note"}\n```';
+  const draft = { ...NOTE, tags: 'retries, webhooks', ref: ['retry.ts:3'], body: `# ${NOTE.title}\n\n${NOTE.body}` };
+  expect(await run([pick, draft])).toEqual(['written']);
+  expect(entries()).toMatchObject([{ tags: ['retries', 'webhooks'], ref: ['retry.ts'], body: `${NOTE.body}\n` }]);
 });
 
 it('gives the models all of a long session that crashed, masked and within the bound', async () => {

@@ -61,8 +61,9 @@ it('carries what a person adds', () => {
 
 it.each([
   ['# Just notes', 'a.md does not start with front matter'],
-  [FILE.replace('session: abc', 'session: abc\nsession: def'), /a\.md has front matter that is not valid YAML.*line 4/],
-  [FILE.replace('session: abc', 'session: *nobody'), 'a.md has front matter that is not valid YAML'],
+  [FILE.replace('session: abc', 'session: abc\nsession: def'), 'a.md, line 4: the front matter is not valid YAML'],
+  [FILE.replace('session: abc', 'session: *nobody'), 'the front matter is not valid YAML'],
+  [`${FILE}\n<<<<<<< HEAD\n`, /a\.md, line \d+: a merge conflict/],
   [FILE.replace('session: abc\n', ''), 'a.md has a bad field at session'],
   [FILE.replace('session: abc', 'session: a; rm x'), 'a.md has a bad field at session'],
   [FILE.replace('"1234567"', '--output=x'), 'a.md has a bad field at head: Expected a commit id'],

@@ -18,6 +18,8 @@ const HANDOFF = /^handoffs\/(?:.*\/)?handoff-(.+?)(?:\.consumed)*\.md(?:\.consum
 const PATCH = /^patches\/.*\/patch-(.+)\.diff$/;
 const PENSIEVE = /^pensieve\/.*\/session-(.+)\.json$/;
 const LINEAGE = /^lineage\/.*\/index\.json$/;
+/** A name, and the MD5 of the project's path or its start. Older versions leave the name out. */
+const PROJECT_FOLDER = /^(?:(.*)-)?([\da-f]{8}|[\da-f]{32})$/;
 
 /** The sections of an automatic handoff that are not boilerplate. */
 const AUTOMATIC = /^(?:session goal|files touched|errors encountered|git operations|task state|session intelligence)/i;
@@ -42,11 +44,12 @@ export const remembrall: Importer = {
     }
     // A folder's name is only a hash, but any file for that project may spell its path out.
     const paths = new Map(found.flatMap(({ source, project }) => (project ? [[folderOf(source), project]] : [])));
+    const isTeamCopy = dirname(root) === worktree && worktree !== home;
     const originOf = ({ source, project = paths.get(folderOf(source)) }: Found): Origin => {
-      const [, name, digest = ''] = /^(?:(.*)-)?([\da-f]{8}|[\da-f]{32})$/.exec(folderOf(source)) ?? [];
-      const isTeamCopy = dirname(root) === worktree && worktree !== home;
-      if (isTeamCopy || (!project && digest && hash('md5', worktree).startsWith(digest))) return { folder: worktree };
-      return project ? { folder: project } : { name: name ?? folderOf(source) };
+      if (isTeamCopy) return { folder: worktree };
+      if (project) return { folder: project };
+      const [, name = folderOf(source), digest] = PROJECT_FOLDER.exec(folderOf(source)) ?? [];
+      return digest && hash('md5', worktree).startsWith(digest) ? { folder: worktree } : { name };
     };
     for (const record of found) {
       const { project, ...session } = record;

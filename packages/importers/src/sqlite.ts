@@ -4,8 +4,9 @@ import Database from 'better-sqlite3';
 export type Row = Record<string, unknown>;
 
 const MOST_IN_MEMORY = 500_000_000;
-/** Where a database's header says whether it has a write-ahead log, and the value for none. */
+/** Where a database's header says whether it has a write-ahead log. */
 const LOG_FLAGS = [18, 20] as const;
+/** Their value for none. */
 const NO_LOG = 1;
 
 /**

@@ -6,7 +6,6 @@ import {
   addEntry,
   changePlan,
   createPlan,
-  draftEntry,
   findEntry,
   Library,
   leadingEntries,
@@ -18,6 +17,7 @@ import {
   reviseEntry,
   searchEntries,
   shareEntry,
+  withAutodoc,
 } from '../src/knowledge/internal.ts';
 
 function open() {
@@ -36,7 +36,7 @@ function open() {
     return path;
   };
   const add = async (entry, scope = 'personal') =>
-    (await addEntry(library, scope, draftEntry(library, { kind: 'note', body: 'Text', ...entry }))).entry;
+    (await addEntry(library, scope, { kind: 'note', body: 'Text', ...entry })).entry;
   return { root, library, put, add };
 }
 
@@ -60,6 +60,26 @@ describe('a file as people save it', () => {
       { title: 'Retries', created: '2026-03-14', tags: ['flaky-tests', 'ci'], body: 'One\n\nTwo\n', warnings: [] },
     ]);
   });
+
+  it.each(['\n', '\r\n', '\r'])(
+    'reads and changes a checklist, a registry and a marked doc that end lines in %j',
+    async (end) => {
+      const { library, put, add } = open();
+      const saved = (...lines) => lines.join(end) + end;
+      const plan = await createPlan(library, 'team', { title: 'Move', revisions: [''] });
+      const checklist = join(plan.path, 'checklist.md');
+      writeFileSync(checklist, saved('# Steps', '- [ ] Pack', '- [ ] Drive'));
+      await changePlan(library, plan, { done: ['pack'], drop: ['drive'], add: ['Unpack'] });
+      expect(readFileSync(checklist, 'utf8')).toBe(saved('# Steps', '- [x] Pack', '- [ ] Unpack'));
+
+      const registry = put('TAGS.md', saved('# Tags', '- `workflow`'));
+      expect((await add({ title: 'A', tags: ['work-flows', 'ci'] }, 'team')).tags).toEqual(['workflow', 'ci']);
+      expect(readFileSync(registry, 'utf8')).toBe(saved('# Tags', '- `ci`', '- `workflow`'));
+
+      const marked = (text) => saved('Ours', '<!-- AUTODOC:START -->', text, '<!-- AUTODOC:END -->');
+      expect(withAutodoc(marked('Old'), 'a.md', 'New')).toBe(marked('New'));
+    },
+  );
 
   it('loads with no front matter, and does not guess at a date that could be two', () => {
     const { library, put } = open();
@@ -235,6 +255,14 @@ describe('review', () => {
       'orphan team:notes/stray',
       'unlinked team:notes/stray',
     ]);
+  });
+
+  it('removes a citation of a lost file however it is spelt, and offers no fix that it cannot make', async () => {
+    const { library, put } = open();
+    put('notes/a.md', page('ref: [lost.ts:12, ./gone.ts#L3, https://example.com]; supersededBy: notes/nothing'));
+    const { findings } = await reviewHealth(library);
+    for (const fix of findings.flatMap(({ fixes = [] }) => fixes)) await previewFix(library, fix).apply();
+    expect(findEntry(library, 'a').ref).toEqual(['https://example.com']);
   });
 
   it('asks of a topic what can be checked', async () => {

@@ -44,16 +44,21 @@ export const distill = new Command('distill')
       ledger.checkRoom(estimate);
       const model = chooseModel(services, harnessModels());
       if (!(await agreed('Send this to the model?', yes))) return fail('Nothing was sent.');
-      for (const doc of docs) {
+      const where = out === undefined ? (scope === 'team' ? ' --scope team' : '') : ` --out ${out}`;
+      for (const [index, doc] of docs.entries()) {
         remark(`Writing ${doc.subject}…`);
         try {
           await doc.write(model);
           written.push(doc.path);
         } catch (error) {
           if (!CarryonError.is(error)) throw error;
-          const cause = library.options.mask(describeError(error), false);
-          problems.push(`${cause} \`carryon distill ${doc.subject}\` tries again.`);
-          problems.slice(-1).forEach(fail);
+          // The other calls would fail alike, and each would count against the cap.
+          const givesUp = error.code === 'model-failed' || error.code === 'model-capped';
+          const left = (givesUp ? docs.slice(index) : [doc]).map(({ subject }) => subject).join(' ');
+          const problem = `${library.options.mask(describeError(error), false)} \`carryon distill ${left}${where}\` tries again.`;
+          problems.push(problem);
+          fail(problem);
+          if (givesUp) break;
         }
       }
       report(json, data, () => [`Wrote ${count(written.length, 'doc')}.`, ...written].join('\n'));

@@ -1,5 +1,5 @@
 import type { Place } from '@carryon/core';
-import { type Forgotten, forgetInLibrary } from '@carryon/memory/knowledge';
+import { type Forgotten, forgetInLibrary } from '@carryon/memory/internal/knowledge';
 import type { Services } from '../services.ts';
 import { allLibraries } from './library.ts';
 

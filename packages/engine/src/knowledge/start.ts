@@ -14,9 +14,9 @@ import {
   type Entry,
   leadingEntries,
   listPlans,
+  numberedStep,
   type Plan,
   progressOf,
-  stepLine,
 } from '@carryon/memory/internal/knowledge';
 import { recordRecall } from '../memory/history.ts';
 import type { Services } from '../services.ts';
@@ -29,6 +29,7 @@ const MOST_PLANS = 3;
 const MOST_ISSUES = 5;
 /** The user is waiting. Files that are not read by then are read at the next start or search. */
 const PATIENCE_MS = 400;
+/** A tracker is across a network, and gets longer. */
 const ISSUES_PATIENCE_MS = 3000;
 /** For the tags, and for the lines that say how many more there are. */
 const FRAME_BYTES = 160;
@@ -52,7 +53,7 @@ export async function activePlan(services: Services, place: Place): Promise<Acti
     id,
     title,
     progress: progressOf(plan),
-    steps: open.map((step) => stepLine(step).replace('-', `${step.number}.`)),
+    steps: open.map(numberedStep),
     note: notes.at(-1)?.text,
   };
 }

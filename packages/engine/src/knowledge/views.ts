@@ -1,10 +1,10 @@
 import {
   type Entry,
   type Library,
+  numberedStep,
   type Plan,
   progressOf,
   readRevision,
-  stepLine,
 } from '@carryon/memory/internal/knowledge';
 
 function facts(values: Record<string, string | number | string[] | undefined>): string {
@@ -42,13 +42,13 @@ export function entryText(entry: Entry): string {
 export function planText(library: Library, plan: Plan, wanted?: number): string {
   const { id, title, status, issue, updated, path, steps, notes } = plan;
   const { revision, why, text } = readRevision(library, plan, wanted);
-  const checklist = steps.map((step) => stepLine(step).replace('-', `${step.number}.`)).join('\n');
+  const checklist = steps.map(numberedStep).join('\n');
   return paragraphs(
     `# ${title}`,
     facts({ id, status, steps: progressOf(plan), issue, updated, folder: path }),
     steps.length > 0 && `## Checklist\n\n${checklist}`,
     ...notes.map((note) => `## ${note.title || 'Note'}\n\n${note.text}`),
-    revision > 0 && `## Revision ${revision} of ${plan.revision}${why ? `: ${why}` : ''}`,
+    Boolean(text || why) && `## Revision ${revision} of ${plan.revision}${why ? `: ${why}` : ''}`,
     text,
   );
 }

@@ -31,7 +31,7 @@ export function apiModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Model
       const failed = (cause: string) =>
         new CarryonError(
           'model-failed',
-          `The model's API failed: ${oneLine(cause, 300)}.`,
+          `The model's API failed: ${oneLine(cause, 300).replace(/\.$/, '')}.`,
           'Check the model settings.',
         );
       const { generateText } = await import('ai');

@@ -1,16 +1,15 @@
 import { hash } from 'node:crypto';
 import { CarryonError, printable, SharedHandoff } from '@carryon/core';
 import type { Topic } from '@carryon/core/internal';
+import { fenced, type Page, parsePage, splitPage } from '@carryon/memory/internal/knowledge';
 import { Lexer, type Token } from 'marked';
-import { Document, parseDocument, visit } from 'yaml';
+import { Document, visit } from 'yaml';
 
 /** A handoff as a file holds it. The text is the truth, so whatever a person writes there is carried. */
 export interface HandoffDocument {
   front: SharedHandoff;
   topics: Topic[];
 }
-
-const FRONT_MATTER = /^\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
 
 /** What Markdown would take for markup. An underscore inside a word is not. */
 const MARKUP = /[\\`*<[\]~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#>+=|-]|(?<=^\d+)[.)]|#$/gu;
@@ -24,10 +23,7 @@ const unescaped = (text: string) =>
 /** Text whose lines or spacing matter is fenced, so that it stays word for word. */
 function block(passage: string): string {
   const text = printable(passage);
-  if (!/[\n\t]| {2}/.test(text)) return escaped(text);
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
+  return /[\n\t]| {2}/.test(text) ? fenced(text) : escaped(text);
 }
 
 export function writeTopics(sessionId: string, topics: Topic[]): string {
@@ -56,28 +52,29 @@ export function isEdited({ front, topics }: HandoffDocument): boolean {
 
 /** Reads a handoff's file. An error names `path`, and the line or the field at fault. */
 export function readDocument(text: string, path: string): HandoffDocument {
-  const invalid = (fault: string) =>
-    new CarryonError('shared-invalid', `${path} ${fault}.`, 'Correct it, or have its author share it again.');
   const clean = printable(text);
-  const [whole, matter = ''] = FRONT_MATTER.exec(clean) ?? [];
-  if (whole === undefined) throw invalid('does not start with front matter between two lines of "---"');
+  if (splitPage(clean).matter === undefined)
+    throw invalid(`${path} does not start with front matter between two lines of "---".`);
+  const { fields, body } = pageOf(clean, path);
+  // A field that is left empty counts as absent, at any depth.
+  const given = JSON.parse(JSON.stringify(fields), (key, value) =>
+    key === 'version' ? Number(value) : value || undefined,
+  );
+  const { data: front, error } = SharedHandoff.safeParse(given);
+  if (front) return { front, topics: readTopics(body) };
+  const faults = error.issues.slice(0, 3).map((issue) => `${issue.path.join('.') || 'the top'}: ${issue.message}`);
+  throw invalid(`${path} has a bad field at ${faults.join('; at ')}.`);
+}
 
-  // Every value is read as text: a commit or a branch may be all digits.
-  const yaml = parseDocument(`\n${matter}`, { schema: 'failsafe' });
-  const [error] = yaml.errors;
-  if (error) throw invalid(`has front matter that is not valid YAML: ${error.message.split(':\n')[0]}`);
-  let fields: unknown;
+const invalid = (message: string) =>
+  new CarryonError('shared-invalid', message, 'Correct it, or have its author share it again.');
+
+function pageOf(text: string, path: string): Page {
   try {
-    fields = yaml.toJS({ reviver: (key, value) => (key === 'version' ? Number(value) : value || undefined) });
-  } catch (cause) {
-    throw invalid(`has front matter that is not valid YAML: ${cause instanceof Error ? cause.message : cause}`);
+    return parsePage(text, path);
+  } catch (error) {
+    throw CarryonError.is(error) ? invalid(error.message) : error;
   }
-  const front = SharedHandoff.safeParse(fields ?? {});
-  if (front.success) return { front: front.data, topics: readTopics(clean.slice(whole.length)) };
-  const faults = front.error.issues
-    .slice(0, 3)
-    .map((issue) => `${issue.path.join('.') || 'the top'}: ${issue.message}`);
-  throw invalid(`has a bad field at ${faults.join('; at ')}`);
 }
 
 function readTopics(body: string): Topic[] {

@@ -27,7 +27,7 @@ export async function condenseSession(archive: Archive, session: Session): Promi
   const { ids: abandoned } = await findAbandoned(archive.store, session.id);
   const items: Item[] = [];
   const edited = new Set<string>();
-  const words = [] as string[];
+  const words: string[] = [];
   for await (const page of eventPages(archive.store, session.id)) {
     for (const event of mask(page.filter(({ id, agent }) => !abandoned.has(id) && !agent))) {
       const item = itemOf(event, session.worktree);

@@ -1,5 +1,5 @@
 import type { Event, Notes } from '@carryon/core';
-import type { NewEntry } from './entries/write.ts';
+import type { NewEntry } from './entries/draft.ts';
 import type { NewPlan } from './plans/write.ts';
 
 /** Whose an item is: the project's in a folder, one that is known only by a folder's name, or every project's. */

@@ -1,8 +1,9 @@
+export type { NewEntry } from './entries/draft.ts';
 export type { Entry, Kind, Status } from './entries/entry.ts';
+export { shareEntry, supersedeEntry } from './entries/lifecycle.ts';
 export { findEntry, listEntries } from './entries/read.ts';
 export { type Lesson, recordLesson } from './entries/record.ts';
-export { addEntry, type NewEntry, reviseEntry, type Saved, shareEntry, supersedeEntry } from './entries/write.ts';
-export { type Forgotten, forgetInLibrary } from './forget.ts';
+export { addEntry, reviseEntry, type Saved } from './entries/write.ts';
 export type { ImportedEntry, ImportedPlan, ImportedSession, ImportItem, Origin } from './import-item.ts';
 export { Library, type LibraryOptions, type PlanScope, type Scope } from './library.ts';
 export { type EntryHit, type EntrySearchOptions, searchEntries } from './lookup/search.ts';
@@ -10,4 +11,5 @@ export type { Step } from './plans/checklist.ts';
 export { currentPlan, findPlan, listPlans, type Plan } from './plans/plan.ts';
 export { changePlan, createPlan, type NewPlan, type PlanChange } from './plans/write.ts';
 export type { Finding, Fix } from './review/finding.ts';
-export { type Health, type ReviewOptions, reviewHealth } from './review/health.ts';
+export { previewFix } from './review/fixes.ts';
+export { type HealthReview, type ReviewOptions, reviewHealth } from './review/health.ts';

@@ -5,8 +5,9 @@ import { facet } from '../search/facets.ts';
 import { recalledInto } from './context.ts';
 import { errorSignature } from './signature.ts';
 
-/** How many earlier failures are looked into, and how far past each. Later than that, a success has other causes. */
+/** How many earlier failures are looked into. */
 const FAILURES_TRIED = 8;
+/** How far past each. Later than that, a success has other causes. */
 const EVENTS_AHEAD = 80;
 /** Programs that only look, and so fix nothing. */
 const LOOKING =

@@ -5,8 +5,9 @@ import { contextOf } from './context.ts';
 import { pastQuestion } from './cues.ts';
 
 const MOST_HITS = 3;
-/** A good hit holds this share of what was asked, and is not far behind the best. */
+/** A good hit holds this share of what was asked. */
 const LEAST_COVERAGE = 0.4;
+/** It also has this share of the best hit's score. */
 const LEAST_OF_BEST = 0.6;
 
 export interface RecallOptions {

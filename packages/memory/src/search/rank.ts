@@ -3,8 +3,9 @@ import type { Period } from './dates.ts';
 import { type Author, authorOf, lengthOf } from './entry.ts';
 import type { Matches } from './gather.ts';
 
-/** BM25's usual constants. */
+/** How soon more occurrences stop counting, at BM25's usual value. */
 const K1 = 1.2;
+/** How much a long text is marked down, at BM25's usual value. */
 const B = 0.75;
 /**
  * What an occurrence counts for, as in BM25F. A person names what a session is about, an agent also talks around it,

@@ -49,7 +49,9 @@ class JoinedReads implements Partial<Store> {
   readonly #sessions = new Map<string, Promise<Session | undefined>>();
 
   constructor(local: Store, { ask, disarm }: JoinOptions) {
-    [this.#local, this.#ask, this.#disarm] = [local, ask, disarm];
+    this.#local = local;
+    this.#ask = ask;
+    this.#disarm = disarm;
   }
 
   async session(id: string) {

@@ -1,6 +1,7 @@
 import { oneLine, printable, type Session } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { eventBody, eventLabel, handoffWords } from '../event-text.ts';
+import { fenced } from '../knowledge/files/markdown.ts';
 import { eventPages } from '../session-state.ts';
 import { type ExportLine, FORMAT_VERSION } from './format.ts';
 
@@ -33,20 +34,16 @@ export async function* exportMarkdown(archive: Archive, sessions: Session[]): As
   for (const session of sessions) {
     const { id, title, harness, worktree, branch, startedAt } = await archive.masked(session, session);
     const facts = [title, `${harness}, from ${startedAt}`, branch ? `${worktree} on ${branch}` : worktree];
-    yield `# Session ${heading(id)}\n\n${fenced(facts.filter(Boolean).join('\n'))}`;
+    yield `# Session ${heading(id)}\n\n${block(facts.filter(Boolean).join('\n'))}`;
     for await (const page of eventPages(archive.store, session.id)) {
       for (const event of await archive.masked(page, session))
-        yield `## ${heading(`${eventLabel(event)}, ${event.at}, ${event.id}`)}\n\n${fenced(eventBody(event))}`;
+        yield `## ${heading(`${eventLabel(event)}, ${event.at}, ${event.id}`)}\n\n${block(eventBody(event))}`;
     }
     const handoff = await archive.masked(await archive.store.handoff(session.id), session);
-    if (handoff?.notes) yield `## notes in the handoff\n\n${fenced(handoffWords(handoff))}`;
+    if (handoff?.notes) yield `## notes in the handoff\n\n${block(handoffWords(handoff))}`;
   }
 }
 
 const heading = (text: string) => oneLine(text, 300).replace(/[\\`*_[\]<>&]/g, '\\$&');
 
-function fenced(stored: string): string {
-  const text = printable(stored);
-  const fence = '`'.repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
-  return `${fence}text\n${text}\n${fence}\n\n`;
-}
+const block = (stored: string) => `${fenced(printable(stored))}\n\n`;

@@ -50,8 +50,9 @@ async function addRecord(archive: Archive, session: SessionFacts, line: RecordLi
     if (!isKnown && (await store.session(from))) await archive.addReceipt(line.receipt, session);
   } else if (!(await store.handoff(session.id))) {
     const { predecessor } = line.handoff;
-    const own = predecessor &&
-      !(await store.session(predecessor)) && { ...(await foldSession(store, session.id)), predecessor: undefined };
+    // What it inherited from a session that is not here may be what the user has had forgotten.
+    const isOrphan = predecessor !== undefined && !(await store.session(predecessor));
+    const own = isOrphan ? { ...(await foldSession(store, session.id)), predecessor: undefined } : {};
     await archive.updateHandoff(session.id, session, (present) => present ?? { ...line.handoff, ...own });
   }
 }
@@ -94,7 +95,9 @@ function parse(text: string, number: number, isFirst: boolean): ExportLine {
   let json: unknown;
   try {
     json = JSON.parse(text);
-  } catch {}
+  } catch {
+    // It is reported below, where a first line gets other advice.
+  }
   const { data, error } = ExportLine.safeParse(json);
   if (isFirst && data?.type !== 'carryon-export')
     throw invalid(`Line ${number} does not start a carryon export in JSON Lines and UTF-8.`);

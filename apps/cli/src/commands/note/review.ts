@@ -2,7 +2,7 @@ import type { Services } from '@carryon/engine';
 import { reviewOptions } from '@carryon/engine/internal/knowledge';
 import {
   type Finding,
-  type Health,
+  type HealthReview,
   type Library,
   previewFix,
   reviewHealth,
@@ -51,7 +51,7 @@ export function review(mode: 'health' | 'topic' | 'fix', topic: string, flags: F
   });
 }
 
-function describeHealth({ findings, statistics }: Health): string {
+function describeHealth({ findings, statistics }: HealthReview): string {
   if (statistics.entries + findings.length === 0) return 'No entries. `carryon note new` writes one.';
   const sections = Object.entries(HEADINGS).flatMap(([type, heading]) => {
     const found = findings.filter((finding) => finding.type === type);
@@ -85,7 +85,7 @@ async function question(library: Library, services: Services, topic: string, { j
   await reportHistory(services, json, { entries }, { text, ids: entries.map(({ id }) => id) });
 }
 
-async function fix(library: Library, { findings }: Health, { dryRun = false, yes, json }: Flags): Promise<void> {
+async function fix(library: Library, { findings }: HealthReview, { dryRun = false, yes, json }: Flags): Promise<void> {
   const changes: { what: string; diff: string; applied: boolean }[] = [];
   for (const each of findings.flatMap(({ fixes = [] }) => fixes)) {
     const preview = previewFix(library, each);

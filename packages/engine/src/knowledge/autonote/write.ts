@@ -3,7 +3,6 @@ import { byteLength, type Model, type Session } from '@carryon/core';
 import {
   addEntry,
   condenseSession,
-  draftEntry,
   type Entry,
   filed,
   findEntry,
@@ -14,6 +13,7 @@ import {
   rewriteEntry,
   searchEntries,
   tagOf,
+  withoutLine,
 } from '@carryon/memory/internal/knowledge';
 import { ask, estimateTokens } from '../../model/ask.ts';
 import { Ledger } from '../../model/ledger.ts';
@@ -36,14 +36,16 @@ export async function writeAutonote(
 ): Promise<Pick<AutonoteLine, 'outcome' | 'entry'>> {
   const { archive, config } = services;
   const library = await openForWriting(services, session);
-  const digest = await condenseSession(archive, session);
+  const condensed = await condenseSession(archive, session);
   const room = config.model.inputBytes - FRAME_BYTES;
   const shelves = Object.values(library.entries);
-  const near = (await searchEntries(library, digest.subject, { shelves, limit: MOST_LISTED })).hits.filter(isCurrent);
+  const near = (await searchEntries(library, condensed.subject, { shelves, limit: MOST_LISTED })).hits.filter(
+    isCurrent,
+  );
 
-  const question = pickQuestion(digest.within(room / 3), near);
+  const question = pickQuestion(condensed.within(room / 3), near);
   // A pick that there is no room to act on would be wasted.
-  const tokens = estimateTokens(question.prompt + digest.within(room)) + MOST_TOKENS.pick + MOST_TOKENS.draft;
+  const tokens = estimateTokens(question.prompt + condensed.within(room)) + MOST_TOKENS.pick + MOST_TOKENS.draft;
   new Ledger(services).checkRoom({ calls: 2, tokens });
   const choice = readAnswer(Choice, (await ask(services, model, session, question)).text);
   if (choice.kind === 'none') return { outcome: 'none' };
@@ -62,7 +64,7 @@ export async function writeAutonote(
     services,
     model,
     session,
-    draftQuestion(digest.within(room - byteLength(before ?? '')), brief),
+    draftQuestion(condensed.within(room - byteLength(before ?? '')), brief),
   );
   const draft = await archive.masked(readAnswer(draftSchema(brief), answer.text), session);
 
@@ -71,15 +73,17 @@ export async function writeAutonote(
   const ref = [...new Set([...(old?.ref ?? []), ...filesIn(session.worktree, draft.ref)])];
   const origin = { model: answer.model, session: session.id };
   if (old && before !== undefined) {
-    const { entry } = await rewriteEntry(library, old, before, { fields: { tags, ref, ...origin }, body });
+    // The old title may have been a heading in the text that is replaced.
+    const fields = { title: old.title, tags, ref, ...origin };
+    const { entry } = await rewriteEntry(library, old, before, { fields, body });
     return { outcome: 'merged', entry: entry.id };
   }
   const { kind } = brief;
   // Only a person can say that a decision stands.
   const status = kind === 'adr' ? 'draft' : 'active';
   const see = related && [linkTo(related, { scope: 'personal' })];
-  const text = draftEntry(library, { kind, title, status, tags, ref, see, body, ...origin });
-  return { outcome: 'written', entry: (await addEntry(library, 'personal', text)).entry.id };
+  const { entry } = await addEntry(library, 'personal', { kind, title, status, tags, ref, see, body, ...origin });
+  return { outcome: 'written', entry: entry.id };
 }
 
 /** An entry's file, if a model may rewrite it: it is the user's own, not a decision, and the model can see all of it. */
@@ -94,6 +98,6 @@ function mergeableText(library: Library, entry: Entry, bytes: number): string | 
 
 /** Those of a model's citations that exist. */
 function filesIn(worktree: string, cited: string[]): string[] {
-  const paths = cited.flatMap((path) => worktreePath(worktree, resolve(worktree, path)) ?? []);
+  const paths = cited.flatMap((path) => worktreePath(worktree, resolve(worktree, withoutLine(path))) ?? []);
   return paths.filter((path) => fileAt(worktree, path)).slice(0, 10);
 }

@@ -24,7 +24,8 @@ export async function sourceFiles(root: string): Promise<string[]> {
 }
 
 function walk(root: string): string[] {
-  const [folders, files]: [string[], string[]] = [[''], []];
+  const folders = [''];
+  const files: string[] = [];
   for (const folder of folders) {
     if (files.length + folders.length > MOST_FILES) break;
     for (const child of readdirSync(`${root}/${folder}`, { withFileTypes: true })) {

@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import {
   addEntry,
   createPlan,
-  draftEntry,
   type Entry,
   editPage,
   filed,
@@ -40,8 +39,8 @@ export class PageImport {
 
   async addEntry({ origin, links, ...item }: ImportedEntry): Promise<void> {
     const source = this.#sourceOf(item.source);
-    const text = draftEntry(this.library, { ...inert(item.entry), source });
-    const { entry } = await addEntry(this.library, 'global' in origin ? 'global' : this.scope, text);
+    const scope = 'global' in origin ? 'global' : this.scope;
+    const { entry } = await addEntry(this.library, scope, { ...inert(item.entry), source });
     this.#entries.set(source, entry);
     this.#added.push({ entry, links });
   }

@@ -31,3 +31,7 @@ export function linksAmong<T extends Named>(entries: T[]): (target: string, from
 
 /** The entries that the front matter links to. */
 export const namedLinks = ({ see = [], supersededBy }: Entry) => (supersededBy ? [...see, supersededBy] : see);
+
+/** How `from` names `to`. */
+export const linkTo = (to: Entry, from: Pick<Entry, 'scope'>) =>
+  to.scope === from.scope || to.scope === 'team' ? to.name : to.id;

@@ -3,7 +3,7 @@ import { joinSections } from '../files/markdown.ts';
 import type { Library, Scope } from '../library.ts';
 import { type EntryHit, searchEntries } from '../lookup/search.ts';
 import { type Entry, isCurrent, type Kind, tagOf } from './entry.ts';
-import { addEntry, draftEntry, reviseEntry, type Saved } from './write.ts';
+import { addEntry, reviseEntry, type Saved } from './write.ts';
 
 /** Something worth keeping, in the words of whoever learned it. */
 export interface Lesson {
@@ -43,7 +43,7 @@ export function recordLesson(library: Library, scope: Scope, lesson: Lesson): Pr
   }[kind];
   const body = joinSections({ ...sections, Consequences: consequences, Alternatives: alternatives });
   const title = lesson.title ?? oneLine(sentence, 100);
-  return addEntry(library, scope, draftEntry(library, { kind, title, body, tags, ref, session }));
+  return addEntry(library, scope, { kind, title, body, tags, ref, session });
 }
 
 /** Adds a lesson to the end of an entry. What the entry says already stays. */

@@ -1,4 +1,4 @@
-import { proseLines, singleLine, withEndingsOf } from '../files/markdown.ts';
+import { endedLinesOf, linesOf, proseLines, singleLine, withEndingsOf } from '../files/markdown.ts';
 import { tagOf } from './entry.ts';
 
 export const REGISTRY = 'TAGS.md';
@@ -21,7 +21,8 @@ export function readRegistry(registry = ''): Map<string, string> {
 
 /** Adds a tag, or gives one a new description. Tags go in by the alphabet, so that two branches seldom conflict. */
 export function withTag(registry = HEADING, tag: string, description = ''): string {
-  const lines = registry.replace(/(?<!\n)$/, '\n').split(/\r?\n/);
+  const lines = linesOf(registry);
+  if (lines.at(-1)) lines.push('');
   const known = registryLines(registry);
   const present = known.find((other) => other.tag === tag);
   if (present && !description) return registry;
@@ -33,8 +34,8 @@ export function withTag(registry = HEADING, tag: string, description = ''): stri
 
 export function withoutTag(registry: string, tag: string): string {
   const gone = registryLines(registry).flatMap((line) => (line.tag === tag ? line.index : []));
-  const kept = registry.split('\n').filter((_, index) => !gone.includes(index));
-  return kept.join('\n');
+  const kept = endedLinesOf(registry).filter((_, index) => !gone.includes(index));
+  return kept.join('');
 }
 
 /** The same for tags that differ only in hyphens or in number, as `work-flows` and `workflow` do. */

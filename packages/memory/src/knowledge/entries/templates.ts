@@ -1,5 +1,4 @@
-import type { Page } from '../files/page.ts';
-import { parsePage } from '../files/page.ts';
+import { type Page, parsePage } from '../files/page.ts';
 import type { Shelf } from '../files/shelf.ts';
 import type { Kind } from './entry.ts';
 

@@ -1,23 +1,13 @@
-import { posix } from 'node:path';
-import { CarryonError, type KnowledgeEntry } from '@carryon/core';
+import { CarryonError } from '@carryon/core';
 import { freeName, slugOf } from '../files/fields.ts';
-import { singleLine } from '../files/markdown.ts';
-import { editPage, type Page, withMaskedFields, writePage } from '../files/page.ts';
+import { editPage, type Page, withMaskedFields } from '../files/page.ts';
 import type { Shelf } from '../files/shelf.ts';
 import type { Library, Scope } from '../library.ts';
-import { adrNumber, type Entry, FOLDERS, interpret, type Kind, maskedPage, readEntry, tagOf, tagsOf } from './entry.ts';
-import { linksAmong, namedLinks } from './links.ts';
-import { type Filed, filed, listEntries, registeredTags, scopeOf } from './read.ts';
+import { draftEntry, type NewEntry } from './draft.ts';
+import { adrNumber, type Entry, FOLDERS, interpret, type Kind, maskedPage, readEntry, tagOf } from './entry.ts';
+import { type Filed, filed, registeredTags, scopeOf } from './read.ts';
 import { checkTags, REGISTRY, withTag } from './tags.ts';
-import { templateFor } from './templates.ts';
 import { keepVersion } from './versions.ts';
-
-export interface NewEntry
-  extends Pick<KnowledgeEntry, 'kind' | 'title'>,
-    Partial<Omit<KnowledgeEntry, 'kind' | 'title'>> {
-  /** Fields that mean nothing to carryon, to be kept beside its own. */
-  more?: Page['fields'];
-}
 
 export interface Saved {
   entry: Entry;
@@ -25,36 +15,11 @@ export interface Saved {
   remarks: string[];
 }
 
-/** The text of a new entry. With no body it has its template's. */
-export function draftEntry(library: Library, { title, kind, body, more, tags = [], ...given }: NewEntry): string {
-  if (!title.trim()) throw new CarryonError('usage', 'The title is empty.', 'Say in a line what the entry is about.');
-  const template = templateFor(kind, library.templates);
-  const { author = library.options.author, created = library.today(), updated = created, status = 'active' } = given;
-  const { session, see, ref, supersededBy, pinned, model, source } = given;
-  const hints = [...tagsOf(template.fields.tags), ...tags.map((tag) => tagOf(library.options.mask(tag, false)))];
-  const own = {
-    title: singleLine(title),
-    kind,
-    status,
-    author,
-    created,
-    updated,
-    tags: [...new Set(hints)].filter(Boolean),
-    session,
-    see,
-    ref,
-    supersededBy,
-    pinned,
-    model,
-    source,
-  };
-  const others = Object.entries({ ...template.fields, ...more }).filter(([name]) => !Object.hasOwn(own, name));
-  return writePage({ fields: { ...own, ...Object.fromEntries(others) }, body: body ?? template.body });
-}
-
-/** Saves `text` as a new entry. Its file is named after its title. */
-export function addEntry(library: Library, scope: Scope, text: string): Promise<Saved> {
-  return library.writing(() => save(library, library.entries[scope], text, {}));
+/** Saves a new entry, given by its fields or as a file's whole text. Its file is named after its title. */
+export function addEntry(library: Library, scope: Scope, entry: NewEntry | string): Promise<Saved> {
+  return library.writing(() =>
+    save(library, library.entries[scope], typeof entry === 'string' ? entry : draftEntry(library, entry), {}),
+  );
 }
 
 /** Replaces an entry's text, unless it has changed since `before` was read. */
@@ -77,7 +42,8 @@ export function reviseEntry(library: Library, entry: Entry, change: (present: En
   return library.writing(() => revise(library, entry, change));
 }
 
-function revise(library: Library, entry: Entry, change: Parameters<typeof reviseEntry>[2]): Saved {
+/** The same, for a caller that holds the lock. */
+export function revise(library: Library, entry: Entry, change: Parameters<typeof reviseEntry>[2]): Saved {
   const { shelf, file } = filed(library, entry);
   const before = shelf.read(file);
   const changes = change(readEntry(shelf, file), maskedPage(before, entry.path, (text) => text).body);
@@ -96,7 +62,8 @@ interface Target {
   described?: Map<string, string>;
 }
 
-function save(library: Library, shelf: Shelf, given: string, to: Target): Saved {
+/** The one way that an entry is written: masked, with its tags checked and registered. Hold the lock. */
+export function save(library: Library, shelf: Shelf, given: string, to: Target): Saved {
   const path = to.file ? shelf.pathOf(to.file) : 'The new entry';
   const text = withMaskedFields(given, path, shelf.mask);
   const { entry } = interpret(maskedPage(text, path, shelf.mask), to.file ?? 'untitled.md', library.now());
@@ -133,60 +100,5 @@ export function registerTag(library: Library, scope: Scope, name: string, descri
     const [tag = hint] = tags;
     shelf.update(REGISTRY, (present) => withTag(present, tag, description));
     return { tag, remarks };
-  });
-}
-
-/** How `from` names `to`. */
-export const linkTo = (to: Entry, from: Pick<Entry, 'scope'>) =>
-  to.scope === from.scope || to.scope === 'team' ? to.name : to.id;
-
-/** Marks `old` as superseded by `successor`, and links the two. */
-export function supersedeEntry(library: Library, old: Entry, successor: Entry): Promise<Saved> {
-  if (old.id === successor.id || successor.status === 'superseded')
-    throw new CarryonError('usage', `${successor.id} cannot take its place.`, 'Name another entry that is in force.');
-  if (old.scope === 'team' && successor.scope !== 'team') {
-    const message = `${old.id} is the team's, and so must be the entry that takes its place.`;
-    throw new CarryonError('usage', message, 'Use `carryon note share` first.');
-  }
-  return library.writing(() => {
-    if (successor.scope !== 'team' || old.scope === 'team')
-      revise(library, successor, ({ see = [] }) => ({
-        fields: { see: [...new Set([...see, linkTo(old, successor)])] },
-      }));
-    return revise(library, old, () => ({ fields: { status: 'superseded', supersededBy: linkTo(successor, old) } }));
-  });
-}
-
-/** Moves an entry into the checkout. An ADR takes the team's next number, and the user's links to it follow. */
-export function shareEntry(library: Library, entry: Entry): Promise<Saved> {
-  if (entry.scope === 'team') throw new CarryonError('usage', `${entry.id} is shared already.`, 'Commit its file.');
-  return library.writing(() => {
-    const { shelf, file } = filed(library, entry);
-    const { entries } = listEntries(library);
-    const follow = linksAmong(entries);
-    const name = posix.basename(entry.name).replace(entry.kind === 'adr' ? /^\d+-/ : /^$/, '');
-    const own = shelf.read(file);
-    // The team's copy would be masked, and the only other is about to go.
-    if (shelf.mask(own) !== own)
-      throw new CarryonError(
-        'write-refused',
-        `${entry.path} holds a secret or a private passage.`,
-        'Take that out first.',
-      );
-    const described = registeredTags(library);
-    const text = editPage(own, entry.path, { fields: { kind: entry.kind, title: entry.title } });
-    const shared = save(library, library.entries.team, text, { name, described });
-    shelf.remove(file);
-
-    for (const other of entries.filter(({ id, scope }) => scope !== 'team' && id !== entry.id)) {
-      if (!namedLinks(other).some((link) => follow(link, other) === follow(entry.id, other))) continue;
-      const moved = (link: string) => (follow(link, other)?.id === entry.id ? shared.entry.id : link);
-      const fields = { see: other.see?.map(moved), supersededBy: other.supersededBy && moved(other.supersededBy) };
-      const holder = filed(library, other);
-      holder.shelf.update(holder.file, (present = '') => editPage(present, other.path, { fields }));
-    }
-    const unshared = namedLinks(entry).filter((link) => follow(link, entry)?.scope !== 'team');
-    if (unshared.length > 0) shared.remarks.push(`It links to ${unshared.join(', ')}, which the team does not have.`);
-    return shared;
   });
 }

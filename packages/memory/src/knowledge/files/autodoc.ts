@@ -1,5 +1,5 @@
 import { CarryonError } from '@carryon/core';
-import { proseLines, withEndingsOf } from './markdown.ts';
+import { endedLinesOf, linesOf, proseLines, withEndingsOf } from './markdown.ts';
 
 const MARKER = /<!--\s*AUTODOC:(START|END)\s*-->/g;
 const START = '<!-- AUTODOC:START -->';
@@ -9,7 +9,8 @@ export const EMPTY_AUTODOC = `${START}\n${END}`;
 
 /** A doc's text up to and including its START marker, and from its END marker on. Markers in code do not count. */
 export function readAutodoc(text: string, path: string): { head: string; tail: string } {
-  const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  const starts = [0];
+  for (const line of endedLinesOf(text)) starts.push((starts.at(-1) ?? 0) + line.length);
   const markers = proseLines(text).flatMap(({ line, index: row }) =>
     [...line.replace(/`[^`]*`/g, (code) => ' '.repeat(code.length)).matchAll(MARKER)].map(
       ({ 0: whole, 1: name, index }) => {
@@ -33,7 +34,7 @@ export function withAutodoc(text: string, path: string, content: string): string
   const { head, tail } = readAutodoc(text, path);
   const inner = `\n${content.replace(MARKER, '').replaceAll('AUTODOC:', 'AUTODOC').trim()}\n`;
   // A fence that is left open would hide the END marker, and all that follows it.
-  if (proseLines(inner).at(-1)?.index !== inner.split('\n').length - 1)
+  if (proseLines(inner).at(-1)?.index !== linesOf(inner).length - 1)
     throw new CarryonError('model-invalid', 'The new text leaves a block of code open.', 'Nothing was written.');
   return head + withEndingsOf(text, inner) + tail;
 }

@@ -1,10 +1,17 @@
+/** Markdown allows all three. */
+const LINE_END = /\r\n?|\n/g;
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})(.*)/;
+
+export const linesOf = (text: string) => text.split(LINE_END);
+
+/** The same lines, each with its ending, so that joining them gives the text back. */
+export const endedLinesOf = (text: string) => text.split(/(?<=\n|\r(?!\n))/);
 
 /** The lines that are not in a fenced block of code, each with its index among all lines. */
 export function proseLines(text: string): { line: string; index: number }[] {
   const prose: { line: string; index: number }[] = [];
   let open: string | undefined;
-  for (const [index, line] of text.split(/\r?\n/).entries()) {
+  for (const [index, line] of linesOf(text).entries()) {
     const [, fence, rest = ''] = FENCE.exec(line) ?? [];
     if (open === undefined && fence === undefined) prose.push({ line, index });
     else if (open === undefined) open = fence;
@@ -21,11 +28,11 @@ export interface Section {
 
 /** Splits at every heading of at most `depth` number signs. */
 export function sectionsOf(markdown: string, depth = 2): Section[] {
-  const lines = markdown.split(/\r?\n/);
-  const heading = new RegExp(`^#{1,${depth}}[ \\t]+(?=\\S)`);
+  const lines = linesOf(markdown);
+  const heading = new RegExp(`^#{1,${depth}}\\s+(?=\\S)`);
   const starts = [{ line: '', index: -1 }, ...proseLines(markdown).filter(({ line }) => heading.test(line))];
   return starts.map(({ line, index }, order) => ({
-    title: line.replace(heading, '').trim(),
+    title: singleLine(line.replace(heading, '')),
     text: lines
       .slice(index + 1, starts[order + 1]?.index)
       .join('\n')
@@ -42,7 +49,15 @@ export function joinSections(sections: Record<string, string | undefined>): stri
 
 export const singleLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-/** `text`, which has LF line endings, with those of `model`. */
+/** `text` with the line endings of `model`. */
 export function withEndingsOf(model: string, text: string): string {
-  return model.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
+  const ending = ['\r\n', '\n', '\r'].find((each) => model.includes(each)) ?? '\n';
+  return ending === '\n' ? text : text.replace(LINE_END, ending);
+}
+
+/** `text` as a block of code that nothing in it can close. */
+export function fenced(text: string): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}text\n${text}\n${fence}`;
 }

@@ -31,7 +31,9 @@ export class Shelf {
   readonly mask: ShelfOptions['mask'];
 
   constructor(private readonly options: ShelfOptions) {
-    ({ name: this.name, shared: this.shared = false, mask: this.mask } = options);
+    this.name = options.name;
+    this.shared = options.shared ?? false;
+    this.mask = options.mask;
     this.root = join(options.base, options.folder ?? '');
   }
 
@@ -124,7 +126,8 @@ export class Shelf {
 
 /** What `read` gives for each item. A file that cannot be used is named in `problems`, and stops none of the others. */
 export function readEach<Item, Value>(items: Item[], read: (item: Item) => Value) {
-  const [values, problems]: [Value[], string[]] = [[], []];
+  const values: Value[] = [];
+  const problems: string[] = [];
   for (const item of items) {
     try {
       values.push(read(item));

@@ -1,5 +1,5 @@
 import { CarryonError, oneLine } from '@carryon/core';
-import { proseLines, singleLine, withEndingsOf } from '../files/markdown.ts';
+import { endedLinesOf, proseLines, singleLine, withEndingsOf } from '../files/markdown.ts';
 
 export interface Step {
   /** From 1, in the order of the file. */
@@ -12,6 +12,9 @@ const MARKS = { pending: ' ', active: '~', done: 'x' };
 const BOX = /^(\ufeff?\s*(?:[-*+]|\d+[.)])\s+\[)([ ~xX]?)(\]\s+)(\S.*)/;
 
 export const stepLine = ({ state, text }: Pick<Step, 'state' | 'text'>) => `- [${MARKS[state]}] ${singleLine(text)}`;
+
+/** With the number by which commands name it. */
+export const numberedStep = ({ number, state, text }: Step) => `${number}. [${MARKS[state]}] ${singleLine(text)}`;
 
 function boxesIn(markdown: string): (Step & { index: number })[] {
   const boxes = proseLines(markdown).filter(({ line }) => BOX.test(line));
@@ -48,11 +51,11 @@ export function findStep(steps: Step[], wanted: string): Step {
 /** Gives steps, by their numbers, a new state, or takes their lines out. Every other line stays as it is. */
 export function withStates(markdown: string, states: Map<number, Step['state'] | 'dropped'>): string {
   const byLine = new Map(boxesIn(markdown).map(({ index, number }) => [index, states.get(number)]));
-  const lines = markdown.split('\n').flatMap((line, index) => {
+  const lines = endedLinesOf(markdown).flatMap((line, index) => {
     const state = byLine.get(index);
     return state === 'dropped' ? [] : state ? line.replace(BOX, `$1${MARKS[state]}$3$4`) : line;
   });
-  return lines.join('\n');
+  return lines.join('');
 }
 
 /** Adds those steps that are not there yet. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Archive } from '../../archive.ts';
+import { FOREVER } from '../../privacy/tombstones.ts';
 import { eventPages } from '../../session-state.ts';
 import { shortPath } from '../../views/paths.ts';
 import { Journal } from '../files/journal.ts';
@@ -61,7 +62,7 @@ export async function contextLog(library: Library, archive: Archive, plan: strin
     .filter((line) => line.plan === plan && line.type === 'reasoning')
     .map(({ at, text = '' }) => ({ type: 'reasoning', at, text }));
 
-  for (const { worktree, from, to = '9' } of spansIn(lines).filter((span) => span.plan === plan)) {
+  for (const { worktree, from, to = FOREVER } of spansIn(lines).filter((span) => span.plan === plan)) {
     for (const { id: sessionId, startedAt, updatedAt } of await archive.store.sessions({ worktree })) {
       if (updatedAt >= from && startedAt < to)
         items.push(...(await happenings(archive, sessionId, worktree)).filter(({ at }) => at >= from && at < to));

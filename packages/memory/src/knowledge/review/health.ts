@@ -7,8 +7,9 @@ import { withMaskedFields } from '../files/page.ts';
 import type { Library } from '../library.ts';
 import { FINDING_TYPES, type Finding, groupBy } from './finding.ts';
 import { listFix } from './fixes.ts';
-import { type Graph, graphOf, unlinkedFindings } from './links.ts';
+import { citedPath, type Graph, graphOf } from './graph.ts';
 import { tagFindings } from './tags.ts';
+import { unlinkedFindings } from './unlinked.ts';
 
 export interface ReviewOptions {
   /** An entry that has not been updated for longer than this is stale. 90 by default. */
@@ -17,7 +18,7 @@ export interface ReviewOptions {
   changes?(paths: string[], since: string): Promise<Map<string, Date>>;
 }
 
-export interface Health {
+export interface HealthReview {
   entries: Entry[];
   /** The gravest first. */
   findings: Finding[];
@@ -28,7 +29,10 @@ export interface Health {
 }
 
 /** Checks every entry. It changes nothing, and its cost is linear in the number of entries. */
-export async function reviewHealth(library: Library, { staleDays = 90, changes }: ReviewOptions = {}): Promise<Health> {
+export async function reviewHealth(
+  library: Library,
+  { staleDays = 90, changes }: ReviewOptions = {},
+): Promise<HealthReview> {
   const { entries, problems } = listEntries(library);
   const graph = graphOf(library, entries);
   const findings: Finding[] = [
@@ -80,7 +84,7 @@ async function fileFindings(library: Library, { cited }: Graph, changes: ReviewO
         return time && isOlder(library, entry, time)
           ? [{ type: 'changed-file', subject, detail: `cites ${path}, changed on ${dayOf(time)}` }]
           : [];
-      const drop = (refs: string[]) => refs.filter((ref) => ref !== path);
+      const drop = (refs: string[]) => refs.filter((ref) => citedPath(library, ref) !== path);
       const fixes = [listFix(library, entry, 'ref', `Remove ${path} from what ${subject} cites`, drop)];
       return [{ type: 'missing-file', subject, detail: `cites ${path}, which is gone`, fixes }];
     }),
@@ -109,7 +113,7 @@ function orphans({ neighbours }: Graph): Finding[] {
   return alone.map(([{ id }]) => ({ type: 'orphan', subject: id, detail: 'has no link to or from another entry' }));
 }
 
-function statisticsOf(entries: Entry[], { neighbours }: Graph): Health['statistics'] {
+function statisticsOf(entries: Entry[], { neighbours }: Graph): HealthReview['statistics'] {
   const tally = (keysOf: (entry: Entry) => string[]) => {
     const counts = [...groupBy(entries, keysOf)].map(([key, { length }]) => [key, length] as const);
     return Object.fromEntries(counts.sort((a, b) => b[1] - a[1]));
