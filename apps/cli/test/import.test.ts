@@ -85,6 +85,7 @@ it("turns remembrall's handoffs of every age into sessions that replay", () => {
     /Next step: Rotate \{\{GITHUB_TOKEN_\w+\}\}\n- Do not: Touch prod\n- Do not: Force push.*Okapi/s,
   );
   expect(scratch.carryon(['sessions']).stdout).toMatch(/skill .*\(from remembrall\)/);
+  expect(scratch.carryon(['handoff', 'list']).stdout).toMatch(/^skill /m);
   renameSync(skill, skill.replace('.md', '.consumed.md'));
   scratch.json(['forget', '--session', 'auto', '--yes']);
   expect([scratch.json(['import', 'remembrall', '--yes']).imported, sessionsWith(scratch, 'zebra')]).toEqual([[], []]);

@@ -30,8 +30,7 @@ export async function listHandoffs(
   for (const session of await archive.store.sessions({ project: all ? undefined : here.project })) {
     if (handoffs.length === limit) break;
     const handoff = await archive.store.handoff(session.id);
-    if (handoff && (session.prompts || handoff.requestedAt))
-      handoffs.push(await personalSummary(services, session, handoff));
+    if (handoff && isWorthListing(session, handoff)) handoffs.push(await personalSummary(services, session, handoff));
   }
 
   const folder = await readSharedFolder(here.worktree);
@@ -50,6 +49,11 @@ export async function listHandoffs(
     problems.push(`The team's handoffs are left out. ${describeError(error)}`);
   }
   return { handoffs: handoffs.slice(0, limit), problems };
+}
+
+/** Notes that were not inherited count too: they are all that a handoff from another tool may have. */
+function isWorthListing({ prompts }: Session, { requestedAt, notes, predecessor }: Handoff): boolean {
+  return prompts > 0 || requestedAt !== undefined || (notes !== undefined && predecessor === undefined);
 }
 
 async function personalSummary(

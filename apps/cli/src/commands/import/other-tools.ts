@@ -19,6 +19,7 @@ export interface ImportFlags {
 }
 
 const MOST_LISTED = 40;
+const NOUNS = { entry: 'note', plan: 'plan', session: 'session record', tag: 'tag' };
 
 async function surroundings({ places }: Services): Promise<Surroundings> {
   return { home: homedir(), worktree: (await places.of(process.cwd())).worktree, env: process.env };
@@ -73,6 +74,7 @@ export async function importFrom(services: Services, importer: Importer, flags: 
     }
   }
   const result = await run(dryRun);
+  if (!dryRun) for (const [name, folder] of map) remark(`What ${tool} calls ${name} now belongs to ${folder}.`);
   report(json, { tool, roots, dryRun, ...result }, () => describe(tool, result, dryRun));
 }
 
@@ -82,15 +84,14 @@ function listing(rows: string[][]): string[] {
 }
 
 function describe(tool: string, { imported, present, skipped, unmapped }: ImportReport, isDry: boolean): string {
-  const nouns = { entry: 'note', plan: 'plan', session: 'session record', tag: 'tag' };
-  const counts = Object.entries(nouns).flatMap(([type, noun]) => {
+  const counts = Object.entries(NOUNS).flatMap(([type, noun]) => {
     const { length } = imported.filter((item) => item.type === type);
     return length > 0 ? count(length, noun) : [];
   });
   const already = present > 0 ? ` Already there: ${present}.` : '';
   return [
     `${isDry ? 'Would import' : 'Imported'} ${counts.join(', ') || 'nothing new'}.${already}`,
-    ...listing(isDry ? imported.map(({ type, source, project }) => [type, source, project]) : []),
+    ...listing(isDry ? imported.map(({ type, source, project }) => [NOUNS[type], source, project]) : []),
     ...(skipped.length > 0 ? [`${isDry ? 'Would skip' : 'Skipped'} ${skipped.length}:`] : []),
     ...listing(skipped.map(({ source, reason }) => [`${source}: ${reason}`])),
     ...(unmapped.length > 0

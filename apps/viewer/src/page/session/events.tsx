@@ -9,40 +9,53 @@ import { CallInput, subjectOf } from './calls.tsx';
 type Props = Data<'conversation'>[number] & { isTarget: boolean; cwd?: string };
 
 /** One event, and for a call its result. */
-export const Turn = memo(({ event, result, isTarget, cwd }: Props) => (
-  <div
-    id={event.id}
-    tabIndex={-1}
-    className={`event ${event.kind} ${event.agent ? 'subagent' : ''} ${isTarget ? 'target' : ''}`}
-  >
-    {event.kind === 'prompt' || event.kind === 'reply' ? (
-      <>
-        <p className="facts">
-          <strong>{event.agent ? 'Subagent' : event.kind === 'prompt' ? 'You' : 'Agent'}</strong>
-          <Link href={to.session(event.sessionId, event.position)}>
-            <Time at={event.at} />
-          </Link>
-        </p>
-        <Body event={event} />
-      </>
-    ) : event.kind === 'compaction' || event.kind === 'rewind' ? (
-      <p className="divider">
-        {event.kind === 'rewind'
-          ? 'Went back to an earlier point'
-          : `Compacted${event.tokensBefore ? ` from ${event.tokensBefore.toLocaleString('en')} tokens` : ''}`}
-      </p>
-    ) : (
-      <Folded
-        key={String(isTarget)}
-        startsOpen={isTarget}
-        summary={<Summary event={event} outcome={result?.outcome} cwd={cwd} />}
-      >
-        <Body event={event} />
-        {result && <Body event={result} />}
-      </Folded>
-    )}
-  </div>
-));
+export const Turn = memo((props: Props) => {
+  const { event, isTarget } = props;
+  return (
+    <div
+      id={event.id}
+      tabIndex={-1}
+      className={`event ${event.kind} ${event.agent ? 'subagent' : ''} ${isTarget ? 'target' : ''}`}
+    >
+      <Inside {...props} />
+    </div>
+  );
+});
+
+function Inside({ event, result, isTarget, cwd }: Props) {
+  switch (event.kind) {
+    case 'prompt':
+    case 'reply':
+      return (
+        <>
+          <p className="facts">
+            <strong>{event.agent ? 'Subagent' : { prompt: 'You', reply: 'Agent' }[event.kind]}</strong>
+            <Link href={to.session(event.sessionId, event.position)}>
+              <Time at={event.at} />
+            </Link>
+          </p>
+          <Body event={event} />
+        </>
+      );
+    case 'rewind':
+      return <p className="divider">Went back to an earlier point</p>;
+    case 'compaction':
+      return (
+        <p className="divider">{`Compacted${event.tokensBefore ? ` from ${event.tokensBefore.toLocaleString('en')} tokens` : ''}`}</p>
+      );
+    default:
+      return (
+        <Folded
+          key={String(isTarget)}
+          startsOpen={isTarget}
+          summary={<Summary event={event} outcome={result?.outcome} cwd={cwd} />}
+        >
+          <Body event={event} />
+          {result && <Body event={result} />}
+        </Folded>
+      );
+  }
+}
 
 /** Its content is drawn only once it is opened. */
 function Folded({ summary, startsOpen, children }: { summary: ReactNode; startsOpen: boolean; children: ReactNode }) {
@@ -64,23 +77,23 @@ function Summary({
   outcome?: string;
   cwd?: string;
 }) {
-  const subject =
-    event.kind === 'call'
-      ? subjectOf(event, cwd)
-      : event.kind === 'decision'
-        ? event.question
-        : 'text' in event
-          ? event.text
-          : '';
+  const [label, subject] = headingOf(event, cwd);
   return (
     <>
-      <strong>{event.kind === 'call' ? event.tool : event.kind === 'notice' ? event.topic : event.kind}</strong>
+      <strong>{label}</strong>
       <span className="subject">{subject.slice(0, 200)}</span>
       {outcome !== 'ok' && outcome !== 'unknown' && (
         <Badge tone={outcome === 'error' ? 'bad' : 'warn'}>{outcome}</Badge>
       )}
     </>
   );
+}
+
+function headingOf(event: StoredEvent, cwd?: string): [label: string, subject: string] {
+  if (event.kind === 'call') return [event.tool, subjectOf(event, cwd)];
+  if (event.kind === 'notice') return [event.topic, event.text];
+  if (event.kind === 'decision') return [event.kind, event.question];
+  return [event.kind, 'text' in event ? event.text : ''];
 }
 
 function Body({ event }: { event: Props['event'] }) {

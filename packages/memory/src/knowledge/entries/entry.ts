@@ -6,7 +6,7 @@ import { type Page, parsePage } from '../files/page.ts';
 import type { Shelf } from '../files/shelf.ts';
 
 export const KINDS = KnowledgeEntry.shape.kind.options;
-export const STATUSES = KnowledgeEntry.shape.status.options;
+const STATUSES = KnowledgeEntry.shape.status.options;
 export type Kind = KnowledgeEntry['kind'];
 export type Status = KnowledgeEntry['status'];
 

@@ -34,7 +34,7 @@ export function changedSince(library: Library, time: Date): boolean {
   return entryFiles(Object.values(library.entries)).some(({ shelf, file }) => (shelf.stat(file)?.mtime ?? 0) >= time);
 }
 
-export const idOf = ({ shelf, file }: Filed) => `${shelf.name}:${file.replace(/\.md$/, '')}`;
+const idOf = ({ shelf, file }: Filed) => `${shelf.name}:${file.replace(/\.md$/, '')}`;
 
 export const scopeOf = ({ scope }: Pick<Entry, 'scope'>) => SCOPES.find((each) => each === scope) ?? 'personal';
 
