@@ -6,7 +6,7 @@ import { CarryonError, describeError } from '@carryon/core';
 import { readWhole } from '@carryon/engine/internal';
 import type { Library } from '@carryon/memory/knowledge';
 import { usageError } from './arguments.ts';
-import { currentSession } from './harnesses.ts';
+import { currentSession } from './current-session.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 /** That of an entry or a plan. */

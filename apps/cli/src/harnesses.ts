@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { claudeConfigDir, claudeInstaller, claudeModel, claudeReader, HOOKS, MOD } from '@carryon/adapter-claude/node';
 import { EXTENSION, HEADLESS, ompInstaller, ompModel, ompReader, ompRoot } from '@carryon/adapter-omp/node';
 import type { Declaration, Installer, Model, TranscriptReader } from '@carryon/core';
+import { CURRENT_SESSIONS } from './current-session.ts';
 
 /** What the CLI needs of each harness that it supports. */
 export interface Harness {
@@ -16,8 +17,6 @@ export interface Harness {
   isPresent(): boolean;
   /** For the user, or for the sessions in one project. */
   installer(options?: { project?: string; mod?: boolean }): Installer;
-  /** The session that this command was run from, by the agent or with `!`. */
-  currentSession: string | undefined;
 }
 
 const { env } = process;
@@ -34,7 +33,6 @@ export const HARNESSES: Harness[] = [
     model: claudeModel(env),
     isPresent: () => existsSync(claudeConfigDir(env)),
     installer: (options) => claudeInstaller({ ...options, env, command: CARRYON, source: beside('./plugins/claude') }),
-    currentSession: env.CLAUDE_CODE_SESSION_ID || undefined,
   },
   {
     name: 'omp',
@@ -44,7 +42,6 @@ export const HARNESSES: Harness[] = [
     model: ompModel(env, beside('./plugins/omp')),
     isPresent: () => existsSync(ompRoot(env)),
     installer: (options) => ompInstaller({ ...options, env, command: CARRYON, source: beside('./plugins/omp') }),
-    currentSession: env.CARRYON_SESSION_ID || undefined,
   },
 ];
 
@@ -59,13 +56,10 @@ export function isInstalled(harness: Harness, project: string): boolean {
   return installersOf(harness, project).some((installer) => installer.installed());
 }
 
-export function currentSession(): string | undefined {
-  return HARNESSES.find((harness) => harness.currentSession)?.currentSession;
-}
-
 /** The harnesses' own CLIs: first that of the session that this is run from, then those that carryon is installed in. */
 export function harnessModels(): Map<string, Model> {
-  const standing = (harness: Harness) => (harness.currentSession ? 2 : Number(isInstalled(harness, process.cwd())));
+  const standing = (harness: Harness) =>
+    CURRENT_SESSIONS[harness.name] ? 2 : Number(isInstalled(harness, process.cwd()));
   const ranked = HARNESSES.toSorted((a, b) => standing(b) - standing(a));
   return new Map(ranked.flatMap(({ name, model }) => (model ? [[name, model]] : [])));
 }

@@ -1,5 +1,5 @@
 import { asHistory, recordRecall, type Services } from '@carryon/engine/internal';
-import { currentSession } from './harnesses.ts';
+import { currentSession } from './current-session.ts';
 import { report } from './output.ts';
 
 /** Reports stored text. Where an agent ran the command, it is labelled as history and leaves a receipt. */

@@ -1,7 +1,7 @@
 import { CarryonError } from '@carryon/core';
 import type { Services } from '@carryon/engine';
 import type { Library } from '@carryon/memory/knowledge';
-import { currentSession } from './harnesses.ts';
+import { currentSession } from './current-session.ts';
 import { withServices } from './services.ts';
 
 /** Runs a command on this folder's entries and plans. */

@@ -13,28 +13,37 @@ import {
   Shields,
   withServers,
 } from '@carryon/engine/internal';
+import { addedReaders } from './added-readers.ts';
 import { remark } from './output.ts';
-import { addedReaders, allReaders } from './readers.ts';
 import { connect, send } from './servers.ts';
 
 /** How long a command that reads waits to hear what was forgotten on other machines. */
 const CATCH_UP_MS = 2000;
 
-/** By default, the store and the server that the environment names. */
 interface Choice {
+  /** With none, the store and the server are those that the environment names. */
   storeFile?: string;
   url?: string;
+  /** False for a command that reads no transcript, which then starts sooner. */
+  needsReaders?: boolean;
 }
 
-export async function openServices(config: Config, choice?: Choice): Promise<Services> {
+/** The user's come first, so that one of ours does not claim a format that only resembles its own. */
+async function allReaders(config: Config) {
+  const { HARNESSES } = await import('./harnesses.ts');
+  return [...(await addedReaders(config)).added, ...HARNESSES].map(({ reader }) => reader);
+}
+
+export async function openServices(config: Config, choice: Choice = {}): Promise<Services> {
   const home = findHome(process.env);
-  const { storeFile = home.storeFile, url } = choice ?? { url: process.env.CARRYON_DATABASE_URL || undefined };
+  const { storeFile = home.storeFile, needsReaders = true } = choice;
+  const url = choice.storeFile ? choice.url : process.env.CARRYON_DATABASE_URL || undefined;
   return createServices({
     store: await openSqliteStore(storeFile),
     servers: { connect, url },
     config,
     shields: new Shields({ ...home, storeFile }, process.env),
-    readers: await allReaders(config),
+    readers: needsReaders ? await allReaders(config) : [],
   });
 }
 
@@ -86,7 +95,7 @@ export function withSending(run: (services: Services) => Promise<void>): Promise
 }
 
 /** For a command that reads: the archive also holds what this project's server has, or with `all` every server. */
-export function withHistory(all: boolean | undefined, run: (history: History) => Promise<void>): Promise<void> {
+export function withHistory(all: boolean | undefined, run: (history: History) => Promise<void>, choice?: Choice) {
   return withServices(async (services) => {
     const place = all ? undefined : await services.places.of(process.cwd());
     const history = withServers(services, place);
@@ -101,5 +110,5 @@ export function withHistory(all: boolean | undefined, run: (history: History) =>
     for (const gap of history.archive.gaps()) remark(`carryon: ${gap}`);
     const passes = (fault: unknown) => isUnreachable(fault) || (CarryonError.is(fault) && fault.code === 'no-pgvector');
     if (!history.faults.every(passes)) process.exitCode = 1;
-  });
+  }, choice);
 }

@@ -1,5 +1,5 @@
 import type { Services } from '@carryon/engine';
-import { currentSession } from './harnesses.ts';
+import { currentSession } from './current-session.ts';
 
 /** The session that a command is run from, or else the latest that a person drove in this worktree. */
 export async function sessionAtHand({ archive, places }: Services): Promise<string | undefined> {

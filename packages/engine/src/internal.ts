@@ -1,6 +1,5 @@
 // For the CLI, which is bundled from source. It is not published.
 
-export { loadReaders } from './added-readers.ts';
 export { autopilotStatus, stopAutopilot } from './autopilot/command.ts';
 export { findSpec, reportOf, resumeRun, startRun } from './autopilot/lifecycle.ts';
 export { addWorktree, describeCheckout } from './autopilot/repository.ts';

@@ -99,12 +99,12 @@ export class Archive {
     for await (const chunk of reader.read(path, saved?.cursor)) {
       if (only && !only(chunk.session.id)) break;
       const session = await this.#placed(chunk, reader.harness);
-      const batch = await this.#prepare(session, chunk.events, { withExpired: false });
-      if (!batch) continue;
+      const prepared = await this.#prepare(session, chunk.events, { withExpired: false });
+      if (!prepared) continue;
       skipped = addSkipped({ ...skipped, unfinished: 0 }, chunk.skipped);
-      const cursor = await this.masked(chunk.cursor, session);
+      const cursor = prepared.mask(chunk.cursor);
       const added = await store.append({
-        ...batch,
+        ...prepared.batch,
         source: { path, version: ++version, cursor, skipped, readAt: this.#now() },
       });
       if (added === 'conflict') return false;
@@ -122,8 +122,8 @@ export class Archive {
    */
   async add(session: Batch['session'], events: Event[]): Promise<number | 'refused'> {
     for (;;) {
-      const batch = await this.#prepare(session, events, { withExpired: true });
-      const added = batch ? await this.options.store.append(batch) : 'refused';
+      const prepared = await this.#prepare(session, events, { withExpired: true });
+      const added = prepared ? await this.options.store.append(prepared.batch) : 'refused';
       if (added !== 'conflict') return added;
     }
   }
@@ -147,12 +147,13 @@ export class Archive {
     const mask = await this.maskOf(session);
     const events = kept.map((event) => mask(withoutPrivateEnd(unrecalled(bounded(event)))));
     const entryOf = await indexerFor(this.store, events);
-    return {
+    const batch: Batch = {
       session: { id, harness, project, worktree, headless, ...mask({ cwd, branch }), title: titleOf(events) },
       events,
       entries: new Map(events.map((event) => [event.id, entryOf(event)])),
       tombstones,
     };
+    return { batch, mask };
   }
 
   /** Takes out what is private, then secrets, then what was forgotten: that last could cut a secret in two. */

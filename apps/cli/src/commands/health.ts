@@ -9,7 +9,7 @@ import {
 } from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 import { Command } from '@commander-js/extra-typings';
-import { currentSession } from '../harnesses.ts';
+import { currentSession } from '../current-session.ts';
 import { count, report } from '../output.ts';
 import { withServices } from '../services.ts';
 

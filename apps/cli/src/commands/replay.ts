@@ -2,7 +2,7 @@ import { byteLength, CarryonError } from '@carryon/core';
 import { type Applied, applyPatch, canApply, findReplayable, locate } from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
 import { agreed } from '../ask.ts';
-import { currentSession } from '../harnesses.ts';
+import { currentSession } from '../current-session.ts';
 import { count, remark, report } from '../output.ts';
 import { pathList, remarkOnOmissions } from '../patches.ts';
 import { withServices } from '../services.ts';

@@ -27,31 +27,35 @@ export const search = new Command('search')
   .option('--json', 'print JSON')
   .showHelpAfterError('A query that starts with a dash goes after --, as in: carryon search -- --force')
   .action((words, { all, session, kind, keywords, json, ...filters }) =>
-    withHistory(all || session !== undefined, async (services) => {
-      const here = await services.places.of(process.cwd());
-      const { hits, warnings } = await findAnywhere(services, here, words.join(' '), {
-        ...filters,
-        ...(await scopeOf(services, { all, session })),
-        kinds: kind,
-        embedder: keywords ? undefined : services.embedder,
-      });
-      const gaps = services.archive.gaps();
-      for (const warning of warnings) if (!gaps.includes(warning)) remark(`carryon: ${warning}`);
-      if (hits.length > 0 && !json && process.stdout.isTTY && process.stdout.hasColors()) {
-        process.stdout.write(
-          `${hits.map((hit) => `${styleText('dim', heading(hit, all))}\n  ${highlighted(hit)}`).join('\n\n')}\n`,
+    withHistory(
+      all || session !== undefined,
+      async (services) => {
+        const here = await services.places.of(process.cwd());
+        const { hits, warnings } = await findAnywhere(services, here, words.join(' '), {
+          ...filters,
+          ...(await scopeOf(services, { all, session })),
+          kinds: kind,
+          embedder: keywords ? undefined : services.embedder,
+        });
+        const gaps = services.archive.gaps();
+        for (const warning of warnings) if (!gaps.includes(warning)) remark(`carryon: ${warning}`);
+        if (hits.length > 0 && !json && process.stdout.isTTY && process.stdout.hasColors()) {
+          process.stdout.write(
+            `${hits.map((hit) => `${styleText('dim', heading(hit, all))}\n  ${highlighted(hit)}`).join('\n\n')}\n`,
+          );
+          return;
+        }
+        const none = `Nothing was found. ${all ? '`carryon ingest` reads new transcripts' : '--all searches every project'}.`;
+        const text = hits.map((hit) => `${heading(hit, all)}\n  ${hit.snippet}`).join('\n\n') || none;
+        await reportHistory(
+          services,
+          json,
+          { hits, warnings, partial: gaps.length > 0 },
+          { text, ids: hits.map(({ id }) => id) },
         );
-        return;
-      }
-      const none = `Nothing was found. ${all ? '`carryon ingest` reads new transcripts' : '--all searches every project'}.`;
-      const text = hits.map((hit) => `${heading(hit, all)}\n  ${hit.snippet}`).join('\n\n') || none;
-      await reportHistory(
-        services,
-        json,
-        { hits, warnings, partial: gaps.length > 0 },
-        { text, ids: hits.map(({ id }) => id) },
-      );
-    }),
+      },
+      { needsReaders: false },
+    ),
   );
 
 function parseKinds(text: string, earlier: SearchKind[] | undefined): SearchKind[] {

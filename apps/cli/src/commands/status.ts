@@ -2,11 +2,11 @@ import { statSync } from 'node:fs';
 import { shortId } from '@carryon/core';
 import { type Config, findHome, isDisabled, isLive, type Services, teamStatus } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
+import { addedReaders } from '../added-readers.ts';
 import { capabilityRows } from '../capabilities.ts';
 import { featuresOff } from '../features.ts';
 import { HARNESSES, isInstalled } from '../harnesses.ts';
 import { count, localTime, report, table } from '../output.ts';
-import { addedReaders } from '../readers.ts';
 import { withServices } from '../services.ts';
 import { teamRows } from './team/rows.ts';
 

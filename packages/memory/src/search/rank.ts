@@ -28,83 +28,114 @@ export interface Ranking {
   weights: Map<string, number>;
 }
 
-const POSITIONS = 2 ** 24;
-const keyOf = ({ session, position }: Address) => session * POSITIONS + position;
-
 export const rarity = (holders: number, all: number) =>
   Math.log(1 + (Math.max(all - holders, 0) + 0.5) / (holders + 0.5));
 export const saturated = (count: number, relativeLength: number) =>
   (count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
 
 /** Ties go to the later entry, so that the order never depends on the store. */
-export const byScore = (a: Candidate, b: Candidate) => b.score - a.score || keyOf(b) - keyOf(a);
+export const byScore = (a: Candidate, b: Candidate) =>
+  b.score - a.score || b.session - a.session || b.position - a.position;
+
+/** A session that holds some of the query, and its entries that do, by position. */
+interface Holder {
+  statistics: SessionStatistics;
+  score: number;
+  entries: Map<number, Scored>;
+}
+
+interface Scored extends Candidate {
+  holder: Holder;
+  /** What each of the query's terms adds, if the entry holds it. */
+  byTerm: number[];
+}
 
 /**
  * Scores each entry by BM25, plus its session's BM25 as one long document, plus a share for the terms that only its
  * neighbours hold: an answer seldom repeats the words of its question. Entries outside `sessions` are left out.
  */
 export function rank(all: Matches[], sessions: SessionStatistics[], most: number, period?: Period): Ranking {
-  const byKey = new Map(sessions.map((session) => [session.key, session]));
   const entries = sessions.reduce((sum, { events }) => sum + events, 0);
   const length = sessions.reduce((sum, session) => sum + session.length, 0) || 1;
-
-  const candidates = new Map<number, Candidate>();
-  const sessionScores = new Map<number, number>();
   // A session repeats its subject in event after event, so sessions tell rarity better, once there are enough of them.
   const byEvents = FEW_SESSIONS / (FEW_SESSIONS + sessions.length);
   const weightOf = (term: Matches) =>
     byEvents * rarity(term.entries, entries) + (1 - byEvents) * rarity(term.sessions, sessions.length);
-  const weights = new Map(all.map((matches) => [matches.term, weightOf(matches)]));
-  const termScores = all.map(({ term, levels, sessions: holders }) => {
-    const weight = weights.get(term) ?? 0;
-    const scores = new Map<number, number>();
-    const counts = new Map<number, number>();
-    for (const { count, postings } of levels) {
-      for (const posting of postings) {
-        const { session, position, tag } = posting;
-        if (!byKey.has(session)) continue;
+
+  const holders = new Map<number, Holder>(
+    sessions.map((statistics) => [statistics.key, { statistics, score: 0, entries: new Map() }]),
+  );
+  const scored: Scored[] = [];
+  all.forEach((matches, term) => {
+    const weight = weightOf(matches);
+    const counts = new Map<Holder, number>();
+    for (const { count, postings } of matches.levels) {
+      const worth = byTag((tag) => {
         const trusted = count * TRUST[authorOf(tag)];
-        const score = weight * saturated(trusted, (lengthOf(tag) * entries) / length);
-        const key = keyOf(posting);
-        scores.set(key, score);
-        counts.set(session, (counts.get(session) ?? 0) + trusted);
-        const candidate = candidates.get(key);
-        if (candidate) candidate.score += score;
-        else candidates.set(key, { session, position, score });
-      }
+        return { trusted, score: weight * saturated(trusted, (lengthOf(tag) * entries) / length) };
+      });
+      postings.forEach(({ session, position, tag }) => {
+        const holder = holders.get(session);
+        if (!holder) return;
+        const { trusted, score } = worth(tag);
+        counts.set(holder, (counts.get(holder) ?? 0) + trusted);
+        let entry = holder.entries.get(position);
+        if (!entry) {
+          entry = { session, position, score: 0, holder, byTerm: new Array(all.length) };
+          holder.entries.set(position, entry);
+          scored.push(entry);
+        }
+        entry.score += score;
+        entry.byTerm[term] = score;
+      });
     }
-    for (const [session, count] of counts) {
-      const relativeLength = ((byKey.get(session)?.length ?? 0) * sessions.length) / length;
-      const score = rarity(holders, sessions.length) * saturated(count, relativeLength);
-      sessionScores.set(session, (sessionScores.get(session) ?? 0) + score);
+    for (const [holder, count] of counts) {
+      const relativeLength = (holder.statistics.length * sessions.length) / length;
+      holder.score += rarity(matches.sessions, sessions.length) * saturated(count, relativeLength);
     }
-    return scores;
   });
 
   // The time that a question names counts as one more term, which a session and its events both hold or both lack.
   const timely = period
-    ? sessions.filter(({ startedAt, updatedAt }) => startedAt < period.to && updatedAt >= period.from)
+    ? [...holders.values()].filter(
+        ({ statistics }) => statistics.startedAt < period.to && statistics.updatedAt >= period.from,
+      )
     : [];
-  for (const { key } of timely)
-    sessionScores.set(key, (sessionScores.get(key) ?? 0) + 2 * rarity(timely.length, sessions.length));
+  for (const holder of timely) holder.score += 2 * rarity(timely.length, sessions.length);
 
-  for (const each of candidates.values()) each.score += sessionScores.get(each.session) ?? 0;
-  const best = leading([...candidates.values()], most);
-  for (const each of best) each.score += fromNeighbours(keyOf(each), termScores);
-  return { candidates: best.sort(byScore), weights };
+  for (const entry of scored) entry.score += entry.holder.score;
+  return {
+    candidates: leading(scored, most)
+      .map((entry) => ({
+        session: entry.session,
+        position: entry.position,
+        score: entry.score + fromNeighbours(entry),
+      }))
+      .sort(byScore),
+    weights: new Map(all.map((matches) => [matches.term, weightOf(matches)])),
+  };
 }
 
-function fromNeighbours(key: number, termScores: Map<number, number>[]): number {
+/** Thousands of postings have a few dozen tags between them. */
+function byTag<T>(compute: (tag: number) => T): (tag: number) => T {
+  const known = new Array<T | undefined>(256);
+  return (tag) => (known[tag] ??= compute(tag));
+}
+
+function fromNeighbours({ holder, position, byTerm }: Scored): number {
   let sum = 0;
-  for (const scores of termScores) {
-    if (scores.has(key)) continue;
-    sum += Math.max(...NEIGHBOURS.map(({ offset, weight }) => weight * (scores.get(key + offset) ?? 0)));
+  for (let term = 0; term < byTerm.length; term++) {
+    if (byTerm[term] !== undefined) continue;
+    let best = 0;
+    for (const { offset, weight } of NEIGHBOURS)
+      best = Math.max(best, weight * (holder.entries.get(position + offset)?.byTerm[term] ?? 0));
+    sum += best;
   }
   return sum;
 }
 
 /** The best `most`. Sorting bare numbers first spares sorting tens of thousands of objects. */
-function leading(candidates: Candidate[], most: number): Candidate[] {
+function leading(candidates: Scored[], most: number): Scored[] {
   const least = new Float64Array(candidates.map(({ score }) => score)).sort().at(-most) ?? 0;
   return candidates
     .filter(({ score }) => score >= least)
@@ -128,10 +159,10 @@ export function spread<T extends Candidate>(ranked: T[]): T[] {
 
 /** Reciprocal rank fusion, with the constant of Cormack, Clarke and Büttcher. It needs no common scale of scores. */
 export function fuse(...lists: Address[][]): Candidate[] {
-  const fused = new Map<number, Candidate>();
+  const fused = new Map<string, Candidate>();
   for (const list of lists) {
     list.forEach(({ session, position }, index) => {
-      const key = keyOf({ session, position });
+      const key = `${session} ${position}`;
       fused.set(key, { session, position, score: (fused.get(key)?.score ?? 0) + 1 / (61 + index) });
     });
   }

@@ -110,7 +110,9 @@ async function answer(
   const read = readerFor(query);
   const passages: Passage[] = [];
   let groups: ReturnType<typeof collapse> = [];
-  for (let step = limit + 10; queue.length > 0 && groups.length < limit; step *= 2) {
+  for (let taken = 0; queue.length > 0 && groups.length < limit; ) {
+    const step = nextStep(taken, groups.length, limit);
+    taken += step;
     for (const passage of await readPassages(archive, queue.splice(0, step), sessionIds, read)) {
       if (skip?.({ ...passage, sessionId: passage.owner.id })) continue;
       passages.push({
@@ -122,6 +124,12 @@ async function answer(
   }
   const hits = groups.slice(0, limit).map((group) => toHit(group, weights, snippetLength));
   return { hits, warnings: [...warnings, ...archive.gaps()] };
+}
+
+/** How many more candidates to read: as many as the missing hits will take, at the rate so far, and some to choose among. */
+function nextStep(taken: number, hits: number, limit: number): number {
+  const forEachHit = hits > 0 ? taken / hits : 1;
+  return Math.ceil(Math.max((limit - hits) * forEachHit, hits > 0 ? 0 : taken)) + 10;
 }
 
 function filterFor({ required }: Query, options: SearchOptions): Filter {

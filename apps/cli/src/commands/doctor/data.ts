@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Place, TranscriptReader } from '@carryon/core';
 import { findHome, findTranscripts, type Services, type TranscriptFile, teamStatus } from '@carryon/engine/internal';
+import { addedReaders } from '../../added-readers.ts';
 import { backfill, describeIngest } from '../../backfill.ts';
 import { featuresOff } from '../../features.ts';
 import { HARNESSES, installersOf } from '../../harnesses.ts';
 import { count, localTime } from '../../output.ts';
-import { addedReaders } from '../../readers.ts';
 import { describeRecovery, recoverStore, storeProblems } from '../../recovery.ts';
 import { soundConfig, withServices } from '../../services.ts';
 import { transcriptsFrom } from '../../transcripts.ts';

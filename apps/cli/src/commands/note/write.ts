@@ -24,8 +24,8 @@ import {
   tagsOf,
 } from '@carryon/memory/internal/knowledge';
 import { usageError } from '../../arguments.ts';
+import { currentSession } from '../../current-session.ts';
 import { givenText, inEditor } from '../../editor.ts';
-import { currentSession } from '../../harnesses.ts';
 import { withLibrary } from '../../library.ts';
 import { remark, report } from '../../output.ts';
 

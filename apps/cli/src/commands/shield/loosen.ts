@@ -2,7 +2,7 @@ import { CarryonError } from '@carryon/core';
 import { type Allowances, type ProjectShield, updateAllowances } from '@carryon/engine/internal';
 import { findPlaceholders } from '@carryon/shield';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
-import { currentSession } from '../../harnesses.ts';
+import { currentSession } from '../../current-session.ts';
 import { print } from '../../output.ts';
 import { shieldHere } from './here.ts';
 
