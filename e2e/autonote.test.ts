@@ -3,7 +3,6 @@ import { expect, it } from 'vitest';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { CLAUDE, Claude } from './rig/claude.ts';
 import { bash, leaks, seen } from './rig/steps.ts';
-import { until } from './rig/terminal.ts';
 
 const json = (value) => ({ text: JSON.stringify(value) });
 const draft = (title, body) => json({ title, tags: ['jobs'], body });
@@ -17,10 +16,7 @@ function turnOn(client, settings) {
 
 /** The last outcome, once the detached process has come and gone. */
 async function outcome(client) {
-  await until(
-    () => client.processes().length === 0,
-    () => `Still running: ${client.processes()}`,
-  );
+  await client.waitUntilGone();
   return client.json(['autonote', 'log']).lines.at(-1)?.outcome;
 }
 
@@ -81,8 +77,12 @@ it.each(['mod', 'hooks'])('outlives a client that exits, unless switched off in 
 
   const noted = await claude.open();
   await claude.turn(noted, 'Why do workers die?');
-  // The client's own side request after a turn may still come, and take one.
-  claude.model.script([json({ kind: 'none' }), json({ kind: 'none' })], 'side');
+  // The client's own side requests may still come, so every one gets this answer.
+  const none = () => {
+    claude.model.script([none], 'side');
+    return json({ kind: 'none' });
+  };
+  claude.model.script([none], 'side');
   await claude.exit(noted);
   expect(await outcome(claude)).toBe('none');
 });

@@ -48,12 +48,13 @@ async function ending(client, terminal) {
   return { ...status(client).report, text: readIn(client, file()), file: file() };
 }
 
-/** Shows that no further turn begins. */
+/** Shows that no further loop begins. The turn that was under way may still be making requests. */
 async function expectStill(client) {
+  const loops = () => prompts(client.mainRequests().at(-1));
   await sleep(1500);
-  const requests = client.mainRequests().length;
+  const before = loops();
   await sleep(2500);
-  expect(client.mainRequests()).toHaveLength(requests);
+  expect(loops()).toEqual(before);
 }
 
 const task = (run, number, more = {}) => [
@@ -154,18 +155,32 @@ describe.each(Object.entries(FULL))('in %s', (_, { create, run, low, failing }) 
     ['a shell line', (terminal) => terminal.type('!true'), 'takeover'],
     ['Esc', (terminal) => terminal.press('Escape'), 'takeover'],
     ['`carryon autopilot stop`', (_, client) => client.json(['autopilot', 'stop']), 'stopped'],
-  ])('ends on %s', async (_, act, reason) => {
+  ])('ends on %s', async (how, act, reason) => {
     const client = await ready(create);
     const terminal = await client.open();
-    client.model.script([...task(run, 1), { ...run('touch after'), delayMs: 6000 }]);
+    let hasActed = false;
+    const held = async () => {
+      await until(
+        () => hasActed,
+        () => 'Nobody acted.',
+      );
+      // Esc cancels the request, so its answer is not needed.
+      return { ...run('touch after'), delayMs: how === 'Esc' ? 600_000 : 3000 };
+    };
+    client.model.script([...task(run, 1), held]);
     await terminal.type('/carryon:autopilot SPEC.md');
     await until(
       () => client.mainRequests().length === 3,
       () => terminal.screen(),
     );
     await act(terminal, client);
+    hasActed = true;
     expect(await ending(client, terminal)).toMatchObject({ end: { reason }, commits: [{ subject: 'Add module 1' }] });
-    await sleep(6000);
+    if (how !== 'Esc')
+      await until(
+        () => client.mainRequests().length > 3,
+        () => terminal.screen(),
+      );
     await expectStill(client);
     if (reason === 'stopped') expect(has(client, 'after')).toBe(false);
   });

@@ -81,7 +81,7 @@ it('has autonote write through omp itself once a session has ended, with no Clau
   await rpc.close();
 
   await until(
-    () => omp.json(['autonote', 'log']).lines.at(-1).outcome === 'written',
+    () => omp.json(['autonote', 'log']).lines.at(-1)?.outcome === 'written',
     () => omp.carryon(['autonote', 'log']).stdout,
   );
   expect(omp.json(['note', 'list']).entries).toMatchObject([{ title: note.title }]);

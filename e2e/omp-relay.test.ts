@@ -112,14 +112,10 @@ it.each(['/clear', '/new'])('delivers a brief after %s, and the whole baton on r
 
 it('delivers the whole baton after kill -9 in mid-turn, and leaves no engine behind', async () => {
   const { omp, terminal } = await working();
-  omp.model.script([write('test/limiter.test.ts'), shell('/bin/sleep 3')]);
+  omp.model.script([write('test/limiter.test.ts'), shell('/bin/sleep 300')]);
   await terminal.type(SECOND);
-  await until(
-    () => omp.processes(/^\/bin\/sleep/).length > 0,
-    () => terminal.screen(),
-  );
   expect(omp.engines()).toHaveLength(1);
-  process.kill(terminal.pid, 'SIGKILL');
+  await omp.killDuring(terminal, 'sleep 300');
   await until(
     () => omp.engines().length === 0,
     () => 'The engine outlived omp.',
@@ -127,7 +123,7 @@ it('delivers the whole baton after kill -9 in mid-turn, and leaves no engine beh
 
   const restarted = await omp.open();
   const [baton] = injections((await omp.turn(restarted, 'go on'))[0]);
-  expect(missing(baton, [...EVERYTHING, 'on record for: /bin/sleep 3'])).toEqual([]);
+  expect(missing(baton, [...EVERYTHING, 'on record for: /bin/sleep 300'])).toEqual([]);
   expect(restarted.screen()).toContain('The last session here was cut off');
 });
 

@@ -38,7 +38,11 @@ describe('paths to the model', () => {
     const [last] = await omp.turn(terminal, 'See @notes.txt and @.env please');
 
     expect([count(last), last.text.includes('.env is a secret file')]).toEqual([4, true]);
-    expect(omp.model.requests.find(({ kind }) => kind === 'side').text).toMatch(PLACEHOLDER);
+    const title = await until(
+      () => omp.model.requests.find(({ kind }) => kind === 'side'),
+      () => 'No title was asked for.',
+    );
+    expect(title.text).toMatch(PLACEHOLDER);
     await omp.exit(terminal);
     expect(leaks(omp, secrets)).toEqual([]);
   });

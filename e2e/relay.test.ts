@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { lacks, Postgres, query } from '../test-support/postgres.ts';
 import { Claude, injections } from './rig/claude.ts';
@@ -99,16 +100,12 @@ describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
     const { claude, terminal } = await working();
     claude.model.script([
       claude.writes('test/limiter.test.ts'),
-      { calls: [{ tool: 'Bash', input: { command: 'sleep 3' } }] },
+      { calls: [{ tool: 'Bash', input: { command: 'sleep 300' } }] },
     ]);
     await terminal.type(SECOND);
-    await until(
-      () => claude.processes(/^sleep/).length > 0,
-      () => terminal.screen(),
-    );
-    await new Promise((resolve) => setTimeout(resolve, 500));
+
     expect(claude.engines()).toHaveLength(mode === 'mod' ? 1 : 0);
-    process.kill(terminal.pid, 'SIGKILL');
+    await claude.killDuring(terminal, 'sleep 300');
     await until(
       () => claude.engines().length === 0,
       () => 'The engine outlived its client.',
@@ -117,7 +114,7 @@ describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
     const restarted = await claude.open();
     const [next] = await claude.turn(restarted, 'go on');
     const [baton] = injections(next);
-    for (const text of [FIRST, SECOND, '- src/limiter.ts', '- test/limiter.test.ts', 'on record for: sleep 3']) {
+    for (const text of [FIRST, SECOND, '- src/limiter.ts', '- test/limiter.test.ts', 'on record for: sleep 300']) {
       expect(baton).toContain(text);
     }
     expect(restarted.screen()).toContain('The last session here was cut off');
@@ -171,11 +168,9 @@ describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
     const { claude, terminal } = await working();
     await claude.turn(terminal, 'Actually rewrite the whole thing in Perl');
     await terminal.type('/rewind');
-    await terminal.waitFor('(current)');
-    await terminal.press('Up');
-    await terminal.press('Enter');
-    await terminal.waitFor('Restore conversation');
-    await terminal.press('Enter');
+    await terminal.answer('❯ (current)', 'Up');
+    await terminal.answer('(current)');
+    await terminal.answer('Restore conversation');
     await until(
       () => !terminal.screen().includes('Turn 2 is over'),
       () => terminal.screen(),
@@ -192,7 +187,13 @@ describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
     const { claude, terminal } = await working();
     onTestFinished(() => server.resume());
     await server.crash();
-    for (const prompt of [SECOND, 'Explain the limiter', 'And its tests']) await claude.turn(terminal, prompt);
+    await claude.turn(terminal, SECOND);
+    // No turn waits for the server, so it is a later one that tells of the failure.
+    await until(
+      () => readdirSync(claude.carryonHome).some((name) => name.startsWith('fault-')),
+      () => 'The outage was not noticed.',
+    );
+    for (const prompt of ['Explain the limiter', 'And its tests']) await claude.turn(terminal, prompt);
     expect(terminal.screen().match(/Work is being kept on this machine/g)).toHaveLength(1);
     await claude.clear(terminal);
     const [brief] = injections((await claude.turn(terminal, 'What were we doing?'))[0]);

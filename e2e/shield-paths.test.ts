@@ -38,15 +38,22 @@ async function playEveryPath(claude, midway = () => {}) {
   const agent = (prompt, run_in_background) =>
     call('Agent', { description: 'Help', prompt, subagent_type: 'general-purpose', run_in_background });
   claude.model.script(
-    [call('Read', path('subagentRead.txt')), { text: `Found ${secrets.subagentResult}` }],
+    [call('Read', path('subagentRead.txt')), { text: `First found ${secrets.subagentResult}` }],
     'FIRST_HELPER',
   );
-  claude.model.script([{ text: `Found ${secrets.backgroundSubagent}` }], 'SECOND_HELPER');
+  claude.model.script([{ text: `Second found ${secrets.backgroundSubagent}` }], 'SECOND_HELPER');
+  // What runs in the background has to report within this turn, or its report would start another.
+  const untilAllReport = ({ text }) => {
+    if (['Monitor event: "Watch"', 'First found', 'Second found'].every((news) => text.includes(news)))
+      return { text: 'All have reported.' };
+    claude.model.script([untilAllReport]);
+    return bash('sleep 0.3');
+  };
   const tools = 'Bash,Read,Edit,Write,Agent,Monitor,Skill,mcp__demo';
   const terminal = await claude.open(demoServer(claude), {
     permissions: ['--permission-mode', 'acceptEdits', '--allowedTools', tools],
   });
-  await claude.turn(terminal, `look at @mention.txt and ${secrets.prompt} ok`, [
+  claude.model.script([
     call('Read', path('config.txt')),
     async () => (await midway()) ?? call('Read', path('sub/plain.txt')),
     (request) => {
@@ -60,13 +67,22 @@ async function playEveryPath(claude, midway = () => {}) {
     bash('cat large.txt'),
     call('Skill', { skill: 'demo' }),
     bash('cat background.txt', { run_in_background: true }),
-    (request) => call('Read', { file_path: seen(request, /written to: (.+?\.output)/) }, { delayMs: 800 }),
+    async (request) => {
+      const file_path = seen(request, /written to: (.+?\.output)/);
+      await until(
+        () => readFileSync(file_path, 'utf8'),
+        () => 'The background command printed nothing.',
+      );
+      return call('Read', { file_path });
+    },
     call('ToolSearch', { query: 'select:Monitor' }),
     call('Monitor', { command: 'cat monitor.txt', description: 'Watch', timeout_ms: 5000 }),
-    { ...agent('FIRST_HELPER go', false), delayMs: 800 },
+    agent('FIRST_HELPER go', false),
     agent('SECOND_HELPER go', true),
-    { ...bash('true'), delayMs: 2500 },
+    untilAllReport,
   ]);
+  await terminal.type(`look at @mention.txt and ${secrets.prompt} ok`);
+  await claude.waitForEnd(terminal, 'All have reported.');
   await claude.turn(terminal, `/demo ${secrets.commandArgs}`);
   await claude.turn(terminal, '!cat bang.txt');
   await terminal.type('/compact');

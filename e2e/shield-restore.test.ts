@@ -140,9 +140,8 @@ describe('consent', () => {
       await terminal.waitFor('gives the real value of {{');
       expect(terminal.screen()).not.toMatch(RULE_OFFER);
       expect(existsSync(join(claude.project, 'saved.txt'))).toBe(false);
-      // In auto mode the choices have no numbers, and the first is No.
-      while (terminal.screen().includes('❯ No')) await terminal.press('Down');
-      await terminal.answer('Do you want to proceed?');
+      // In auto mode the first choice is No, and an early key takes the dialog back to it.
+      await terminal.answer('Do you want to proceed?', (screen) => (/❯ (?:1\. )?Yes/.test(screen) ? 'Enter' : 'Down'));
       await claude.waitForEnd(terminal, 'It is saved.');
       expect(readIn(claude, 'saved.txt')).toBe(secrets.token);
       expect(filesHolding(claude.project, secrets.token).sort()).toEqual(['.env', 'saved.txt']);

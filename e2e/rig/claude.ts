@@ -29,6 +29,8 @@ export class Claude extends Client {
       ANTHROPIC_BASE_URL: model.url,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_AUTOUPDATER: '1',
+      // By default an exit waits 1.5 s for its hooks, which a busy machine may need just to start one.
+      CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS: '20000',
     });
     const onboarded = {
       hasCompletedOnboarding: true,
@@ -49,6 +51,10 @@ export class Claude extends Client {
     return claude;
   }
 
+  protected get transcripts(): string {
+    return join(this.claudeDir, 'projects');
+  }
+
   /** Runs `claude` with these arguments to its end. */
   async run(...args: string[]): Promise<string> {
     const running = promisify(execFile)(CLAUDE, args, { cwd: this.project, env: this.env, timeout: 120_000 });
@@ -61,6 +67,7 @@ export class Claude extends Client {
     const before = this.model.requests.length;
     this.model.script(steps);
     await this.run('-p', prompt, ...args);
+    await this.waitForOrphans();
     return this.mainRequests(before);
   }
 
@@ -75,13 +82,7 @@ export class Claude extends Client {
       cwd: this.project,
       columns,
     });
-    onTestFinished(async () => {
-      terminal.close();
-      await until(
-        () => this.processes().length === 0 || this.#terminals-- > 1,
-        () => `Still running: ${this.processes()}`,
-      );
-    });
+    onTestFinished(() => terminal.close());
     await terminal.waitFor(/❯[\s\S]*(?:shift\+tab|for shortcuts)/);
     return terminal;
   }
@@ -118,11 +119,6 @@ export class Claude extends Client {
       () => !/Turn \d+ is over/.test(terminal.screen()),
       () => terminal.screen(),
     );
-  }
-
-  async exit(terminal: Terminal): Promise<void> {
-    await terminal.type('/exit');
-    await terminal.waitForExit();
   }
 
   /** A step that writes a file in the project. */

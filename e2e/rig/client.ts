@@ -1,10 +1,21 @@
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { execFile, spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { ModelRequest, ModelServer, Step } from '@carryon/testkit';
+import { onTestFinished } from 'vitest';
 import { CLI, Scratch } from '../../test-support/scratch.ts';
-import type { Terminal } from './terminal.ts';
+import { filesHolding } from '../../test-support/secrets.ts';
+import { type Terminal, until } from './terminal.ts';
+
+/** One of a process's files under /proc, or nothing if it has ended. */
+function factOf(pid: number | string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
 
 /** A real harness in a scratch home, against a scripted model. */
 export abstract class Client extends Scratch {
@@ -12,7 +23,12 @@ export abstract class Client extends Scratch {
 
   protected constructor(readonly model: ModelServer) {
     super();
+    // Before the scratch folder is removed, to which they could still be writing.
+    onTestFinished(() => this.waitUntilGone());
   }
+
+  /** Where it keeps its transcripts. */
+  protected abstract get transcripts(): string;
 
   /** Waits until the turn that ends with these words is over. */
   abstract waitForEnd(terminal: Terminal, closing: string): Promise<void>;
@@ -25,6 +41,48 @@ export abstract class Client extends Scratch {
     await terminal.type(prompt);
     await this.waitForEnd(terminal, closing);
     return this.mainRequests(before);
+  }
+
+  async exit(terminal: Terminal): Promise<void> {
+    await terminal.type('/exit');
+    await terminal.waitForExit();
+    await this.waitForOrphans();
+  }
+
+  /** Kills the client once the `sleep` that a step has started is in its transcript, and then ends that too. */
+  async killDuring(terminal: Terminal, sleep: string): Promise<void> {
+    const sleepers = () => this.processes(/^(?:\/bin\/)?sleep/);
+    await until(
+      () => sleepers().length > 0,
+      () => terminal.screen(),
+    );
+    // A client writes its transcript a while after the fact.
+    await until(
+      () => existsSync(this.transcripts) && filesHolding(this.transcripts, sleep).length > 0,
+      () => `No transcript has ${sleep}`,
+    );
+    process.kill(terminal.pid, 'SIGKILL');
+    await terminal.waitForExit();
+    // The client's own end may have taken some with it.
+    spawnSync('kill', sleepers().map(String));
+  }
+
+  /** An engine finishes what it was asked after its client has gone. */
+  async waitForOrphans(): Promise<void> {
+    const parentOf = (pid: number) => Number(/^PPid:\s*(\d+)/m.exec(factOf(pid, 'status'))?.[1]);
+    const orphans = () => this.engines().filter((pid) => !this.processes(/^/).includes(parentOf(pid)));
+    await until(
+      () => orphans().length === 0,
+      () => 'An engine outlived its client.',
+    );
+  }
+
+  /** Waits for the end of every client, and of every process of carryon's. */
+  async waitUntilGone(): Promise<void> {
+    await until(
+      () => this.processes().length === 0,
+      () => `Still running: ${this.processes().map((pid) => factOf(pid, 'cmdline'))}`,
+    );
   }
 
   /** As `npm install -g` would. */
@@ -46,16 +104,9 @@ export abstract class Client extends Scratch {
 
   /** Ids of the running processes that have this scratch home and whose command line matches. Linux only. */
   processes(command = /claude|pi-coding-agent|carryon\.js/): number[] {
-    const read = (pid: string, name: string) => {
-      try {
-        return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-      } catch {
-        return '';
-      }
-    };
     return readdirSync('/proc')
-      .filter((pid) => /^\d+$/.test(pid) && read(pid, 'environ').includes(`HOME=${this.home}\0`))
-      .filter((pid) => command.test(read(pid, 'cmdline')) && !read(pid, 'comm').startsWith('tmux'))
+      .filter((pid) => /^\d+$/.test(pid) && factOf(pid, 'environ').includes(`HOME=${this.home}\0`))
+      .filter((pid) => command.test(factOf(pid, 'cmdline')) && !factOf(pid, 'comm').startsWith('tmux'))
       .map(Number);
   }
 

@@ -54,7 +54,6 @@ export class Omp extends Client {
     } else omp.initRepository();
     omp.#setUp(options);
     if (install) omp.json(['install', 'omp', '--yes']);
-    onTestFinished(() => omp.#waitUntilGone());
     return omp;
   }
 
@@ -86,12 +85,8 @@ export class Omp extends Client {
     this.env.AWS_EC2_METADATA_DISABLED = 'true';
   }
 
-  async #waitUntilGone(): Promise<void> {
-    const running = () => this.processes(/pi-coding-agent|carryon\.js/);
-    await until(
-      () => running().length === 0,
-      () => `Still running: ${running()}`,
-    );
+  protected get transcripts(): string {
+    return join(this.agentDir, 'sessions');
   }
 
   get agentDir(): string {
@@ -110,6 +105,7 @@ export class Omp extends Client {
     const before = this.model.requests.length;
     this.model.script(steps);
     await this.run(...args, '-p', prompt);
+    await this.waitForOrphans();
     return this.mainRequests(before);
   }
 
@@ -127,11 +123,6 @@ export class Omp extends Client {
       () => terminal.screen().includes(closing) && !/Working…|⟦esc⟧/.test(terminal.screen()),
       () => `The turn never ended with "${closing}":\n${terminal.screen()}`,
     );
-  }
-
-  async exit(terminal: Terminal): Promise<void> {
-    await terminal.type('/exit');
-    await terminal.waitForExit();
   }
 
   /** Starts omp as an editor would, in its RPC mode. */
@@ -169,16 +160,17 @@ export class Omp extends Client {
         return this.mainRequests(requests);
       },
       notices: () => frames.filter(({ method }) => method === 'notify').map(({ message }) => message),
-      async close() {
+      close: async () => {
         child.stdin.end();
         await closed;
+        await this.waitForOrphans();
       },
     };
   }
 
   /** The paths of the session files, the oldest first. */
   sessionFiles(): string[] {
-    const folder = join(this.agentDir, 'sessions');
+    const folder = this.transcripts;
     const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.jsonl'));
     return names.sort().map((name) => join(folder, name));
   }

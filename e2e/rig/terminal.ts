@@ -1,6 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+/** Longer than a busy client takes to act on a key, which would otherwise be pressed twice. */
+const REPEAT_MS = 3000;
+
 /** Waits until `check` returns something, and returns that. `explain` says what was there instead. */
 export async function until<T>(check: () => T, explain: () => string): Promise<NonNullable<T>> {
   for (const deadline = Date.now() + 40_000; Date.now() < deadline; await sleep(50)) {
@@ -65,13 +68,21 @@ export class Terminal {
     await sleep(200);
   }
 
-  /** Answers the dialog that shows `text`. A dialog ignores keys for a moment after it opens. */
-  async answer(text: string, key = 'Enter'): Promise<void> {
+  /** Answers the dialog that shows `text`. A dialog ignores keys for a moment after it opens, so it may take several. */
+  async answer(text: string, key: string | ((screen: string) => string) = 'Enter'): Promise<void> {
     await this.waitFor(text);
-    for (let tries = 0; tries < 20 && this.screen().includes(text); tries++) {
-      await this.press(key);
-      await sleep(800);
-    }
+    let pressedAt = 0;
+    await until(
+      () => {
+        const screen = this.screen();
+        if (!screen.includes(text)) return true;
+        if (Date.now() - pressedAt < REPEAT_MS) return false;
+        this.tmux('send-keys', typeof key === 'string' ? key : key(screen));
+        pressedAt = Date.now();
+        return false;
+      },
+      () => `No key answered ${text}:\n${this.screen()}`,
+    );
   }
 
   async waitForExit(): Promise<void> {

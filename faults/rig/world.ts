@@ -119,7 +119,7 @@ export class World extends Scratch {
    */
   async inspect(home = this.carryonHome): Promise<Contents> {
     const leaks = () => [home, join(this.root, 'tmp')].flatMap((folder) => filesHolding(folder, 'ghp_'));
-    await expect.poll(leaks, { timeout: 5000 }).toEqual([]);
+    await expect.poll(leaks, { timeout: 30_000 }).toEqual([]);
     const path = join(home, 'store.db');
     expect(checkSqliteStore(path)).toEqual([]);
     const store = existsSync(path) ? await openSqliteStore(path) : undefined;
