@@ -23,3 +23,11 @@ it("asks through Claude Code with nothing of the user's attached, and leaves no 
   expect(existsSync(join(claude.claudeDir, 'projects'))).toBe(false);
   expect(claude.json(['sessions', '--all']).sessions).toEqual([]);
 });
+
+it.each(['max_tokens', 'refusal'])('does not take what follows a stop for %s as the answer', async (stopReason) => {
+  const claude = await Claude.create();
+  claude.putOnPath('claude', CLAUDE);
+  claude.model.script([{ text: 'The first half', stopReason }, { text: 'and the second' }], 'side');
+  const call = { size: 'small', system: 'Be brief', prompt: 'Hi', maxTokens: 500, signal: AbortSignal.timeout(90_000) };
+  await expect(claudeModel(claude.env).complete(call)).rejects.toThrow('cut short or refused');
+});

@@ -29,6 +29,8 @@ it("asks through omp with nothing of the user's attached, and leaves no session"
 it("names the cause when it cannot, and still sends nothing of the user's", async () => {
   const { omp, ask } = await asking();
   await expect(ask({ name: 'nobody/nothing' })).rejects.toThrow('no model "nobody/nothing"');
+  omp.model.script([{ text: 'The first half', stopReason: 'max_tokens' }], 'side');
+  await expect(ask()).rejects.toThrow('cut short');
   await expect(ask({}, omp.project)).rejects.toThrow('ask.js');
   expect(omp.model.requests.map(({ raw }) => raw).join()).not.toContain('Standing words');
   omp.env.PATH = omp.project;

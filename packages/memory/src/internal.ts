@@ -1,5 +1,6 @@
 // For carryon's other packages. It is no part of the public API, and may change in any release.
 
+export { boundedFetch, remedyForBusy } from './bounded-fetch.ts';
 export { eventBody, eventLabel } from './event-text.ts';
 export { shortPath } from './views/paths.ts';
 export { projectTotals } from './views/projects.ts';

@@ -67,6 +67,14 @@ it('answers with keywords, and says why, when the model has changed or the embed
   expect(await embedArchive(archive, other)).toBe(1);
 });
 
+it('says to wait when the embedder is busy, and refuses an answer that is too large', async () => {
+  const { server, embedder } = await serving();
+  server.status = 429;
+  await expect(embedder.embed(['car'], 'query')).rejects.toMatchObject({ remedy: expect.stringContaining('later') });
+  Object.assign(server, { status: 200, padding: 33e6 });
+  await expect(embedder.embed(['car'], 'query')).rejects.toThrow('larger than 32 MB');
+});
+
 it('says how to get the library for a local model', async () => {
   await expect(localEmbedder({ model: '/no/such/model' }).embed(['a'], 'query')).rejects.toMatchObject({
     remedy: expect.stringContaining('npm install'),

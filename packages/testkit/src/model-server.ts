@@ -18,6 +18,8 @@ export interface Response {
   /** The size of the context to report, which is what makes a client compact. */
   contextTokens?: number;
   delayMs?: number;
+  /** In place of the usual one, such as `max_tokens` or `refusal`. */
+  stopReason?: string;
   /** Fails the request with this HTTP status, such as 429. */
   status?: number;
 }
@@ -123,7 +125,7 @@ export async function startModelServer(): Promise<ModelServer> {
 }
 
 function toMessage(
-  { thinking, text, calls = [], contextTokens = 100 }: Response,
+  { thinking, text, calls = [], contextTokens = 100, stopReason }: Response,
   number: number,
   body: ModelRequest['body'],
 ) {
@@ -143,7 +145,7 @@ function toMessage(
         input,
       })),
     ],
-    stop_reason: isCompaction ? 'compaction' : calls.length > 0 ? 'tool_use' : 'end_turn',
+    stop_reason: stopReason ?? (isCompaction ? 'compaction' : calls.length > 0 ? 'tool_use' : 'end_turn'),
     stop_sequence: null,
     usage: {
       input_tokens: contextTokens,

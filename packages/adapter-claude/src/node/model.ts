@@ -13,6 +13,7 @@ const ALONE = ['--safe-mode', '--tools', '', '--strict-mcp-config', '--no-sessio
 const Result = z.object({
   result: z.string(),
   is_error: z.boolean(),
+  num_turns: z.number().default(1),
   total_cost_usd: z.number().optional(),
   modelUsage: z.record(z.string(), z.unknown()).default({}),
   usage: z.object({
@@ -42,6 +43,9 @@ export function claudeModel(env: NodeJS.ProcessEnv): Model {
         const message = `\`claude -p\` failed: ${oneLine(answer?.result || failure || stdout, 300)}.`;
         throw new CarryonError('model-failed', message, 'Check that it is on the PATH and signed in.');
       }
+      // After an answer that was cut short or refused, the client asks for more, and gives only the last piece.
+      if (answer.num_turns > 1)
+        throw new CarryonError('model-failed', 'The answer of `claude -p` was cut short or refused.', 'Try again.');
       const { usage } = answer;
       return {
         text: answer.result,

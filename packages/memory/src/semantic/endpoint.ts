@@ -1,5 +1,6 @@
 import { CarryonError, describeError, type Embedder, oneLine } from '@carryon/core';
 import * as z from 'zod';
+import { boundedFetch, remedyForBusy } from '../bounded-fetch.ts';
 import { type ModelOptions, modelName, prefixed } from './model.ts';
 
 export interface EndpointOptions extends ModelOptions {
@@ -9,37 +10,42 @@ export interface EndpointOptions extends ModelOptions {
 }
 
 const TIMEOUT_MS = 120_000;
+/** A call's vectors take about 3 MB at 4,096 dimensions. */
+const MOST_BYTES = 32e6;
 
 /** An embedder on any server that speaks OpenAI's embeddings API. */
 export function endpointEmbedder(options: EndpointOptions): Embedder {
-  const Answer = z.object({ data: z.array(z.object({ index: z.int(), embedding: z.array(z.number()).min(1) })) });
+  // Gemini leaves out an index of 0, and some servers all of them.
+  const Vector = z.object({ index: z.int().default(0), embedding: z.array(z.number()).min(1) });
+  const Answer = z.object({ data: z.array(Vector) });
   const url = new URL(options.url);
   url.pathname = url.pathname.replace(/(?:\/embeddings)?\/?$/, '/embeddings');
-  const failure = (what: string, cause?: unknown) =>
-    new CarryonError('embedder-failed', `The embedder at ${url.origin} ${what}.`, 'Check its URL, model and key.', {
-      cause,
-    });
+  const failure = (
+    what: string,
+    { remedy = 'Check its URL, model and key.', cause }: { remedy?: string; cause?: unknown } = {},
+  ) => new CarryonError('embedder-failed', `The embedder at ${url.origin} ${what}.`, remedy, { cause });
 
   return {
     model: modelName(options),
     async embed(texts, purpose, signal) {
-      const response = await fetch(url, {
+      const response = await boundedFetch(MOST_BYTES)(url, {
         method: 'POST',
         headers: {
           'content-type': 'application/json',
           ...(options.apiKey && { authorization: `Bearer ${options.apiKey}` }),
         },
         body: JSON.stringify({ model: options.model, input: prefixed(texts, purpose, options) }),
-        // The text goes where the user said, and nowhere else.
-        redirect: 'error',
         signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
       }).catch((error: unknown) => {
-        throw failure(`did not answer (${describeError((error instanceof Error && error.cause) || error)})`, error);
+        throw failure(`did not answer (${describeError((error instanceof Error && error.cause) || error)})`, {
+          cause: error,
+        });
       });
       if (!response.ok) {
         const body = await response.text();
         throw failure(
           `answered ${response.status} (${oneLine(options.apiKey ? body.replaceAll(options.apiKey, '…') : body, 200)})`,
+          { remedy: remedyForBusy(response.status) },
         );
       }
       const data = Answer.safeParse(await response.json().catch(() => undefined)).data?.data;
