@@ -13,6 +13,10 @@ const noticesOn = (terminal) => terminal.screen().match(/\d+% of the context is 
 /** The size of a context that has this much left. Never a context's first size: the client raises its threshold for that. */
 const leaving = (percent, threshold = 367_000) => Math.ceil((threshold * (100 - percent)) / 100);
 
+/** A hook takes the count from the transcript, which lags. So this command lasts until it is there itself. */
+const untilRecorded = ({ claudeDir }, mark) =>
+  bash(`until grep -rqs ${mark} '${claudeDir}/projects'; do sleep 0.1; done`);
+
 describe.each([
   ['the default model', [], 367_000],
   ['--autocompact 200000', ['--autocompact', '200000'], 167_000],
@@ -106,13 +110,22 @@ describe.each(['mod', 'hooks'])('on the %s', (mode) => {
   it('takes the steps again after a compaction, and not because of the old count', async () => {
     const claude = await Claude.create(mode);
     const terminal = await claude.open();
-    const low = [bash('true'), { ...bash('sleep 0.5'), contextTokens: leaving(25) }];
-    expect(nudgesIn((await claude.turn(terminal, TASK, low, leaving(25))).at(-1))).toHaveLength(1);
+    const low = (mark) => [bash('true'), { ...untilRecorded(claude, mark), contextTokens: leaving(25) }];
+    expect(nudgesIn((await claude.turn(terminal, TASK, low('first-mark'), leaving(25))).at(-1))).toHaveLength(1);
     await terminal.type('/compact');
     await terminal.waitFor('Compacted');
-    expect(nudgesIn((await claude.turn(terminal, 'next', [bash('sleep 0.5')])).at(-1))).toEqual([]);
-    const again = (await claude.turn(terminal, 'next', low, leaving(25))).at(-1);
+    expect(nudgesIn((await claude.turn(terminal, 'next', [untilRecorded(claude, 'second-mark')])).at(-1))).toEqual([]);
+    const again = (await claude.turn(terminal, 'next', low('third-mark'), leaving(25))).at(-1);
     expect([nudgesIn(again).length, again.text.includes('enter plan mode')]).toEqual([1, mode === 'hooks']);
+  });
+
+  it('measures to the point at which a percentage has the client compact', async () => {
+    const claude = await Claude.create(mode);
+    claude.env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE = '50';
+    const step = (percent, mark) => ({ ...untilRecorded(claude, mark), contextTokens: leaving(percent, 490_000) });
+    const [, , low] = await claude.headless(TASK, [bash('true'), step(25, 'first-mark'), step(-1, 'second-mark')]);
+    expect(nudgesIn(low)).toEqual([expect.stringContaining('25%')]);
+    expect(claude.model.requests.map(({ kind }) => kind).slice(-2)).toEqual(['compaction', 'main']);
   });
 
   it('answers the commands that only report with no model call', async () => {

@@ -49,6 +49,12 @@ it("takes the project's threshold over the user's", async () => {
   expect(nudgesIn(requests.at(-1))).toEqual([expect.stringContaining('25%')]);
 });
 
+it('measures to the end of the window when omp has no method to compact by', async () => {
+  const omp = await Omp.create({ config: { compaction: { strategy: 'off', thresholdTokens: 80_000 } } });
+  const requests = await omp.headless(TASK, [shell('true', { contextTokens: leaving(25, 200_000) })]);
+  expect([nudgesIn(requests.at(-1)), compactions(omp)]).toEqual([[expect.stringContaining('25%')], []]);
+});
+
 it('carries a task through three contexts with no keystroke', async () => {
   const omp = await Omp.create();
   omp.carryon(['config', 'set', 'gauge.autonomous', 'true']);
@@ -86,6 +92,7 @@ it.each([140, 50])('relays on one keystroke, and falls silent on another, %i col
   expect(omp.mainRequests().at(-1).text).toContain('Use port 9090');
 
   omp.model.script([shell('true'), { text: 'Going on.', contextTokens: leaving(29) }]);
+  await terminal.waitFor('9: Relay');
   await terminal.press('9');
   await omp.waitForEnd(terminal, 'Going on.');
   expect(injections(omp.mainRequests().at(-1))).toEqual([expect.stringContaining(`<user-typed>${TASK}`)]);
@@ -111,7 +118,8 @@ it('answers the commands that only report with no model call, and relays on comm
     await terminal.type(`/carryon:${name}`);
     await terminal.waitFor(answer);
   }
-  expect(omp.model.requests).toHaveLength(before);
+  // omp asks for the session's title in its own time.
+  expect(omp.mainRequests(before)).toEqual([]);
 
   const [relayed] = await omp.turn(terminal, '/carryon:relay');
   expect([injections(relayed), relayed.text.includes('Successfully wrote')]).toEqual([

@@ -12,6 +12,7 @@ const SETTING_FILES = [
   '.env.development',
   '.env.production',
   '.env.test',
+  '.env.*.local',
 ];
 
 /** Either variable decides where sessions are sent, and that is for the user alone to say. */

@@ -1,4 +1,5 @@
 import type { HostEvent } from '@carryon/core/client';
+import type { Env } from './host/events.ts';
 import { actionOf, field } from './tools.ts';
 
 type Starts = Extract<HostEvent, { type: 'tool-call' }>['starts'];
@@ -10,7 +11,7 @@ const ONLY_READS = /^(?:Read|Grep|Glob|LS|LSP|NotebookRead|WebFetch|WebSearch|To
 export async function startsOf(
   tool: string,
   input: unknown,
-  env: Readonly<Record<string, string | undefined>>,
+  env: Env,
   read: (path: string) => Promise<string>,
 ): Promise<Starts> {
   const action = actionOf(tool, input);

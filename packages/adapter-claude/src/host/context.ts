@@ -1,5 +1,7 @@
 import type { ContextReport } from '@carryon/core/client';
+import { withPercent } from '../context.ts';
 import type { Api } from './api.ts';
+import { current } from './engine.ts';
 
 /** The client moves its threshold as a context begins to fill, so after this much growth it is asked again. */
 const GROWTH_TOKENS = 10_000;
@@ -16,7 +18,11 @@ export async function contextReport($: Api, { refresh }: { refresh: boolean }): 
     if (refresh || !limits?.askedAt || Math.abs((tokens ?? 0) - limits.askedAt) > GROWTH_TOKENS) {
       const { breakdown } = (await $.session.usage({ breakdown: 'summary' })).context;
       const threshold = breakdown?.isAutoCompactEnabled ? breakdown.autoCompactThreshold : undefined;
-      limits = { threshold: threshold ?? window, model: breakdown?.model, askedAt: tokens };
+      limits = {
+        threshold: threshold ? withPercent(threshold, current.env ?? {}) : window,
+        model: breakdown?.model,
+        askedAt: tokens,
+      };
     }
     return { tokens, window, threshold: limits.threshold, model: limits.model };
   } catch {

@@ -119,6 +119,7 @@ export interface RunningTool {
 
 export interface CompactionSettings {
   enabled?: boolean;
+  methodOrder?: string[];
   thresholdTokens?: number;
   thresholdPercent?: number;
   reserveTokens?: number;
@@ -159,7 +160,7 @@ export interface Api {
     description: string;
     parameters: unknown;
     loadMode: 'essential' | 'discoverable';
-    approval: 'read' | 'write' | 'write';
+    approval: 'read' | 'write';
     execute(id: string, input: unknown, signal: unknown, onUpdate: unknown, context: Context): Promise<ToolOutput>;
   }): void;
   sendUserMessage(text: string, options: { attribution: 'user' | 'agent'; deliverAs?: 'followUp' }): void;

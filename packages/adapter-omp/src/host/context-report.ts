@@ -7,8 +7,8 @@ const RESERVED_SHARE = 0.15;
 
 /** Where omp compacts, by its own settings. */
 function compactionThreshold(window: number, settings: CompactionSettings): number {
-  const { enabled, thresholdTokens = 0, thresholdPercent = 0, reserveTokens } = settings;
-  if (enabled === false) return window;
+  const { enabled, methodOrder, thresholdTokens = 0, thresholdPercent = 0, reserveTokens } = settings;
+  if (enabled === false || methodOrder?.length === 0) return window;
   if (thresholdTokens > 0) return Math.min(thresholdTokens, window - 1);
   if (thresholdPercent > 0) return Math.floor((window * Math.min(thresholdPercent, 99)) / 100);
   const share = Math.floor(window * RESERVED_SHARE);

@@ -2,7 +2,7 @@ import type { HostEvent } from '@carryon/core/client';
 import { subagentsOf } from '../tools.ts';
 import type { Conversation } from './conversation.ts';
 
-const BUILT_IN_READERS = ['scout', 'explore', 'reviewer', 'security-reviewer'];
+const BUILT_IN_READERS = ['scout', 'reviewer', 'security-reviewer'];
 const HOW_TO_ISOLATE = 'Give each task `isolated: true`, which omp offers once task isolation is on in its settings.';
 
 export function startsOf(tool: string, input: unknown): Extract<HostEvent, { type: 'tool-call' }>['starts'] {
