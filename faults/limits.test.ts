@@ -34,6 +34,32 @@ describe('an input with no end', () => {
   });
 });
 
+it.each([
+  [{ hook_event_name: 'UserPromptSubmit' }, { decision: 'block' }],
+  [{ hook_event_name: 'PreToolUse', tool_name: 'Write' }, { hookSpecificOutput: { permissionDecision: 'deny' } }],
+  [
+    { hook_event_name: 'PostToolUse', tool_name: 'mcp__demo__get' },
+    { hookSpecificOutput: { updatedToolOutput: [{ type: 'text' }] } },
+  ],
+  [{ hook_event_name: 'PostToolUse', tool_name: 'Edit' }, { systemMessage: expect.any(String) }],
+])('holds back what it can, and says why, when the fallback hook for %j is given too much', (fields, answer) => {
+  const world = new World();
+  world.json(['install', 'claude', '--no-mod', '--yes']);
+  const env = {
+    ...world.env,
+    CLAUDE_PLUGIN_ROOT: join(world.claudeDir, 'skills/carryon'),
+    event: fields.hook_event_name,
+  };
+  const input = JSON.stringify({ cwd: world.project, ...fields, more: 'x'.repeat(70e6) });
+  // This throws if the hook fails, or leaves input unread.
+  const printed = execFileSync('sh', [join(env.CLAUDE_PLUGIN_ROOT, 'hooks/fallback.sh')], {
+    env,
+    input,
+    encoding: 'utf8',
+  });
+  expect([JSON.parse(printed), printed]).toMatchObject([answer, expect.stringContaining('larger than 64 MB')]);
+});
+
 it('ends an MCP connection, and says why, at a message of over 10 MB', async () => {
   const { child, ended } = new World().start(['mcp']);
   child.stdin.write(Buffer.alloc(20e6, 'x'));

@@ -19,6 +19,6 @@ const mod: Options = {
 };
 
 export default defineConfig(({ dts }) => [
-  library({ node: 'src/node/index.ts', host: 'src/host/index.ts' }),
+  library({ node: 'src/node/index.ts', host: 'src/host/index.ts', internal: 'src/node/internal.ts' }),
   ...(dts ? [] : [mod]),
 ]);

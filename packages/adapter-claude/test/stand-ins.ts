@@ -1,7 +1,7 @@
 /** These do with the adapter's answers what Claude Code 2.1 does, for the conformance suite. */
 import { EngineClient } from '@carryon/core/client';
 import { vi } from 'vitest';
-import { answerHook } from '../src/node/index.ts';
+import { answerHook } from '../src/node/internal.ts';
 
 const ENV = { CLAUDE_PID: '1', CLAUDE_PROJECT_DIR: '/home/dev/project' };
 
@@ -36,7 +36,7 @@ export async function attachMod({ engine, toModel, toUser, toTool, askUser, clea
   const $ = {
     plugin: { root: '/plugin' },
     clock: { sleep: (ms, { signal }) => engine.sleep(ms, signal) },
-    env: { async set() {} },
+    env: { async get() {}, async set() {} },
     fs: { exists: async () => false },
     process: {
       hookEnv: async () => ENV,

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readStatusInput, removeStatusLine, setUpStatusLine } from '@carryon/adapter-claude/node';
+import { readStatusInput, removeStatusLine, setUpStatusLine } from '@carryon/adapter-claude/internal';
 import { findHome, gaugeLook, isDisabled, loadConfig, Meter, readWhole } from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 import { Command, Option } from '@commander-js/extra-typings';

@@ -10,6 +10,8 @@ engine="$CLAUDE_PLUGIN_ROOT/bin/carryon"
 
 CLAUDE_PID="${CLAUDE_PID:-$PPID}" "$engine" hook claude 2>/dev/null && exit 0
 
+# The client takes no answer from a hook that leaves some of its input unread.
+cat >/dev/null
 if [ "$event" = SessionStart ]; then
   echo '{"systemMessage": "carryon: No engine, so work is not being saved. To get it: follow Install in the carryon README. To mend it: carryon doctor --fix"}'
 fi
