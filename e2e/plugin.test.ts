@@ -74,12 +74,42 @@ it("starts the engine again after it is killed, and leaves the user's own hooks 
 it('does nothing with CARRYON_DISABLE=1, or once it is uninstalled', async () => {
   const claude = await Claude.create('mod');
   claude.env.CARRYON_DISABLE = '1';
-  await claude.headless(REQUEST);
+  const engines = [];
+  await claude.headless(REQUEST, [
+    () => {
+      engines.push(...claude.engines());
+      return { text: 'Done.' };
+    },
+  ]);
+  expect(engines).toEqual([]);
   delete claude.env.CARRYON_DISABLE;
   claude.json(['uninstall', '--yes']);
   await claude.headless(REQUEST);
   expect(claude.json(['status']).store.events).toBe(0);
   expect(await claude.run('plugin', 'list')).not.toContain('carryon');
+});
+
+it("knows an agent of the user's own that only reads, and lets several of it run at once", async () => {
+  const claude = await Claude.create('mod');
+  claude.carryon(['config', 'set', 'guard.agents', 'true']);
+  claude.write(
+    join(claude.claudeDir, 'agents/auditor.md'),
+    '---\nname: auditor\ndescription: Reads\ntools: Read\n---\nAudit.\n',
+  );
+  const calls = ['LANE_A', 'LANE_B'].map((prompt) => ({
+    tool: 'Agent',
+    input: { description: 'Audit', prompt, subagent_type: 'auditor' },
+  }));
+  const started = () =>
+    new Set(claude.model.requests.map(({ kind }) => kind).filter((kind) => kind.startsWith('LANE')));
+  const onceBothRun = () =>
+    until(
+      () => started().size === 2 && { text: 'Read.' },
+      () => 'Only one was let in.',
+    );
+  for (const { input } of calls) claude.model.script([onceBothRun], input.prompt);
+  await claude.headless('Audit it', [{ calls }]);
+  expect(started().size).toBe(2);
 });
 
 it('keeps its engine, and says nothing, when the user interrupts a tool call', async () => {

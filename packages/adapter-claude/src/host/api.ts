@@ -7,9 +7,14 @@ export type Child = unknown;
 export interface Api {
   plugin: { root: string };
   clock: { sleep(ms: number, options: { signal?: AbortSignal }): Promise<void> };
-  env: { set(name: string, value: string | undefined): Promise<unknown> };
+  /** The client takes only a name that is spelt out in the call. */
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: string | undefined): Promise<unknown>;
+  };
   fs: { exists(path: string): Promise<boolean>; read(path: string): Promise<string> };
   process: {
+    /** Only the variables that the client adds for a hook. */
     hookEnv(): Promise<Record<string, string>>;
     open(request: { argv: readonly string[]; env: Record<string, string> }): Promise<{ token: Child }>;
     send(args: { token: Child; text: string }): Promise<void>;

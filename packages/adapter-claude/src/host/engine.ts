@@ -23,7 +23,14 @@ let link: EngineLink<Child> | undefined;
 /** Which hook runs first varies, so each one starts what it needs. */
 export async function hookEnvironment($: Api): Promise<Env> {
   if (current.env) return current.env;
-  const env = await $.process.hookEnv();
+  const env: Env = {
+    CARRYON_DISABLE: await $.env.get('CARRYON_DISABLE'),
+    CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
+    CLAUDE_CONFIG_DIR: await $.env.get('CLAUDE_CONFIG_DIR'),
+    HOME: await $.env.get('HOME'),
+    USERPROFILE: await $.env.get('USERPROFILE'),
+    ...(await $.process.hookEnv()),
+  };
   // Stands the fallback hooks down. Its value is this client's process id, which a client started inside it lacks.
   await $.env.set('CARRYON_MOD', env.CLAUDE_PID);
   current.env = env;
