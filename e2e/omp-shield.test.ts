@@ -17,9 +17,9 @@ const sessionText = (omp) =>
     .join('');
 const count = (request) => new Set(request.raw.match(new RegExp(PLACEHOLDER, 'g'))).size;
 
-function addDemoServer(omp) {
+function addDemoServer(omp, name = 'demo') {
   const [, config] = demoServer(omp);
-  omp.write(join(omp.agentDir, 'mcp.json'), readFileSync(config));
+  omp.write(join(omp.agentDir, 'mcp.json'), readFileSync(config, 'utf8').replace('"demo":', `"${name}":`));
 }
 
 describe('paths to the model', () => {
@@ -312,6 +312,19 @@ describe('placeholders', () => {
     expect([readIn(omp, 'granted.txt'), readIn(omp, 'mcp-sent.txt')]).toEqual([token, JSON.stringify({ key: token })]);
     expect(omp.git('status', '--porcelain')).not.toMatch(/other|denied|evaluated/);
     expect([leaks(omp, { token }), sessionText(omp).includes(token)]).toEqual([[], false]);
+  });
+
+  it('reach a server by a grant for its whole name, and not for the start of it', async () => {
+    const omp = await Omp.create();
+    const token = madeUpToken();
+    addDemoServer(omp, 'demo-mirror');
+    const placeholder = omp.carryon(['shield', 'mask'], { input: token }).stdout;
+    const isSentWith = async (grant) => {
+      expect(omp.carryon(['shield', 'grant', placeholder, grant]).status).toBe(0);
+      await omp.headless('Use it', [write('xd://mcp__demo_mirror_send', JSON.stringify({ key: placeholder }))]);
+      return existsSync(join(omp.project, 'mcp-sent.txt')) && readIn(omp, 'mcp-sent.txt').includes(token);
+    };
+    expect([await isSentWith('mcp:demo'), await isSentWith('mcp:demo-mirror')]).toEqual([false, true]);
   });
 
   it("work beside omp's own obfuscation and memory", async () => {

@@ -128,6 +128,7 @@ export interface CompactionSettings {
 /** What lies behind an extension's context. */
 export interface AgentSession {
   sessionManager: unknown;
+  getToolByName?(name: string): { mcpServerName?: string } | undefined;
   extensionRunner?: { createCommandContext(): CommandContext };
   agent?: { state: { systemPrompt: string[] }; setSystemPrompt(parts: string[]): void };
 }

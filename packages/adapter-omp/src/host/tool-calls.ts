@@ -20,14 +20,10 @@ function toolUse(conversation: Conversation, { toolName: tool, toolCallId }: Too
   const { session, agent } = conversation;
   // A write to one of omp's devices is announced again, as a call to the tool behind it.
   const isEnvelope = textField(input, 'path').startsWith('xd://');
-  return {
-    session,
-    agent,
-    tool,
-    input,
-    call: toolCallId,
-    action: isEnvelope ? undefined : actionOf(tool, input, resolver(conversation)),
-  };
+  const action = isEnvelope ? undefined : actionOf(tool, input, resolver(conversation));
+  // A tool's name does not show where its server's ends, and a grant is for one server alone.
+  if (action?.type === 'mcp') action.server = conversation.agentSession()?.getToolByName?.(tool)?.mcpServerName ?? tool;
+  return { session, agent, tool, input, call: toolCallId, action };
 }
 
 /** Refuses a call, or has real values put in place of its placeholders. If this throws, omp refuses the call. */
