@@ -4,7 +4,7 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { type Response, startModelServer } from '../packages/testkit/src/model-server.ts';
+import { type ModelResponse, startModelServer } from '../packages/testkit/src/model-server.ts';
 import { CLAUDE } from './client.ts';
 import { type Figure, median, range, typical } from './figure.ts';
 import { inScratchFolder } from './process.ts';
@@ -34,7 +34,7 @@ async function openClient(home: string, plugin: (typeof PLUGINS)[number]) {
   if (plugin === 'carryon') place.carryon(['install', 'claude', '--yes']);
   if (plugin === 'idle')
     for (const [name, text] of Object.entries(IDLE_MOD)) place.write(`../claude/skills/idle/${name}`, text);
-  const step = async (): Promise<Response> => {
+  const step = async (): Promise<ModelResponse> => {
     const answer = once(turns, 'answer');
     turns.emit('request');
     return (await answer)[0];

@@ -44,7 +44,7 @@ async function playEveryPath(claude, midway = () => {}) {
   claude.model.script([{ text: `Second found ${secrets.backgroundSubagent}` }], 'SECOND_HELPER');
   // What runs in the background has to report within this turn, or its report would start another.
   const untilAllReport = ({ text }) => {
-    if (['Monitor event: "Watch"', 'First found', 'Second found'].every((news) => text.includes(news)))
+    if (['stream ended', 'First found', 'Second found'].every((news) => text.includes(news)))
       return { text: 'All have reported.' };
     claude.model.script([untilAllReport]);
     return bash('sleep 0.3');

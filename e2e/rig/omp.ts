@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { type ModelRequest, type Response, type Step, startModelServer } from '@carryon/testkit';
+import { type ModelRequest, type ModelResponse, type Step, startModelServer } from '@carryon/testkit';
 import { onTestFinished } from 'vitest';
 import { Client } from './client.ts';
 import { call } from './steps.ts';
@@ -183,9 +183,9 @@ export class Omp extends Client {
   }
 }
 
-export const write = (path: string, content = 'text\n', more?: Response) => call('write', { path, content }, more);
+export const write = (path: string, content = 'text\n', more?: ModelResponse) => call('write', { path, content }, more);
 export const read = (path: string) => call('read', { path });
-export const shell = (command: string, more?: Response) => call('bash', { command }, more);
+export const shell = (command: string, more?: ModelResponse) => call('bash', { command }, more);
 
 /** The text of the newest tool result in a request. */
 export function lastResult({ body }: ModelRequest): string {

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { ModelRequest, Response } from '@carryon/testkit';
+import type { ModelRequest, ModelResponse } from '@carryon/testkit';
 import { filesHolding } from '../../test-support/secrets.ts';
 import type { Client } from './client.ts';
 
-export const call = (tool: string, input: object = {}, more: Response = {}): Response => ({
+export const call = (tool: string, input: object = {}, more: ModelResponse = {}): ModelResponse => ({
   calls: [{ tool, input }],
   ...more,
 });

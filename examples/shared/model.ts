@@ -14,7 +14,7 @@ export interface Message {
 const {
   ANTHROPIC_BASE_URL = 'https://api.anthropic.com',
   ANTHROPIC_API_KEY = '',
-  MODEL = 'claude-sonnet-4-5',
+  MODEL = 'claude-sonnet-4-6',
 } = process.env;
 
 export const fromUser = (...texts: string[]): Message => ({

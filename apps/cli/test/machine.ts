@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { openPostgresStore } from '@carryon/backend-postgres';
+import { connectToTeam } from '@carryon/backend-postgres';
 import { eventPages } from '@carryon/memory';
 import { query } from '../../../test-support/postgres.ts';
 import { CLI, Scratch } from '../../../test-support/scratch.ts';
@@ -44,7 +44,7 @@ export class Machine extends Scratch {
 
 /** A member's sessions on the server, in the order that they arrived, each with its events and its handoff. */
 export async function onServer(url: string) {
-  const store = await openPostgresStore(url, { env: {} });
+  const { store } = await connectToTeam(url, { env: {} });
   const sessions = [];
   for (const { id } of await store.statistics({})) {
     const events = [];

@@ -3,4 +3,4 @@ export { Administration, type AuditEntry, type ServerStatus } from './admin/admi
 export type { Member } from './admin/members.ts';
 export type { Expired } from './admin/retention.ts';
 export type { Tenant } from './admin/tenants.ts';
-export { type ConnectOptions, connectToTeam, openPostgresStore } from './member.ts';
+export { type ConnectOptions, connectToTeam } from './member.ts';

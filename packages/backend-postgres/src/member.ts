@@ -1,5 +1,5 @@
 import { append, removeSession } from '@carryon/backend-sql';
-import type { Store, TeamServer } from '@carryon/core';
+import type { TeamServer } from '@carryon/core';
 import { sql } from 'kysely';
 import { addressOf } from './address.ts';
 import { type Database, openDatabase } from './driver.ts';
@@ -73,11 +73,6 @@ export async function connectToTeam(url: string, options: ConnectOptions = {}): 
     await close();
     throw error;
   }
-}
-
-/** The store of the member that `url` logs in as. */
-export async function openPostgresStore(url: string, options?: ConnectOptions): Promise<Store> {
-  return (await connectToTeam(url, options)).store;
 }
 
 async function identify(db: Database, server: string) {

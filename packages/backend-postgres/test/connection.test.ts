@@ -8,7 +8,7 @@ import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { lacks, query } from '../../../test-support/postgres.ts';
 import { withPostgres } from '../../../test-support/postgres-suite.ts';
 import { scratchFolder } from '../../../test-support/scratch.ts';
-import { completeUrl, openPostgresStore } from '../src/index.ts';
+import { completeUrl, connectToTeam } from '../src/index.ts';
 import { administer, batch, fill, logIn, prompt } from './support.ts';
 
 const failure = (url, options?) =>
@@ -194,7 +194,7 @@ describe.skipIf(lacks('pgbouncer'))('PgBouncer', () =>
 
     const connector = async () => {
       const url = (await create())(ann);
-      return () => openPostgresStore(url, { env: {} });
+      return async () => (await connectToTeam(url, { env: {} })).store;
     };
     storeConformance('PostgreSQL behind PgBouncer', connector, { nearest: !lacks('pgvector') });
   }),

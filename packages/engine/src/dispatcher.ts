@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import {
   describeError,
   type Effect,
@@ -73,7 +72,7 @@ export class Dispatcher {
     this.#host = { harness, mode, ...identifyProcess(pid) };
     this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
     this.#log = new Log(options.shields.home, `${harness} ${mode}`);
-    this.#marks = new Marks(join(options.shields.home.dataDir, 'marks'));
+    this.#marks = new Marks(options.shields.home);
     this.#meter = new Meter(options.shields.home);
     this.#supervisor = new Supervisor(options.shields, this.#host.process, hello.effects);
     this.#images = new Images(options.shields.home, this.#marks, JSON.stringify(this.#host.process), hello.effects);

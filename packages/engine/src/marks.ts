@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Home } from './system/home.ts';
 
 const KEPT_MS = 30 * 86_400_000;
 
@@ -34,7 +35,11 @@ export function forgetOld(folder: string): void {
 export class Marks {
   readonly #seen = new Map<string, Set<string>>();
 
-  constructor(private readonly folder: string) {}
+  readonly #folder: string;
+
+  constructor({ dataDir }: Home) {
+    this.#folder = join(dataDir, 'marks');
+  }
 
   /** Sets a mark, and is true if no process had set it before. */
   isFirst(scope: string, name: string): boolean {
@@ -42,23 +47,23 @@ export class Marks {
     if (seen.has(name)) return false;
     this.#seen.set(scope, seen.add(name));
     // What is to be said may be that carryon's own folder cannot be written.
-    const made = create(join(this.folder, digest(scope)), digest(name));
+    const made = create(join(this.#folder, digest(scope)), digest(name));
     return made ?? create(tmpdir(), `carryon-told-${digest(scope + name)}`) ?? true;
   }
 
   has(scope: string, name: string): boolean {
-    return this.#seen.get(scope)?.has(name) || existsSync(join(this.folder, digest(scope), digest(name)));
+    return this.#seen.get(scope)?.has(name) || existsSync(join(this.#folder, digest(scope), digest(name)));
   }
 
   /** Removes one mark, or with no `name` all of a scope's. */
   remove(scope: string, name?: string): void {
     if (name === undefined) this.#seen.delete(scope);
     else this.#seen.get(scope)?.delete(name);
-    const path = join(this.folder, digest(scope), name === undefined ? '' : digest(name));
+    const path = join(this.#folder, digest(scope), name === undefined ? '' : digest(name));
     if (existsSync(path)) rmSync(path, { recursive: true, force: true });
   }
 
   forgetOld(): void {
-    forgetOld(this.folder);
+    forgetOld(this.#folder);
   }
 }

@@ -1,7 +1,7 @@
 export {
   type ModelRequest,
+  type ModelResponse,
   type ModelServer,
-  type Response,
   type Step,
   startModelServer,
   type ToolCall,

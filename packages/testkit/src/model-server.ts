@@ -10,7 +10,7 @@ export interface ToolCall {
 }
 
 /** One response of the scripted model. */
-export interface Response {
+export interface ModelResponse {
   /** Sent as a signed block, which a client has to send back unchanged. */
   thinking?: string;
   text?: string;
@@ -42,7 +42,7 @@ export interface ModelRequest {
 }
 
 /** A response, or a function that makes one from the request. */
-export type Step = Response | ((request: ModelRequest) => Response | Promise<Response>);
+export type Step = ModelResponse | ((request: ModelRequest) => ModelResponse | Promise<ModelResponse>);
 
 export interface ModelServer {
   /** On loopback. */
@@ -125,7 +125,7 @@ export async function startModelServer(): Promise<ModelServer> {
 }
 
 function toMessage(
-  { thinking, text, calls = [], contextTokens = 100, stopReason }: Response,
+  { thinking, text, calls = [], contextTokens = 100, stopReason }: ModelResponse,
   number: number,
   body: ModelRequest['body'],
 ) {

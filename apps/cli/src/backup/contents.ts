@@ -1,6 +1,15 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import {
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { CarryonError } from '@carryon/core';
 import * as z from 'zod';
@@ -75,4 +84,13 @@ export async function verifyBackup(folder: string): Promise<Manifest> {
       throw invalid(`${file} has changed since the backup was made.`);
   }
   return manifest;
+}
+
+/** Writes a private file, whole or not at all. False if there is one already. */
+export function addFile(path: string, content: string | Buffer): boolean {
+  if (existsSync(path)) return false;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(`${path}.partial`, content, { mode: 0o600, flush: true });
+  renameSync(`${path}.partial`, path);
+  return true;
 }

@@ -1,14 +1,14 @@
-import { createReadStream, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createReadStream, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { openSqliteStore } from '@carryon/backend-sqlite';
 import type { Store } from '@carryon/core';
 import { type Home, type Services, Shields } from '@carryon/engine';
 import { forgetInKnowledge } from '@carryon/engine/internal/knowledge';
-import { exclusively } from '@carryon/memory/internal/knowledge';
+import { exclusively, withKnowledgeLock } from '@carryon/memory/internal/knowledge';
 import { openVault } from '@carryon/shield/vault';
 import { withServices } from '../services.ts';
-import { filesIn, RECORDS, SETTINGS, storesIn, VAULT, verifyBackup } from './contents.ts';
+import { addFile, filesIn, RECORDS, SETTINGS, storesIn, VAULT, verifyBackup } from './contents.ts';
 
 export interface Restored {
   /** When the backup was made. */
@@ -44,7 +44,7 @@ export async function restoreBackup(home: Home, folder: string): Promise<Restore
   addFiles(home.configDir, SETTINGS);
   const hasVault = VAULT.every(listed);
   if (hasVault) restoreVault(join(folder, 'vault'), join(home.dataDir, 'vault'));
-  await exclusively(join(home.dataDir, 'locks', 'knowledge'), () => addFiles(home.dataDir, RECORDS));
+  await withKnowledgeLock(home.dataDir, () => addFiles(home.dataDir, RECORDS));
 
   const theirShields = hasVault ? new Shields({ ...home, dataDir: folder }, {}) : undefined;
   for (const file of storesIn(folder).filter(listed)) {
@@ -62,15 +62,6 @@ export async function restoreBackup(home: Home, folder: string): Promise<Restore
     );
   }
   return restored;
-}
-
-/** False if there is one already. */
-function addFile(path: string, content: Buffer): boolean {
-  if (existsSync(path)) return false;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.restoring`, content, { mode: 0o600, flush: true });
-  renameSync(`${path}.restoring`, path);
-  return true;
 }
 
 /** A vault that is in use keeps its key, which running sessions hold, and gains the backup's values. */

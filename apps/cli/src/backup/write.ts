@@ -1,21 +1,12 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { checkSqliteStore, copySqliteStore } from '@carryon/backend-sqlite';
 import { CarryonError } from '@carryon/core';
 import type { Home } from '@carryon/engine';
-import { exclusively } from '@carryon/memory/internal/knowledge';
+import { withKnowledgeLock } from '@carryon/memory/internal/knowledge';
 import { usageError } from '../arguments.ts';
 import {
+  addFile,
   digestOf,
   everythingIn,
   filesIn,
@@ -41,14 +32,14 @@ export async function writeBackup(home: Home, folder: string, { vault }: { vault
   mkdirSync(dirname(folder), { recursive: true });
   const draft = mkdtempSync(`${folder}.partial-`);
   const copy = (root: string, names: string[]) => {
-    for (const file of filesIn(root, names)) writePrivately(join(draft, file), readFileSync(join(root, file)));
+    for (const file of filesIn(root, names)) addFile(join(draft, file), readFileSync(join(root, file)));
   };
   try {
-    writePrivately(join(draft, '.gitignore'), '*\n');
+    addFile(join(draft, '.gitignore'), '*\n');
     for (const store of storesIn(home.dataDir)) copyStore(join(home.dataDir, store), join(draft, store));
     copy(home.configDir, SETTINGS);
     if (filesIn(home.dataDir, RECORDS).length > 0)
-      await exclusively(join(home.dataDir, 'locks', 'knowledge'), () => copy(home.dataDir, RECORDS));
+      await withKnowledgeLock(home.dataDir, () => copy(home.dataDir, RECORDS));
     // Last, so that it has the value of every placeholder in the rest.
     if (vault) copy(home.dataDir, VAULT);
 
@@ -57,7 +48,7 @@ export async function writeBackup(home: Home, folder: string, { vault }: { vault
       throw new CarryonError('nothing-to-back-up', `${home.dataDir} holds nothing yet.`, 'Check CARRYON_HOME.');
     const manifest: Manifest = { version: VERSION, createdAt: new Date().toISOString(), files: {} };
     for (const file of files) manifest.files[file] = await digestOf(join(draft, file));
-    writePrivately(join(draft, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+    addFile(join(draft, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
     renameSync(draft, folder);
     const bytes = files.reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
     return { folder, files: files.length, bytes, hasVault: VAULT.some((file) => files.includes(file)) };
@@ -82,9 +73,4 @@ function copyStore(path: string, target: string): void {
       `The store at ${path} is damaged: ${problem}`,
       'Run `carryon doctor --fix` first.',
     );
-}
-
-function writePrivately(path: string, content: string | Buffer): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(path, content, { mode: 0o600, flush: true });
 }

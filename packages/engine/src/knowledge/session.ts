@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { type ActivePlan, asInjection, describeError, type Effect, type HostEventOf, type Place } from '@carryon/core';
 import { Marks } from '../marks.ts';
 import { recordRecall } from '../memory/history.ts';
@@ -36,7 +35,7 @@ export async function askToRecord(services: Services, { session: { id, attended 
   const { askAfterCalls: least, style } = config.knowledge;
   if (least === 0 || !attended || config.autonote.enabled) return [];
   // Not scoped by the session's id alone, as a compaction removes those marks.
-  const marks = new Marks(join(shields.home.dataDir, 'marks'));
+  const marks = new Marks(shields.home);
   const scope = `knowledge ${id}`;
   const session = marks.has(scope, 'asked') ? undefined : await archive.store.session(id);
   if (!session || session.events < least) return [];

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { describeError, type Effect, oneLine } from '@carryon/core';
 import { waiting } from '@carryon/memory/internal/team';
 import { Marks } from '../marks.ts';
@@ -31,7 +30,7 @@ export async function sendSoon(
   // A start could only tell of a failure from before this session.
   if (!fault || event.type !== 'turn-end') return [];
   const text = oneLine(`Work is being kept on this machine until the team's server takes it. ${fault}`, 600);
-  const marks = new Marks(join(services.shields.home.dataDir, 'marks'));
+  const marks = new Marks(services.shields.home);
   return marks.isFirst(JSON.stringify(host.process), text) ? [{ type: 'notify', text }] : [];
 }
 

@@ -12,7 +12,7 @@ export { registerTag, replaceEntry, rewriteEntry } from './entries/write.ts';
 export { EMPTY_AUTODOC, readAutodoc, withAutodoc } from './files/autodoc.ts';
 export { dayOf, listOf, readDay, textOf } from './files/fields.ts';
 export { Journal } from './files/journal.ts';
-export { exclusively } from './files/lock.ts';
+export { exclusively, withKnowledgeLock } from './files/lock.ts';
 export { fenced, joinSections, sectionsOf } from './files/markdown.ts';
 export { editPage, type Page, parsePage, refuseConflict, splitPage } from './files/page.ts';
 export { Shelf } from './files/shelf.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { dayOf } from './files/fields.ts';
-import { exclusively } from './files/lock.ts';
+import { withKnowledgeLock } from './files/lock.ts';
 import { Shelf } from './files/shelf.ts';
 
 export const SCOPES = ['personal', 'team', 'global'] as const;
@@ -70,6 +70,6 @@ export class Library {
 
   /** Every write happens in here, so that names and numbers are given out once. It is not re-entrant. */
   writing<T>(work: () => T): Promise<T> {
-    return exclusively(join(this.options.home, 'locks', 'knowledge'), work);
+    return withKnowledgeLock(this.options.home, work);
   }
 }

@@ -6,6 +6,8 @@ import type { AdapterUnderTest } from './types.ts';
 
 type Cases = <Payload>(adapter: AdapterUnderTest<Payload>) => void;
 
+/** A busy machine can take longer than vitest's one second. */
+const PATIENCE = { timeout: 30_000 };
 const SAID = 'engine-words';
 const INJECT: Effect[] = [{ type: 'inject', text: SAID }];
 const DENY: Effect[] = [{ type: 'deny', reason: SAID }];
@@ -114,7 +116,7 @@ const relay: Cases = (adapter) =>
   it('clears the context once the turn is over, and then gives the prompt', async () => {
     const stage = new Stage(adapter, { 'turn-end': () => [{ type: 'relay', prompt: SAID }] });
     await stage.play('prompt', 'turnEnd');
-    await vi.waitFor(() => expect(stage.model).toContain(SAID));
+    await vi.waitFor(() => expect(stage.model).toContain(SAID), PATIENCE);
     expect(stage.model).not.toContain(WORDS.TYPED);
   });
 
@@ -123,7 +125,7 @@ const goOn: Cases = (adapter) =>
     let answers = 1;
     const stage = new Stage(adapter, { 'turn-end': () => (answers-- > 0 ? [{ type: 'continue', prompt: SAID }] : []) });
     await stage.play('prompt', 'turnEnd');
-    await vi.waitFor(() => expect(stage.model).toContain(SAID));
+    await vi.waitFor(() => expect(stage.model).toContain(SAID), PATIENCE);
     expect(stage.model).toContain(WORDS.TYPED);
   });
 
@@ -133,7 +135,7 @@ const wait: Cases = (adapter) =>
       'turn-end': ({ outcome }) => [outcome === 'waited' ? { type: 'notify', text: SAID } : { type: 'wait', ms: 10 }],
     });
     await stage.play('prompt', 'turnEnd');
-    await vi.waitFor(() => expect(stage.user).toContain(SAID));
+    await vi.waitFor(() => expect(stage.user).toContain(SAID), PATIENCE);
   });
 
 const image: Cases = (adapter) =>

@@ -8,10 +8,8 @@ export function environmentUrl(): string | undefined {
   return CARRYON_DATABASE_URL || (PGHOST || PGDATABASE ? 'postgres://' : undefined);
 }
 
-export async function administer(
-  run: (administration: Administration) => Promise<void>,
-  url = environmentUrl(),
-): Promise<void> {
+export async function administer(run: (administration: Administration) => Promise<void>): Promise<void> {
+  const url = environmentUrl();
   if (!url)
     throw usageError(
       'No database is named.',

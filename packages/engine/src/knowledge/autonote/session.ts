@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Effect, HostEventOf, Run } from '@carryon/core';
 import { Marks } from '../../marks.ts';
 import type { Services } from '../../services.ts';
@@ -23,7 +22,7 @@ export async function isAutonoteDue(services: Services): Promise<boolean> {
 export async function autonoteNotices(services: Services): Promise<Effect[]> {
   if (!services.config.autonote.enabled) return [];
   const failure = (await openLog(services)).waiting().find(({ outcome }) => outcome === 'failed');
-  const marks = new Marks(join(services.shields.home.dataDir, 'marks'));
+  const marks = new Marks(services.shields.home);
   if (!failure || !marks.isFirst('autonote', failure.at)) return [];
   return [{ type: 'notify', text: `Autonote failed. ${failure.detail} \`carryon autonote run\` tries again.` }];
 }

@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import { lock } from 'proper-lockfile';
 
@@ -24,4 +24,9 @@ export async function exclusively<T>(path: string, work: () => T | Promise<T>): 
   } finally {
     await release().catch(() => {});
   }
+}
+
+/** Runs `work` while nothing else writes notes or plans for the user whose data is in `home`. */
+export function withKnowledgeLock<T>(home: string, work: () => T): Promise<T> {
+  return exclusively(join(home, 'locks', 'knowledge'), work);
 }
