@@ -185,6 +185,16 @@ describe.each(Object.entries(FULL))('in %s', (_, { create, run, low, failing }) 
     if (reason === 'stopped') expect(has(client, 'after')).toBe(false);
   });
 
+  it('halts when the model refuses to answer, and does not ask again', async () => {
+    const client = await ready(create);
+    const terminal = await client.open();
+    client.model.script([...task(run, 1), ...Array(10).fill({ text: 'I', stopReason: 'refusal' })]);
+    await terminal.type('/carryon:autopilot SPEC.md');
+    const { end, text } = await ending(client, terminal);
+    expect([end.reason, text]).toEqual(['blocked', expect.stringContaining('The model refused')]);
+    await expectStill(client);
+  });
+
   it('is resumed after a kill', async () => {
     const client = await ready(create);
     const first = await client.open();

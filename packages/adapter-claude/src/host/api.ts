@@ -84,7 +84,7 @@ export interface Events {
   'session.start': [object, unknown];
   'tool.call': [ToolCall, ToolResult];
   'tool.check': [{ tool_use_id?: string }, { decision: 'allow' | 'ask' | 'deny'; reason?: string }];
-  'turn.complete': [{ agentId?: string; reason: string }, unknown];
+  'turn.complete': [{ agentId?: string; reason: 'answer' | 'aborted' | 'refusal' | 'error' }, unknown];
   'ui.render': [{ props: { bodyColumns: number; isWorking: boolean; hasSurvey: boolean } }, unknown];
   'tool.describe': [{ description: string }, { description: string }];
 }

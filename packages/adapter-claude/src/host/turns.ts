@@ -3,6 +3,8 @@ import type { Api, Input, Next, Result } from './api.ts';
 import { contextReport } from './context.ts';
 import { current, dispatch } from './engine.ts';
 
+const OUTCOMES = { aborted: 'interrupted', refusal: 'refused', error: 'failed' } as const;
+
 let lastError: string | undefined;
 
 /** The client does not wait for this hook, so the turn's end is reported from the next. */
@@ -21,12 +23,9 @@ export async function onTurnComplete(
   const { session } = current;
   if (turn.agentId || !session) return result;
   // Only a turn that the agent ends has a Stop.
-  if (turn.reason === 'aborted' || turn.reason === 'error') {
-    const ending =
-      turn.reason === 'error'
-        ? ({ outcome: 'failed', error: lastError } as const)
-        : ({ outcome: 'interrupted' } as const);
-    current.afterTurn = await dispatch($, { type: 'turn-end', session, ...ending });
+  if (turn.reason !== 'answer') {
+    const error = turn.reason === 'error' ? lastError : undefined;
+    current.afterTurn = await dispatch($, { type: 'turn-end', session, outcome: OUTCOMES[turn.reason], error });
   }
   goOn($).catch((error) => $.ui.log(`The next turn was not started (${error}).`));
   return result;

@@ -10,6 +10,8 @@ export interface Block {
 
 export interface Message extends Record<string, unknown> {
   role: string;
+  /** Of a response that the provider stopped. */
+  stopDetails?: { type: string } | null;
   /** Of a `fileMention`. */
   files?: { path: string; content: string }[];
 }

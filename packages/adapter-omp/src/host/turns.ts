@@ -9,6 +9,7 @@ import { reportEnded } from './subagents.ts';
 function endingOf(messages: Message[]) {
   const last = messages.findLast(({ role }) => role === 'assistant');
   if (last?.stopReason === 'aborted') return { outcome: 'interrupted' } as const;
+  if (last?.stopDetails?.type === 'refusal') return { outcome: 'refused' } as const;
   return last?.stopReason === 'error' ? ({ outcome: 'failed', error: String(last.errorMessage ?? '') } as const) : {};
 }
 

@@ -157,7 +157,10 @@ export const HostEvent = z
     base.extend({ type: z.literal('run-tool'), name: z.string(), input: z.unknown() }),
     base.extend({
       type: z.literal('turn-end'),
-      outcome: z.enum(['failed', 'interrupted', 'waited']).optional().describe('Absent if the agent ended it'),
+      outcome: z
+        .enum(['failed', 'refused', 'interrupted', 'waited'])
+        .optional()
+        .describe('Absent if the agent ended it'),
       error: z.string().optional(),
       background: z.array(z.string()).optional().describe('Ids of running subagents, whose end will start a turn'),
     }),

@@ -34,6 +34,7 @@ export class Turns {
   async ended(site: Site, run: AutopilotRun, event: HostEventOf<'turn-end'>): Promise<Effect[]> {
     if (event.outcome !== 'waited') this.cancel();
     if (event.outcome === 'interrupted') return halt(site, run, 'takeover');
+    if (event.outcome === 'refused') return halt(site, run, 'blocked', { detail: 'The model refused to answer.' });
     if (event.outcome === 'failed') return this.#step(site, { failed: true }, event.error);
     // The harness starts a turn by itself when they end. Until then there is nothing to judge.
     if (event.background?.length) return [];
