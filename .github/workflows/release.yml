@@ -23,7 +23,7 @@ jobs:
           # The lockfile is kept on the oldest Node that is supported, as it fixes the version of better-sqlite3.
           node-version: 20
       - run: npm ci
-      - run: npm test && npm run lint:packages && npm run test:install
+      - run: npm test && npm run test:services && npm run lint:packages && npm run test:install
       - uses: changesets/action@v1
         with:
           version: npm run release:version
