@@ -6,6 +6,7 @@ export { type BackgroundEvent, relay } from './relay/relay.ts';
 export type { Host } from './relay/runs.ts';
 export { serve } from './serve.ts';
 export { createServices, type ServiceOptions, type Services } from './services.ts';
-export { Shields } from './shield/project-shield.ts';
+export { Shields } from './shield/shields.ts';
 export { findHome, type Home } from './system/home.ts';
+export type { Connect } from './team/link.ts';
 export { answerInThread, backgroundThread } from './thread.ts';

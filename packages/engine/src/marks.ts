@@ -1,12 +1,10 @@
-import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileNameFor } from './system/files.ts';
 import type { Home } from './system/home.ts';
 
 const KEPT_MS = 30 * 86_400_000;
-
-const digest = (text: string) => hash('sha256', text).slice(0, 24);
 
 /** True if it made the file, false if that was there already, and undefined if it can do neither. */
 function create(folder: string, name: string): boolean | undefined {
@@ -47,19 +45,19 @@ export class Marks {
     if (seen.has(name)) return false;
     this.#seen.set(scope, seen.add(name));
     // What is to be said may be that carryon's own folder cannot be written.
-    const made = create(join(this.#folder, digest(scope)), digest(name));
-    return made ?? create(tmpdir(), `carryon-told-${digest(scope + name)}`) ?? true;
+    const made = create(join(this.#folder, fileNameFor(scope)), fileNameFor(name));
+    return made ?? create(tmpdir(), `carryon-told-${fileNameFor(scope + name)}`) ?? true;
   }
 
   has(scope: string, name: string): boolean {
-    return this.#seen.get(scope)?.has(name) || existsSync(join(this.#folder, digest(scope), digest(name)));
+    return this.#seen.get(scope)?.has(name) || existsSync(join(this.#folder, fileNameFor(scope), fileNameFor(name)));
   }
 
   /** Removes one mark, or with no `name` all of a scope's. */
   remove(scope: string, name?: string): void {
     if (name === undefined) this.#seen.delete(scope);
     else this.#seen.get(scope)?.delete(name);
-    const path = join(this.#folder, digest(scope), name === undefined ? '' : digest(name));
+    const path = join(this.#folder, fileNameFor(scope), name === undefined ? '' : fileNameFor(name));
     if (existsSync(path)) rmSync(path, { recursive: true, force: true });
   }
 

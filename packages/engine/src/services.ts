@@ -5,15 +5,17 @@ import { moveKnowledge } from './knowledge/folders.ts';
 import { embedderFor } from './memory/embedder.ts';
 import { exclusion } from './memory/exclusion.ts';
 import { Places } from './places.ts';
-import type { Shields } from './shield/project-shield.ts';
 import { noteIfUnstored } from './shield/scrub.ts';
+import type { Shields } from './shield/shields.ts';
 import type { Connect } from './team/link.ts';
 import { Team } from './team/team.ts';
 
 /** What everything that touches the store works with. */
 export interface Services {
   archive: Archive;
+  /** @internal */
   places: Places;
+  /** @internal */
   team: Team;
   shields: Shields;
   readers: readonly TranscriptReader[];

@@ -3,7 +3,8 @@ import { Pilot } from './autopilot/pilot.ts';
 import { NOBODY_TO_ASK } from './autopilot/wording.ts';
 import { Writers } from './guards/agents.ts';
 import { refusalOfCommand } from './guards/commands.ts';
-import type { ProjectShield, Shields } from './shield/project-shield.ts';
+import type { ProjectShield } from './shield/project-shield.ts';
+import type { Shields } from './shield/shields.ts';
 
 /** Autopilot and the guards, for one harness process: what the agent may do, and whether it goes on. */
 export class Supervisor {

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
-import { readSmallFile } from '../shield/secret-files.ts';
+import { readSmallFile } from '../system/files.ts';
 import { readGit } from '../system/git.ts';
 import { exclude } from './repository.ts';
 import { readme } from './wording.ts';

@@ -10,9 +10,9 @@ import {
   type StopReason,
 } from '@carryon/autopilot/internal';
 import { CarryonError, type ProcessId } from '@carryon/core';
-import { readText } from '../config/load.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
 import { dirtyPaths } from '../snapshot/repository.ts';
+import { readText } from '../system/files.ts';
 import { isAlive } from '../system/processes.ts';
 import { FOLDER, RunFolder } from './folder.ts';
 import { commitsSince, describeCheckout, fingerprint } from './repository.ts';

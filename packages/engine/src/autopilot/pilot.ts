@@ -1,6 +1,6 @@
 import { limitReached } from '@carryon/autopilot/internal';
 import { describeError, type Effect, type HostEvent, type HostEventOf, type ProcessId } from '@carryon/core';
-import type { Shields } from '../shield/project-shield.ts';
+import type { Shields } from '../shield/shields.ts';
 import { locate } from '../system/locate.ts';
 import { autopilotCommand, CUT_OFF } from './command.ts';
 import { isRunning, type Site } from './lifecycle.ts';

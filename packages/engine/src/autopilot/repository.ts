@@ -3,8 +3,8 @@ import { appendFileSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Checkout, Report } from '@carryon/autopilot';
 import { CarryonError } from '@carryon/core';
-import { readText } from '../config/load.ts';
 import { dirtyPaths, openRepository } from '../snapshot/repository.ts';
+import { readText } from '../system/files.ts';
 import { nulSplit, readGit, runGit } from '../system/git.ts';
 
 export async function describeCheckout(worktree: string): Promise<Checkout & { head: string }> {

@@ -1,10 +1,9 @@
-import { hash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Limits, Progress, Report } from '@carryon/autopilot';
 import { CarryonError, type Place, type ProcessId } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
-import { readText } from '../config/load.ts';
+import { fileNameFor, readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
 import { isAlive, isSameProcess } from '../system/processes.ts';
 
@@ -28,7 +27,7 @@ export interface AutopilotRun extends Place {
   report?: Report;
 }
 
-const digest = (value: unknown) => hash('sha256', JSON.stringify(value)).slice(0, 24);
+const digest = (value: unknown) => fileNameFor(JSON.stringify(value));
 const textOf = (path: string) => (existsSync(path) ? readText(path) : '');
 const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder).sort() : []);
 

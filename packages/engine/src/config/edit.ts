@@ -4,7 +4,8 @@ import { CarryonError } from '@carryon/core';
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
-import { parseSettings, readText } from './load.ts';
+import { readText } from '../system/files.ts';
+import { parseSettings } from './load.ts';
 import { Config } from './schema.ts';
 
 export interface Setting {

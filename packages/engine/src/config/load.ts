@@ -1,21 +1,10 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { CarryonError, describeError } from '@carryon/core';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
 import { MemorySettings } from '../memory/settings.ts';
-import { tooLarge } from '../system/input.ts';
+import { readText } from '../system/files.ts';
 import { Config } from './schema.ts';
-
-/** Above the limit of any file that is read with `readText`. */
-const MOST_BYTES = 20_000_000;
-
-export function readText(path: string): string {
-  const stat = statSync(path);
-  // A pipe may never open, and a device never end.
-  if (!stat.isFile()) throw new CarryonError('not-a-file', `${path} is not a regular file.`, 'Move it away.');
-  if (stat.size > MOST_BYTES) throw tooLarge(path, MOST_BYTES, 'Check that it is the right file.');
-  return new TextDecoder().decode(readFileSync(path));
-}
 
 /** Parses JSON with comments against `schema`. An error names `path`, and the line or the setting at fault. */
 export function parseSettings<Schema extends z.ZodType>(schema: Schema, text: string, path: string): z.infer<Schema> {

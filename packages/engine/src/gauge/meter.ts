@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ContextReport } from '@carryon/core';
 import { type Calibration, type ContextUse, estimateThreshold, type Reading } from '@carryon/gauge';
 import writeFileAtomic from 'write-file-atomic';
 import { forgetOld } from '../marks.ts';
+import { fileNameFor } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
 
 /** What the archive showed of a session when its last turn ended, with what the harness said then. */
@@ -83,6 +83,6 @@ export class Meter {
   }
 
   #path(kind: keyof Files, key: string): string {
-    return join(this.#folder, `${kind}-${hash('sha256', key).slice(0, 24)}.json`);
+    return join(this.#folder, `${kind}-${fileNameFor(key)}.json`);
   }
 }

@@ -1,10 +1,9 @@
-import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { conflictOf, isStale, writersAmong } from '@carryon/autopilot/internal';
 import type { HostEvent, HostEventOf, ProcessId } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
-import { readSmallFile } from '../shield/secret-files.ts';
+import { fileNameFor, readSmallFile } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
 import { isAlive, isSameProcess } from '../system/processes.ts';
 
@@ -17,8 +16,7 @@ interface Entry {
   background?: string[];
 }
 
-const digest = (text: string) => hash('sha256', text).slice(0, 24);
-const folderOf = (home: Home, worktree: string) => join(home.dataDir, 'agents', digest(worktree));
+const folderOf = (home: Home, worktree: string) => join(home.dataDir, 'agents', fileNameFor(worktree));
 
 /** Lets the next subagent that would be refused in this worktree through. */
 export function bypassOnce(home: Home, worktree: string): void {
@@ -90,7 +88,7 @@ export class Writers {
   }
 
   #path({ call, process }: Entry): string {
-    return join(this.#folder, `${digest(`${process.pid} ${call}`)}.json`);
+    return join(this.#folder, `${fileNameFor(`${process.pid} ${call}`)}.json`);
   }
 }
 

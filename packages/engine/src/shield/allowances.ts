@@ -2,7 +2,8 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
-import { parseSettings, readText } from '../config/load.ts';
+import { parseSettings } from '../config/load.ts';
+import { readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
 
 const Allowances = z.object({

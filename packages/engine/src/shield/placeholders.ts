@@ -1,5 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
-import type { ProjectShield, Shields } from './project-shield.ts';
+import type { ProjectShield } from './project-shield.ts';
+import type { Shields } from './shields.ts';
 
 /** What has been masked in a project, by which rule and where first. It holds no value. */
 export function listPlaceholders({ vault }: Shields, shield: ProjectShield) {

@@ -1,11 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Place, Worktree } from '@carryon/core';
 import type { Mask } from '@carryon/memory';
 import {
   createShield,
   type Learned,
-  learnFromEnvironment,
   type MaskedFile,
   type Restored,
   restore,
@@ -13,17 +12,16 @@ import {
   type ShieldSettings,
 } from '@carryon/shield';
 import { type Files, type Keeper, memoryKeeper, Screen, type ScreenPolicy } from '@carryon/shield/screen';
-import { openVault, type Vault } from '@carryon/shield/vault';
-import type { Home } from '../system/home.ts';
+import type { Vault } from '@carryon/shield/vault';
+import { readSmallFile } from '../system/files.ts';
 import { folderProject } from '../system/locate.ts';
 import { vaultKeeper } from './keeper.ts';
 import { seal, unseal } from './seal.ts';
-import { readSmallFile, SecretFiles, stampOf } from './secret-files.ts';
-import { readSetup, type ShieldSetup } from './settings.ts';
+import type { ShieldSetup } from './settings.ts';
 
 const LARGEST_FILE_EDITED = 16 << 20;
 
-type Where = Place & Pick<Worktree, 'origin'>;
+export type Where = Place & Pick<Worktree, 'origin'>;
 
 /** The shield as it stands in one worktree: the user's settings, the project's secrets, and its part of the vault. */
 export class ProjectShield {
@@ -87,7 +85,7 @@ export class ProjectShield {
 }
 
 /** A project is named by its folder before its first commit, and by its origin while it is a shallow clone. */
-function projectIds({ project, origin, worktree }: Where): [string, ...string[]] {
+export function projectIds({ project, origin, worktree }: Where): [string, ...string[]] {
   return [project, ...new Set([origin ?? project, folderProject(worktree)].filter((id) => id !== project))];
 }
 
@@ -99,48 +97,4 @@ function filesIn(worktree: string, { isIgnored }: ShieldSetup): Files {
     target,
     holds: (path, text) => readSmallFile(resolve(worktree, path), LARGEST_FILE_EDITED)?.includes(text) ?? false,
   };
-}
-
-/** Makes each worktree's shield, and makes it again when its settings or secret files change. */
-export class Shields {
-  readonly #worktrees = new Map<string, { files: SecretFiles; stamps?: string; shield?: ProjectShield }>();
-  #vault: Vault | Error | undefined;
-  #fromEnvironment: string[] | undefined;
-
-  constructor(
-    readonly home: Home,
-    private readonly env: NodeJS.ProcessEnv,
-  ) {}
-
-  /** The vault, or why it cannot be opened. */
-  get vault(): Vault | Error {
-    try {
-      this.#vault ??= openVault(join(this.home.dataDir, 'vault'));
-    } catch (error) {
-      this.#vault = error instanceof Error ? error : new Error(String(error));
-    }
-    return this.#vault;
-  }
-
-  /** It costs a few `stat` calls, unless `thorough`, which searches the worktree for new secret files. */
-  async of(place: Where, { thorough = false } = {}): Promise<ProjectShield> {
-    const id = `${place.project} ${place.worktree}`;
-    // A transcript may name no folder, or one on another kind of machine.
-    const root = isAbsolute(place.worktree) ? place.worktree : join(this.home.dataDir, 'nowhere');
-    const known = this.#worktrees.get(id) ?? { files: new SecretFiles(root) };
-    this.#worktrees.set(id, known);
-
-    const hasNewValues = known.files.refresh(thorough);
-    const stampsOf = ({ inputs }: ShieldSetup) => inputs.map(stampOf).join();
-    if (known.shield && !hasNewValues && known.stamps === stampsOf(known.shield.setup)) return known.shield;
-    // Calls that overlap this one must not be given the shield that is being replaced.
-    known.shield = undefined;
-    const setup = await readSetup(this.home, root, projectIds(place));
-    this.#fromEnvironment ??= learnFromEnvironment(this.env);
-    known.stamps = stampsOf(setup);
-    const learned = known.files.learned(setup.isIgnored);
-    learned.knownValues.push(...this.#fromEnvironment);
-    known.shield = new ProjectShield(place, setup, learned, this.vault);
-    return known.shield;
-  }
 }

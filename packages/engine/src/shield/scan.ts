@@ -2,9 +2,9 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import type { Shield } from '@carryon/shield';
+import { readSmallFile } from '../system/files.ts';
 import { readGit } from '../system/git.ts';
 import type { ProjectShield } from './project-shield.ts';
-import { readSmallFile } from './secret-files.ts';
 
 /** The most that the shield reads as one text. */
 const LARGEST_FILE = 16_000_000;

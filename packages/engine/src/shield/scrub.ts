@@ -1,4 +1,4 @@
-import { createHmac, hash } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,13 +7,15 @@ import { rules } from '@carryon/shield';
 import writeFileAtomic from 'write-file-atomic';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Services } from '../services.ts';
-import type { ProjectShield, Shields } from './project-shield.ts';
+import { fileNameFor } from '../system/files.ts';
+import type { ProjectShield } from './project-shield.ts';
+import type { Shields } from './shields.ts';
 
 /** Lists, as keyed digests, the rules and the known values that a project's whole archive has been masked with. */
 function scrubbedFile({ home }: Shields, { project, worktree }: Place): string {
   // One for each worktree, as each has secret files of its own, and for each store.
   const store = home.storeFile === home.localFile ? '' : ` ${basename(home.storeFile)}`;
-  return join(home.dataDir, 'scrubbed', hash('sha256', `${project} ${worktree}${store}`).slice(0, 24));
+  return join(home.dataDir, 'scrubbed', fileNameFor(`${project} ${worktree}${store}`));
 }
 
 function digestsOf({ policy, screen }: ProjectShield): string[] {

@@ -1,23 +1,12 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { classifyPath, type Learned, learnFromFile } from '@carryon/shield';
-import { readText } from '../config/load.ts';
+import { readSmallFile, stampOf } from '../system/files.ts';
 
 /** The search is breadth first and bounded, as a project can be a whole home folder. Deeper files are learned when read. */
 const MOST_FOLDERS = 400;
-const MOST_BYTES = 1 << 20;
 const NOT_THE_PROJECTS_OWN = /^(?:\.git|node_modules|vendor|\.?venv|target|dist|build|\.next|\.cache|__pycache__)$/;
-
-/** Changes whenever the file or folder does. */
-export function stampOf(path: string): string {
-  try {
-    const stat = statSync(path, { throwIfNoEntry: false });
-    return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}` : '';
-  } catch {
-    return '';
-  }
-}
 
 function entriesOf(folder: string) {
   try {
@@ -73,15 +62,5 @@ export class SecretFiles {
         } else if (!this.#files.has(path) && classifyPath(path)) this.#files.set(path, { stamp: '', versions: [] });
       }
     }
-  }
-}
-
-/** Only regular files: some secret managers serve `.env` through a pipe, and reading one would hang. */
-export function readSmallFile(path: string, limit = MOST_BYTES): string | undefined {
-  try {
-    const stat = statSync(path);
-    return stat.isFile() && stat.size <= limit ? readText(path) : undefined;
-  } catch {
-    return undefined;
   }
 }

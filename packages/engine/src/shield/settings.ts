@@ -6,9 +6,9 @@ import type { CustomRule } from '@carryon/shield';
 import type { ScreenPolicy } from '@carryon/shield/screen';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
+import { readSmallFile } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
 import { type Allowances, allowancesFile, NO_ALLOWANCES, readAllowances } from './allowances.ts';
-import { readSmallFile } from './secret-files.ts';
 
 /** Everything that the user and the repository have said about the shield in one worktree. */
 export interface ShieldSetup {

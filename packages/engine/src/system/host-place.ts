@@ -1,8 +1,8 @@
-import { hash } from 'node:crypto';
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { ProcessId, Worktree } from '@carryon/core';
 import { forgetOld } from '../marks.ts';
+import { fileNameFor } from './files.ts';
 import type { Home } from './home.ts';
 import { locate } from './locate.ts';
 
@@ -21,7 +21,7 @@ export class HostPlace {
     private readonly cwd: string,
   ) {
     this.#folder = join(home.dataDir, 'places');
-    this.#path = join(this.#folder, hash('sha256', JSON.stringify([process, cwd])).slice(0, 24));
+    this.#path = join(this.#folder, fileNameFor(JSON.stringify([process, cwd])));
   }
 
   get(): Promise<Worktree> {

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
-import { parseSettings, readText } from '../config/load.ts';
+import { parseSettings } from '../config/load.ts';
+import { readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
 
 const Enrolment = z.object({

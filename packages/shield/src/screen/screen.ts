@@ -23,6 +23,7 @@ const rewritten = (before: unknown, after: unknown): Verdict[] =>
 
 /** Stands between an agent's harness and its model: masks what goes to the model, and restores what goes to tools. */
 export class Screen {
+  /** @internal */
   readonly masker: Masker;
 
   constructor(
