@@ -77,6 +77,8 @@ async function configure(database: Database.Database, path: string): Promise<voi
   }
   database.pragma(`synchronous = ${onNetwork ? 'full' : 'normal'}`);
   database.pragma('secure_delete = on');
+  // In KiB. The driver's 16 MB would fill up in the engine of every long session, and the system caches the file anyway.
+  database.pragma('cache_size = -2000');
   // Temporary files would hold stored text outside the private folder.
   database.pragma('temp_store = memory');
   // Each checkpoint copies the same few index pages again and waits for the disk twice, so have a quarter as many.
