@@ -17,7 +17,7 @@ it("never writes the user's index, even when it is out of date", async () => {
   const [index, before] = [join(scratch.project, '.git/index'), await fingerprint(scratch.project)];
   const { ino } = statSync(index);
   utimesSync(join(scratch.project, 'app.ts'), 1000, 1000);
-  expect([await fingerprint(scratch.project), await dirtyPaths({ root: scratch.project })]).toEqual([before, []]);
+  expect([await fingerprint(scratch.project), await dirtyPaths(scratch.project)]).toEqual([before, []]);
   expect(statSync(index).ino).toBe(ino);
   scratch.write('app.ts', 'two\n');
   expect(await fingerprint(scratch.project)).not.toBe(before);
