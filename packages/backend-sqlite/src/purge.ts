@@ -6,7 +6,8 @@ import type { LocalTables } from './tables.ts';
 const PAGES_PER_STEP = 2000;
 /** Longer than the 100 ms that SQLite sleeps between tries for a lock, so that a waiting writer gets its turn. */
 const PAUSE_MS = 120;
-const CHECKPOINT_TRIES = 3;
+/** Several waits for a lock, since the processes that are ahead may each be in one. */
+const LOG_WAIT_MS = 15_000;
 
 /** `Store.purge`. `secure_delete` zeroes freed pages, which leaves the index's dead terms and the WAL. */
 export async function purge(db: Kysely<LocalTables>): Promise<void> {
@@ -28,7 +29,8 @@ async function mergeSome(db: Kysely<LocalTables>): Promise<boolean> {
 }
 
 async function emptyLog(db: Kysely<LocalTables>): Promise<void> {
-  for (let tries = 0; tries < CHECKPOINT_TRIES; tries++) {
+  const deadline = performance.now() + LOG_WAIT_MS;
+  while (performance.now() < deadline) {
     const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
     if (!rows[0]?.busy) return;
     // It waits for readers and writers, but not for another process's checkpoint.

@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { storeConformance } from '@carryon/testkit/store';
 import Database from 'better-sqlite3';
 import { expect, it, vi } from 'vitest';
@@ -67,6 +69,23 @@ it('says what to do about a file that is no database', async () => {
     message: expect.stringContaining('not a database'),
     remedy: expect.stringContaining('doctor --fix'),
   });
+});
+
+it("waits out another process's checkpoint to empty its log", async () => {
+  const path = storePath();
+  const store = await openSqliteStore(path);
+  // The other's checkpoint lasts for as long as this reader does.
+  const reader = new Database(path).exec('begin; select * from state');
+  const checkpoint = `const database = require('better-sqlite3')(process.argv[1]);
+    while (database.pragma('wal_checkpoint(truncate)', { simple: true }));`;
+  const other = promisify(execFile)(process.execPath, ['-e', checkpoint, path], { cwd: import.meta.dirname });
+  await vi.waitUntil(() => inspect(path, (database) => database.pragma('wal_checkpoint', { simple: true })), 20_000);
+
+  setTimeout(() => reader.close(), 1000);
+  await store.purge();
+  expect(statSync(`${path}-wal`).size).toBe(0);
+  await other;
+  await store.close();
 });
 
 it('uses a rollback journal instead of WAL on a network file system', async () => {
