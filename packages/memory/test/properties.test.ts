@@ -56,6 +56,14 @@ describe('front matter', () => {
     );
   });
 
+  it.each([' \n', '\t\n \na'])('keeps a line of only spaces, in %j', (title) => {
+    const edited = ['other: a', 'title: >\n  old'].map((field) =>
+      editPage(`---\n${field}\n---\n`, 'a.md', { fields: { title } }),
+    );
+    for (const page of [writePage({ fields: { title }, body: '' }), ...edited])
+      expect(parsePage(page, 'a.md').fields.title).toBe(title);
+  });
+
   it('is read, or refused with its file and line, whatever it holds', () => {
     fc.assert(
       fc.property(text, (matter) => {

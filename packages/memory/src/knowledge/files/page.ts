@@ -66,6 +66,12 @@ export function parsePage(text: string, path: string): Page {
 }
 
 function join(matter: Document, body: string): string {
+  // In a block, the library loses the spaces of a line that holds nothing else.
+  visit(matter, {
+    Scalar(_, node) {
+      if (/^[ \t]+$/m.test(String(node.value))) node.type = 'QUOTE_DOUBLE';
+    },
+  });
   return `---\n${matter.toString(STYLE)}---\n${body.trim() && `\n${body.replace(/\n*$/, '\n')}`}`;
 }
 
@@ -90,8 +96,10 @@ function setField(matter: Document, name: string, value: unknown): void {
   const present = matter.get(name, true);
   if (isAbsent(value)) {
     if (present) matter.delete(name);
-  } else if (!Array.isArray(value)) matter.set(name, String(value));
-  else if (isSeq(present)) {
+  } else if (!Array.isArray(value)) {
+    if (isScalar(present)) present.value = String(value);
+    else matter.set(name, matter.createNode(String(value)));
+  } else if (isSeq(present)) {
     const old = new Map(present.items.map((item) => [isScalar(item) ? item.value : item, item]));
     present.items = value.map((item) => old.get(item) ?? matter.createNode(item));
   } else {
