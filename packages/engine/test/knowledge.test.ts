@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { byteLength } from '@carryon/core';
 import { changePlan, contextLog, createPlan, listEntries } from '@carryon/memory/internal/knowledge';
-import { describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { filesHolding, madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
 import { runTool } from '../src/internal.ts';
 import { openForWriting } from '../src/knowledge/index.ts';
@@ -11,6 +11,12 @@ const libraryOf = async ({ services, project }) => openForWriting(services, awai
 const call = (world, name, input) => runTool(world.services, name, input, { cwd: world.project, sessionId: 'agent' });
 const teamNote = (world, name, fields, body = 'Text') =>
   world.write(`.carryon/knowledge/notes/${name}.md`, `---\n${fields}\n---\n${body}\n`);
+
+// A start reads entries for only so long, which on a busy machine would leave some out.
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  return () => vi.useRealTimers();
+});
 
 describe("a session's start", () => {
   it('says nothing while no entry is active', async () => {
