@@ -3,7 +3,8 @@ import { POSITIONS } from '@carryon/backend-sql';
 import { describeError } from '@carryon/core';
 import Database from 'better-sqlite3';
 import { codeOf, explain, isDamage } from './errors.ts';
-import { formatOf, LOCK_WAIT_MS } from './open.ts';
+import { LOCK_WAIT_MS } from './file.ts';
+import { formatOf } from './open.ts';
 import { eventsIn, isSound, type Row } from './rows.ts';
 
 const MOST_PROBLEMS = 10;

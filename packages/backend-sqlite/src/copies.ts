@@ -2,7 +2,8 @@ import { existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
 import { explain } from './errors.ts';
-import { createPrivately, formatOf, LOCK_WAIT_MS } from './open.ts';
+import { LOCK_WAIT_MS } from './file.ts';
+import { createPrivately, formatOf } from './open.ts';
 import { SUFFIXES } from './wreck.ts';
 
 /** Writes the store as it is at one moment to a new file, while other processes go on using it. */

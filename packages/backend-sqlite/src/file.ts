@@ -4,6 +4,8 @@ import type Database from 'better-sqlite3';
 import { explain } from './errors.ts';
 
 const VERSION = 1;
+/** How long a connection waits for another's lock on the file. */
+export const LOCK_WAIT_MS = 5000;
 
 /** What an open store has to know of its file: that it is still there, and what must outlive it. */
 export class StoreFile {

@@ -7,13 +7,12 @@ import Database from 'better-sqlite3';
 import { Kysely, Migrator } from 'kysely';
 import { SharedFileDialect, withStatementCache } from './dialect.ts';
 import { codeOf, explain } from './errors.ts';
-import { StoreFile } from './file.ts';
+import { LOCK_WAIT_MS, StoreFile } from './file.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { SqliteStore } from './store.ts';
 
 /** Kept in the file's `user_version`, so that opening a current store costs one pragma. */
 const FORMAT = Object.keys(MIGRATIONS).length;
-export const LOCK_WAIT_MS = 5000;
 /** Linux's magic numbers for NFS, SMB, CIFS, SMB2, 9p, Ceph, both kinds of AFS, and OCFS2. */
 const NETWORK_FILE_SYSTEMS = new Set([
   0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x01021997, 0x00c36400, 0x5346414f, 0x6b414653, 0x7461636f,

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
+import { LOCK_WAIT_MS } from './file.ts';
 import type { LocalTables } from './tables.ts';
 
 const PAGES_PER_STEP = 2000;
 /** Longer than the 100 ms that SQLite sleeps between tries for a lock, so that a waiting writer gets its turn. */
 const PAUSE_MS = 120;
 /** Several waits for a lock, since the processes that are ahead may each be in one. */
-const LOG_WAIT_MS = 15_000;
+const LOG_WAIT_MS = 3 * LOCK_WAIT_MS;
 
 /** `Store.purge`. `secure_delete` zeroes freed pages, which leaves the index's dead terms and the WAL. */
 export async function purge(db: Kysely<LocalTables>): Promise<void> {
