@@ -41,6 +41,13 @@ it('gives back any text as it was, and renders none of it as markup', () => {
   );
 });
 
+it('gives each file one line, whatever its name holds', () => {
+  const files = ['src/a.ts', 'a, b}.ts', `${'long'.repeat(20)}\n \nname`].map((path) => ({ path, digest: 'abc' }));
+  const file = writeDocument({ front: { ...front, files }, topics });
+  expect(readDocument(file, 'a.md').front.files).toEqual(files);
+  expect(file.match(/^ +- .*path: .*digest: .*$/gm)).toHaveLength(3);
+});
+
 it.each([
   ['CRLF', FILE.replaceAll('\n', '\r\n')],
   ['other bullets and headings', FILE.replaceAll('\n- ', '\n* ').replace('## Next step', 'Next step\n---------')],

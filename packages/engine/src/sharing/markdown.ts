@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { CarryonError, printable, SharedHandoff } from '@carryon/core';
 import type { Topic } from '@carryon/core/internal';
-import { fenced, type Page, parsePage, splitPage } from '@carryon/memory/internal/knowledge';
+import { fenced, type Page, parsePage, splitPage, writePage } from '@carryon/memory/internal/knowledge';
 import { Lexer, type Token } from 'marked';
-import { Document, visit } from 'yaml';
 
 /** A handoff as a file holds it. The text is the truth, so whatever a person writes there is carried. */
 export interface HandoffDocument {
@@ -39,10 +38,7 @@ const checksumOf = (topics: Topic[]) => hash('sha256', JSON.stringify(topics)).s
 
 export function writeDocument({ front, topics }: HandoffDocument): string {
   const body = writeTopics(front.session, topics);
-  const matter = new Document(SharedHandoff.parse({ ...front, checksum: checksumOf(readTopics(body)) }));
-  // One line for each file.
-  visit(matter, { Map: (key, map) => void Object.assign(map, { flow: typeof key === 'number' }) });
-  return `---\n${matter.toString({ lineWidth: 0 })}---\n\n${body}`;
+  return writePage({ fields: SharedHandoff.parse({ ...front, checksum: checksumOf(readTopics(body)) }), body });
 }
 
 /** Whether someone has changed what the text says since it was written. */

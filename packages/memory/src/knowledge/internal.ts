@@ -14,7 +14,7 @@ export { dayOf, listOf, readDay, textOf } from './files/fields.ts';
 export { Journal } from './files/journal.ts';
 export { exclusively, withKnowledgeLock } from './files/lock.ts';
 export { fenced, joinSections, sectionsOf } from './files/markdown.ts';
-export { editPage, type Page, parsePage, refuseConflict, splitPage } from './files/page.ts';
+export { editPage, type Page, parsePage, refuseConflict, splitPage, writePage } from './files/page.ts';
 export { Shelf } from './files/shelf.ts';
 export { type Forgotten, forgetInLibrary } from './forget.ts';
 export * from './index.ts';

@@ -77,11 +77,16 @@ function join(matter: Document, body: string): string {
 
 const isAbsent = (value: unknown) => value === undefined || (Array.isArray(value) && value.length === 0);
 
-/** Leaves out fields with no value. Tags stand on one line, for grep. */
+/** Leaves out fields with no value. The tags stand on one line, for grep, and so does each record in a list. */
 export function writePage({ fields, body }: Page): string {
   const matter = new Document(Object.fromEntries(Object.entries(fields).filter(([, value]) => !isAbsent(value))));
   const tags = matter.get('tags');
   if (isSeq(tags)) tags.flow = true;
+  visit(matter, {
+    Map(key, map) {
+      if (typeof key === 'number') map.flow = true;
+    },
+  });
   return join(matter, normalised(body));
 }
 
