@@ -16,11 +16,10 @@ import {
   withoutInjections,
 } from '@carryon/core';
 import { shallow } from '@carryon/core/internal';
-import { countText, forgetSessions } from './privacy/forget.ts';
-import { textTombstone, withoutForgotten } from './privacy/forgotten-text.ts';
+import { expireSessions, forgetSessions, forgetText } from './privacy/forget.ts';
+import { withoutForgotten } from './privacy/forgotten-text.ts';
 import { mapText } from './privacy/map-text.ts';
 import { withoutPrivate, withoutPrivateEnd } from './privacy/private-tags.ts';
-import { blankRecallsOf } from './privacy/recalls.ts';
 import { rewrite, titleOf } from './privacy/rewrite.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
@@ -212,14 +211,7 @@ export class Archive {
    * changed. A dry run counts the events and handoffs that hold it.
    */
   async forgetText(text: string, { dryRun = false } = {}): Promise<number> {
-    if (text.trim().length < 2)
-      throw new CarryonError('usage', 'The text to forget is too short.', 'Give two characters or more.');
-    const { store } = this.options;
-    const tombstone = textTombstone(text);
-    const mask: Mask = (value) => mapText(value, (each) => withoutForgotten(each, [tombstone]));
-    if (dryRun) return countText(store, mask);
-    await store.bury(tombstone);
-    return rewrite(store, await store.sessions(), mask);
+    return forgetText(this.options.store, text, dryRun);
   }
 
   /** Removes sessions for good, with what their successors' handoffs took over from them. */
@@ -244,13 +236,7 @@ export class Archive {
 
   /** Removes sessions for their age. Ingest does not bring them back; an import does. */
   async expire(sessions: Session[]): Promise<void> {
-    const { store } = this.options;
-    await blankRecallsOf(
-      store,
-      sessions.map(({ id }) => id),
-    );
-    for (const { id, updatedAt } of sessions) await store.bury({ type: 'expiry', sessionId: id, through: updatedAt });
-    await store.purge();
+    return expireSessions(this.options.store, sessions);
   }
 
   #now(): string {
