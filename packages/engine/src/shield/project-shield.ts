@@ -11,7 +11,15 @@ import {
   type Shield,
   type ShieldSettings,
 } from '@carryon/shield';
-import { type Files, type Keeper, memoryKeeper, Screen, type ScreenPolicy } from '@carryon/shield/screen';
+import {
+  type Files,
+  type Keeper,
+  type KeptSecret,
+  memoryKeeper,
+  Screen,
+  type ScreenPolicy,
+  type ToolCall,
+} from '@carryon/shield/screen';
 import type { Vault } from '@carryon/shield/vault';
 import { readSmallFile } from '../system/files.ts';
 import { folderProject } from '../system/locate.ts';
@@ -36,13 +44,15 @@ export class ProjectShield {
   constructor(
     readonly place: Where,
     readonly setup: ShieldSetup,
-    learned: Learned,
+    private readonly learned: Learned,
     private readonly vault: Vault | Error,
+    keeper?: Keeper,
   ) {
     const usable = vault instanceof Error ? undefined : vault;
     this.projects = projectIds(place);
     this.problems = usable ? [...setup.problems] : [...setup.problems, vault];
-    this.keeper = usable ? vaultKeeper(usable, this.projects, (error) => this.problems.push(error)) : memoryKeeper();
+    this.keeper =
+      keeper ?? (usable ? vaultKeeper(usable, this.projects, (error) => this.problems.push(error)) : memoryKeeper());
     this.policy = { ...setup.policy, key: usable?.shieldKey(place.project), ...learned };
     this.screen = new Screen(this.policy, this.keeper, filesIn(place.worktree, setup));
   }
@@ -51,6 +61,31 @@ export class ProjectShield {
   mask(source = 'transcript'): Mask {
     const masker = this.screen.masker.sync();
     return (value) => masker.mask(value, source).value;
+  }
+
+  /** Every value that is masked wherever it appears, and every setting that is masked after its name. */
+  known(): Learned {
+    return this.screen.masker.sync().known();
+  }
+
+  /** A recorded call, with what it writes to a secret file masked. It is the same object if nothing is. */
+  maskCall<Call extends ToolCall>(call: Call): Call {
+    return this.screen.maskRecordedCall(call);
+  }
+
+  /** A recorded result, masked as a live one is. */
+  maskResult<T>(call: ToolCall, value: T): T {
+    return this.screen.maskRecordedResult(call, value);
+  }
+
+  /** The same shield, but what it finds is kept in memory alone. */
+  withoutKeeping(): ProjectShield {
+    return new ProjectShield(this.place, this.setup, this.learned, this.vault, memoryKeeper(this.keeper.list()));
+  }
+
+  /** What was once taken for a secret and is none, such as a path or a commit's hash. It is no longer masked. */
+  harmless(): KeptSecret[] {
+    return this.keeper.list().filter(({ value }) => this.place.worktree.includes(value) && value.length >= 12);
   }
 
   maskFile(path: string, content: string): MaskedFile {

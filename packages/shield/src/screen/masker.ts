@@ -1,4 +1,4 @@
-import { isConfidentValue } from '../learn.ts';
+import { isConfidentValue, type Learned } from '../learn.ts';
 import type { Secret } from '../render.ts';
 import { createShield, type MaskedFile, type MaskedJson, type Shield, type ShieldSettings } from '../shield.ts';
 import type { Keeper, KeptSecret } from './types.ts';
@@ -28,6 +28,10 @@ export class Masker {
   /** Every value that is masked wherever it appears. */
   knownValues(): string[] {
     return [...new Set([...(this.settings.knownValues ?? []), ...this.#spread])];
+  }
+
+  known(): Learned {
+    return { knownValues: this.knownValues(), knownSettings: [...(this.settings.knownSettings ?? [])] };
   }
 
   mask<T>(value: T, source: string): MaskedJson<T> {

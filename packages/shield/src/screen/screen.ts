@@ -1,3 +1,4 @@
+import { mapValues } from '../json.ts';
 import { screenCall } from './calls.ts';
 import { Masker } from './masker.ts';
 import { asSecretFile, maskResult } from './results.ts';
@@ -92,5 +93,22 @@ export class Screen {
       withholdsFiles: !this.policy.key,
     };
     return rewritten(value, maskResult(call, value, context));
+  }
+
+  /** @internal */
+  maskRecordedResult<T>(call: ToolCall, value: T): T {
+    const context = { masker: this.masker.sync(), keeper: this.keeper, files: this.files, withholdsFiles: false };
+    return maskResult(call, value, context) as T;
+  }
+
+  /** @internal */
+  maskRecordedCall<Call extends ToolCall>(call: Call): Call {
+    const path = call.action?.type === 'edit' && call.action.paths.find((each) => asSecretFile(each, this.files));
+    if (!path) return call;
+    const input = mapValues(call.input, (text, name) => {
+      const masked = /content|string|text/i.test(name ?? '') ? this.masker.sync().maskFile(path, text) : undefined;
+      return masked && !masked.withheld ? masked.text : text;
+    });
+    return input === call.input ? call : { ...call, input };
   }
 }
