@@ -1,6 +1,8 @@
+import { existsSync, statSync } from 'node:fs';
 import type { HostSession, Run } from '@carryon/core';
 import { queueAutonote } from '../knowledge/autonote/session.ts';
 import type { Services } from '../services.ts';
+import { Leases, SILENCE_BORNE_MS } from '../system/leases.ts';
 import { isAlive, isSameProcess } from '../system/processes.ts';
 import { writeHandoff } from './handoffs.ts';
 
@@ -22,11 +24,19 @@ export async function beginRun({ archive, places, now }: Services, host: Host, s
   return run;
 }
 
+/** With no lease to go by, a transcript that lies here tells. One that does not is another machine's to recover. */
+function hasDied({ shields, now }: Services, run: Run): boolean {
+  const isRunning = new Leases(shields.home).isAlive(run.process, now().getTime());
+  if (isRunning !== undefined) return !isRunning;
+  const written = existsSync(run.transcript) ? statSync(run.transcript).mtimeMs : Number.POSITIVE_INFINITY;
+  return now().getTime() - Math.max(written, Date.parse(run.startedAt)) > SILENCE_BORNE_MS;
+}
+
 /** Writes the handoff that a killed session had no chance to write. */
 export async function recoverCrashed(services: Services, worktree: string): Promise<void> {
   const { store } = services.archive;
   for (const run of await store.runs({ worktree, limit: RUNS_CONSIDERED })) {
-    if (run.end || isAlive(run.process)) continue;
+    if (run.end || !hasDied(services, run)) continue;
     const handoff = await writeHandoff(services, run.sessionId, 'crash');
     // It may have been resumed meanwhile.
     if ((await store.run(run.sessionId))?.startedAt !== run.startedAt) continue;

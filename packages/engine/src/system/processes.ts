@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { ProcessId } from '@carryon/core';
+
+const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
 interface ProcessFacts {
   started: string;
@@ -14,7 +16,7 @@ function fromProc(pid: number): ProcessFacts | undefined {
     // The fields after the program's name, which may itself hold spaces and brackets. See proc(5).
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (fields[0] === 'Z') return undefined;
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8);
+    const boot = readFileSync(BOOT_ID, 'utf8').slice(0, 8);
     return { started: `${boot}:${fields[19]}`, parent: Number(fields[1]) };
   } catch {
     return undefined;
@@ -65,9 +67,20 @@ export function identifyProcess(pid: number): { process: ProcessId; terminal?: s
   };
 }
 
-/** A process on another machine cannot be checked, so it counts as alive: its work is never taken from under it. */
-export function isAlive({ host, pid, started }: ProcessId): boolean {
-  return host !== thisHost() || inspect(pid)?.started === started;
+/** Names the processes that can be seen from here, whatever the host is called. Empty where that cannot be told. */
+export function processTable(): string {
+  try {
+    return `${readFileSync(BOOT_ID, 'utf8').trim()}:${readlinkSync('/proc/self/ns/pid')}`;
+  } catch {
+    return '';
+  }
+}
+
+export const isElsewhere = ({ host }: ProcessId) => host !== thisHost();
+
+/** A process on another host cannot be checked, so it counts as alive, unless it is known that it `isHere`. */
+export function isAlive(id: ProcessId, { isHere = !isElsewhere(id) } = {}): boolean {
+  return !isHere || inspect(id.pid)?.started === id.started;
 }
 
 export function isSameProcess(a: ProcessId, b: ProcessId): boolean {

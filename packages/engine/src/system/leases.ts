@@ -1,0 +1,61 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ProcessId } from '@carryon/core';
+import { forgetOld } from '../marks.ts';
+import { fileNameFor, readSmallFile } from './files.ts';
+import type { Home } from './home.ts';
+import { isAlive, isElsewhere, processTable } from './processes.ts';
+
+const RENEWED_EVERY_MS = 10_000;
+const TERM_MS = 3 * RENEWED_EVERY_MS;
+/** For a harness that is heard from only when something happens in it. */
+export const SILENCE_BORNE_MS = 30 * 60_000;
+
+/**
+ * Tells whether a harness still runs, also from where its process cannot be seen: in another container with the same
+ * home, or in one that was rebuilt under a new host name.
+ */
+export class Leases {
+  readonly #folder: string;
+
+  constructor({ dataDir }: Home) {
+    this.#folder = join(dataDir, 'leases');
+  }
+
+  /** An engine that `stays` as long as its harness goes on renewing the lease. It never throws. */
+  take(process: ProcessId, { stays }: { stays: boolean }): void {
+    const renew = () => {
+      const until = Date.now() + (stays ? TERM_MS : SILENCE_BORNE_MS);
+      try {
+        writeFileSync(this.#path(process), `${until} ${processTable()}`, { mode: 0o600 });
+      } catch {
+        // Where the process can be seen, nobody reads its lease.
+      }
+    };
+    try {
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    } catch {
+      return;
+    }
+    renew();
+    if (stays) setInterval(renew, RENEWED_EVERY_MS).unref();
+  }
+
+  /** Undefined for a process that cannot be seen and has no lease here: it may work from another home. */
+  isAlive(process: ProcessId, now = Date.now()): boolean | undefined {
+    if (!isElsewhere(process)) return isAlive(process);
+    const [until, table] = readSmallFile(this.#path(process))?.split(' ') ?? [];
+    if (until === undefined) return undefined;
+    if (table && table === processTable()) return isAlive(process, { isHere: true });
+    // An empty one is being written.
+    return until === '' || Number(until) > now;
+  }
+
+  forgetOld(): void {
+    forgetOld(this.#folder);
+  }
+
+  #path({ host, pid, started }: ProcessId): string {
+    return join(this.#folder, fileNameFor(JSON.stringify([host, pid, started])));
+  }
+}
