@@ -236,6 +236,7 @@ describe.each(Object.entries(FULL))('in %s', (_, { create, run, low, failing }) 
       progress: { loops: 11 },
       uncommitted: [],
     });
+    expect(client.mainRequests()[0].text).toContain(`the spec in ${join(cwd, '.autopilot/SPEC.md')} carried out`);
   });
 });
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { EngineClient } from '../src/protocol/client.ts';
+import { EngineLink } from '../src/protocol/link.ts';
 
 const adapter = { harness: 'test', mode: 'test', cwd: '/', effects: [] };
 const say = (text) => ({ type: 'typing', text });
@@ -55,6 +56,19 @@ it('starts a dead engine again, but only once for an event', async () => {
   expect(await client.dispatch(transport, say('a'))).toHaveLength(1);
   await expect(client.dispatch(transport, say('poison'))).rejects.toThrow('the engine exited');
   expect(transport.children).toHaveLength(3);
+});
+
+it('refuses calls while the engine is down and nobody is watching', async () => {
+  const standby = { type: 'standby', policy: {}, secrets: [], unattended: true };
+  const transport = engineThat(({ type }) => (type === 'start' ? { result: { effects: [standby] } } : 'exit'));
+  transport.sleep = (ms, signal) => sleep(ms, undefined, { signal });
+  const link = new EngineLink(adapter, { update() {}, unshared: () => [], screen: () => [] });
+  const isRefused = async () => (await link.dispatch(transport, { type: 'tool-call' }))[0]?.type === 'deny';
+  expect(await isRefused()).toBe(false);
+  await link.dispatch(transport, { type: 'start' });
+  for (let call = 0; call < 5; call++) expect(await isRefused()).toBe(true);
+  await link.dispatch(transport, say('I am back'));
+  expect(await isRefused()).toBe(false);
 });
 
 it('ends an engine that hangs, and does not send that event again', async () => {

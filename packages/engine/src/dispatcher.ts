@@ -23,6 +23,7 @@ import type { Shields } from './shield/shields.ts';
 import { screenEvent } from './shield/stage.ts';
 import { Supervisor } from './supervisor.ts';
 import { HostPlace } from './system/host-place.ts';
+import { Leases } from './system/leases.ts';
 import { identifyProcess } from './system/processes.ts';
 
 /** The part of the engine that touches the store. It may be slow and it may fail, so it can run in another thread. */
@@ -62,7 +63,8 @@ export class Dispatcher {
   readonly #supervisor: Supervisor;
   readonly #images: Images;
   readonly #place: HostPlace;
-  #standby: { shield: ProjectShield; secrets: unknown } | undefined;
+  readonly #leases: Leases;
+  #standby: { shield: ProjectShield; secrets: unknown; unattended: boolean } | undefined;
   #owesNote = false;
 
   constructor(
@@ -72,6 +74,9 @@ export class Dispatcher {
     const { harness, mode, pid = process.ppid } = hello;
     this.#host = { harness, mode, ...identifyProcess(pid) };
     this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
+    this.#leases = new Leases(options.shields.home);
+    // Only an adapter that keeps its engine has a use for a standby.
+    this.#leases.take(this.#host.process, { stays: hello.effects.includes('standby') });
     this.#log = new Log(options.shields.home, `${harness} ${mode}`);
     this.#marks = new Marks(options.shields.home);
     this.#meter = new Meter(options.shields.home);
@@ -88,9 +93,20 @@ export class Dispatcher {
 
   /**
    * Rejects only if the shield fails, and then the adapter must mask by itself or withhold. If anything else fails,
-   * the session goes on and the user is told once.
+   * the session goes on and the user is told once. While nobody is watching, a call that cannot be judged is refused.
    */
   async dispatch(event: HostEvent): Promise<Effect[]> {
+    try {
+      return await this.#dispatch(event);
+    } catch (error) {
+      const refusal = this.#supervisor.refusalOfUnchecked(event, this.hello.cwd);
+      if (!refusal) throw error;
+      this.#log.crash(error);
+      return [refusal];
+    }
+  }
+
+  async #dispatch(event: HostEvent): Promise<Effect[]> {
     if (event.type === 'list-tools') {
       const { toolSpecs } = await import('./memory/tool-list.ts');
       return [{ type: 'tools', tools: [...toolSpecs(), ...this.#images.tools] }];
@@ -112,16 +128,13 @@ export class Dispatcher {
       effects.push(...(await this.#inBackground(masked, problems)));
     }
 
-    const supervision = await failOpen(
-      'Autopilot or a guard',
-      problems,
-      this.#supervisor.judge(masked, shield, effects),
-    );
-    const ownWords = supervision?.effects ?? [];
+    const supervision = await this.#supervisor.judge(masked, shield, effects);
+    problems.push(...supervision.problems);
+    const ownWords = supervision.effects;
     // A refused call is neither restored nor asked about.
     if (effectOf(ownWords, 'deny')) effects.length = 0;
     if (isLive) {
-      const gauge = this.#gauge(masked, shield, ownWords, supervision?.isUnattended ?? false);
+      const gauge = this.#gauge(masked, shield, ownWords, supervision.isUnattended);
       ownWords.push(...((await failOpen('The gauge', problems, gauge)) ?? []));
     }
     if (masked.type === 'tool-result')
@@ -149,7 +162,7 @@ export class Dispatcher {
   }
 
   #beginContext({ session, source }: HostEventOf<'start'>): void {
-    if (source === 'new') for (const cache of [this.#marks, this.#meter]) cache.forgetOld();
+    if (source === 'new') for (const cache of [this.#marks, this.#meter, this.#leases]) cache.forgetOld();
     if (source !== 'compaction') return;
     // A compacted session keeps its id, and has lost all that it was told.
     this.#marks.remove(session.id);
@@ -192,9 +205,11 @@ export class Dispatcher {
   #shareStandby(shield: ProjectShield): Effect[] {
     if (!this.hello.effects.includes('standby')) return [];
     const secrets = shield.keeper.list();
-    if (this.#standby?.shield === shield && this.#standby.secrets === secrets) return [];
-    this.#standby = { shield, secrets };
-    return [{ type: 'standby', policy: shield.policy, secrets: [...secrets] }];
+    const unattended = this.#supervisor.isGuarding;
+    const last = this.#standby;
+    if (last?.shield === shield && last.secrets === secrets && last.unattended === unattended) return [];
+    this.#standby = { shield, secrets, unattended };
+    return [{ type: 'standby', policy: shield.policy, secrets: [...secrets], ...(unattended && { unattended }) }];
   }
 
   /** Keeps the effects that the adapter can carry out, and adds each problem that the user has not heard of yet. */

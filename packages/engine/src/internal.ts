@@ -1,9 +1,10 @@
 // For the CLI, which is bundled from source. It is not published.
 
 export { autopilotStatus, stopAutopilot } from './autopilot/command.ts';
-export { findSpec, reportOf, resumeRun, startRun } from './autopilot/lifecycle.ts';
+export { reportOf, resumeRun, startRun } from './autopilot/lifecycle.ts';
 export { addWorktree, describeCheckout } from './autopilot/repository.ts';
 export { type AutopilotRun, AutopilotRuns } from './autopilot/runs.ts';
+export { findSpec, specInWorktree } from './autopilot/spec.ts';
 export { configSchema, getSetting, listSettings, type Setting, writeSetting } from './config/edit.ts';
 export { Meter } from './gauge/meter.ts';
 export { sessionHealth } from './gauge/observe.ts';

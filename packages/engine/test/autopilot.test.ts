@@ -1,10 +1,11 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { Scratch } from '../../../test-support/scratch.ts';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { CLI, Scratch } from '../../../test-support/scratch.ts';
 import { filesHolding, madeUpToken } from '../../../test-support/secrets.ts';
+import { Shields } from '../src/index.ts';
 import { attached } from './attached.ts';
 
 function onBranch() {
@@ -122,6 +123,105 @@ describe('a run', () => {
     expect(halted(scratch)).toContain('Refused (2)');
     expect([filesHolding(scratch.carryonHome, secret), halted(scratch).includes(secret)]).toEqual([[], false]);
   });
+});
+
+describe('with nobody watching, the guard holds', () => {
+  const records = (scratch) => join(scratch.carryonHome, 'autopilot');
+  const record = (scratch, name) =>
+    join(records(scratch), 'runs', readdirSync(join(records(scratch), 'runs'))[0], name);
+  const pointer = (scratch) => join(records(scratch), 'active', readdirSync(join(records(scratch), 'active'))[0]);
+  const config = { guard: { deny: [{ command: 'npm publish' }] } };
+  const FAULTS = {
+    'its refusals cannot be written': (scratch) => mkdirSync(record(scratch, 'refused.jsonl')),
+    'its count of tokens is damaged': (scratch) => scratch.write(record(scratch, 'tokens.json'), '{'),
+    'its record is damaged': (scratch) => scratch.write(record(scratch, 'run.json'), '{"vers'),
+    'its record is gone': (scratch) => rmSync(record(scratch, 'run.json')),
+    'the pointer to its record is empty': (scratch) => scratch.write(pointer(scratch), ''),
+    'the settings are broken': (scratch) => scratch.write(join(scratch.carryonHome, 'config.json'), '<<<<<<<'),
+  };
+
+  it.each(Object.entries(FAULTS))('when %s, until a person is back', async (_, spoil) => {
+    const scratch = onBranch();
+    const [warm, afresh] = [attached(scratch, config), attached(scratch, config)];
+    await command(warm, 'SPEC.md');
+    spoil(scratch);
+    for (const send of [warm, afresh]) {
+      expect((await runs(send, 'git reset --hard')).deny.reason).toContain('throw away');
+      expect((await runs(send, 'npm publish')).deny.reason).toContain('ruled out');
+      expect((await runs(send, 'ls')).deny).toBeUndefined();
+    }
+    await warm('typing', { text: 'I am back' });
+    expect((await runs(warm, 'git reset --hard')).deny).toBeUndefined();
+  });
+
+  it('when all of its records are removed', async () => {
+    const scratch = onBranch();
+    const send = attached(scratch);
+    await command(send, 'SPEC.md');
+    rmSync(records(scratch), { recursive: true });
+    expect((await runs(send, 'git reset --hard')).deny).toBeDefined();
+    expect(await send('turn-end')).toEqual({ notify: { type: 'notify', text: expect.stringContaining('is gone') } });
+  });
+
+  it('when the shield fails', async () => {
+    const send = attached(onBranch());
+    const failOnce = () => vi.spyOn(Shields.prototype, 'of').mockRejectedValueOnce(new Error('Out of memory'));
+    onTestFinished(() => void vi.restoreAllMocks());
+    failOnce();
+    await expect(runs(send, 'git reset --hard')).rejects.toThrow('Out of memory');
+    await command(send, 'SPEC.md');
+    failOnce();
+    expect((await runs(send, 'git reset --hard')).deny.reason).toContain('could not be checked');
+  });
+
+  it('over subagents that outlast the last turn', async () => {
+    const send = attached(onBranch());
+    await command(send, 'SPEC.md');
+    await command(send, 'stop');
+    await send('turn-end', { background: ['a'] });
+    expect((await runs(send, 'ls')).deny.reason).toContain('has ended');
+    await send('turn-end', { background: [] });
+    expect((await runs(send, 'ls')).deny).toBeUndefined();
+  });
+
+  it.skipIf(process.platform === 'win32')('in a hook that cannot write a byte', async () => {
+    const scratch = onBranch();
+    await command(attached(scratch), 'SPEC.md');
+    const input = JSON.stringify({
+      hook_event_name: 'PreToolUse',
+      session_id: 'session',
+      transcript_path: '',
+      cwd: scratch.project,
+      tool_name: 'Bash',
+      tool_input: { command: 'git reset --hard' },
+    });
+    const env = { ...scratch.env, CLAUDE_PID: String(process.pid) };
+    const line = ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, CLI, 'hook', 'claude'];
+    expect(String(execFileSync('sh', line, { env, input }))).toContain('"permissionDecision":"deny"');
+  });
+
+  it('and tells the adapter, which then refuses calls if the engine goes down', async () => {
+    const send = attached(onBranch());
+    expect((await command(send, 'SPEC.md')).standby.unattended).toBe(true);
+    expect((await send('typing', { text: 'I am back' })).standby.unattended).toBeUndefined();
+  });
+});
+
+it('a slip in the settings leaves the guard on, and starts no run', async () => {
+  const send = attached(onBranch(), { guard: { commands: 'always', deny: [{ command: 'npm publish' }] }, gague: {} });
+  expect((await runs(send, 'npm publish')).deny).toBeDefined();
+  expect((await command(send, 'SPEC.md')).reply.text).toMatch(/not started.*gague/);
+});
+
+it('a spec outside the worktree is copied to where the agent may read it', async () => {
+  const scratch = onBranch();
+  const spec = scratch.write('../plans/night.md', 'Build the other thing.');
+  const [, named] = /spec in (.*) carried/.exec((await command(attached(scratch), spec)).inject.text);
+  expect([named, readFileSync(named, 'utf8'), scratch.git('status', '--porcelain')]).toEqual([
+    join(scratch.project, '.autopilot/SPEC.md'),
+    'Build the other thing.',
+    '',
+  ]);
 });
 
 it('the guard is on in every session if configured, and then leaves what it cannot parse to the user', async () => {

@@ -11,6 +11,7 @@ import {
   locate,
   resumeRun,
   Shields,
+  specInWorktree,
   startRun,
   stopAutopilot,
 } from '@carryon/engine/internal';
@@ -69,14 +70,16 @@ const start = new Command('start')
   .action(async (given, args, options) => {
     soundConfig();
     let { worktree } = await locate(process.cwd());
-    const spec = findSpec(given, process.cwd());
+    let spec = findSpec(given, process.cwd());
     const harness = chosenHarness(options.harness, worktree);
     const canOffer = process.stdin.isTTY && !(await describeCheckout(worktree)).isLinkedWorktree;
     if (
       options.worktree ??
       (canOffer && (await agreed('This is your main checkout. Make a worktree for the run?', false)))
     ) {
-      worktree = await addWorktree(worktree, parse(spec).name);
+      const checkout = worktree;
+      worktree = await addWorktree(checkout, parse(spec).name);
+      spec = specInWorktree(spec, checkout, worktree);
       remark(`Made the worktree ${worktree}.`);
       // A plugin that is installed for one project is not in its new worktree.
       if (!isInstalled(harness, worktree)) await addToProject(harness.installer({ project: worktree }), worktree);

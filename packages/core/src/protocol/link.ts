@@ -16,12 +16,15 @@ const FAILURES_BORNE = 3;
 const FREQUENT = new Set(['content', 'tool-call', 'tool-result']);
 const NO_ENGINE =
   'No engine: secrets are still masked, but work is not being saved. To get it: follow Install in the carryon README. To mend it: carryon doctor --fix';
+const NO_GUARD =
+  'carryon: its engine does not answer and nobody is watching, so this call is refused. If that happens again, end your turn.';
 
 /** The engine, with a fallback that answers whenever it cannot. The user is told of that once. */
 export class EngineLink<Child> {
   readonly #client: EngineClient<Child>;
   #failures = 0;
   #toldOfFailure = false;
+  #isUnattended = false;
 
   constructor(
     adapter: Omit<Hello, 'protocol'>,
@@ -32,23 +35,32 @@ export class EngineLink<Child> {
 
   /** The effects of an event. If the engine is down, only the shield's. Rejects only if the fallback fails too. */
   async dispatch(transport: Transport<Child>, event: HostEvent): Promise<Effect[]> {
-    if (this.#failures >= FAILURES_BORNE && FREQUENT.has(event.type)) return this.fallback.screen(event);
+    if (this.#failures >= FAILURES_BORNE && FREQUENT.has(event.type)) return this.#withoutEngine(event);
     try {
       const secrets = this.fallback.unshared();
       const caughtUp = secrets.length > 0 ? await this.#ask(transport, { type: 'masked', secrets }) : [];
       return [...caughtUp, ...(await this.#ask(transport, event))];
     } catch (error) {
       const notices = (await isRevoked(transport)) ? [] : this.#noteFailure(error);
-      return [...this.fallback.screen(event), ...notices];
+      return [...this.#withoutEngine(event), ...notices];
     }
   }
 
   async #ask(transport: Transport<Child>, event: HostEvent): Promise<Effect[]> {
     const effects = await this.#client.dispatch(transport, event);
     const state = effectOf(effects, 'standby');
-    if (state) this.fallback.update(state);
+    if (state) {
+      this.#isUnattended = state.unattended === true;
+      this.fallback.update(state);
+    }
     this.#failures = 0;
     return effects;
+  }
+
+  #withoutEngine(event: HostEvent): Effect[] {
+    if (event.type === 'typing') this.#isUnattended = false;
+    if (this.#isUnattended && event.type === 'tool-call') return [{ type: 'deny', reason: NO_GUARD }];
+    return this.fallback.screen(event);
   }
 
   #noteFailure(error: unknown): Effect[] {

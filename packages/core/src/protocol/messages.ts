@@ -37,7 +37,12 @@ export const Effect = z
         'Have the user agree to the call, with no way to save it as a rule. If `granted`, only where the harness would ask anyway.',
       ),
     z
-      .object({ type: z.literal('standby'), policy: z.unknown(), secrets: z.array(Secret) })
+      .object({
+        type: z.literal('standby'),
+        policy: z.unknown(),
+        secrets: z.array(Secret),
+        unattended: z.boolean().optional().describe('Nobody is watching: with no engine to guard them, refuse calls'),
+      })
       .describe('Keep this for screening in-process, with `@carryon/shield/screen`, should the engine go down'),
     z
       .object({

@@ -1,7 +1,8 @@
 import { renderReport } from '@carryon/autopilot';
-import { CarryonError, describeError, type Effect, type HostEventOf, type ProcessId } from '@carryon/core';
-import { endRun, findSpec, isRunning, reportOf, resumeRun, type Site, startRun } from './lifecycle.ts';
+import { describeError, type Effect, type HostEventOf, type ProcessId } from '@carryon/core';
+import { endRun, reportOf, resumeRun, type Site, startRun } from './lifecycle.ts';
 import type { AutopilotRun } from './runs.ts';
+import { findSpec } from './spec.ts';
 import { turnPrompt, USAGE } from './wording.ts';
 
 export const CUT_OFF = 'An autopilot run in this worktree was cut off. /carryon:autopilot resume goes on with it.';
@@ -12,7 +13,7 @@ export async function autopilotStatus(site: Site) {
   const run = site.runs.latest(site.shield.place.worktree);
   if (!run) return { state: 'none', text: NO_RUN } as const;
   const report = await reportOf(site, run);
-  const state = run.report ? 'ended' : isRunning(run) ? 'running' : 'cut-off';
+  const state = run.report ? 'ended' : site.runs.isRunning(run) ? 'running' : 'cut-off';
   const text = renderReport(report).trimEnd();
   return {
     state,
@@ -25,7 +26,7 @@ export async function autopilotStatus(site: Site) {
 export async function stopAutopilot(site: Site): Promise<{ stopped: boolean; text: string }> {
   const run = site.runs.latest(site.shield.place.worktree);
   if (!run || run.report) return { stopped: false, text: 'Autopilot is not running in this worktree.' };
-  const { file } = await endRun(site, run, 'stopped', { midTurn: isRunning(run) });
+  const { file } = await endRun(site, run, 'stopped', { midTurn: site.runs.isRunning(run) });
   return { stopped: true, text: `Autopilot is stopped. The report is in ${file}.` };
 }
 
@@ -55,7 +56,7 @@ export async function autopilotCommand(
     });
     return begin(run, warning);
   } catch (error) {
-    if (!CarryonError.is(error)) throw error;
+    // Unanswered, the command would reach the model, and set it to work with no guard.
     return reply(`Autopilot was not started. ${describeError(error)}`);
   }
 }

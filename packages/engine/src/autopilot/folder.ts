@@ -2,15 +2,14 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
-import { readSmallFile } from '../system/files.ts';
+import { readSmallFile, readText } from '../system/files.ts';
 import { readGit } from '../system/git.ts';
 import { exclude } from './repository.ts';
+import { FOLDER, specForAgent } from './spec.ts';
 import { readme } from './wording.ts';
 
-export const FOLDER = '.autopilot';
-
 const STARTING_TEXTS = { 'TASKS.md': '# Tasks\n', 'QUESTIONS.md': '# Questions\n', 'IMPROVE.md': '# Improvements\n' };
-type Name = keyof typeof STARTING_TEXTS | 'DONE.md' | 'HALTED.md' | 'README.md';
+type Name = keyof typeof STARTING_TEXTS | 'DONE.md' | 'HALTED.md' | 'README.md' | 'SPEC.md';
 
 /** The files that a run's agent and its user share, in the worktree. */
 export class RunFolder {
@@ -34,8 +33,14 @@ export class RunFolder {
     mkdirSync(this.path, { recursive: true });
     this.setAside(isNew ? readdirSync(this.path).filter((name) => name !== 'earlier') : ['DONE.md', 'HALTED.md']);
     this.write('README.md', readme(spec));
+    if (specForAgent(spec, this.worktree) !== spec) this.write('SPEC.md', readText(spec));
     for (const [name, text] of Object.entries(STARTING_TEXTS))
       if (!this.has(name as Name)) this.write(name as Name, text);
+  }
+
+  /** Whether a run was begun here, and has left no report. */
+  isOpen(): boolean {
+    return this.has('README.md') && !this.has('DONE.md') && !this.has('HALTED.md');
   }
 
   has(name: Name): boolean {

@@ -1,5 +1,4 @@
-import { realpathSync, statSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import {
   type Limits,
   NO_PROGRESS,
@@ -10,13 +9,13 @@ import {
   type StopReason,
 } from '@carryon/autopilot/internal';
 import { CarryonError, type ProcessId } from '@carryon/core';
+import { loadConfig } from '../config/load.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
 import { dirtyPaths } from '../snapshot/repository.ts';
-import { readText } from '../system/files.ts';
-import { isAlive } from '../system/processes.ts';
-import { FOLDER, RunFolder } from './folder.ts';
+import { RunFolder } from './folder.ts';
 import { commitsSince, describeCheckout, fingerprint } from './repository.ts';
 import type { AutopilotRun, AutopilotRuns } from './runs.ts';
+import { FOLDER, findSpec } from './spec.ts';
 
 /** What a run's start and end work with. The shield is that of the run's worktree. */
 export interface Site {
@@ -24,30 +23,17 @@ export interface Site {
   shield: ProjectShield;
 }
 
-export const isRunning = (run: AutopilotRun) => !run.report && run.process !== undefined && isAlive(run.process);
-
-/** The spec's real path. It may be written as a mention, or in quotes. */
-export function findSpec(given: string, cwd: string): string {
-  const path = resolve(cwd, given.replace(/^@/, '').replace(/^(["'])(.*)\1$/s, '$2'));
-  const refusal = (problem: string) =>
-    new CarryonError(
-      'autopilot-spec',
-      `The spec ${path} ${problem}.`,
-      'Write what is to be built in a file, and name that.',
-    );
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw refusal('is not a file');
-  if (!readText(path).trim()) throw refusal('is empty');
-  return realpathSync(path);
-}
-
 function limitsOf({ shield }: Site, loops: number | undefined): Limits {
   const { idleTurns, hours, tokens, retries, retrySeconds, ...settings } = shield.setup.config.autopilot;
   return { loops: loops ?? settings.loops, idleTurns, hours, tokens, retries, retrySeconds };
 }
 
-function refuseIfRunning({ runs, shield }: Site): void {
+function refuseIfUnfit({ runs, shield }: Site): void {
+  // The defaults that stand in for broken settings have none of the user's limits.
+  const { problem } = loadConfig(runs.home.configFile);
+  if (problem) throw problem;
   const run = runs.latest(shield.place.worktree);
-  if (run && isRunning(run))
+  if (run && runs.isRunning(run))
     throw new CarryonError(
       'autopilot-running',
       'Autopilot is already running in this worktree.',
@@ -81,7 +67,7 @@ async function checkedOut({ shield }: Site, isDirty: (path: string) => boolean) 
 /** With no `process`, the run waits for a harness to resume it. */
 export async function startRun(site: Site, spec: string, { loops, process }: { loops?: number; process?: ProcessId }) {
   const { project, worktree } = site.shield.place;
-  refuseIfRunning(site);
+  refuseIfUnfit(site);
   const inside = relative(worktree, spec).replaceAll(sep, '/');
   const {
     head,
@@ -102,6 +88,7 @@ export async function startRun(site: Site, spec: string, { loops, process }: { l
     base: head,
     process,
     limits: limitsOf(site, loops),
+    deny: site.shield.setup.config.guard.deny,
     progress: NO_PROGRESS,
     countedAt: id,
     fingerprint: await fingerprint(worktree),
@@ -111,7 +98,7 @@ export async function startRun(site: Site, spec: string, { loops, process }: { l
 
 /** A run that was killed goes on within its limits. One that halted is given them again. */
 export async function resumeRun(site: Site, process?: ProcessId): Promise<AutopilotRun> {
-  refuseIfRunning(site);
+  refuseIfUnfit(site);
   const latest = site.runs.latest(site.shield.place.worktree);
   if (!latest || latest.report?.end?.reason === 'done')
     throw new CarryonError(
@@ -124,7 +111,8 @@ export async function resumeRun(site: Site, process?: ProcessId): Promise<Autopi
   await new RunFolder(run.worktree).prepare(findSpec(run.spec, run.worktree), false);
   const progress = { ...run.progress, idleTurns: 0, failures: 0 };
   const limits = report ? renewedLimits(progress, limitsOf(site, undefined)) : run.limits;
-  return site.runs.save({ ...run, branch, process, progress, limits, countedAt: new Date().toISOString() });
+  const { deny } = site.shield.setup.config.guard;
+  return site.runs.save({ ...run, branch, process, progress, limits, deny, countedAt: new Date().toISOString() });
 }
 
 /** The report as it stands, masked. */
@@ -134,7 +122,7 @@ export async function reportOf({ runs, shield }: Site, run: AutopilotRun, end?: 
   return shield.mask('autopilot')({
     spec: run.spec,
     branch: run.branch,
-    progress: (isRunning(run) ? runs.current(run) : run).progress,
+    progress: (runs.isRunning(run) ? runs.current(run) : run).progress,
     end,
     commits: await commitsSince(run.worktree, run.base),
     // The run may be ending because git fails.

@@ -1,11 +1,13 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Limits, Progress, Report } from '@carryon/autopilot';
 import { CarryonError, type Place, type ProcessId } from '@carryon/core';
 import writeFileAtomic from 'write-file-atomic';
+import type { GuardSettings } from '../guards/settings.ts';
 import { fileNameFor, readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
-import { isAlive, isSameProcess } from '../system/processes.ts';
+import { Leases } from '../system/leases.ts';
+import { isSameProcess } from '../system/processes.ts';
 
 export interface AutopilotRun extends Place {
   version: 1;
@@ -16,6 +18,8 @@ export interface AutopilotRun extends Place {
   /** The commit that it started from. */
   base: string;
   limits: Limits;
+  /** The commands that the user had ruled out when it was started or resumed. */
+  deny?: GuardSettings['deny'];
   progress: Progress;
   /** The moment up to which `progress.elapsedMs` counts. */
   countedAt: string;
@@ -27,6 +31,9 @@ export interface AutopilotRun extends Place {
   report?: Report;
 }
 
+export const elapsedMs = ({ progress, countedAt }: AutopilotRun, now = new Date()) =>
+  progress.elapsedMs + Math.max(0, now.getTime() - Date.parse(countedAt));
+
 const digest = (value: unknown) => fileNameFor(JSON.stringify(value));
 const textOf = (path: string) => (existsSync(path) ? readText(path) : '');
 const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder).sort() : []);
@@ -37,9 +44,11 @@ const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder).so
  */
 export class AutopilotRuns {
   readonly #root: string;
+  readonly #leases: Leases;
 
-  constructor(home: Home) {
+  constructor(readonly home: Home) {
     this.#root = join(home.dataDir, 'autopilot');
+    this.#leases = new Leases(home);
   }
 
   /** The oldest first. */
@@ -58,6 +67,36 @@ export class AutopilotRuns {
     return run?.process && isSameProcess(run.process, process) ? run : undefined;
   }
 
+  /** As {@link of}, for a harness that is known to have had a run: then a missing record is an error. */
+  reread(process: ProcessId, known?: AutopilotRun): AutopilotRun | undefined {
+    const run = this.#read(known ? nameOf(known) : readText(this.#pointer(process)));
+    if (run) return run.process && isSameProcess(run.process, process) ? run : undefined;
+    throw new CarryonError('autopilot-record', `The run's record in ${this.#root} is gone.`, 'Start the run again.');
+  }
+
+  /** Whether this harness has taken up a run, readable or not. Undefined if even that cannot be read. */
+  isTakenUp(process: ProcessId): boolean | undefined {
+    try {
+      return lstatSync(this.#pointer(process), { throwIfNoEntry: false }) !== undefined;
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code === 'ENOTDIR' ? false : undefined;
+    }
+  }
+
+  /** Frees a harness of its run without writing anything, which works on a full disk too. */
+  release(process: ProcessId): void {
+    rmSync(this.#pointer(process), { force: true });
+  }
+
+  /** Whether a harness that is still alive has it, even if only to finish its turn. */
+  isHeld({ process }: AutopilotRun): boolean {
+    return process !== undefined && this.isTakenUp(process) !== false && (this.#leases.isAlive(process) ?? false);
+  }
+
+  isRunning(run: AutopilotRun): boolean {
+    return !run.report && this.isHeld(run);
+  }
+
   /** Whether any harness has taken up a run and not let go of it. */
   hasActive(): boolean {
     return namesIn(join(this.#root, 'active')).length > 0;
@@ -68,15 +107,15 @@ export class AutopilotRuns {
     for (const folder of [this.#path(run), join(this.#root, 'active')])
       mkdirSync(folder, { recursive: true, mode: 0o700 });
     writeFileAtomic.sync(this.#path(run, 'run.json'), JSON.stringify(run), { mode: 0o600 });
-    if (before && run.process && isSameProcess(before, run.process)) return run;
-    if (before) rmSync(this.#pointer(before), { force: true });
+    if (before && run.process && isSameProcess(before, run.process) && this.isTakenUp(before)) return run;
+    if (before) this.release(before);
     if (run.process) writeFileAtomic.sync(this.#pointer(run.process), nameOf(run), { mode: 0o600 });
     return run;
   }
 
   /** Removes a project's records, but for a run that a harness holds: its guard goes by that record. */
   forget(project: string): void {
-    for (const run of this.all().filter((each) => each.project === project && !(each.process && isAlive(each.process))))
+    for (const run of this.all().filter((each) => each.project === project && !this.isHeld(each)))
       rmSync(this.#path(run), { recursive: true, force: true });
   }
 
@@ -99,9 +138,12 @@ export class AutopilotRuns {
 
   /** The run, with the time and the tokens that it has used up to now. */
   current(run: AutopilotRun, now = new Date()): AutopilotRun {
-    const elapsedMs = run.progress.elapsedMs + Math.max(0, now.getTime() - Date.parse(run.countedAt));
     const tokens = Object.values(this.#tokensBySession(run)).reduce((sum, each) => sum + each, 0);
-    return { ...run, countedAt: now.toISOString(), progress: { ...run.progress, elapsedMs, tokens } };
+    return {
+      ...run,
+      countedAt: now.toISOString(),
+      progress: { ...run.progress, elapsedMs: elapsedMs(run, now), tokens },
+    };
   }
 
   #tokensBySession(run: AutopilotRun): Record<string, number> {

@@ -1,4 +1,5 @@
 import type { AutopilotRun } from './runs.ts';
+import { specForAgent } from './spec.ts';
 
 export function readme(spec: string): string {
   return `# Autopilot
@@ -7,6 +8,7 @@ An agent works here unattended, on ${spec}. Git ignores this folder.
 
 | File | Holds |
 |---|---|
+| SPEC.md | A copy of the spec, if that lies outside this worktree |
 | TASKS.md | The spec as a checklist: \`- [ ]\` open, \`- [x]\` finished |
 | QUESTIONS.md | What the agent would have asked you, and what it assumed |
 | IMPROVE.md | What it noticed outside the spec, and left |
@@ -17,9 +19,9 @@ An agent works here unattended, on ${spec}. Git ignores this folder.
 }
 
 /** Whole each time, as the context may have been cleared or compacted since the last. */
-export function turnPrompt({ spec, progress, limits }: AutopilotRun, news = ''): string {
+export function turnPrompt({ spec, worktree, progress, limits }: AutopilotRun, news = ''): string {
   return [
-    `carryon autopilot, loop ${progress.loops + 1} of ${limits.loops}. The user is away, and wants the spec in ${spec} carried out.`,
+    `carryon autopilot, loop ${progress.loops + 1} of ${limits.loops}. The user is away, and wants the spec in ${specForAgent(spec, worktree)} carried out.`,
     news,
     'Keep it as a checklist in .autopilot/TASKS.md. Do the next open task, test it, commit it, tick it, and end your turn.',
     'Ask nothing: decide, and put the question and your assumption in .autopilot/QUESTIONS.md. Ideas beyond the spec go in .autopilot/IMPROVE.md.',
@@ -37,5 +39,8 @@ export const NOBODY_TO_ASK =
   'carryon: autopilot is on, so nobody is here to answer or to give permission. Find another way, or note it in .autopilot/QUESTIONS.md and go on with another task.';
 
 export const RUN_IS_OVER = 'carryon: the autopilot run has ended. Call no more tools, and end your turn.';
+
+export const UNCHECKED_CALL =
+  'carryon: this call could not be checked, and nobody is watching, so it is refused. If that happens again, end your turn.';
 
 export const USAGE = 'Give [MAX_LOOPS] SPEC, where SPEC is a file; or status, stop or resume.';

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { CarryonError, describeError } from '@carryon/core';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
+import { GuardSettings } from '../guards/settings.ts';
 import { MemorySettings } from '../memory/settings.ts';
-import { readText } from '../system/files.ts';
+import { readSmallFile, readText } from '../system/files.ts';
 import { Config } from './schema.ts';
 
 /** Parses JSON with comments against `schema`. An error names `path`, and the line or the setting at fault. */
@@ -37,15 +38,19 @@ export function loadConfig(path: string): { config: Config; problem?: CarryonErr
           `${path} cannot be read: ${describeError(error)}.`,
           'Check its permissions.',
         );
-    return { config: Config.parse({ memory: { exclude: exclusionsIn(path) } }), problem };
+    return { config: Config.parse(precautionsIn(path)), problem };
   }
 }
 
-/** What can be made out of a broken file's exclusions. A slip elsewhere in it must not start capture in those folders. */
-function exclusionsIn(path: string): string[] | undefined {
-  try {
-    return MemorySettings.shape.exclude.parse(parse(readText(path))?.memory?.exclude);
-  } catch {
-    return undefined;
-  }
+/**
+ * What can be made out of a broken file's exclusions and guards. A slip elsewhere in it must not start capture in those
+ * folders, or let those commands through.
+ */
+function precautionsIn(path: string) {
+  const { memory, guard } = Object(parse(readSmallFile(path) ?? ''));
+  const { commands, deny } = GuardSettings.unwrap().shape;
+  return {
+    memory: { exclude: MemorySettings.shape.exclude.safeParse(memory?.exclude).data },
+    guard: { commands: commands.safeParse(guard?.commands).data, deny: deny.safeParse(guard?.deny).data },
+  };
 }
