@@ -17,6 +17,10 @@ const DESTRUCTIVE = {
     rm --rec --for build
     rm -r ~/
     rm -r .git
+    rm -r .git/objects
+    rm -r ../..
+    rm -r "$(pwd)"
+    rm -f ./*
     npx rimraf@6 dist
     pwsh -Command "Remove-Item dist -Recurse -Force"`,
   'find-delete': String.raw`
@@ -26,7 +30,21 @@ const DESTRUCTIVE = {
     find . -print0 | xargs -0 rm
     find . | while read f; do rm "$f"; done
     rm $(find . -name '*.log')
+    find src -type f -exec truncate -s 0 {} +
+    while read f; do rm "$f"; done < <(find . -type f)
     fd -e log -x rm`,
+  'sync-delete': `
+    rsync -a --delete blank/ .
+    rsync -a blank/ . --del
+    rsync -avz -e 'ssh -n' --delete-after site/ host:www
+    rsync -r --delete-excluded --exclude '*' a/ b/
+    rsync -a --remove-source-files src/ ../away
+    rclone sync blank remote:bucket
+    robocopy blank . /MIR
+    aws s3 sync blank s3://bucket --delete
+    aws --profile live s3 rm s3://bucket --recursive
+    gsutil -m rsync -rd blank gs://bucket
+    tar -xf site.tar --recursive-unlink`,
   'block-device': `
     dd if=/dev/zero of=/dev/sda bs=1M
     cat image.iso > /dev/nvme0n1
@@ -46,12 +64,16 @@ const DESTRUCTIVE = {
   'git-force-checkout': `
     git checkout -f main
     git checkout -qfb topic
+    git submodule update --init --force
     git switch --discard-changes main`,
   'git-restore-tree': `
     git checkout .
     git checkout HEAD -- ./
     git checkout -- '*'
     git restore :/
+    git diff --name-only | xargs git checkout --
+    git restore $(git ls-files -m)
+    git diff HEAD | git apply -R
     git restore ../..
     git restore -SW --source HEAD~1 .
     git restore ':!README.md'
@@ -60,9 +82,13 @@ const DESTRUCTIVE = {
     git clean -xdf
     git clean -d --force -e keep
     git -c clean.requireForce=false clean -d
+    git ls-files --others --exclude-standard -z | xargs -0 rm
+    git status --porcelain | cut -c4- | xargs rm -f
+    git rm -f '*'
     git rm -rf .`,
   'git-delete-branch': `
     git branch -D topic
+    git update-ref -d HEAD
     git branch -df topic
     git branch topic --delete --force
     git branch | grep old | xargs git branch -D`,
@@ -77,6 +103,19 @@ const DESTRUCTIVE = {
   'git-drop-stash': `
     git stash drop stash@{1}
     git stash clear`,
+  'git-remove-worktree': `
+    git worktree remove --force ../side
+    git -C ../main worktree remove ../side -ff
+    git submodule --quiet deinit -f --all`,
+  'git-drop-history': `
+    git reflog expire --expire=now --all
+    git reflog expire --expire-unreachable now refs/stash
+    git reflog delete stash@{0}
+    git gc --aggressive --prune=now
+    git -c gc.reflogExpire=now gc
+    git prune
+    git filter-branch --tree-filter 'rm -f big.bin' HEAD
+    git-filter-repo --force --path src`,
   'database-drop': String.raw`
     psql -c 'DROP TABLE users'
     psql --command='select 1; truncate "users" cascade'
@@ -99,6 +138,17 @@ const HARMLESS = `
   rm -f a.txt b.txt
   rm -r build
   rm -- -rf
+  rm -f *.o build/* "" && rm -r .cache ./dist ../tmp .github
+  rsync -a --delay-updates src/ ../copy && rsync -an --delete a/ b/ && rsync --delete --dry-run a/ b/
+  rclone copy a remote:b && aws s3 sync a s3://b && aws s3 rm s3://b/one.txt && tar -xf a.tar
+  git worktree remove ../side && git worktree add -f ../side && git worktree prune
+  git submodule update --init --recursive && git submodule deinit lib && git submodule add -f ../lib
+  git gc --aggressive --prune=2.weeks.ago && git gc --auto && git prune -n && git remote prune origin && git fetch --prune
+  git reflog -n 5 && git reflog show --all && git reflog expire --dry-run --expire=now --all
+  git diff --name-only | xargs prettier --write && git diff --cached --name-only | xargs git restore --staged
+  git diff --name-only --diff-filter=U | xargs git checkout --theirs && git ls-files -d | xargs git restore
+  git diff -- a.ts | git apply -R && git apply -R fix.patch && git diff | git apply -R --check
+  git checkout $(git rev-parse HEAD~1) && git status && rm a.txt && git ls-files -o '*.orig' | xargs rm
   rm -f report-r.txt
   docker rm -f web && docker run --rm -v "$PWD":/app node npm test
   git commit -m "Stop using rm -rf and git reset --hard"
@@ -222,6 +272,15 @@ describe('the default policy', () => {
 
   it('reads on past a line of data that stands where a program would', async () => {
     expect((await checkCommand(`sh <<EOF\n${'x'.repeat(500_000)}\nrm -rf build\nEOF`)).ruleId).toBe('remove-tree');
+  });
+
+  it.each([
+    ['a long pipeline', `${'ls | '.repeat(15_000)}rm -rf build`],
+    ['many arguments', `rm ${'a '.repeat(250_000)} -rf`],
+    ['many empty lines', `psql -c '${'\n'.repeat(500_000)}select 1'; rm -rf build`],
+    ['many open comments', `psql -c '${'/* '.repeat(200_000)}'; rm -rf build`],
+  ])('reads to the end of %s', async (_, line) => {
+    expect((await checkCommand(line)).ruleId).toBe('remove-tree');
   });
 
   it.each([

@@ -9,16 +9,17 @@ export class Options {
    */
   constructor(args: readonly string[], valued = '', untilOperand = false) {
     const takesValue = new Set(valued.split(' '));
-    const rest = [...args];
-    for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    // Reversed, since taking from the front of a long list is slow.
+    const rest = args.toReversed();
+    for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
       if (arg === '--') break;
       if (arg.startsWith('--')) {
         const [name = '', value] = arg.split(/=(.*)/s);
-        this.#given.push({ name, value: value ?? (takesValue.has(name) ? rest.shift() : undefined) });
+        this.#given.push({ name, value: value ?? (takesValue.has(name) ? rest.pop() : undefined) });
       } else if (/^-./.test(arg)) {
         for (let at = 1; at < arg.length; at++) {
           const name = `-${arg[at]}`;
-          this.#given.push({ name, value: takesValue.has(name) ? arg.slice(at + 1) || rest.shift() : undefined });
+          this.#given.push({ name, value: takesValue.has(name) ? arg.slice(at + 1) || rest.pop() : undefined });
           if (takesValue.has(name)) break;
         }
       } else {
@@ -26,7 +27,7 @@ export class Options {
         if (untilOperand) break;
       }
     }
-    this.operands = this.operands.concat(rest);
+    this.operands = this.operands.concat(rest.reverse());
   }
 
   /** Whether any of these was given. A long option may have been shortened, as GNU tools and git allow. */

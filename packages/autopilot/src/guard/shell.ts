@@ -8,6 +8,7 @@ import {
   type WordPart,
 } from 'unbash';
 import { type Call, programName } from './call.ts';
+import { FINDERS, withListings } from './listings.ts';
 import { innerOf } from './wrappers.ts';
 
 /** Programs within programs, as in `sudo sh -c 'xargs …'`. Real commands have three or four. */
@@ -32,9 +33,8 @@ export class Reading {
     try {
       this.#visit(parse(this.#bounded(source)), { fedBy: [], writes: [], depth: 0 });
     } catch (error) {
-      // The stack has run out.
-      if (!(error instanceof RangeError)) throw error;
-      this.problem ??= 'it is nested too deeply';
+      // A range error is the stack running out.
+      this.problem ??= error instanceof RangeError ? 'it is nested too deeply' : 'the parser failed';
     }
   }
 
@@ -45,13 +45,19 @@ export class Reading {
   #visit(node: SyntaxNode, around: Surroundings): string | undefined {
     if (node.type === 'Command') return this.#command(node, around);
     if (node.type === 'Script') this.problem ??= node.errors?.[0]?.message;
-    if (node.type === 'Redirected') return this.#visit(node.command, this.#redirected(node.redirects, around));
-    if (node.type === 'Pipeline') {
+    if (node.type === 'Redirected') {
       const first = this.calls.length;
-      return node.commands.reduce<string | undefined>((input, command) => {
-        const fedBy = new Set([...around.fedBy, ...this.calls.slice(first).map(({ program }) => program)]);
-        return this.#visit(command, { ...around, input, fedBy: [...fedBy] });
-      }, around.input);
+      const redirected = this.#redirected(node.redirects, around);
+      return this.#visit(node.command, { ...redirected, fedBy: withListings(around.fedBy, this.calls.slice(first)) });
+    }
+    if (node.type === 'Pipeline') {
+      let { input, fedBy } = around;
+      for (const command of node.commands) {
+        const first = this.calls.length;
+        input = this.#visit(command, { ...around, input, fedBy });
+        fedBy = withListings(fedBy, this.calls.slice(first));
+      }
+      return input;
     }
     const printed: string[] = [];
     forEachChild(node, (child) => printed.push(this.#visit(child, around) ?? ''));
@@ -62,8 +68,8 @@ export class Reading {
     const first = this.calls.length;
     for (const each of prefix) if (each.type === 'Assignment') this.#words(each, outside);
     const words = (name ? [name, ...args] : []).flatMap((word) => this.#words(word, outside));
-    const suppliers = this.calls.slice(first).map(({ program }) => program);
-    const around = this.#redirected(redirects, { ...outside, fedBy: [...new Set([...outside.fedBy, ...suppliers])] });
+    const redirected = this.#redirected(redirects, outside);
+    const around = { ...redirected, fedBy: withListings(outside.fedBy, this.calls.slice(first)) };
     const printed = this.#run(words, around);
     if (printed) for (const path of around.writes) this.#files.set(path.replace(/^\.\//, ''), printed);
     return around.writes.length > outside.writes.length ? undefined : printed;
@@ -75,7 +81,7 @@ export class Reading {
     this.calls.push(call);
     const script = path.includes('/') && this.textOf(path);
     const inside = { ...around, depth: depth + 1 };
-    if (/^(?:g?find|fd|fdfind)$/.test(call.program)) inside.fedBy = [...around.fedBy, 'find'];
+    if (FINDERS.test(call.program)) inside.fedBy = withListings(around.fedBy, [call]);
     const isShellScript = script && !/^#!(?!.*sh\b)/.test(script);
     for (const inner of isShellScript ? [{ script }] : innerOf(call, this.textOf)) {
       if ('words' in inner) this.#run(inner.words, inside);

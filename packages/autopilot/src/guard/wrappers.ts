@@ -113,11 +113,17 @@ function unwrap({ program, args, input }: Call): Inner[] {
 
 /** The words after each marker, up to the `;` or `+` that ends them. */
 function wordsAfter(args: string[], marker: RegExp): { words: string[] }[] {
-  return args.flatMap((arg, index) => {
-    if (!marker.test(arg)) return [];
-    const end = args.findIndex((each, at) => at > index && /^[;+]$/.test(each));
-    return { words: args.slice(index + 1, end < 0 ? undefined : end) };
-  });
+  const found: { words: string[] }[] = [];
+  let words: string[] | undefined;
+  for (const arg of args) {
+    if (/^[;+]$/.test(arg)) words = undefined;
+    else if (words) words.push(arg);
+    else if (marker.test(arg)) {
+      words = [];
+      found.push({ words });
+    }
+  }
+  return found;
 }
 
 /** Git's own options, then its subcommand and that one's arguments as the operands. */

@@ -2,8 +2,10 @@ import type { Call } from '../call.ts';
 import { Options } from '../options.ts';
 import type { Rule } from '../rule.ts';
 
-/** The root, a home, the current folder or its parent, all that is in one of those, or a repository's history. */
-const EVERYTHING = /^(?:(?:\/|~|\$\{?(?:HOME|PWD)\}?|\.\.?)\/*\*?|\*|(?:.*\/)?\.git\/*)$/;
+/** The root, a home, the current folder or one above it, the repository, or all that is in one of those. */
+const EVERYTHING =
+  /^(?=.)(?:~|\$\{?(?:HOME|PWD)\}?|\$\((?:pwd|git rev-parse --show-toplevel)\)|`pwd`)?(?:\/|\.\.?(?=\/|$))*(?:\.?\*|\*\*(?:\/\*)?|\*\/)?$/;
+const HISTORY = /(?:^|\/)\.git(?:\/+(?:objects|refs|\*))?\/*$/;
 
 function removesTree({ program, args }: Call): boolean {
   if (/^(?:rimraf|del-cli|premove)(?:@|$)/.test(program)) return args.some((arg) => !arg.startsWith('-'));
@@ -13,16 +15,41 @@ function removesTree({ program, args }: Call): boolean {
   if (!/^g?rm$/.test(program)) return false;
   const options = new Options(args);
   if (options.has('--help', '--version') && !options.has('--verbose')) return false;
-  const isSweeping = options.has('-f', '--force') || options.operands.some((path) => EVERYTHING.test(path));
-  return options.has('-r', '-R', '--recursive') && isSweeping;
+  const sweeping = options.operands.filter((path) => EVERYTHING.test(path) || HISTORY.test(path));
+  if (!options.has('-r', '-R', '--recursive')) return sweeping.some((path) => path.endsWith('*'));
+  return options.has('-f', '--force') || sweeping.length > 0;
 }
 
+const RSYNC_VALUED = '-B -e -f -M -T --exclude --filter --include --rsh';
+
+function mirrors({ program, args }: Call): boolean {
+  const options = new Options(args, program.endsWith('rsync') ? RSYNC_VALUED : '');
+  if (options.has('-n', '--dry-run', '--dryrun', '--list-only', '--help')) return false;
+  const names = (...words: string[]) => words.some((word) => options.operands.includes(word));
+  switch (program) {
+    case 'rsync':
+    case 'openrsync':
+      return args.some((arg) => /^--(?:del$|delete|remove-s)/.test(arg));
+    case 'rclone':
+      return names('sync', 'purge', 'delete');
+    case 'robocopy':
+      return args.some((arg) => /^\/+(?:mir|purge)$/i.test(arg)) && !args.some((arg) => /^\/+l$/i.test(arg));
+    case 'aws':
+      return names('s3') && (options.has('--delete') || (names('rm', 'rb') && options.has('--recursive', '--force')));
+    case 'gsutil':
+      return (names('rsync') && options.has('-d')) || (names('rm') && options.has('-r', '-R'));
+    default:
+      return /^g?tar$/.test(program) && args.includes('--recursive-unlink');
+  }
+}
+
+export const REMOVERS = /^(?:g?rm|unlink|shred|truncate)$/;
 const FIND_TAKES_A_VALUE = /^-(?:i?(?:name|path|wholename|regex|lname)|printf)$/;
 
 function deletesFound({ program, args, fedBy }: Call): boolean {
   if (/^g?find$/.test(program))
     return args.some((arg, index) => arg === '-delete' && !FIND_TAKES_A_VALUE.test(args[index - 1] ?? ''));
-  return /^(?:g?rm|unlink|shred)$/.test(program) && fedBy.some((each) => /^(?:g?find|fd|fdfind)$/.test(each));
+  return REMOVERS.test(program) && fedBy.includes('found');
 }
 
 /** Devices have too many names to list, so this lists what else is under /dev. */
@@ -62,6 +89,12 @@ export const FILE_RULES: Rule[] = [
     harm: 'delete whatever the search happens to match',
     safer: 'List the matches first, then remove those that you mean by name.',
     matches: deletesFound,
+  },
+  {
+    id: 'sync-delete',
+    harm: 'delete files on one side of a copy',
+    safer: 'Copy without deleting, or into a new folder. A dry run shows what would go.',
+    matches: mirrors,
   },
   {
     id: 'block-device',
