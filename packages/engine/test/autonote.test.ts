@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { byteLength } from '@carryon/core';
 import { addEntry, earlierVersions, listEntries } from '@carryon/memory/internal/knowledge';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { filesHolding, madeUpToken } from '../../../test-support/secrets.ts';
 import { isAutonoteDue } from '../src/internal.ts';
 import { openForWriting, runAutonote } from '../src/knowledge/index.ts';
@@ -43,6 +43,17 @@ it('queues nothing by default, nor a session that is unattended or was switched 
     false,
     [],
   ]);
+});
+
+it.each([
+  [{}, ['skipped'], 0],
+  [{ harness: 'omp' }, ['none'], 1],
+])("sends a session to another harness's model only if the user says so: %j", async (model, outcomes, calls) => {
+  const { world } = await noting({ model });
+  await world.finished(REQUEST);
+  const complete = vi.fn(async () => ({ model: 'scripted', text: '{"kind": "none"}' }));
+  const lines = await runAutonote(world.services, new Map([['omp', { complete }]]), 'due');
+  expect([lines.map(({ outcome }) => outcome), complete.mock.calls.length]).toEqual([outcomes, calls]);
 });
 
 it('spends nothing on a short session, or on one that was resumed and left', async () => {

@@ -25,14 +25,19 @@ export interface Question extends Pick<ModelCall, 'size' | 'system' | 'prompt' |
 
 export const estimateTokens = (text: string) => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
 
-/** The model that the user has chosen. A session's text goes by default to the harness that has seen it already. */
+/** The model that the user has chosen. Unless they name another, a session's text goes only to its own harness. */
 export function chooseModel({ config }: Services, models: HarnessModels, sessionHarness?: string): Model {
   const { provider, harness } = config.model;
   if (provider !== 'harness') return apiModel(config.model, process.env);
-  const model = harness ? models.get(harness) : (models.get(sessionHarness ?? '') ?? [...models.values()][0]);
+  const model = models.get(harness ?? sessionHarness ?? [...models.keys()][0] ?? '');
   if (model) return model;
   const remedy = `Set model.harness to one of ${[...models.keys()].join(', ')}.`;
-  throw new CarryonError('model-unset', `No harness is called "${harness}".`, remedy);
+  if (harness) throw new CarryonError('model-unset', `No harness is called "${harness}".`, remedy);
+  throw new CarryonError(
+    'model-lacking',
+    `${sessionHarness} cannot be asked, and no other model has seen its sessions.`,
+    remedy,
+  );
 }
 
 /** The one way to a model: the question is masked, cut to the user's bound, held to the daily cap and put on record. */

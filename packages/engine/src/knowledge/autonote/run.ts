@@ -10,6 +10,9 @@ import { writeAutonote } from './write.ts';
 /** Which sessions: those that are due, all that are waiting, or one by its id, which then passes the gate. */
 export type Selection = 'due' | 'waiting' | { session: string };
 
+/** The errors that are no failure. */
+const OUTCOMES: Record<string, AutonoteLine['outcome']> = { 'model-capped': 'capped', 'model-lacking': 'skipped' };
+
 /** Deals with sessions one at a time, and in one process at a time. It logs each outcome, and returns those lines. */
 export function runAutonote(services: Services, models: HarnessModels, selection: Selection): Promise<AutonoteLine[]> {
   const log = new AutonoteLog(services);
@@ -46,9 +49,9 @@ async function attempt(
     const model = chooseModel(services, models, session.harness);
     return { ...(await writeAutonote(services, model, session)), through: session.events };
   } catch (error) {
-    const isCapped = CarryonError.is(error) && error.code === 'model-capped';
+    const outcome = (CarryonError.is(error) && OUTCOMES[error.code]) || 'failed';
     const detail = oneLine(await archive.masked(describeError(error), session), 500);
-    return { outcome: isCapped ? 'capped' : 'failed', detail };
+    return { outcome, detail };
   }
 }
 
