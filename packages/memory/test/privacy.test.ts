@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
-import { inherit, renderBaton } from '@carryon/core';
+import { type Handoff, inherit, renderBaton } from '@carryon/core';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../../../test-support/scratch.ts';
 import { foldSession } from '../src/index.ts';
+import { honour } from '../src/privacy/honour.ts';
 import {
   addSession,
   at,
@@ -35,6 +36,14 @@ describe('private tags', () => {
   it.each([
     ['a <private>x</private> b <PRIVATE>\ny</Private> c', 'a [private] b [private] c'],
     ['a <private>x <private>y</private> z</private> b', 'a [private] b'],
+    ['a <private >zebra</private > b < Private\n>x< /private\t> c', 'a [private] b [private] c'],
+    ['a <private why="health" >x</private> b <private note>y<\\/private> c', 'a [private] b [private] c'],
+    ['a <private>ssh -i <private key> host</private> b', 'a [private] b'],
+    ['a <private why=health>never closed', 'a [private]'],
+    [
+      'ssh -i <private key> <private/> <private /> <private-ip> b',
+      'ssh -i <private key> <private/> <private /> <private-ip> b',
+    ],
     ['a </private> b <private>never closed', 'a </private> b [private]'],
   ])('turn %j into %j', async (typed, stored) => {
     const archive = await openArchive();
@@ -75,6 +84,68 @@ describe('forgetting', () => {
     expect(await idsFor(archive, 'edit', { file: `${word}.ts` })).toEqual([]);
     expect(await idsFor(archive, '"call forgotten today"')).toEqual(['a']);
     expect(await archive.forgetText(word)).toBe(0);
+  });
+
+  const NAME = 'Zoë "O\'Neil" & 김\\ 🦓/50%\nof Ångström';
+  const inJson = (text) => JSON.stringify(text).slice(1, -1);
+  const bytewise = (write) => (text) =>
+    [...Buffer.from(text)].map((byte) => (byte > 127 ? write(byte) : inJson(String.fromCharCode(byte)))).join('');
+  const SPELLINGS = {
+    'as it is': (text) => text,
+    decomposed: (text) => text.normalize('NFD'),
+    'with CRLF': (text) => text.replaceAll('\n', '\r\n'),
+    'in JSON': inJson,
+    'in JSON within JSON': (text) => inJson(inJson(text)),
+    'in ASCII-only JSON': (text) =>
+      inJson(text)
+        .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+        .replaceAll('/', '\\/'),
+    'in bytes, as Python prints them': bytewise((byte) => `\\x${byte.toString(16)}`),
+    'in bytes, as git prints them': bytewise((byte) => `\\${byte.toString(8)}`),
+    'in a URL': encodeURIComponent,
+    'in a form': (text) => String(new URLSearchParams({ q: text })).slice(2),
+    'decomposed, in JSON, in a URL': (text) => encodeURIComponent(inJson(text.normalize('NFD'))),
+    'in XML': (text) =>
+      text
+        .replaceAll('&', '&amp;')
+        .replaceAll('"', '&quot;')
+        .replace(/[^ -~]|'/gu, (each) => `&#${each.codePointAt(0)};`),
+    'in a shell': (text) => text.replace(/[ "'&\\]/g, '\\$&'),
+    'in SQL': (text) => text.replaceAll("'", "''"),
+  };
+
+  it.each(Object.entries(SPELLINGS))('finds a text that is written %s, and nothing around it', async (_, spell) => {
+    for (const typed of [NAME, NAME.normalize('NFD').toUpperCase()]) {
+      const archive = await openArchive();
+      const said = (middle) => `${spell('é "a" ')}${middle}${spell(' ü & b')}`;
+      await addSession(archive, 's', [prompt('before', said(spell(NAME)))]);
+      expect(await archive.forgetText(typed, { dryRun: true })).toBe(1);
+      await archive.forgetText(typed);
+      await addSession(archive, 's', [prompt('after', said(spell(NAME)))]);
+      const texts = (await archive.store.events('s', { limit: 9 })).map(({ text }) => text);
+      expect(texts).toEqual([said('[forgotten]'), said('[forgotten]')]);
+    }
+  });
+
+  it.each([
+    ['forgotten', (archive) => archive.forgetSessions(['a'])],
+    ['expired', async (archive) => archive.expire([await archive.store.session('a')])],
+    ['expired elsewhere', (archive) => honour(archive.store, [{ type: 'expiry', sessionId: 'a', through: at }])],
+  ])('takes a session that is %s out of a chain of handoffs, and leaves the rest of it', async (_, remove) => {
+    const { archive, word, digits, everything } = await planted();
+    const requests = { a: `Build the ${word} importer`, b: 'Now add the giraffe export', c: 'And then the docs' };
+    let last: Handoff | undefined;
+    for (const [id, text] of Object.entries(requests)) {
+      await addSession(archive, id, [prompt(`${id}1`, text)]);
+      if (last) await archive.addReceipt({ from: last.sessionId, to: id, text: renderBaton(last) }, place);
+      const folded = await foldSession(archive.store, id, { inherited: last && inherit(last.state) });
+      last = { sessionId: id, predecessor: last?.sessionId, ...folded };
+      await archive.updateHandoff(id, place, () => last);
+    }
+    expect(JSON.stringify(last)).toContain(digits);
+    await remove(archive);
+    expect(await everything()).not.toContain(digits);
+    expect(JSON.stringify(await archive.store.handoff('c'))).toContain('giraffe');
   });
 
   it('leaves the shape of records alone when the text is one of our own words', async () => {

@@ -1,48 +1,55 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CarryonError, type Handoff, type Notes, type Session, type Store } from '@carryon/core';
+import { CarryonError, type Handoff, inherit, type Notes, type Session, type Store } from '@carryon/core';
 import type { Mask } from '../archive.ts';
 import { handoffEntry } from '../search/entry.ts';
 import { eventPages, foldSession } from '../session-state.ts';
-import { textTombstone, withoutForgotten } from './forgotten-text.ts';
+import { type TextTombstone, textTombstone, withoutForgotten } from './forgotten-text.ts';
 import { mapText } from './map-text.ts';
 import { blankRecallsOf } from './recalls.ts';
 import { rewrite } from './rewrite.ts';
 
 /** See `Archive.forgetText`. */
 export async function forgetText(store: Store, text: string, isDryRun: boolean): Promise<number> {
-  if (text.trim().length < 2)
-    throw new CarryonError('usage', 'The text to forget is too short.', 'Give two characters or more.');
-  const tombstone = textTombstone(text);
-  const mask: Mask = (value) => mapText(value, (each) => withoutForgotten(each, [tombstone]));
-  if (isDryRun) return countText(store, mask);
+  if (isDryRun) return (await holdersOf(store, text)).size;
+  const tombstone = tombstoneFor(text);
   await store.bury(tombstone);
-  return rewrite(store, await store.sessions(), mask);
+  return rewrite(store, await store.sessions(), maskWithout(tombstone));
 }
 
-/** How many events and handoffs `mask` would change. It must return the same object for those that it would not. */
-async function countText(store: Store, mask: Mask): Promise<number> {
-  let count = 0;
+function tombstoneFor(text: string): TextTombstone {
+  if (text.trim().length >= 2) return textTombstone(text);
+  throw new CarryonError('usage', 'The text to forget is too short.', 'Give two characters or more.');
+}
+
+function maskWithout(tombstone: TextTombstone): Mask {
+  return (value) => mapText(value, (each) => withoutForgotten(each, [tombstone]));
+}
+
+/** The events and handoffs that hold a text, by names that are the same in every store. */
+export async function holdersOf(
+  store: Pick<Store, 'sessions' | 'events' | 'handoff'>,
+  text: string,
+): Promise<Set<string>> {
+  const mask = maskWithout(tombstoneFor(text));
+  const holders = new Set<string>();
   for (const { id } of await store.sessions()) {
-    for await (const page of eventPages(store, id)) count += page.filter((event) => mask(event) !== event).length;
+    for await (const page of eventPages(store, id))
+      for (const event of page) if (mask(event) !== event) holders.add(`${id} ${event.id}`);
     const handoff = await store.handoff(id);
-    if (mask(handoff) !== handoff) count++;
+    if (mask(handoff) !== handoff) holders.add(id);
   }
-  return count;
+  return holders;
 }
 
 export async function forgetSessions(store: Store, ids: string[]): Promise<void> {
-  await blankRecallsOf(store, ids);
-  for (const sessionId of ids) {
-    const handoff = await store.handoff(sessionId);
-    if (handoff) await disinherit(store, handoff, new Set([sessionId]));
-    await store.bury({ type: 'session', sessionId });
-  }
+  await removeTraces(store, ids);
+  for (const sessionId of ids) await store.bury({ type: 'session', sessionId });
   await store.purge();
 }
 
 /** See `Archive.expire`. */
 export async function expireSessions(store: Store, sessions: Session[]): Promise<void> {
-  await blankRecallsOf(
+  await removeTraces(
     store,
     sessions.map(({ id }) => id),
   );
@@ -50,16 +57,28 @@ export async function expireSessions(store: Store, sessions: Session[]): Promise
   await store.purge();
 }
 
-/** Leaves the successors of a handoff, and theirs, with only their own work. */
-async function disinherit(store: Store, from: Handoff, seen: Set<string>): Promise<void> {
+/** Takes what sessions said out of other sessions' records. Call it before they are removed. */
+export async function removeTraces(store: Store, ids: string[]): Promise<void> {
+  await blankRecallsOf(store, ids);
+  const settled = new Set(ids);
+  for (const id of ids) {
+    const handoff = await store.handoff(id);
+    if (handoff) await disinherit(store, handoff, settled);
+  }
+}
+
+/**
+ * Leaves the successors of a handoff that is `gone` with only their own work, and theirs with only what they took over
+ * from those. `from` is the one whose successors are next.
+ */
+async function disinherit(store: Store, gone: Handoff, settled: Set<string>, from = gone): Promise<void> {
   for (const { to } of await store.receipts({ from: from.sessionId })) {
-    const handoff = seen.has(to) ? undefined : await store.handoff(to);
+    const handoff = settled.has(to) ? undefined : await store.handoff(to);
     if (handoff?.predecessor !== from.sessionId) continue;
-    await disinherit(store, handoff, seen.add(to));
-    const folded = await foldSession(store, to);
+    const folded = await foldSession(store, to, { inherited: from === gone ? undefined : inherit(from.state) });
     await store.updateHandoff(
       to,
-      (present = handoff) => ({ ...present, ...folded, notes: own(present.notes, from.notes) }),
+      (present = handoff) => ({ ...present, ...folded, notes: own(present.notes, gone.notes) }),
       handoffEntry,
     );
     await store.reviseRecords(to, {
@@ -67,6 +86,7 @@ async function disinherit(store: Store, from: Handoff, seen: Set<string>): Promi
       cursor: (cursor) => cursor,
       receipt: (receipt) => (receipt.from === to ? { ...receipt, text: '' } : receipt),
     });
+    await disinherit(store, gone, settled.add(to), { ...handoff, ...folded });
   }
 }
 

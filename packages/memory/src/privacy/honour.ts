@@ -1,8 +1,7 @@
 import type { Store, Tombstone } from '@carryon/core';
-import { forgetSessions } from './forget.ts';
+import { forgetSessions, removeTraces } from './forget.ts';
 import { withoutForgotten } from './forgotten-text.ts';
 import { mapText } from './map-text.ts';
-import { blankRecallsOf } from './recalls.ts';
 import { rewrite } from './rewrite.ts';
 
 export const nameOf = (tombstone: Tombstone) => JSON.stringify(tombstone);
@@ -20,7 +19,7 @@ export async function honour(store: Store, tombstones: Tombstone[]): Promise<voi
     if (tombstone.type !== 'session' && !isResumed) due.push(tombstone);
   }
   const expired = due.flatMap((tombstone) => (tombstone.type === 'expiry' ? tombstone.sessionId : []));
-  await blankRecallsOf(store, expired);
+  await removeTraces(store, expired);
   for (const tombstone of due) await store.bury(tombstone);
 
   const forgotten = unknown.flatMap((tombstone) => (tombstone.type === 'session' ? tombstone.sessionId : []));

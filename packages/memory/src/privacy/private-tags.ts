@@ -1,6 +1,7 @@
 import type { Event } from '@carryon/core';
 
-const TAGS = /<(\/?)private>/gi;
+/** With a closing tag's slash, which JSON may escape, and an opening one's attributes. */
+const TAGS = /<\s*(?:(\\?\/)\s*)?private(\s[^<>]*)?>/gi;
 const PRIVATE = '[private]';
 
 /**
@@ -15,10 +16,15 @@ export function withoutPrivate(text: string, toTheEnd = false): string {
     while ((spans.at(-1)?.[0] ?? -1) > start) spans.pop();
     spans.push([start, end]);
   };
-  for (const { 0: tag, 1: slash, index } of text.matchAll(TAGS)) {
-    if (!slash) open.push(index);
-    const start = slash ? open.pop() : undefined;
-    if (start !== undefined) hide(start, index + tag.length);
+  // As `<private key>` may be a blank to fill in, it counts only if a closing tag has no other to close.
+  let doubtful: number | undefined;
+  for (const { 0: tag, 1: slash, 2: attributes = '', index } of text.matchAll(TAGS)) {
+    if (slash) {
+      const start = open.pop() ?? doubtful;
+      if (start === doubtful) doubtful = undefined;
+      if (start !== undefined) hide(start, index + tag.length);
+    } else if (/^\s*(?:$|[\w:-]+\s*=)/.test(attributes) && !attributes.endsWith('/')) open.push(index);
+    else if (open.length === 0 && !attributes.endsWith('/')) doubtful = index;
   }
   if (toTheEnd && open[0] !== undefined) hide(open[0], text.length);
   const kept = spans.map(([start], index) => text.slice(spans[index - 1]?.[1] ?? 0, start));
