@@ -56,6 +56,12 @@ export async function send({ team }: Services, place?: Place, tell = remark): Pr
   }
 }
 
+/** What to add to a report of forgetting, for servers that the user has left. */
+export function keptBy(servers: string[]): string {
+  if (servers.length === 0) return '';
+  return ` The server on ${servers.join(' and ')} keeps its copy, since you have left it. \`carryon team join\` would pass this on.`;
+}
+
 /** For a long copy: a line every few seconds. */
 export function progress(): (done: number, total: number) => void {
   let shownAt = Date.now();

@@ -49,6 +49,68 @@ withPostgres('a team', (server) => {
       expect(await onServer(url)).toHaveLength(2);
     });
 
+    it('once it has ended, makes `forget` say that the server keeps its copy', async () => {
+      const { urls, ann } = await team();
+      const sent = ann.talk(['Tune the cache']);
+      ann.json(['ingest']);
+      ann.json(['team', 'leave']);
+      const unsent = ann.talk(['After leaving']);
+      ann.json(['ingest']);
+      const said = (...args) => ann.carryon(args).stdout;
+      expect(said('forget', '--session', unsent, '--yes')).not.toContain('keeps its copy');
+      for (const args of [
+        ['forget', '--project'],
+        ['forget', '--text', 'cache'],
+        ['gc', '--older-than', '2999-01-01'],
+      ])
+        expect(said(...args, '--dry-run')).toContain('keeps its copy');
+      expect(said('forget', '--session', sent, '--yes')).toContain('keeps its copy');
+      expect(await onServer(urls.ann)).toHaveLength(1);
+      ann.json(['team', 'join', urls.ann]);
+      expect(await onServer(urls.ann)).toEqual([]);
+    });
+
+    it.each(['joined', 'joined before tenants were recorded', 'set CARRYON_DATABASE_URL'])(
+      'does not follow the role of one who %s to another tenant',
+      async (how) => {
+        const urls = await server().createTeams({ acme: ['ann'], rival: [] });
+        const [ann, role] = [new Machine(), new URL(urls.ann).username];
+        const other = new Machine();
+        other.env.CARRYON_HOME = ann.carryonHome;
+        if (how.startsWith('set')) ann.env.CARRYON_DATABASE_URL = urls.ann;
+        else for (const machine of [ann, other]) machine.json(['team', 'join', urls.ann]);
+        const file = join(ann.carryonHome, 'teams.json');
+        if (how.includes('before')) ann.write(file, readFileSync(file, 'utf8').replace(/,\s*"tenant": "\w+"/g, ''));
+        ann.json(['team', 'sync']);
+
+        const asAdministrator = { env: { CARRYON_DATABASE_URL: urls.admin } };
+        ann.json(['db', 'member', 'remove', 'acme', role, '--yes'], asAdministrator);
+        ann.json(['db', 'member', 'add', 'rival', role], asAdministrator);
+        const id = ann.talk(['Next quarter’s prices']);
+        expect(ann.carryon(['ingest'])).toMatchObject({ status: 1, stderr: expect.stringContaining('to "rival"') });
+        if (!how.startsWith('set')) {
+          other.talk(['Another project']);
+          other.carryon(['ingest']);
+        }
+        expect(await onServer(urls.ann)).toEqual([]);
+
+        ann.json(['team', 'join', urls.ann]);
+        ann.carryon(['team', 'sync']);
+        expect((await onServer(urls.ann)).map((session) => session.id)).toEqual([id]);
+      },
+    );
+
+    it('has `forget --text` count what only the server has, and each item once', async () => {
+      const { urls, ann, machineOf } = await team();
+      ann.talk(['Call Zoë', 'Open /find?q=Zo%C3%AB']);
+      ann.json(['ingest']);
+      const laptop = machineOf(urls.ann);
+      const counted = (machine) => machine.json(['forget', '--text', 'zoë', '--dry-run']).items;
+      expect([counted(ann), counted(laptop)]).toEqual([2, 2]);
+      expect(laptop.json(['forget', '--text', 'zoë', '--yes']).items).toBe(2);
+      expect(await serverText(urls.ann)).not.toMatch(/zoë|zo%c3/);
+    });
+
     it('does not happen with a login that fails', async () => {
       const { admin } = await server().createTeams({});
       const ann = new Machine();

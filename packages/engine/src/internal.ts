@@ -44,6 +44,7 @@ export { isDisabled } from './system/home.ts';
 export { linesOf, MOST_MESSAGE_BYTES, readWhole, tooLarge } from './system/input.ts';
 export { locate } from './system/locate.ts';
 export { type History, withServers } from './team/history.ts';
+export { countHolders } from './team/holders.ts';
 export { isUnreachable, type Link } from './team/link.ts';
 export { sendSoon } from './team/live.ts';
 export { listPublished, publishHandoff, publishNote, type SharedItem, serverOf, withdraw } from './team/publish.ts';

@@ -3,6 +3,7 @@ import { isLive } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { parseMoment } from '../arguments.ts';
 import { count, localTime, report, table } from '../output.ts';
+import { keptBy } from '../servers.ts';
 import { withSending } from '../services.ts';
 
 export const gc = new Command('gc')
@@ -15,19 +16,20 @@ export const gc = new Command('gc')
   .option('--dry-run', 'list them, and remove nothing')
   .option('--json', 'print JSON')
   .action(({ olderThan, dryRun = false, json }) =>
-    withSending(async ({ archive }) => {
+    withSending(async ({ archive, team }) => {
       const old: Session[] = [];
       for (const session of await archive.store.sessions()) {
         if (new Date(session.updatedAt) >= olderThan) continue;
         const run = await archive.store.run(session.id);
         if (!run || !isLive(run)) old.push(session);
       }
+      const keptOn = await team.leftWith(old);
       if (!dryRun) await archive.expire(old);
       const events = old.reduce((sum, session) => sum + session.events, 0);
-      report(json, { dryRun, sessions: old.map(({ id }) => id), events }, () => {
+      report(json, { dryRun, sessions: old.map(({ id }) => id), events, ...(keptOn.length > 0 && { keptOn }) }, () => {
         const rows = dryRun ? old.map(({ id, updatedAt, title = '' }) => [id, localTime(updatedAt), title]) : [];
         const total = `${dryRun ? 'Would remove' : 'Removed'} ${count(old.length, 'session')} with ${count(events, 'event')}.`;
-        return `${table(rows)}\n${total}`.trim();
+        return `${table(rows)}\n${total}${keptBy(keptOn)}`.trim();
       });
     }),
   );

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync }
 import { join } from 'node:path';
 import type { Limits, Progress, Report } from '@carryon/autopilot';
 import { CarryonError, type Place, type ProcessId } from '@carryon/core';
+import type { Mask } from '@carryon/memory';
 import writeFileAtomic from 'write-file-atomic';
 import type { GuardSettings } from '../guards/settings.ts';
 import { fileNameFor, readText } from '../system/files.ts';
@@ -117,6 +118,18 @@ export class AutopilotRuns {
   forget(project: string): void {
     for (const run of this.all().filter((each) => each.project === project && !this.isHeld(each)))
       rmSync(this.#path(run), { recursive: true, force: true });
+  }
+
+  /** Passes the texts of every run's report and refusals through the mask of its place. */
+  async remask(maskOf: (place: Place) => Promise<Mask>): Promise<void> {
+    for (const run of this.all()) {
+      const mask = await maskOf(run);
+      const masked = (refused: Report['refused']) =>
+        refused.map(({ text, reason }) => ({ text: mask(text), reason: mask(reason) }));
+      const lines = masked(this.refusals(run)).map((refusal) => `${JSON.stringify(refusal)}\n`);
+      if (lines.length > 0) writeFileAtomic.sync(this.#path(run, 'refused.jsonl'), lines.join(''), { mode: 0o600 });
+      if (run.report) this.save({ ...run, report: { ...mask(run.report), refused: masked(run.report.refused) } });
+    }
   }
 
   /** `refusal` is masked already. */

@@ -34,8 +34,7 @@ const join = new Command('join')
         );
       // Saved whole, so that a project's own PG* variables cannot send its sessions elsewhere.
       const url = (await import('@carryon/backend-postgres')).completeUrl(given, process.env);
-      const { name: server, tenant, member } = await team.linkTo(url, { projects: [] }).server();
-      await team.join(place, url);
+      const { name: server, tenant, member } = await team.join(place, url);
       await scrubAll(services);
       const [link] = team.links(place);
       const sent = await link?.drain({ everything: true, onProgress: progress() });
@@ -58,7 +57,7 @@ const leave = new Command('leave')
       const left = team.leave(await places.of(process.cwd()));
       report(json, { left }, () =>
         left
-          ? 'This project now stays on this machine. What the server has of it, shared or not, is still there.'
+          ? 'This project now stays on this machine. What the server has of it, shared or not, is still there, and `forget` no longer reaches it.'
           : NOT_ENROLLED,
       );
       if (process.env.CARRYON_DATABASE_URL)
