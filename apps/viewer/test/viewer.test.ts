@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { describe, expect, it } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
+import { madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { browse, lacksChromium, serve, violations } from './browser.ts';
 import { furnished } from './furnished.ts';
@@ -49,6 +50,25 @@ async function tour(page, look) {
 
 describe('the server', () => {
   const status = async (url, headers = {}) => (await once(get(url, { headers }), 'response'))[0].resume().statusCode;
+
+  it("gives out no secret from a file's name, a plan's source or a YAML error", async () => {
+    const [scratch, secret] = [new Scratch().initRepository(), madeUpToken()];
+    const slug = secret.toLowerCase().replace('_', '-');
+    scratch.write(`.carryon/knowledge/notes/use-${slug}.md`, `# Use ${secret}\n`);
+    scratch.write('.carryon/knowledge/notes/broken.md', `---\ntitle: *${secret}\n---\n`);
+    scratch.write(`.carryon/plans/drop-${slug}/README.md`, `---\ntitle: Drop ${secret}\nsource: ${secret}\n---\n`);
+    const { url } = await serve(scratch);
+    const data = async (name, query) => (await fetch(`${url}data/${name}?${new URLSearchParams(query)}`)).json();
+    const { project } = (await data('projects', {})).here;
+    const [knowledge, plans] = [await data('knowledge', { project }), await data('plans', { project })];
+    const entry = await data('entry', { project, id: knowledge.entries[0].id });
+    const plan = await data('plan', { project, id: plans.plans[0].id });
+    expect([entry.entry.title, plan.plan.source]).toEqual([
+      expect.stringContaining('{{'),
+      expect.stringContaining('{{'),
+    ]);
+    expect(JSON.stringify([knowledge, plans, entry, plan]).toLowerCase()).not.toContain(slug.slice(4));
+  });
 
   it('answers only to its token and its own host, and stops on Ctrl-C', async () => {
     const scratch = new Scratch();

@@ -5,6 +5,7 @@ import type { Place } from '@carryon/core';
 import { Library } from '@carryon/memory/knowledge';
 import type { Services } from '../services.ts';
 import { withInertPlaceholders } from '../sharing/inert.ts';
+import type { ProjectShield } from '../shield/project-shield.ts';
 import { readGit } from '../system/git.ts';
 import { projectsDir } from './folders.ts';
 
@@ -13,16 +14,28 @@ export async function openLibrary(services: Services, place: Place, author?: str
   const { archive, shields, config, now } = services;
   const { home } = shields;
   const mask = await archive.maskOf(place);
+  const shield = await shields.of(place);
   return new Library({
     home: home.dataDir,
     projectDir: join(projectsDir(home), place.project),
     // What was imported may be known only by a name.
     worktree: isAbsolute(place.worktree) ? place.worktree : join(home.dataDir, 'nowhere'),
     mask: (text, shared) => (shared ? withInertPlaceholders(mask(text)) : mask(text)),
+    secrets: secretsOf(shield),
     templates: config.knowledge.templates?.replace(/^~/, () => homedir()),
     author,
     now,
   });
+}
+
+function secretsOf(shield: ProjectShield): () => readonly string[] {
+  let last: { kept: unknown; values: string[] } | undefined;
+  return () => {
+    const kept = shield.keeper.list();
+    if (last?.kept !== kept)
+      last = { kept, values: [...kept.map(({ value }) => value), ...shield.known().knownValues] };
+    return last.values;
+  };
 }
 
 /** The same for writing, which first learns who the author is, and of any secret file that is new. */

@@ -25,7 +25,7 @@ export function forgetInLibrary(
     const left = new Set<string>();
     for (const shelf of [...library.shelves, library.versions]) {
       readEach(shelf.files(), (file) => {
-        const path = shelf.pathOf(file);
+        const path = shelf.shownPath(file);
         const before = shelf.read(file);
         if (holds(before)) left.add(path);
         if (holds(before) && !shelf.shared) {

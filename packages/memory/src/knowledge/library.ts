@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { dayOf } from './files/fields.ts';
 import { withKnowledgeLock } from './files/lock.ts';
-import { Shelf } from './files/shelf.ts';
+import { Names } from './files/names.ts';
+import { Shelf, type ShelfOptions } from './files/shelf.ts';
 
 export const SCOPES = ['personal', 'team', 'global'] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -16,6 +17,8 @@ export interface LibraryOptions {
   worktree: string;
   /** Replaces the secrets in a text. `shared` says that other people wrote it, or will read it. */
   mask(text: string, shared: boolean): string;
+  /** The values that `mask` knows by now, in the same list until there are more. File names are searched for them. */
+  secrets?(): readonly string[];
   author?: string;
   /** A folder with the user's own `note.md`, `doc.md` and `adr.md`. */
   templates?: string;
@@ -30,10 +33,12 @@ export class Library {
   readonly templates: Shelf[];
   /** Earlier versions of what a model has rewritten. */
   readonly versions: Shelf;
+  readonly #names: Names;
 
   constructor(readonly options: LibraryOptions) {
-    const { home, projectDir, templates } = options;
-    const own = (name: string, base: string) => new Shelf({ name, base, mask: (text) => options.mask(text, false) });
+    const { home, projectDir, templates, secrets = () => [] } = options;
+    this.#names = new Names((text) => options.mask(text, false), secrets);
+    const own = (name: string, base: string) => this.#shelf({ name, base });
     this.entries = {
       personal: own('personal', join(projectDir, 'knowledge')),
       team: this.inCheckout('team', '.carryon/knowledge'),
@@ -51,8 +56,15 @@ export class Library {
   }
 
   inCheckout(name: string, folder: string): Shelf {
-    const { worktree: base, mask } = this.options;
-    return new Shelf({ name, base, folder, shared: true, mask: (text) => mask(text, true) });
+    return this.#shelf({ name, base: this.options.worktree, folder, shared: true });
+  }
+
+  #shelf(place: Omit<ShelfOptions, 'mask' | 'shown'>): Shelf {
+    return new Shelf({
+      ...place,
+      mask: (text) => this.#names.inLinks(this.options.mask(text, place.shared ?? false)),
+      shown: (file, text) => this.#names.shown(file, text),
+    });
   }
 
   /** All that search covers. */

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { KnowledgeEntry, oneLine } from '@carryon/core';
 import { dayOf, kebabCase, listOf, readDay, textOf } from '../files/fields.ts';
 import { proseLines } from '../files/markdown.ts';
@@ -19,6 +19,7 @@ export interface Entry extends KnowledgeEntry {
   scope: string;
   /** Its path in its scope's folder, without `.md`. Links use it, and so survive a move to the team. */
   name: string;
+  /** If the file's name holds a secret, that is hidden here as in `name`. */
   path: string;
   /** An ADR's place in the sequence of its scope. */
   number?: number;
@@ -110,10 +111,17 @@ export function maskedPage(text: string, path: string, mask: Shelf['mask']): Pag
 }
 
 export function readEntry(shelf: Shelf, file: string): Entry {
-  const path = shelf.pathOf(file);
-  const name = file.slice(0, -'.md'.length);
-  const page = maskedPage(shelf.read(file), path, shelf.mask);
-  const { entry, warnings } = interpret(page, file, shelf.stat(file)?.mtime ?? new Date());
+  const text = shelf.read(file);
+  const shown = shelf.shown(file, text);
+  const path = join(shelf.root, shown);
+  const name = shown.slice(0, -'.md'.length);
+  const { entry, warnings } = interpret(
+    maskedPage(text, path, shelf.mask),
+    shown,
+    shelf.stat(file)?.mtime ?? new Date(),
+  );
+  entry.see = entry.see?.map((link) => shelf.shown(link));
+  entry.supersededBy &&= shelf.shown(entry.supersededBy);
   return { id: `${shelf.name}:${name}`, scope: shelf.name, name, path, number: adrNumber(file), ...entry, warnings };
 }
 

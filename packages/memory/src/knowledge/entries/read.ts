@@ -1,6 +1,7 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { CarryonError, oneLine } from '@carryon/core';
 import { slugOf } from '../files/fields.ts';
+import { HIDDEN } from '../files/names.ts';
 import { readEach, type Shelf } from '../files/shelf.ts';
 import { type Library, SCOPES, type Scope } from '../library.ts';
 import { adrNumber, type Entry, isEntryFile, readEntry } from './entry.ts';
@@ -34,7 +35,7 @@ export function changedSince(library: Library, time: Date): boolean {
   return entryFiles(Object.values(library.entries)).some(({ shelf, file }) => (shelf.stat(file)?.mtime ?? 0) >= time);
 }
 
-const idOf = ({ shelf, file }: Filed) => `${shelf.name}:${file.replace(/\.md$/, '')}`;
+const idOf = ({ shelf, file }: Filed) => `${shelf.name}:${shelf.shown(file).replace(/\.md$/, '')}`;
 
 export const scopeOf = ({ scope }: Pick<Entry, 'scope'>) => SCOPES.find((each) => each === scope) ?? 'personal';
 
@@ -50,11 +51,12 @@ export function locateEntry(library: Library, wanted: string, shelves = Object.v
   const path = resolve(wanted);
   const slug = slugOf(name);
   const tests = [
-    (each: Filed) => each.file === `${name}.md` || each.shelf.pathOf(each.file) === path,
+    (each: Filed) => each.file === `${name}.md` || join(each.shelf.root, each.file) === path,
     ({ file }: Filed) => (number ? adrNumber(file) === Number(number) : stemOf(file) === name),
     ({ file }: Filed) => stemOf(adrNumber(file) === undefined ? file : file.replace(/\/\d+-/, '/')) === slug,
   ];
-  const files = entryFiles(shelf ? [shelf] : shelves);
+  const all = entryFiles(shelf ? [shelf] : shelves);
+  const files = name.includes(HIDDEN) ? all.map((each) => ({ ...each, file: each.shelf.shown(each.file) })) : all;
   const [match, ...others] = tests.map((test) => files.filter(test)).find(({ length }) => length > 0) ?? [];
   if (match && others.length === 0) return match;
   const asked = oneLine(wanted, 100);

@@ -12,6 +12,6 @@ export const HEADINGS: Record<Kind, string[]> = {
 export function templateFor(kind: Kind, shelves: Shelf[]): Page {
   const file = `${kind}.md`;
   const shelf = shelves.find((each) => each.stat(file));
-  if (shelf) return parsePage(shelf.read(file), shelf.pathOf(file));
+  if (shelf) return parsePage(shelf.read(file), shelf.shownPath(file));
   return { fields: {}, body: HEADINGS[kind].map((heading) => `## ${heading}\n`).join('\n') };
 }

@@ -9,10 +9,10 @@ export function keepVersion(library: Library, { scope, name }: Named, text: stri
   const { versions } = library;
   const stem = freeName(`${scope}/${name}/${library.today()}`, (each) => versions.stat(`${each}.md`) !== undefined);
   versions.write(`${stem}.md`, text);
-  return versions.pathOf(`${stem}.md`);
+  return versions.shownPath(`${stem}.md`);
 }
 
 /** The paths of those copies. */
 export function earlierVersions({ versions }: Library, { scope, name }: Named): string[] {
-  return versions.files(`${scope}/${name}`).map((file) => versions.pathOf(file));
+  return versions.files(`${scope}/${name}`).map((file) => versions.shownPath(file));
 }

@@ -24,7 +24,7 @@ export function addEntry(library: Library, scope: Scope, entry: NewEntry | strin
 
 /** Replaces an entry's text, unless it has changed since `before` was read. */
 export function replaceEntry(library: Library, { shelf, file }: Filed, text: string, before: string): Promise<Saved> {
-  return library.writing(() => save(library, shelf, dated(library, text, shelf.pathOf(file)), { file, before }));
+  return library.writing(() => save(library, shelf, dated(library, text, shelf.shownPath(file)), { file, before }));
 }
 
 /** The same for a model's change, which first keeps `before` among the entry's earlier versions. */
@@ -64,8 +64,8 @@ interface Target {
 
 /** The one way that an entry is written: masked, with its tags checked and registered. Hold the lock. */
 export function save(library: Library, shelf: Shelf, given: string, to: Target): Saved {
-  const path = to.file ? shelf.pathOf(to.file) : 'The new entry';
-  const text = withMaskedFields(given, path, shelf.mask);
+  const path = to.file ? shelf.shownPath(to.file, given) : 'The new entry';
+  const text = withMaskedFields(given, path, shelf.mask, to.before);
   const { entry } = interpret(maskedPage(text, path, shelf.mask), to.file ?? 'untitled.md', library.now());
   const registered = registeredTags(library, scopeOf({ scope: shelf.name }));
   const { tags, remarks } = checkTags(entry.tags, [...registered.keys()]);

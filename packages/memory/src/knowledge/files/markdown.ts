@@ -1,3 +1,5 @@
+import { diffArrays } from 'diff';
+
 /** Markdown allows all three. */
 const LINE_END = /\r\n?|\n/g;
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})(.*)/;
@@ -49,10 +51,23 @@ export function joinSections(sections: Record<string, string | undefined>): stri
 
 export const singleLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-/** `text` with the line endings of `model`. */
+/** `text` with the line endings of `model`. If those are mixed, a line has its own, or that of the one it replaces. */
 export function withEndingsOf(model: string, text: string): string {
-  const ending = ['\r\n', '\n', '\r'].find((each) => model.includes(each)) ?? '\n';
-  return ending === '\n' ? text : text.replace(LINE_END, ending);
+  const endings = model.match(LINE_END) ?? [];
+  const [first = '\n'] = endings;
+  if (endings.every((each) => each === first)) return first === '\n' ? text : text.replace(LINE_END, first);
+
+  const chosen: string[] = [];
+  let [next, replaced] = [0, 0];
+  for (const { added, removed, count } of diffArrays(linesOf(model), linesOf(text))) {
+    const from = added ? next - replaced : next;
+    for (let line = 0; !removed && line < count; line++)
+      chosen.push((added && line >= replaced ? undefined : endings[from + line]) ?? chosen.at(-1) ?? first);
+    replaced = removed ? count : 0;
+    if (!added) next += count;
+  }
+  let line = 0;
+  return text.replace(LINE_END, () => chosen[line++] ?? first);
 }
 
 /** `text` as a block of code that nothing in it can close. */

@@ -17,6 +17,10 @@ const STYLE = { lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: 
 const fault = (path: string, line: number, what: string) =>
   new CarryonError('page-invalid', `${path}, line ${line}: ${what}.`, 'Correct the file.');
 
+/** Without what the library quotes from the file: after a colon, as a tag, or as an escape. It may be part of a secret. */
+const notYaml = (message: string) =>
+  `the front matter is not valid YAML (${oneLine(message.replace(/(?: at line \d|(?<=\S): ).*| [!\\]\S+/gs, ''), 120)})`;
+
 const normalised = (text: string) => text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
 
 /** The text of the front matter, how many lines precede it, and what follows it. */
@@ -40,8 +44,7 @@ function open(text: string, path: string): { matter: Document; body: string } {
   const matter = parseDocument(source ?? '', { schema: 'failsafe', logLevel: 'error' });
   const [error] = matter.errors;
   if (error) {
-    const cause = oneLine(error.message.replace(/ at line \d+[\s\S]*/, ''), 120);
-    throw fault(path, offset + (error.linePos?.[0].line ?? 1), `the front matter is not valid YAML (${cause})`);
+    throw fault(path, offset + (error.linePos?.[0].line ?? 1), notYaml(error.message));
   }
   if (matter.contents && !isMap(matter.contents))
     throw fault(path, offset + 1, 'the front matter is not a list of "name: value" lines');
@@ -61,7 +64,7 @@ export function parsePage(text: string, path: string): Page {
     // Through JSON, which refuses a value that holds itself.
     return { fields: JSON.parse(JSON.stringify(matter.toJS() ?? {})), body };
   } catch (error) {
-    throw fault(path, 1, `the front matter is not valid YAML (${oneLine(describeError(error), 120)})`);
+    throw fault(path, 1, notYaml(describeError(error)));
   }
 }
 
@@ -116,13 +119,17 @@ function setField(matter: Document, name: string, value: unknown): void {
 const inFormOf = (model: string, text: string) =>
   (model.startsWith('\ufeff') ? '\ufeff' : '') + withEndingsOf(model, text);
 
-/** Masks each value of the front matter by itself. Masked as text, one that began with a placeholder would not be YAML. */
-export function withMaskedFields(text: string, path: string, mask: (text: string) => string): string {
+/**
+ * Masks each value of the front matter by itself, but for those that the text `before` had. Masked as text, one that
+ * began with a placeholder would not be YAML.
+ */
+export function withMaskedFields(text: string, path: string, mask: (text: string) => string, before = ''): string {
   const { matter, body } = open(text, path);
+  const own = splitPage(before).matter ?? '';
   let isChanged = false;
   visit(matter, {
     Scalar(key, node, parents) {
-      if (key === 'key' || typeof node.value !== 'string') return;
+      if (key === 'key' || typeof node.value !== 'string' || own.includes(node.value)) return;
       const pair = parents.at(-1);
       // A name such as `password` may be all that gives its value away.
       const label = pair && 'key' in pair && isScalar(pair.key) ? `${pair.key.value}: ` : '';

@@ -11,6 +11,8 @@ export interface Step {
 const MARKS = { pending: ' ', active: '~', done: 'x' };
 const BOX = /^(\ufeff?\s*(?:[-*+]|\d+[.)])\s+\[)([ ~xX]?)(\]\s+)(\S.*)/;
 
+const asItIs = (text: string) => text;
+
 export const stepLine = ({ state, text }: Pick<Step, 'state' | 'text'>) => `- [${MARKS[state]}] ${singleLine(text)}`;
 
 /** With the number by which commands name it. */
@@ -48,9 +50,15 @@ export function findStep(steps: Step[], wanted: string): Step {
   throw new CarryonError('usage', message, 'Give its number, which `carryon plan show` prints.');
 }
 
+/** The lines of the boxes that `mask` leaves. One inside a private passage is not shown, and so has no number. */
+function linesShown(markdown: string, mask: typeof asItIs): number[] {
+  const labelled = endedLinesOf(markdown).map((line, index) => line.replace(BOX, `$1$2$3(${index}) $4`));
+  return boxesIn(mask(labelled.join(''))).map(({ text }) => Number.parseInt(text.slice(1), 10));
+}
+
 /** Gives steps, by their numbers, a new state, or takes their lines out. Every other line stays as it is. */
-export function withStates(markdown: string, states: Map<number, Step['state'] | 'dropped'>): string {
-  const byLine = new Map(boxesIn(markdown).map(({ index, number }) => [index, states.get(number)]));
+export function withStates(markdown: string, states: Map<number, Step['state'] | 'dropped'>, mask = asItIs): string {
+  const byLine = new Map(linesShown(markdown, mask).map((index, order) => [index, states.get(order + 1)]));
   const lines = endedLinesOf(markdown).flatMap((line, index) => {
     const state = byLine.get(index);
     return state === 'dropped' ? [] : state ? line.replace(BOX, `$1${MARKS[state]}$3$4`) : line;
@@ -59,8 +67,8 @@ export function withStates(markdown: string, states: Map<number, Step['state'] |
 }
 
 /** Adds those steps that are not there yet. */
-export function withSteps(markdown: string, steps: Pick<Step, 'state' | 'text'>[]): string {
-  const present: Pick<Step, 'text'>[] = stepsIn(markdown);
+export function withSteps(markdown: string, steps: Pick<Step, 'state' | 'text'>[], mask = asItIs): string {
+  const present: Pick<Step, 'text'>[] = stepsIn(mask(markdown));
   const added = steps.filter(({ text }, order) => {
     return text.trim() && ![...present, ...steps.slice(0, order)].some((other) => isSameStep(other.text, text));
   });

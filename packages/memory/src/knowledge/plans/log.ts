@@ -25,6 +25,13 @@ export function logPlan(library: Library, plan: string, type: Line['type'], text
   journalOf(library).add({ type, at: at.toISOString(), plan, worktree, text: text && mask(text, false) });
 }
 
+/** With each plan's id as it is now shown: its name may since have turned out to hold a secret. */
+function linesOf(library: Library): Line[] {
+  const lines = journalOf(library).lines();
+  const ids = new Map([...new Set(lines.map(({ plan }) => plan))].map((id) => [id, library.plans.personal.shown(id)]));
+  return lines.map((line) => ({ ...line, plan: ids.get(line.plan) ?? line.plan }));
+}
+
 /** The times during which each worktree worked on each plan. It works on one at a time. */
 function spansIn(lines: Line[]) {
   const spans: { plan: string; worktree: string; from: string; to?: string }[] = [];
@@ -39,7 +46,7 @@ function spansIn(lines: Line[]) {
 }
 
 export function currentPlanId(library: Library): string | undefined {
-  const spans = spansIn(journalOf(library).lines());
+  const spans = spansIn(linesOf(library));
   return spans.find(({ worktree, to }) => worktree === library.options.worktree && !to)?.plan;
 }
 
@@ -57,7 +64,7 @@ export interface LogItem {
  * that worked on it. Those are read from the archive, so what the user has had forgotten is gone from here too.
  */
 export async function contextLog(library: Library, archive: Archive, plan: string): Promise<LogItem[]> {
-  const lines = journalOf(library).lines();
+  const lines = linesOf(library);
   const items: LogItem[] = lines
     .filter((line) => line.plan === plan && line.type === 'reasoning')
     .map(({ at, text = '' }) => ({ type: 'reasoning', at, text }));

@@ -36,31 +36,32 @@ export interface Plan {
 
 export const revisionFile = (name: string, revision: number) => `${name}/plan-v${revision}.md`;
 
-export function readPlan(library: Library, scope: PlanScope, name: string): Plan {
+export function readPlan(library: Library, scope: PlanScope, folder: string): Plan {
   const shelf = library.plans[scope];
-  const cover = `${name}/${COVER}`;
-  const checklist = `${name}/${CHECKLIST}`;
-  const { fields, body } = parsePage(shelf.readIfPresent(cover) ?? '', shelf.pathOf(cover));
-  const { entry } = interpret({ fields, body }, name, shelf.stat(name)?.mtime ?? library.now());
+  const cover = shelf.readIfPresent(`${folder}/${COVER}`) ?? '';
+  const name = shelf.shown(folder, cover);
+  const checklist = `${folder}/${CHECKLIST}`;
+  const { fields, body } = parsePage(cover, shelf.shownPath(`${name}/${COVER}`));
+  const { entry } = interpret({ fields, body }, name, shelf.stat(folder)?.mtime ?? library.now());
   const boxes = shelf.readIfPresent(checklist) ?? '';
-  refuseConflict(boxes, shelf.pathOf(checklist));
+  refuseConflict(boxes, shelf.shownPath(checklist));
   const masked = (text: string | undefined) => text && shelf.mask(text);
   const status = textOf(fields.status)
     ?.toLowerCase()
     .replace(/^(?:done|complete)$/, 'completed');
-  const revisions = shelf.files(name).map((file) => Number(/\/plan-v(\d+)\.md$/.exec(file)?.[1] ?? 0));
+  const revisions = shelf.files(folder).map((file) => Number(/\/plan-v(\d+)\.md$/.exec(file)?.[1] ?? 0));
   return {
     id: `${scope}:${name}`,
     scope,
     name,
-    path: shelf.pathOf(name),
+    path: shelf.shownPath(name),
     title: shelf.mask(entry.title),
     status: PLAN_STATUSES.find((each) => each === status) ?? 'active',
     author: masked(entry.author),
     created: entry.created,
     updated: entry.updated,
     issue: masked(textOf(fields.issue)),
-    source: entry.source,
+    source: masked(entry.source),
     revision: Math.max(0, ...revisions),
     steps: stepsIn(shelf.mask(boxes)),
     notes: sectionsOf(shelf.mask(body)).filter(({ text }) => text),
@@ -74,15 +75,16 @@ export function readRevision(library: Library, plan: Plan, revision = plan.revis
   const file = revisionFile(plan.name, revision);
   if (!shelf.stat(file))
     throw new CarryonError('id-unknown', `${plan.id} has no revision ${revision}.`, `Its latest is ${plan.revision}.`);
-  const { fields, body } = parsePage(shelf.read(file), shelf.pathOf(file));
+  const { fields, body } = parsePage(shelf.read(file), shelf.shownPath(file));
   const why = textOf(fields.why);
   return { revision, why: why && shelf.mask(why), text: shelf.mask(body).trim() };
 }
 
 function planFolders(library: Library, scopes: readonly PlanScope[] = ['personal', 'team']) {
   return scopes.flatMap((scope) => {
-    const names = library.plans[scope].files().flatMap((file) => /^([^/]+)\//.exec(file)?.[1] ?? []);
-    return [...new Set(names)].map((name) => ({ scope, name }));
+    const shelf = library.plans[scope];
+    const names = shelf.files().flatMap((file) => /^([^/]+)\//.exec(file)?.[1] ?? []);
+    return [...new Set(names)].map((name) => ({ scope, name: shelf.shown(name) }));
   });
 }
 
@@ -113,9 +115,10 @@ export function findPlan(library: Library, wanted?: string): Plan {
     const message = problems[0] ?? 'No plan is being worked on here.';
     throw new CarryonError('id-unknown', message, 'Name one from `carryon plan list`, or make one with `plan new`.');
   }
+  const { shown } = library.plans.personal;
   const folders = planFolders(library);
   const exact = folders.filter(
-    ({ scope, name }) => [`${scope}:${name}`, name].includes(wanted) || name === slugOf(wanted),
+    ({ scope, name }) => [`${scope}:${name}`, name].includes(shown(wanted)) || name === shown(slugOf(wanted)),
   );
   const [match, ...others] = exact.length > 0 ? exact : folders.filter(({ name }) => wanted && name.startsWith(wanted));
   if (match && others.length === 0) return readPlan(library, match.scope, match.name);

@@ -84,9 +84,11 @@ export function changePlan(library: Library, { scope, name, id }: Plan, change: 
     }
     const steps = [...stepsIn(revision?.text ?? ''), ...add.map((text) => ({ text, state: 'pending' as const }))];
     const added = steps.map((step) => ({ ...step, text: shelf.mask(step.text) }));
-    shelf.update(`${name}/${CHECKLIST}`, (present = EMPTY_CHECKLIST) => withStates(withSteps(present, added), states));
+    shelf.update(`${name}/${CHECKLIST}`, (present = EMPTY_CHECKLIST) =>
+      withStates(withSteps(present, added, shelf.mask), states, shelf.mask),
+    );
     shelf.update(`${name}/${COVER}`, (present = '') => {
-      const path = shelf.pathOf(`${name}/${COVER}`);
+      const path = shelf.shownPath(`${name}/${COVER}`);
       const heading = `${{ active: 'Note', paused: 'Paused', completed: 'Completed' }[status]}, ${today}`;
       const body = note && `${parsePage(present, path).body.trimEnd()}\n\n${noteText(heading, note)}`.trimStart();
       return editPage(present, path, {

@@ -38,7 +38,7 @@ export function previewFix(library: Library, { shelf, file, change }: Fix) {
   // Where masking is the change, both sides look alike, and the lines that it touches are shown as added.
   const kept = from === to ? withoutLinesLacking(from, before ?? '') : from;
   return {
-    diff: createPatch(shelf.pathOf(file), kept, to, undefined, undefined, options),
+    diff: createPatch(shelf.shownPath(file), kept, to, undefined, undefined, options),
     apply: () => library.writing(() => shelf.write(file, after, before)),
   };
 }

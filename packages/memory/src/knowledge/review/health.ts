@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Entry, isCurrent } from '../entries/entry.ts';
 import { filed, listEntries } from '../entries/read.ts';
 import { dayOf } from '../files/fields.ts';
+import { HIDDEN } from '../files/names.ts';
 import { withMaskedFields } from '../files/page.ts';
 import type { Library } from '../library.ts';
 import { FINDING_TYPES, type Finding, groupBy } from './finding.ts';
@@ -66,6 +67,8 @@ function ownFindings(library: Library, entry: Entry, staleDays: number): Finding
     const fixes = [{ shelf, file, what: `Mask ${subject}`, change }];
     findings.push({ type: 'secret', subject, detail: 'holds a secret, or private or forgotten text', fixes });
   }
+  if (file.includes(HIDDEN))
+    findings.push({ type: 'secret', subject, detail: "has a secret in its file's name: rename the file" });
   return findings;
 }
 
