@@ -1,4 +1,5 @@
 import type { Services } from '@carryon/engine';
+import { workedSessions } from '@carryon/memory/internal';
 import { currentSession } from './current-session.ts';
 
 /** The session that a command is run from, or else the latest that a person drove in this worktree. */
@@ -6,5 +7,5 @@ export async function sessionAtHand({ archive, places }: Services): Promise<stri
   const current = currentSession();
   if (current !== undefined) return current;
   const { worktree } = await places.of(process.cwd());
-  return (await archive.store.sessions({ worktree, prompted: true, limit: 50 })).find(({ headless }) => !headless)?.id;
+  return (await workedSessions(archive.store, { worktree, limit: 50 })).find(({ headless }) => !headless)?.id;
 }

@@ -7,7 +7,7 @@ export { CarryonError, describeError } from './error.ts';
 export { fold, inherit } from './fold/fold.ts';
 export { type Line, type ReadableFile, readLines } from './lines.ts';
 export { Baton, BatonForm, Occasion } from './models/baton.ts';
-export { Action, Event, type EventOf, Outcome, TaskChange, Usage } from './models/event.ts';
+export { Action, Event, type EventOf, JobChange, Outcome, TaskChange, Usage } from './models/event.ts';
 export { Handoff, HandoffReason, Notes } from './models/handoff.ts';
 export { KnowledgeEntry } from './models/knowledge.ts';
 export { Recall } from './models/recall.ts';

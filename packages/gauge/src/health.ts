@@ -6,7 +6,7 @@ const RECENT_CALLS = 60;
 /** A compaction's losses are felt for longer. */
 const CALLS_AFTER_COMPACTION = 150;
 /** In any ten calls, this many failures of any kind is floundering. */
-const FAILURES_IN_TEN = 5;
+const FAILURES_IN_TEN = 4;
 
 /** How many of a session's latest events {@link health} needs. */
 export const RECENT_EVENTS = 600;
@@ -63,7 +63,7 @@ export function health(events: readonly Event[]): Health {
   const recent = all.slice(-RECENT_CALLS);
   const attempts = recent.filter((attempt) => attempt !== 'compaction');
   const compactions = all.slice(-CALLS_AFTER_COMPACTION).filter((attempt) => attempt === 'compaction').length;
-  const failed = attempts.slice(-10).filter(({ result }) => result.outcome === 'error').length;
+  const failed = attempts.slice(-10).filter((attempt) => attempt.failed).length;
 
   // An agent that varies its command each time is as stuck as one that repeats it.
   const failures = [

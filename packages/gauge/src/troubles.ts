@@ -1,9 +1,13 @@
 import type { Action, Event, EventOf } from '@carryon/core';
+import { covers, judgeRun, signatureOf } from '@carryon/core/internal';
 
 /** A call of the main conversation, with its result. */
 export interface Attempt {
   call: EventOf<'call'>;
   result: EventOf<'result'>;
+  /** What failed, as a program and its operands, or as a tool and its files. A command is judged by its output too. */
+  failed?: string[];
+  passed: string[][];
 }
 
 /** How often one thing went wrong. */
@@ -14,8 +18,23 @@ export function attemptsIn(events: readonly Event[]): (Attempt | 'compaction')[]
   return events.flatMap((event): (Attempt | 'compaction')[] => {
     if (event.kind === 'compaction' && !event.agent) return ['compaction'];
     const call = event.kind === 'result' ? calls.get(event.call) : undefined;
-    return call && event.kind === 'result' ? [{ call, result: event }] : [];
+    return call && event.kind === 'result' ? [judged(call, event)] : [];
   });
+}
+
+function judged(call: EventOf<'call'>, result: EventOf<'result'>): Attempt {
+  const { action, tool } = call;
+  if (action?.type === 'command') {
+    const { culprit, passed } = judgeRun(action.command, result.outcome, result.text);
+    return { call, result, failed: culprit && signatureOf(culprit), passed: passed.map(signatureOf) };
+  }
+  const subject = [tool, ...(action && 'paths' in action ? action.paths : [])];
+  return {
+    call,
+    result,
+    failed: result.outcome === 'error' ? subject : undefined,
+    passed: result.outcome === 'ok' ? [subject] : [],
+  };
 }
 
 const add = (tally: Tally, subject: string) => tally.set(subject, (tally.get(subject) ?? 0) + 1);
@@ -42,19 +61,17 @@ export function repeatedReads(attempts: (Attempt | 'compaction')[]): Tally {
   return tally;
 }
 
-/** Failures in a row of one command, or of one tool on one file, beyond the first. A success ends the count. */
+/** Failures in a row of one command, however it is varied, or of one tool on one file, beyond the first. */
 export function repeatedFailures(attempts: Attempt[]): Tally {
-  const streaks: Tally = new Map();
-  for (const { call, result } of attempts) {
-    const { action, tool } = call;
-    const subject =
-      action?.type === 'command'
-        ? action.command.trim()
-        : [tool, ...(action && 'paths' in action ? action.paths : [])].join(' ');
-    if (result.outcome === 'error') add(streaks, subject);
-    else if (result.outcome === 'ok') streaks.delete(subject);
+  let streaks: { signature: string[]; count: number }[] = [];
+  for (const { failed, passed } of attempts) {
+    streaks = streaks.filter(({ signature }) => !passed.some((other) => covers(other, signature)));
+    if (!failed) continue;
+    const streak = streaks.find(({ signature }) => covers(signature, failed) || covers(failed, signature));
+    if (streak) Object.assign(streak, { signature: failed, count: streak.count + 1 });
+    else streaks.push({ signature: failed, count: 1 });
   }
-  return new Map([...streaks].flatMap(([subject, count]) => (count > 1 ? [[subject, count - 1]] : [])));
+  return new Map(streaks.flatMap(({ signature, count }) => (count > 1 ? [[signature.join(' '), count - 1]] : [])));
 }
 
 function texts(value: unknown): string[] {

@@ -4,3 +4,4 @@ export { boundedFetch, remedyForBusy } from './bounded-fetch.ts';
 export { eventBody, eventLabel } from './event-text.ts';
 export { shortPath } from './views/paths.ts';
 export { projectTotals } from './views/projects.ts';
+export { hasWorked, workedSessions } from './views/worked.ts';

@@ -1,5 +1,6 @@
 import { byteLength, fold, renderBaton } from '@carryon/core';
 import { findTranscripts, previewBaton } from '@carryon/engine/internal';
+import { workedSessions } from '@carryon/memory/internal';
 import { Command } from '@commander-js/extra-typings';
 import { backfill, describeIngest, reportProblems } from '../backfill.ts';
 import { remark, report } from '../output.ts';
@@ -13,7 +14,7 @@ export const latest = new Command('latest')
     withServices(async (services) => {
       const ingested = await backfill(services, await findTranscripts(services.readers, []));
       reportProblems(ingested);
-      const recent = await services.archive.store.sessions({ prompted: true, limit: 100 });
+      const recent = await workedSessions(services.archive.store, { limit: 100 });
       const session = recent.find(({ headless }) => !headless) ?? recent[0];
       const text = session
         ? await previewBaton(services, session)

@@ -1,55 +1,14 @@
+import { completed, type FullState } from '../fold/state.ts';
+import { openTasks } from '../fold/tasks.ts';
+import type { Occasion } from '../models/baton.ts';
 import type { Notes } from '../models/handoff.ts';
-import { workingSet } from '../models/snapshot.ts';
-import type { Failure, Prompt, SessionState } from '../models/state.ts';
-import { clip } from '../text.ts';
+import { conversationOf } from './conversation.ts';
 import { chainLines, driftLines, patchLines } from './drift.ts';
-import type { Item } from './layout.ts';
-import { quoted } from './markup.ts';
-import {
-  activePlanLines,
-  type BatonSource,
-  filePaths,
-  line,
-  openErrors,
-  relative,
-  taskLines,
-  typedPrompts,
-  unfinishedCalls,
-} from './parts.ts';
+import { digest, line, lines, point } from './items.ts';
+import { activePlanLines, type BatonSource, relative, taskLines, unfinishedCalls } from './parts.ts';
+import { lastingOf, problemsOf, trailOf } from './progress.ts';
+import { commandsOf, editedFiles, filesInPlay, symbolsInPlay } from './whereabouts.ts';
 import { FILES_DESCRIBED, workingSetLines } from './working-set.ts';
-
-/** Text of many lines, kept word for word between tags that say who wrote it. */
-function block(
-  tag: string,
-  label: string,
-  { id, text, clipped }: { id: string; text: string; clipped?: boolean },
-): Item {
-  const safe = quoted(text).trim();
-  const name = quoted(id);
-  const gap = `\n[… cut; the whole text: carryon show ${name}]\n`;
-  return {
-    id,
-    render(bytes) {
-      const shown = clip(safe, bytes, gap);
-      return `${label}<${tag}>${shown}${clipped && shown === safe ? gap : ''}</${tag}>`;
-    },
-  };
-}
-
-function promptLabel(prompt: Prompt, { goal, request }: SessionState): string {
-  const roles = [
-    prompt.id === goal?.id && 'First',
-    prompt.id === request?.id && (goal?.id === prompt.id ? 'last' : 'Last'),
-  ];
-  const role = roles.filter(Boolean).join(' and ');
-  const labels = [
-    role && `${role} request`,
-    prompt.via === 'feedback' && 'Refusing a tool call',
-    prompt.after && quoted(`After running \`${prompt.after.command}\` (output: ${prompt.after.id})`),
-    prompt.answering && `Asked "${quoted(prompt.answering)}"`,
-  ].filter(Boolean);
-  return labels.length > 0 ? `${labels.join('. ')}: ` : '';
-}
 
 function noteLines({ next, resumeWith, decisions = [], failed = [], avoid = [], questions = [] }: Notes): string[] {
   return [
@@ -62,62 +21,82 @@ function noteLines({ next, resumeWith, decisions = [], failed = [], avoid = [], 
   ];
 }
 
-const OUTCOMES = { ok: 'ok', error: 'failed', denied: 'refused', interrupted: 'interrupted', unknown: 'ran' };
+const words = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
 
-/** Everything that a whole baton could say, as items. Lists are newest first, but for `prompts`. */
-export function batonContent(source: BatonSource) {
-  const { state, cwd, snapshot, drift, chain, sessionId = '' } = source;
-  const { lastReply, plan } = state;
-  const lines = (texts: string[]) => texts.map((text) => line(text));
-  const prompts = typedPrompts(state).map((prompt) => block('user-typed', promptLabel(prompt, state), prompt));
-  const failures = (list: Failure[], describe: (failure: Failure) => string) =>
-    list.map((failure) => {
-      const age = state.promptCount - failure.turn;
-      const when = age === 0 ? 'last turn' : `${age + 1} turns ago`;
-      return line(`(${when}) ${relative(describe(failure), cwd)}`, failure.id);
-    });
-  const described = workingSet(snapshot)
-    .slice(0, FILES_DESCRIBED)
-    .map(({ path }) => relative(`${snapshot?.root}/${path}`, cwd));
-  const replyLabel = lastReply?.turn === state.promptCount ? '' : 'From before the last prompt: ';
+/** Whether the successor has a text already, in the summary of the compaction that this baton follows. */
+function knownAfter({ summary, stepCount }: FullState, occasion: Occasion): (text: string) => boolean {
+  if (occasion !== 'compaction' || summary?.step !== stepCount) return () => false;
+  const known = words(summary.text);
+  return (text) => words(text).length > 20 && known.includes(words(text).slice(0, 200));
+}
+
+/** A plan is stale once the work has moved on to another request and none of its tasks is open. */
+function livePlan(state: FullState, since: number) {
+  const { plan, prompts } = state;
+  if (!plan || plan.finished || prompts.some(({ text }) => text.includes(plan.text.slice(0, 200)))) return undefined;
+  const isInHand = (plan.turn ?? since) >= since - (plan.status === 'approved' ? 0 : 1);
+  return isInHand || (plan.status === 'approved' && openTasks(state).length > 0) ? plan : undefined;
+}
+
+/** Everything that a whole baton could say, as items. */
+export function batonContent(source: BatonSource, occasion: Occasion) {
+  const { cwd, snapshot, drift, chain, health, sessionId = '' } = source;
+  const state = completed(source.state);
+  const { summary } = state;
+  const isKnown = knownAfter(state, occasion);
+  const conversation = conversationOf(state, isKnown);
+  const plan = livePlan(state, conversation.since);
+  const { uncommitted, committed } = editedFiles(source);
+  const definedIn = new Map(state.files.map(({ path, defines }) => [relative(path, cwd), defines?.join(', ')]));
+  const edited = (path: string) => {
+    const [name, defines] = [line(path), definedIn.get(path)];
+    const more = line(defines ? `${path} (${defines})` : path);
+    return { render: (bytes: number) => (bytes > 400 ? more : name).render(bytes) };
+  };
+  const details = openTasks(state).map(({ detail }) => detail);
 
   return {
-    prompts,
-    since: lines(drift ? [...patchLines(snapshot?.patch, drift, sessionId), ...driftLines(drift)] : []),
+    ...conversation,
+    ...trailOf(state, conversation.since, cwd, isKnown),
+    problems: problemsOf(state, cwd),
+    lasting: lastingOf(state, cwd),
+    changes: lines(drift ? [...patchLines(snapshot?.patch, drift, sessionId), ...driftLines(drift)] : []),
     chain: lines(chain ? chainLines(chain) : []),
     notes: lines(noteLines(source.notes ?? {})),
     activePlan: lines(activePlanLines(source)),
-    tasks: lines(taskLines(state)),
+    tasks: taskLines(state).map((text, index) => {
+      const [title, detail] = [line(text), details[index]];
+      const more = line(detail ? `${text}: ${detail}` : text);
+      return { render: (bytes: number) => (bytes > 200 ? more : title).render(bytes) };
+    }),
     done: lines(state.done.toReversed()),
     decisions: state.decisions.map(({ id, question, answer }) => line(`${question} → ${answer}`, id)).reverse(),
-    plan: plan ? [block('agent-wrote', '', plan)] : [],
-    reply: lastReply ? [block('agent-wrote', replyLabel, lastReply)] : [],
-    edited: lines(filePaths(source, 'edited')),
-    errors: failures(openErrors(state), ({ subject, message }) => `\`${subject}\`: ${message}`),
-    refused: failures(
-      state.blocked.filter(({ cleared, turn }) => !cleared && turn >= state.promptCount - 2).reverse(),
-      ({ subject }) => subject,
-    ),
-    git: state.git.map(({ id, operation, summary }) => line(`${operation}: ${summary}`, id)).reverse(),
-    commands: state.commands
-      .map(({ id, command, outcome, byUser }) =>
-        line(
-          byUser ? `the user ran: ${command} (output: ${id})` : `${OUTCOMES[outcome]}: ${relative(command, cwd)}`,
-          id,
-        ),
-      )
+    plan: plan ? [digest('', plan)] : [],
+    // A new summary takes the place of the old, and the client delivers it.
+    summary: summary && occasion !== 'compaction' ? [digest('', summary)] : [],
+    isSummaryFresh: summary !== undefined && state.stepCount - summary.step < 20,
+    reports: state.agents
+      .map(({ id, name, task, report = '' }) => digest(`- Subagent ${name}, on "${task}": `, { id, text: report }))
       .reverse(),
+    uncommitted: uncommitted.map(edited),
+    committed: lines(committed),
+    files: lines(filesInPlay(state, cwd, [...uncommitted, ...committed])),
+    symbols: symbolsInPlay(state),
+    commands: commandsOf(state, cwd),
     workingSet: lines(workingSetLines(source, 8).slice(0, FILES_DESCRIBED)),
-    read: lines(filePaths(source, 'read').filter((path) => !described.includes(path))),
     helpers: [
-      ...lines(state.skills.length > 0 ? [`Skills: ${state.skills.join(', ')}`] : []),
-      ...lines(state.mcpServers.length > 0 ? [`MCP servers: ${state.mcpServers.join(', ')}`] : []),
-      ...state.agents.map(({ id, name, task }) => line(`Subagent ${name}: ${task} (result: ${id})`, id)).reverse(),
+      ...(state.skills.length > 0 ? [point('Skills: ', state.skills.join(', '))] : []),
+      ...(state.mcpServers.length > 0 ? [point('MCP servers: ', state.mcpServers.join(', '))] : []),
     ],
-    warnings: lines([
-      ...(snapshot?.problem ? [snapshot.problem] : []),
+    warnings: [
+      ...unfinishedCalls(source),
       ...(state.interrupted ? ['The user interrupted the last turn.'] : []),
-      ...unfinishedCalls(source).map((call) => `No result is on record for: ${call}`),
-    ]),
+      ...(snapshot?.problem ? [snapshot.problem] : []),
+      ...(health && health.state !== 'healthy'
+        ? [`The session was going badly: health ${health.score} (${health.state}).`]
+        : []),
+    ].map((text) => point('', text)),
   };
 }
+
+export type Content = ReturnType<typeof batonContent>;

@@ -22,7 +22,12 @@ export interface Claim {
   bytes?: number;
   /** The part of the budget that this claim may add. All that is left, if absent. */
   share?: number;
+  /** The item that does not fit is cut to the room that is left. */
+  fill?: boolean;
 }
+
+/** Less than this of a text says too little to be worth showing. */
+const LEAST_FILL = 160;
 
 /** Fills `sections` by granting `claims` in order, for as long as the text stays within `budget` bytes. */
 export function layOut(sections: Section[], claims: Claim[], separator: string, budget: number): string {
@@ -39,23 +44,31 @@ export function layOut(sections: Section[], claims: Claim[], separator: string, 
   const homes = new Map(sections.flatMap((section) => section.items.map((item) => [item, section] as const)));
   let used = sections.reduce((sum, section) => sum + measure(section), 0);
 
-  function grant(item: Item, bytes: number, limit: number): boolean {
+  /** Returns by how many bytes the text would pass `limit`, in which case nothing changes. */
+  function grant(item: Item, bytes: number, limit: number): number {
     const section = homes.get(item);
     const before = granted.get(item);
     const text = item.render(bytes);
-    if (!section || (before !== undefined && before.length >= text.length)) return true;
+    if (!section || (before !== undefined && byteLength(before) >= byteLength(text))) return 0;
     const rest = used - measure(section);
     granted.set(item, text);
     const total = rest + measure(section);
     if (total <= limit) used = total;
     else if (before === undefined) granted.delete(item);
     else granted.set(item, before);
-    return total <= limit;
+    return Math.max(0, total - limit);
   }
 
-  for (const { items, bytes = Number.POSITIVE_INFINITY, share = 1 } of claims) {
-    const limit = Math.min(budget, used + share * budget);
-    items.every((item) => !item || grant(item, bytes, limit));
+  for (const { items, bytes = Number.POSITIVE_INFINITY, share = 1, fill } of claims) {
+    const limit = Math.min(budget, Math.floor(used + share * budget));
+    for (const item of items) {
+      const excess = item ? grant(item, bytes, limit) : 0;
+      if (!item || excess === 0) continue;
+      const frame = byteLength(item.render(0));
+      const room = byteLength(item.render(bytes)) - frame - excess;
+      if (fill && room >= LEAST_FILL) grant(item, room, limit);
+      break;
+    }
   }
   return sections.map(draw).filter(Boolean).join(separator);
 }

@@ -1,11 +1,9 @@
-import { describeCall } from '../fold/calls.ts';
+import { describeCall } from '../fold/describe.ts';
 import { openTasks } from '../fold/tasks.ts';
+import type { Outcome } from '../models/event.ts';
 import type { Handoff } from '../models/handoff.ts';
 import type { Failure, Prompt, SessionState } from '../models/state.ts';
-import { clip } from '../text.ts';
 import type { Chain, Drift } from './drift.ts';
-import type { Item } from './layout.ts';
-import { quoted } from './markup.ts';
 
 /** What a baton is made from. A stored handoff will do, and so will a bare state. */
 export interface BatonSource extends Pick<Handoff, 'state'>, Partial<Omit<Handoff, 'state'>> {
@@ -26,28 +24,22 @@ export interface ActivePlan {
   note?: string;
 }
 
-/** One line of stored text. With an `id`, a cut says how to fetch the whole. */
-export function line(text: string, id?: string): Item {
-  const flat = quoted(text).replace(/\s*\n\s*/g, ' ');
-  return { id, render: (bytes) => clip(flat, bytes, id ? ` [… carryon show ${quoted(id)}] ` : '…') };
-}
-
 /** Every prompt that the state still holds, in the order typed. */
 export function typedPrompts({ prompts, goal, request }: SessionState): Prompt[] {
   const all = [...prompts.slice(0, 1), goal, request].filter((prompt) => prompt !== undefined);
   const later = prompts.slice(1);
   const kept = new Set(later.map(({ id }) => id));
-  return [...new Map([...all.filter(({ id }) => !kept.has(id)), ...later].map((each) => [each.id, each])).values()];
+  const earlier = all.filter(({ id }, index) => !kept.has(id) && all.findIndex((other) => other.id === id) === index);
+  return [...earlier, ...later];
 }
 
 /** Drops the session's folder from paths in `text`: it is shorter, and still right after the folder has moved. */
 export function relative(text: string, cwd: string | undefined): string {
   if (!cwd || cwd.length < 2) return text;
-  return [`${cwd}/`, `${cwd}\\`].reduce(
-    (result, folder) =>
-      (result.startsWith(folder) ? result.slice(folder.length) : result).replaceAll(` ${folder}`, ' '),
-    text,
-  );
+  const folder = cwd.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  return text
+    .replace(new RegExp(`^cd "?${folder}"? && `), '')
+    .replace(new RegExp(`(?<=^|[\\s"'(=\`])${folder}[\\\\/](?=[^\\s"'])`, 'g'), '');
 }
 
 /** Paths of the files that were edited, or else only read, the latest first. */
@@ -71,14 +63,36 @@ export function activePlanLines({ activePlan }: BatonSource): string[] {
   return [`carryon plan show ${id} (${progress} done): ${title}`, ...(note ? [`Last note: ${note}`] : []), ...steps];
 }
 
-/** Failures still worth a successor's attention, the latest first. A tool that slipped in an earlier turn is not. */
-export function openErrors({ errors, promptCount }: SessionState): Failure[] {
-  return errors.filter(({ cleared, isCommand, turn }) => !cleared && (isCommand || turn === promptCount)).reverse();
+/** After this many further calls, the agent has found its way round a slip. */
+const SLIP_STEPS = 6;
+/** A check that failed this many turns and calls ago, and was never run again, is no longer what the work is about. */
+const STALE = { turns: 5, steps: 60, edits: 25 };
+
+/** Whether so much has been edited since a check failed that the failure says nothing. */
+export function isStale({ outcome, editsSince }: { outcome: Outcome; editsSince: number }): boolean {
+  return outcome !== 'ok' && editsSince > STALE.edits;
 }
 
-/** Calls that were under way when the record ends, so nobody knows whether they took effect. */
+/** Failures still worth a successor's attention, the latest first. */
+export function openErrors({ errors, promptCount, stepCount = 0 }: SessionState): Failure[] {
+  const matters = ({ isCommand, check, runs = 1, turn, step }: Failure) => {
+    const [turns, steps] = [promptCount - turn, stepCount - (step ?? stepCount)];
+    if (check || runs > 1 || (isCommand && step === undefined)) return turns < STALE.turns || steps < STALE.steps;
+    return isCommand ? turns < 2 && steps < SLIP_STEPS * 2 : turns === 0 && steps < SLIP_STEPS;
+  };
+  return errors.filter((failure) => !failure.cleared && !failure.passedOver && matters(failure)).reverse();
+}
+
+/** What was under way when the record ends, so nobody knows how it came out. */
 export function unfinishedCalls({ state, cwd }: BatonSource): string[] {
-  return state.openCalls.filter((call) => !call.agent).map((call) => relative(describeCall(call), cwd));
+  const { openCalls, jobs = [], stepCount = 0 } = state;
+  const waiting = openCalls.filter(({ agent, step = stepCount }) => !agent && stepCount - step < SLIP_STEPS * 3);
+  return [
+    ...waiting.map((call) => `Still running. No result is on record for: ${relative(describeCall(call), cwd)}`),
+    ...jobs.map(
+      ({ key, started }) => `Still running in the background, as ${key}: ${relative(describeCall(started), cwd)}`,
+    ),
+  ];
 }
 
 /** A time to the minute, which is all that a reader needs. */

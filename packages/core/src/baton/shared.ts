@@ -1,10 +1,11 @@
 import type { SharedHandoff } from '../models/shared-handoff.ts';
 import { byteLength, clip, oneLine } from '../text.ts';
 import { type Drift, driftLines, patchLines } from './drift.ts';
+import { line } from './items.ts';
 import { type Item, layOut, type Section } from './layout.ts';
 import { asInjection, quoted } from './markup.ts';
 import type { Topic } from './outline.ts';
-import { line, minute } from './parts.ts';
+import { minute } from './parts.ts';
 import { FILES_DESCRIBED, WORKING_SET } from './working-set.ts';
 
 export interface SharedBatonSource {

@@ -1,125 +1,143 @@
-import type { Action, EventOf } from '../models/event.ts';
-import type { Failure, OpenCall, SessionState } from '../models/state.ts';
-import { clip, oneLine, printable } from '../text.ts';
-import { decidingSteps, gitChange, type Step, tellsOfProblem } from './commands.ts';
+import type { EventOf, JobChange } from '../models/event.ts';
+import type { OpenCall, Step } from '../models/state.ts';
+import { clip, oneLine } from '../text.ts';
+import { describeCall, openCall } from './describe.ts';
+import { clearByTool, passOver, recordAttempt, recordFailure } from './failures.ts';
+import { touchFile } from './files.ts';
+import { isLastingTool } from './lasting.ts';
+import { noteCall, noteOutput } from './mentions.ts';
+import { linesOf, outline } from './outputs.ts';
 import { remember } from './recent.ts';
+import { type Ending, foldRun, GIST_BYTES, type Went } from './runs.ts';
+import type { FullState } from './state.ts';
 
-const KEPT = { openCalls: 200, filesEdited: 1000, filesRead: 200, commands: 50, failures: 30, names: 50 };
+const KEPT = { openCalls: 200, steps: 16, names: 50, jobs: 20, reportBytes: 4000, early: 8, earlyBytes: 2000 };
 
-export function foldCall(state: SessionState, { id, tool, action, agent }: EventOf<'call'>): void {
-  // What a subagent read or ran was never in the main context. What it edited is part of the work.
-  if (agent && action?.type !== 'edit') return;
+/** What a harness adds to a subagent's report. */
+const RECEIPT = /\nagentId: .*|<usage>[^<]*<\/usage>/g;
+
+export function foldCall(state: FullState, event: EventOf<'call'>): void {
+  const { action, agent } = event;
+  // What a subagent read was never in the main context. What it edited or committed is part of the work.
+  if (agent && action?.type !== 'edit' && action?.type !== 'command') return;
   // The notes are in the handoff, and the command that wrote them would bring back ones since replaced.
   if (action?.type === 'command' && /^\s*carryon handoff\b/.test(action.command)) return;
-  const call: OpenCall = { id, tool };
-  if (action) call.action = action.type === 'command' ? { ...action, command: clip(action.command, 2000) } : action;
-  if (agent) call.agent = agent;
-  remember(state.openCalls, call, KEPT.openCalls);
+  if (!agent) {
+    state.stepCount++;
+    noteCall(state, event);
+    if (action?.type === 'command') passOver(state, action.command);
+  }
+  remember(state.openCalls, openCall(event, state.stepCount), KEPT.openCalls);
+  const early = state.earlyResults?.find(({ call }) => call === event.id);
+  if (!early) return;
+  state.earlyResults = state.earlyResults?.filter((other) => other !== early);
+  foldResult(state, { ...early, kind: 'result', at: event.at });
 }
 
-export function foldResult(state: SessionState, result: EventOf<'result'>): void {
+export function foldResult(state: FullState, result: EventOf<'result'>): void {
   const index = state.openCalls.findLastIndex(({ id }) => id === result.call);
   const [call] = index < 0 ? [] : state.openCalls.splice(index, 1);
-  if (!call) return;
-  const { action } = call;
-  if (action && result.outcome === 'ok') recordSuccess(state, action, result);
-  if (call.agent) return;
-
-  if (action?.type === 'command' && result.outcome !== 'denied') {
-    const command = oneLine(action.command, 140);
-    const run = {
-      id: result.id,
-      command,
-      outcome: result.outcome,
-      turn: state.promptCount,
-      ...(action.byUser && { byUser: true }),
-    };
-    remember(state.commands, run, KEPT.commands, (other) => other.command === command);
+  const { jobs = [], id, outcome, text } = result;
+  if (!call) {
+    // A reader names the tool if it has seen the call, which then was one of those passed over.
+    if (result.tool) return;
+    state.earlyResults ??= [];
+    remember(state.earlyResults, { id, call: result.call, outcome, text: clip(text, KEPT.earlyBytes) }, KEPT.early);
+    return;
   }
-  if (result.outcome === 'ok') clearFailures(state, call, result.text);
+  const canRunOn = call.action?.type === 'command' || call.action?.type === 'agent';
+  const started = canRunOn ? jobs.filter(({ status }) => status === 'running') : [];
+  if (started.length === 0) finish(state, call, result, result.at);
+  if (call.agent) return;
+  for (const { key } of started) remember(state.jobs, { key, started: call }, KEPT.jobs, (job) => job.key === key);
+  if (started.length > 0) addStep(state, call, id, { outcome: 'unknown', gist: 'Went on in the background' });
+  foldJobs(state, result);
+}
+
+const JOB_OUTCOMES = { ok: 'ok', error: 'error', stopped: 'interrupted' } as const;
+
+/** A job that ends is a call whose result has come at last. */
+export function foldJobs(
+  state: FullState,
+  { id, at, jobs = [] }: { id: string; at: string; jobs?: JobChange[] },
+): void {
+  for (const { key, status, output = '' } of jobs) {
+    const job = state.jobs.find((other) => other.key === key);
+    if (!job || status === 'running') continue;
+    state.jobs = state.jobs.filter((other) => other !== job);
+    finish(state, { ...job.started, step: state.stepCount }, { id, outcome: JOB_OUTCOMES[status], text: output }, at);
+  }
+}
+
+/** Takes back the last step, which turned out to be the harness's way to set tasks, a plan or an answer. */
+export function dropBookkeeping({ steps }: FullState): void {
+  if (steps.at(-1)?.isPlain) steps.pop();
+}
+
+function finish(state: FullState, call: OpenCall, ending: Ending, at: string): void {
+  const { action } = call;
+  const went =
+    action?.type === 'command' ? foldRun(state, call, action.command, ending) : foldTool(state, call, ending, at);
+  if (call.agent) return;
+  addStep(state, call, ending.id, went);
+  noteOutput(state, call, ending.text);
+}
+
+function addStep(state: FullState, call: OpenCall, id: string, went: Went): void {
+  const step: Step = {
+    id,
+    turn: state.promptCount,
+    step: call.step ?? state.stepCount,
+    subject: describeCall(call),
+    ...went,
+  };
+  if (!call.action) step.isPlain = true;
+  else if (call.action.type === 'command' && call.action.byUser) step.byUser = true;
+  // Of several polls in a row, the last has the news.
+  const isPoll = (other: Step) =>
+    step.isPlain === true && other === state.steps.at(-1) && other.subject === step.subject;
+  remember(state.steps, step, KEPT.steps, isPoll);
+}
+
+function foldTool(state: FullState, call: OpenCall, ending: Ending, at: string): Went {
+  const { outcome, text } = ending;
+  const type = call.action?.type;
+  if (outcome === 'ok') recordSuccess(state, call, ending, at);
+  if (call.agent) return { outcome, gist: '' };
+  if (outcome === 'ok') clearByTool(state, call);
   // A file that could not be read is a wrong guess, not a problem left to solve.
-  else if (result.outcome === 'error' && action?.type !== 'read') recordFailure(state, state.errors, call, result);
-  else if (result.outcome === 'denied') recordFailure(state, state.blocked, call, result);
+  else if (outcome === 'error' && type !== 'read') recordFailure(state, state.errors, call, ending);
+  else if (outcome === 'denied') recordFailure(state, state.blocked, call, ending);
+
+  if (outcome === 'ok' && type === 'edit') return { outcome, gist: call.detail ?? '' };
+  const saysNothing = outcome === 'ok' ? type === 'read' || type === 'skill' || type === 'agent' : outcome !== 'error';
+  return { outcome, gist: saysNothing ? '' : outline(linesOf(text), GIST_BYTES) };
 }
 
-/** A call in a few words: the command, or the tool and what it was used on. */
-export function describeCall({ tool, action }: OpenCall): string {
-  if (action?.type === 'command') return oneLine(action.command, 140);
-  if (action && 'paths' in action) return `${tool} ${action.paths.join(', ')}`;
-  return action && 'name' in action ? `${tool} ${action.name}` : tool;
-}
-
-function recordSuccess(state: SessionState, action: Action, { id, at, text }: EventOf<'result'>): void {
-  switch (action.type) {
+function recordSuccess(state: FullState, call: OpenCall, { id, text }: Ending, at: string): void {
+  const { action, tool } = call;
+  const turn = state.promptCount;
+  switch (action?.type) {
     case 'read':
     case 'edit':
-      for (const path of action.paths) touchFile(state, path, action.type, at);
+      for (const path of action.paths) touchFile(state, path, call, at);
+      if (action.type === 'read') break;
+      for (const check of state.checks) check.editsSince++;
+      if (!call.agent) recordAttempt(state, action.paths);
       break;
-    case 'command': {
-      const change = gitChange(action.command, text);
-      if (change) remember(state.git, { id, ...change }, KEPT.commands);
-      break;
-    }
     case 'skill':
       remember(state.skills, action.name, KEPT.names);
       break;
-    case 'agent':
-      remember(state.agents, { id, name: action.name, task: oneLine(action.task, 160) }, KEPT.names);
+    case 'agent': {
+      const report = clip(text.replace(RECEIPT, ''), KEPT.reportBytes);
+      remember(state.agents, { id, name: action.name, task: oneLine(action.task, 160), report, turn }, KEPT.names);
+      delete state.agents.at(-9)?.report;
       break;
+    }
     case 'mcp':
       remember(state.mcpServers, action.server, KEPT.names);
+      if (isLastingTool(tool))
+        remember(state.lasting, { id, turn, operation: tool, summary: oneLine(call.detail ?? '', 100) }, KEPT.names);
       break;
   }
-}
-
-function touchFile(state: SessionState, path: string, how: 'read' | 'edit', at: string): void {
-  const file = state.files.findLast((other) => other.path === path) ?? { path, reads: 0, edits: 0, at };
-  file[how === 'read' ? 'reads' : 'edits']++;
-  if (at > file.at) file.at = at;
-  remember(state.files, file, KEPT.filesEdited + KEPT.filesRead);
-  // However much is read, it does not push out a file that was edited.
-  const onlyRead = state.files.filter(({ edits }) => edits === 0);
-  if (onlyRead[0] && onlyRead.length >= KEPT.filesRead) state.files.splice(state.files.indexOf(onlyRead[0]), 1);
-}
-
-function stepsOf({ tool, action }: OpenCall): Step[] {
-  if (action?.type === 'command') return decidingSteps(action.command);
-  const subjects = action && 'paths' in action ? action.paths.map((path) => [action.type, path]) : [[tool]];
-  return subjects.map((words) => ({ words, piped: false }));
-}
-
-function recordFailure(state: SessionState, list: Failure[], call: OpenCall, result: EventOf<'result'>): void {
-  const signature = stepsOf(call).at(-1)?.words ?? [];
-  const failure: Failure = {
-    id: result.id,
-    isCommand: call.action?.type === 'command',
-    subject: describeCall(call),
-    message: excerpt(result.text),
-    signature,
-    turn: state.promptCount,
-    cleared: false,
-  };
-  remember(list, failure, KEPT.failures, (other) => other.signature.join(' ') === signature.join(' '));
-}
-
-/** A run clears its own earlier failure, and those of narrower runs: `pytest` clears `pytest test_a.py`. */
-function clearFailures(state: SessionState, call: OpenCall, output: string): void {
-  const open = [...state.errors, ...state.blocked].filter(({ cleared }) => !cleared);
-  if (open.length === 0) return;
-  for (const { words, piped } of stepsOf(call)) {
-    if (piped && output.slice(-4000).split('\n').some(tellsOfProblem)) continue;
-    for (const failure of open) {
-      if (words.every((word, index) => failure.signature[index] === word)) failure.cleared = true;
-    }
-  }
-}
-
-/** The lines of an output most likely to say what went wrong. */
-function excerpt(output: string): string {
-  const lines = printable(clip(output, 20_000, '\n'))
-    .split('\n')
-    .map((line) => oneLine(line.replace(/([-=_*~─])\1{3,}/g, ''), 200))
-    .filter(Boolean);
-  const telling = new Set(lines.filter(tellsOfProblem));
-  return clip((lines.length > 4 && telling.size > 0 ? [...telling] : lines).join(' | '), 480);
 }

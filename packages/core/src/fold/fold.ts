@@ -1,39 +1,22 @@
-import type { Event } from '../models/event.ts';
+import type { Event, EventOf } from '../models/event.ts';
 import type { SessionState } from '../models/state.ts';
 import { clip, oneLine } from '../text.ts';
-import { foldCall, foldResult } from './calls.ts';
+import { dropBookkeeping, foldCall, foldJobs, foldResult } from './calls.ts';
+import { noteWords } from './mentions.ts';
 import { foldPrompt } from './prompts.ts';
 import { remember } from './recent.ts';
+import { foldReply } from './replies.ts';
 import { abandonedEvents } from './rewinds.ts';
+import { addRule, RULE_WEIGHTS } from './rules.ts';
+import { completed, emptyState, FOLD_VERSION, type FullState } from './state.ts';
 import { foldTasks } from './tasks.ts';
-
-function emptyState(): SessionState {
-  return {
-    prompts: [],
-    promptCount: 0,
-    interrupted: false,
-    tasks: [],
-    done: [],
-    blocked: [],
-    decisions: [],
-    files: [],
-    commands: [],
-    errors: [],
-    git: [],
-    skills: [],
-    agents: [],
-    mcpServers: [],
-    compactions: 0,
-    openCalls: [],
-  };
-}
 
 /**
  * The state after `events`, starting from `previous`, which is not changed. Any split into batches gives the same
  * result, with one exception: a rewind can only drop events of its own batch, so fold from the start after one.
  */
 export function fold(events: readonly Event[], previous?: SessionState): SessionState {
-  const state = previous ? structuredClone(previous) : emptyState();
+  const state = previous ? completed(structuredClone(previous)) : emptyState();
   const abandoned = events.some(({ kind }) => kind === 'rewind') ? abandonedEvents(events) : undefined;
   for (const event of events) {
     if (!abandoned?.has(event.id)) apply(state, event);
@@ -45,39 +28,59 @@ export function fold(events: readonly Event[], previous?: SessionState): Session
 export function inherit(state: SessionState): SessionState {
   const old = (key: string) => `^${key}`;
   const tasks = state.tasks.map((task) => ({ ...task, key: old(task.key), waitsFor: task.waitsFor.map(old) }));
-  return { ...state, tasks, openCalls: [], compactions: 0 };
+  return { ...state, version: FOLD_VERSION, tasks, openCalls: [], jobs: [], earlyResults: [], compactions: 0 };
 }
 
-function apply(state: SessionState, event: Event): void {
+function apply(state: FullState, event: Event): void {
   if (event.kind === 'call') foldCall(state, event);
   else if (event.kind === 'result') foldResult(state, event);
   else if (!event.agent) applyToConversation(state, event);
   if (!state.updatedAt || event.at > state.updatedAt) state.updatedAt = event.at;
 }
 
-function applyToConversation(state: SessionState, event: Event): void {
+function applyToConversation(state: FullState, event: Event): void {
   const { id } = event;
   switch (event.kind) {
     case 'prompt':
       foldPrompt(state, event);
       break;
     case 'reply':
-      state.lastReply = { id, text: clip(event.text, 4000), turn: state.promptCount };
+      foldReply(state, event);
       break;
     case 'tasks':
+      dropBookkeeping(state);
       foldTasks(state, event);
       break;
     case 'plan':
-      state.plan = { id, text: clip(event.text, 8000), status: event.status };
+      state.plan = { id, text: clip(event.text, 8000), status: event.status, turn: state.promptCount };
+      noteWords(state, event.text);
       break;
     case 'decision':
+      dropBookkeeping(state);
       remember(state.decisions, { id, question: oneLine(event.question, 300), answer: clip(event.answer, 1000) }, 50);
       break;
     case 'compaction':
       state.compactions++;
       break;
     case 'notice':
-      if (event.topic === 'interruption') state.interrupted = true;
+      foldNotice(state, event);
       break;
   }
+}
+
+function foldNotice(state: FullState, notice: EventOf<'notice'>): void {
+  const { id, topic, text } = notice;
+  foldJobs(state, notice);
+  if (topic === 'interruption') state.interrupted = true;
+  if (topic === 'summary') {
+    // A summary may begin with the model's working, which it then repeats, and end with orders for the old context.
+    const body = text
+      .slice(Math.max(0, text.search(/(?<=^(?:Summary:|<summary>)\n)/m)))
+      .replace(/\n(?:If you need specific details|Please continue the conversation) from .*/s, '');
+    state.summary = { id, text: clip(body, 16_000), turn: state.promptCount, step: state.stepCount };
+    noteWords(state, body);
+  }
+  // What the user asks a compaction to keep is what they most want remembered.
+  const kept = topic === 'command' ? /^\/compact\s+(\S.*)/s.exec(text)?.[1] : undefined;
+  if (kept) addRule(state, id, clip(kept, 1000), RULE_WEIGHTS.stated);
 }

@@ -1,58 +1,81 @@
 import type { EventOf } from '../models/event.ts';
-import type { Prompt, SessionState } from '../models/state.ts';
-import { clip, oneLine } from '../text.ts';
+import type { Prompt } from '../models/state.ts';
+import { clip } from '../text.ts';
+import { noteWords } from './mentions.ts';
+import { closingReply, openQuestion } from './replies.ts';
+import { noteAcknowledged, noteRules } from './rules.ts';
+import type { FullState } from './state.ts';
+import { openTasks } from './tasks.ts';
+import { GO_ON, hasAtMostWords } from './wording.ts';
 
 const PROMPTS_KEPT = 100;
 const PROMPT_BYTES = 8000;
+/** The latest answers stay long, since the next request often points into them: "do the second one". */
+const ANSWERS = { long: 3, bytes: 800 };
 
-// Prompts are told apart by length alone, as no list of words covers every language. A wrong guess loses nothing:
-// a baton also shows the first prompt and every prompt after the last request.
+// A wrong guess loses nothing: a baton shows the first prompt, the last request, and every prompt after that.
 const BARE_WORDS = 2;
 const REPLY_WORDS = 4;
 const ANSWER_WORDS = 12;
-
-let segmenter: Intl.Segmenter | undefined;
-
-function hasAtMostWords(text: string, limit: number): boolean {
-  if (text.length > limit * 12) return false;
-  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
-  const words = [...segmenter.segment(text)].filter(({ isWordLike }) => isWordLike);
-  // Japanese endings and particles come out as words of their own.
-  const endings = words.filter(({ segment }) => /^\p{Script=Hiragana}+$/u.test(segment));
-  return words.length - endings.length / 2 <= limit;
-}
 
 /** Whether a prompt is too short to open a topic of its own: "hi", "go on", "/init". */
 export function isBare({ text }: Pick<Prompt, 'text'>): boolean {
   return hasAtMostWords(text, BARE_WORDS);
 }
 
+/** Whether a prompt asks to go on with earlier work: "please carry on with what we were doing". */
+export function asksToGoOn({ text }: Pick<Prompt, 'text'>): boolean {
+  const found = hasAtMostWords(text, ANSWER_WORDS) ? GO_ON.exec(text) : null;
+  // Further in, or as in "the resume button", the word is more likely what a new request is about.
+  const lead = text.slice(0, found?.index);
+  return found !== null && hasAtMostWords(lead, REPLY_WORDS) && !/\b(?:the|an?|my|our|this)\s+["'`]?$/i.test(lead);
+}
+
 /** Whether a prompt only steers the request before it: "yes, go ahead please". */
-function isReply(prompt: Prompt): boolean {
-  return prompt.via === 'feedback' || (prompt.via !== 'command' && hasAtMostWords(prompt.text, REPLY_WORDS));
+function isReply({ text, via, aside }: EventOf<'prompt'>): boolean {
+  if (aside || via === 'feedback') return true;
+  return via !== 'command' && (hasAtMostWords(text, REPLY_WORDS) || asksToGoOn({ text }));
 }
 
-function openQuestion(state: SessionState): string | undefined {
-  if (state.lastReply?.turn !== state.promptCount) return undefined;
-  const line = state.lastReply.text.trimEnd().split('\n').at(-1) ?? '';
-  return /[?？؟][*_\s]*$/.test(line) ? oneLine(clip(line, 240), 240) : undefined;
-}
-
-export function foldPrompt(state: SessionState, { id, at, text, via }: EventOf<'prompt'>): void {
-  const prompt: Prompt = { id, at, text: clip(text, PROMPT_BYTES) };
+export function foldPrompt(state: FullState, event: EventOf<'prompt'>): void {
+  const { id, at, text, via } = event;
+  const prompt: Prompt = { id, at, text: clip(text, PROMPT_BYTES), turn: state.promptCount + 1 };
   if (prompt.text !== text) prompt.clipped = true;
   if (via) prompt.via = via;
   const question = hasAtMostWords(text, ANSWER_WORDS) && openQuestion(state);
   if (question) prompt.answering = question;
   const ran = state.commands.at(-1);
   if (ran?.byUser && ran.turn === state.promptCount) prompt.after = { id: ran.id, command: ran.command };
+  if (!event.aside) closeTurn(state);
 
   state.promptCount++;
   state.interrupted = false;
   state.prompts.push(prompt);
   if (state.prompts.length > PROMPTS_KEPT) state.prompts.splice(1, 1);
 
-  const isNewGoal = !state.goal || (isBare(state.goal) && !isBare(prompt) && via !== 'feedback');
-  if (isNewGoal) state.goal = prompt;
-  if (isNewGoal || !isReply(prompt)) state.request = prompt;
+  const isEmpty = (other: Prompt) => isBare(other) || asksToGoOn(other);
+  const isNewGoal = !state.goal || (isEmpty(state.goal) && !isEmpty(prompt) && via !== 'feedback' && !event.aside);
+  if (isNewGoal) state.goal = { ...prompt };
+  if (isNewGoal || !isReply(event)) state.request = { ...prompt };
+  else prompt.follows = true;
+  noteRules(state, prompt);
+  noteWords(state, text);
+}
+
+/** Pairs the last prompt with the message that ended its turn, if one did. */
+function closeTurn(state: FullState): void {
+  const last = state.prompts.at(-1);
+  const reply = closingReply(state);
+  if (last && reply) {
+    last.answer = { id: reply.id, text: reply.text };
+    const since = state.request?.at ?? last.at;
+    const hasChanged =
+      state.files.some(({ edits, at }) => edits > 0 && at >= since) || state.lasting.at(-1)?.turn === last.turn;
+    if (!hasChanged && openQuestion(state)) last.answer.asks = true;
+    if (hasChanged && state.plan?.status === 'approved' && openTasks(state).length === 0) state.plan.finished = true;
+    if (state.steps.at(-1)?.turn !== state.promptCount) noteAcknowledged(state, last);
+  }
+  for (const { answer } of state.prompts.slice(0, -ANSWERS.long).slice(-10)) {
+    if (answer) answer.text = clip(answer.text, ANSWERS.bytes);
+  }
 }

@@ -7,14 +7,16 @@ const TASKS_KEPT = 200;
 
 export function foldTasks(state: SessionState, { changes, replace }: EventOf<'tasks'>): void {
   if (replace) state.tasks = [];
-  for (const { key, title, status, waitsFor = [] } of changes) {
+  for (const { key, title, detail, status, waitsFor = [] } of changes) {
     if (status === 'removed') {
       state.tasks = state.tasks.filter((task) => task.key !== key);
       continue;
     }
     const task = state.tasks.find((other) => other.key === key) ?? add(state, key, clip(title ?? `Task ${key}`, 400));
     if (title) task.title = clip(title, 400);
+    if (detail) task.detail = clip(detail, 800);
     if (status) task.status = status;
+    if (task.status === 'done') delete task.detail;
     task.waitsFor = [...new Set([...task.waitsFor, ...waitsFor])];
     if (task.status === 'done') remember(state.done, task.title, TASKS_KEPT);
     else state.done = state.done.filter((done) => done !== task.title);

@@ -26,6 +26,7 @@ export type Action = z.infer<typeof Action>;
 export const TaskChange = z.object({
   key: z.string().describe("The harness's name for the task"),
   title: z.string().optional(),
+  detail: z.string().optional().describe('What the task involves'),
   status: z.enum([...TaskStatus.options, 'removed']).optional(),
   waitsFor: z.array(z.string()).optional().describe('Keys of further tasks that must be done first'),
 });
@@ -33,8 +34,21 @@ export type TaskChange = z.infer<typeof TaskChange>;
 
 export const Usage = z
   .object({ model: z.string(), contextTokens: z.number(), outputTokens: z.number() })
-  .describe('On the first event of a model response only, so that it counts once');
+  .describe(
+    'On the first event of a model response, so that it counts once. A later one may add output tokens, with no context.',
+  );
 export type Usage = z.infer<typeof Usage>;
+
+export const JobChange = z
+  .object({
+    key: z.string().describe("The harness's name for the job"),
+    status: z.enum(['running', 'ok', 'error', 'stopped']),
+    output: z.string().optional().describe('What it gave, if this event says'),
+  })
+  .describe('News of a command or subagent that goes on in the background after its call has returned');
+export type JobChange = z.infer<typeof JobChange>;
+
+const jobs = z.array(JobChange).optional();
 
 const base = z.object({
   id: z.string().min(1).describe("Derived from the event's identity in its source, so reading twice gives the same id"),
@@ -49,6 +63,7 @@ export const Event = z
         kind: z.literal('prompt'),
         text: z.string(),
         via: z.enum(['command', 'feedback']).optional().describe('A slash command, or the reason given for a refusal'),
+        aside: z.boolean().optional().describe('It was said while the agent worked on, and began no turn'),
       })
       .describe('What a person typed, word for word'),
     base.extend({ kind: z.literal('reply'), text: z.string(), usage: Usage.optional() }),
@@ -65,6 +80,7 @@ export const Event = z
       tool: z.string().optional(),
       outcome: Outcome,
       text: z.string(),
+      jobs,
     }),
     base.extend({
       kind: z.literal('tasks'),
@@ -89,6 +105,7 @@ export const Event = z
         kind: z.literal('notice'),
         topic: z.enum(['interruption', 'command', 'summary', 'agent', 'error']),
         text: z.string(),
+        jobs,
       })
       .describe('Text from the harness, not from the person or the model'),
   ])

@@ -6,8 +6,9 @@ import {
   type Notes,
   type Run,
   type Session,
+  type SessionState,
 } from '@carryon/core';
-import { isBare } from '@carryon/core/internal';
+import { asksToGoOn, isBare, isCurrent } from '@carryon/core/internal';
 import { foldSession } from '@carryon/memory';
 import { sessionHealth } from '../gauge/observe.ts';
 import { catchUp } from '../ingest.ts';
@@ -18,14 +19,8 @@ import { isAlive } from '../system/processes.ts';
 
 /** A session's handoff as it would be written now, from what the archive already holds. It changes nothing. */
 export async function draftHandoff(services: Services, session: Session, reason?: HandoffReason): Promise<Handoff> {
-  const { store } = services.archive;
-  const stored = await store.handoff(session.id);
-  const predecessorId = await findPredecessor(services, session.id);
-  const predecessor = predecessorId === undefined ? undefined : await store.handoff(predecessorId);
-  const { state, position } = await foldSession(store, session.id, {
-    saved: stored?.predecessor === predecessorId ? stored : undefined,
-    inherited: predecessor && inherit(predecessor.state),
-  });
+  const stored = await services.archive.store.handoff(session.id);
+  const { state, position, predecessorId, predecessor } = await foldWithForebears(services, session.id, stored);
   const { score, state: condition } = await sessionHealth(services, session.id);
   return {
     version: 1,
@@ -45,6 +40,26 @@ export async function draftHandoff(services: Services, session: Session, reason?
   };
 }
 
+/**
+ * A session's state, which goes on from its predecessor's. A state that an earlier version folded is folded again,
+ * unless what it inherited is no longer there to be read. `heirs` guards against two that have replayed each other.
+ */
+async function foldWithForebears(services: Services, sessionId: string, stored?: Handoff, heirs: string[] = []) {
+  const { store } = services.archive;
+  const predecessorId = await findPredecessor(services, sessionId);
+  const predecessor = predecessorId === undefined ? undefined : await store.handoff(predecessorId);
+  const isOrphan = predecessorId !== undefined && predecessor === undefined;
+  const saved =
+    stored && stored.predecessor === predecessorId && (isCurrent(stored.state) || isOrphan) ? stored : undefined;
+
+  let before: SessionState | undefined = predecessor?.state;
+  if (predecessor && !saved && !isCurrent(predecessor.state) && !heirs.includes(predecessor.sessionId)) {
+    ({ state: before } = await foldWithForebears(services, predecessor.sessionId, predecessor, [...heirs, sessionId]));
+  }
+  const folded = await foldSession(store, sessionId, { saved, inherited: before && inherit(before) });
+  return { ...folded, predecessorId, predecessor };
+}
+
 /** The notes that stay true for a successor. The next step was its first. */
 function lasting({ next: _, ...notes }: Notes): Notes | undefined {
   return Object.values(notes).some((value) => value !== undefined) ? notes : undefined;
@@ -52,7 +67,7 @@ function lasting({ next: _, ...notes }: Notes): Notes | undefined {
 
 /**
  * The session whose work this one carries on: the last whose handoff it got whole, or else one that it got a brief
- * of, if its first prompt was too short to open a new topic. A shared handoff is linked to, but never inherited from.
+ * of, if its first prompt opened no new topic. A shared handoff is linked to, but never inherited from.
  */
 async function findPredecessor({ archive: { store } }: Services, sessionId: string): Promise<string | undefined> {
   const received = (await store.receipts({ to: sessionId })).filter(({ from }) => from !== sessionId);
@@ -61,7 +76,9 @@ async function findPredecessor({ archive: { store } }: Services, sessionId: stri
   if (wholes[0]) return wholes[0].from;
   const brief = received.find(({ occasion }) => occasion !== 'resume');
   const [first] = brief ? await store.events(sessionId, { kind: 'prompt', limit: 1 }) : [];
-  return brief && first?.kind === 'prompt' && !first.via && isBare(first) ? brief.from : undefined;
+  return brief && first?.kind === 'prompt' && !first.via && (isBare(first) || asksToGoOn(first))
+    ? brief.from
+    : undefined;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { describeError, type Handoff, type HandoffReason, oneLine, type Place, type Session } from '@carryon/core';
+import { hasWorked } from '@carryon/memory/internal';
 import type { Services } from '../services.ts';
 import { readSharedFolder, type SharedFile } from '../sharing/folder.ts';
 import { listPublished } from '../team/publish.ts';
@@ -30,7 +31,8 @@ export async function listHandoffs(
   for (const session of await archive.store.sessions({ project: all ? undefined : here.project })) {
     if (handoffs.length === limit) break;
     const handoff = await archive.store.handoff(session.id);
-    if (handoff && isWorthListing(session, handoff)) handoffs.push(await personalSummary(services, session, handoff));
+    if (handoff && (isDeliberate(handoff) || (await hasWorked(archive.store, session))))
+      handoffs.push(await personalSummary(services, session, handoff));
   }
 
   const folder = await readSharedFolder(here.worktree);
@@ -52,8 +54,8 @@ export async function listHandoffs(
 }
 
 /** Notes that were not inherited count too: they are all that a handoff from another tool may have. */
-function isWorthListing({ prompts }: Session, { requestedAt, notes, predecessor }: Handoff): boolean {
-  return prompts > 0 || requestedAt !== undefined || (notes !== undefined && predecessor === undefined);
+function isDeliberate({ requestedAt, notes, predecessor }: Handoff): boolean {
+  return requestedAt !== undefined || (notes !== undefined && predecessor === undefined);
 }
 
 async function personalSummary(

@@ -11,6 +11,7 @@ import { knownFix, recallFor } from '../memory/unasked.ts';
 import type { Services } from '../services.ts';
 import { scrubSoon } from '../shield/scrub.ts';
 import { isSameProcess } from '../system/processes.ts';
+import { batonToCarryOn } from './carry-on.ts';
 import { runCommand } from './commands.ts';
 import { writeHandoff } from './handoffs.ts';
 import { beginRun, type Host } from './runs.ts';
@@ -39,8 +40,13 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
     known && isSameProcess(known.process, host.process) ? known : await beginRun(services, host, event.session);
 
   switch (event.type) {
-    case 'prompt':
-      return [...(await recallFor(services, event)), ...(await askToRecord(services, event))];
+    case 'prompt': {
+      const baton = await batonToCarryOn(services, event);
+      return [
+        ...(baton.length > 0 ? baton : await recallFor(services, event)),
+        ...(await askToRecord(services, event)),
+      ];
+    }
     case 'command':
       return runCommand(services, event);
     case 'save':

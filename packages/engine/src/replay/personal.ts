@@ -1,5 +1,6 @@
 import type { Place, Session } from '@carryon/core';
 import { hasWork, outlineHandoff } from '@carryon/core/internal';
+import { workedSessions } from '@carryon/memory/internal';
 import { checkHandoff } from '../relay/check.ts';
 import { batonText, deliver, specialOccasion } from '../relay/deliver.ts';
 import { draftHandoff, writeHandoff } from '../relay/handoffs.ts';
@@ -14,7 +15,7 @@ import type { Replayable } from './replayable.ts';
 export async function sessionToReplay({ archive: { store } }: Services, place: Place, current?: string) {
   const told = current ? (await store.receipts({ to: current })).find(({ from }) => from !== current) : undefined;
   if (told) return store.session(told.from);
-  const sessions = await store.sessions({ worktree: place.worktree, prompted: true, limit: 50 });
+  const sessions = await workedSessions(store, { worktree: place.worktree, limit: 50 });
   for (const session of sessions.sort((a, b) => Number(a.headless) - Number(b.headless))) {
     const run = await store.run(session.id);
     if (session.id !== current && !(run && isLive(run))) return session;

@@ -2,6 +2,7 @@ import { oneLine, type Place } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { foldSession } from '../session-state.ts';
 import { shortPath } from './paths.ts';
+import { workedSessions } from './worked.ts';
 
 const KEY_FILES = 12;
 const DECISIONS_EACH = 4;
@@ -17,7 +18,7 @@ export interface Digest {
 /** Sums up the last `limit` sessions that a person drove in a project, from their events and notes alone. */
 export async function digest(archive: Archive, place: Place, limit = 8): Promise<Digest> {
   const { store } = archive;
-  const recent = await store.sessions({ project: place.project, prompted: true, limit: limit * 10 });
+  const recent = await workedSessions(store, { project: place.project, limit: limit * 10 });
   const attended = recent.filter(({ headless }) => !headless);
   const sessions: Digest['sessions'] = [];
   const files = new Map<string, Digest['files'][number]>();
@@ -34,7 +35,7 @@ export async function digest(archive: Archive, place: Place, limit = 8): Promise
     sessions.push({
       id: session.id,
       at: session.updatedAt,
-      goal: oneLine((state.goal ?? state.prompts[0])?.text ?? '', 240),
+      goal: oneLine((state.goal ?? state.prompts[0] ?? handoff?.state.request)?.text ?? '', 240),
       decisions: decisions.slice(-DECISIONS_EACH).map((decision) => oneLine(decision, 240)),
       next: notes?.next && oneLine(notes.next, 240),
     });

@@ -16,9 +16,15 @@ export interface Branches {
 }
 
 /** Enough of a UUID to tell it from the others in a session, as the cursor is written with every batch. */
-const short = (uuid: string | null | undefined) => (uuid === null ? 'root' : uuid?.slice(-13));
+export const short = (uuid: string | null | undefined) => (uuid === null ? 'root' : uuid?.slice(-13));
 
 const parentOf = (record: TranscriptRecord) => short(record.logicalParentUuid ?? record.parentUuid);
+
+/** Whether a record has the same parent as an earlier prompt. */
+export function mayFork({ turns }: Branches, record: TranscriptRecord): boolean {
+  const parent = parentOf(record);
+  return !record.isSidechain && turns.some(([other]) => other === parent);
+}
 
 /**
  * Follows one record of the main conversation. If it `resumes` the conversation from before an earlier prompt,

@@ -1,14 +1,20 @@
 import type { Draft, Outcome, TaskChange } from '@carryon/core';
 import * as z from 'zod';
+import { JOB_TOOLS } from './jobs.ts';
 import { lax } from './records.ts';
 
 const text = lax(z.string());
 const key = z.coerce.string();
 
-const REASON = /(?:the following reason for the rejection|how to proceed, the user said):\s*(\S.*)/s;
-
 /** Tools whose input is needed again when their result arrives. */
-export const STATEFUL_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate', 'ExitPlanMode', 'exit_plan_mode']);
+export const STATEFUL_TOOLS = new Set([
+  'TodoWrite',
+  'TaskCreate',
+  'TaskUpdate',
+  'ExitPlanMode',
+  'exit_plan_mode',
+  ...JOB_TOOLS,
+]);
 
 const STATUSES = new Map<string, TaskChange['status']>([
   ['pending', 'pending'],
@@ -20,24 +26,26 @@ const STATUSES = new Map<string, TaskChange['status']>([
 const status = text.transform((value) => STATUSES.get(value ?? ''));
 
 const TodoWrite = z.object({ todos: z.array(z.object({ content: z.string(), status })) });
-const TaskCreate = z.object({ subject: z.string() });
+const TaskCreate = z.object({ subject: z.string(), description: text });
 const keys = lax(z.array(key));
 const TaskUpdate = z.object({ taskId: key, subject: text, status, addBlockedBy: keys, addBlocks: keys });
 const Plan = z.object({ plan: z.string().min(1) });
 const Answers = z.object({ answers: z.record(z.string(), key) });
 
-interface Finished {
+export interface Finished {
   tool: string | undefined;
   input: unknown;
   outcome: Outcome;
   output: string;
   /** The client's structured copy of the result. */
   details: unknown;
+  /** What the user typed in refusing it. */
+  reason?: string;
 }
 
 /** What a finished call means for the session beyond its result: tasks, a plan, answers, or words from the user. */
 export function consequences(call: Finished): Draft[] {
-  const reason = call.outcome === 'denied' ? REASON.exec(call.output)?.[1]?.trim() : undefined;
+  const { reason } = call;
   const feedback: Draft[] = reason ? [{ kind: 'prompt', text: reason, via: 'feedback' }] : [];
   if (call.tool === 'ExitPlanMode' || call.tool === 'exit_plan_mode') return [...plan(call), ...feedback];
   if (call.outcome !== 'ok') return feedback;
@@ -61,9 +69,9 @@ function tasks({ tool, input, output }: Finished): Draft[] {
     return changes ? [{ kind: 'tasks', changes, replace: true }] : [];
   }
   if (tool === 'TaskCreate') {
-    const title = TaskCreate.safeParse(input).data?.subject;
+    const { subject: title, description: detail } = TaskCreate.safeParse(input).data ?? {};
     return title
-      ? [{ kind: 'tasks', changes: [{ key: /#(\w+)/.exec(output)?.[1] ?? title, title, status: 'pending' }] }]
+      ? [{ kind: 'tasks', changes: [{ key: /#(\w+)/.exec(output)?.[1] ?? title, title, detail, status: 'pending' }] }]
       : [];
   }
   const update = tool === 'TaskUpdate' ? TaskUpdate.safeParse(input).data : undefined;

@@ -3,7 +3,8 @@ import { open, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type Chunk, NONE_SKIPPED, type ReadableFile, readLines, steady, type TranscriptReader } from '@carryon/core';
 import { claudeConfigDir } from '../config-dir.ts';
-import { type Parsed, parseLine } from './records.ts';
+import { isOwnLine, type Parsed, parseLine } from './records.ts';
+import { Repeats } from './repeats.ts';
 import { newThread, type Thread, translate } from './translate.ts';
 
 /** Bytes of transcript to a chunk, and so to a transaction: it bounds memory, and how long other writers wait. */
@@ -29,8 +30,7 @@ async function recognises(path: string): Promise<boolean> {
     let seen = 0;
     for await (const lines of readLines(file, 0, (await file.stat()).size)) {
       for (const { text = '' } of lines) {
-        const parsed = parseLine(text.trim());
-        if (parsed !== 'damaged' && parsed !== 'unknown') return true;
+        if (isOwnLine(text.trim())) return true;
         if (++seen > LINES_SAMPLED) return false;
       }
     }
@@ -59,9 +59,12 @@ async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
     const { size, mtime } = await handle.stat();
     const cursor = saved as Cursor | undefined;
     const resumed = cursor?.version === 1 && cursor.check === (await checkBefore(file, cursor.offset));
-    let thread = resumed ? structuredClone(cursor.thread) : newThread(basename(path, '.jsonl'), mtime.toISOString());
+    let thread = resumed
+      ? { ...newThread('', ''), ...structuredClone(cursor.thread) }
+      : newThread(basename(path, '.jsonl'), mtime.toISOString());
     let offset = resumed ? cursor.offset : 0;
     let chunk = emptyChunk(offset);
+    const repeats = new Repeats(file, offset);
 
     const finishChunk = async (): Promise<Chunk> => {
       const { events, skipped } = chunk;
@@ -84,7 +87,7 @@ async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
           break;
         }
         if (record === 'damaged' || record === 'unknown') chunk.skipped[record]++;
-        else if (record !== 'bookkeeping') {
+        else if (record !== 'bookkeeping' && !(await repeats.has(record, thread))) {
           // Early versions began a resumed session's file with the records of the session before it.
           if (record.sessionId && record.sessionId !== thread.session.id) {
             if (chunk.events.length > 0) yield await finishChunk();

@@ -27,6 +27,13 @@ export const Content = z.union([
 
 const Origin = lax(z.object({ kind: z.string() }));
 
+const Tokens = z.object({
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+});
+
 /** What any record may say about its place in the session. */
 const Envelope = z.object({
   uuid: text,
@@ -37,6 +44,7 @@ const Envelope = z.object({
   cwd: text,
   gitBranch: text,
   entrypoint: text,
+  version: text,
   isSidechain: flag,
   agentId: text,
 });
@@ -57,21 +65,15 @@ export const TranscriptRecord = z.discriminatedUnion('type', [
       id: text,
       model: text,
       content: Content,
-      usage: lax(
-        z.object({
-          input_tokens: count,
-          cache_creation_input_tokens: count,
-          cache_read_input_tokens: count,
-          output_tokens: count,
-        }),
-      ),
+      usage: lax(Tokens.extend({ iterations: lax(z.array(Tokens.extend({ type: text }))) })),
     }),
     isApiErrorMessage: flag,
   }),
   Envelope.extend({
     type: z.literal('system'),
     subtype: text,
-    content: text,
+    content: lax(Content),
+    origin: Origin,
     compactMetadata: lax(z.object({ trigger: lax(z.enum(['manual', 'auto'])), preTokens: count })),
   }),
   Envelope.extend({
@@ -84,11 +86,13 @@ export type RecordOf<Type extends TranscriptRecord['type']> = Extract<Transcript
 
 export function usageOf({ model = 'unknown', usage }: RecordOf<'assistant'>['message']): Usage | undefined {
   if (!usage) return undefined;
-  const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0, output_tokens = 0 } = usage;
+  // The totals add up every pass that the server made. The context is what the model's own last pass was sent.
+  const last = usage.iterations?.findLast(({ type = 'message' }) => /^(?:fallback_)?message$/.test(type)) ?? usage;
+  const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = last;
   return {
     model,
     contextTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
-    outputTokens: output_tokens,
+    outputTokens: usage.output_tokens ?? 0,
   };
 }
 
@@ -97,10 +101,10 @@ const CONVERSATION = new Set(['user', 'assistant', 'system', 'attachment']);
 /** Types that are known to hold nothing of the conversation. Any other is counted, as a sign of a new format. */
 const BOOKKEEPING = new Set(
   `agent-name agent-color agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
-   atis-latch attribution-snapshot call-started content-replacement cost-state custom-title file-history-snapshot
-   last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used worktree-state`.split(
-    /\s+/,
-  ),
+   atis-latch attribution-snapshot bridge-session call-started content-replacement cost-state custom-title
+   data-flow-records derived-from ended-by-model file-history-delta file-history-snapshot isolation-latch last-prompt
+   memory-mode mode permission-mode pr-link progress queue-operation relocated summary tag tools-used
+   worktree-state`.split(/\s+/),
 );
 
 export type Parsed = TranscriptRecord | 'bookkeeping' | 'unknown' | 'damaged';
@@ -112,6 +116,16 @@ export function parseLine(line: string): Parsed {
     return 'damaged';
   if (CONVERSATION.has(value.type)) return TranscriptRecord.safeParse(value).data ?? 'damaged';
   return BOOKKEEPING.has(value.type) ? 'bookkeeping' : 'unknown';
+}
+
+/** Whether a line is the client's own. Other tools' logs use the same types, but not its names for a record's place. */
+export function isOwnLine(line: string): boolean {
+  const parsed = parseLine(line);
+  if (parsed === 'bookkeeping') return /"(?:sessionId|leafUuid|messageId)":/.test(line);
+  return (
+    typeof parsed !== 'string' &&
+    (parsed.parentUuid !== undefined || Boolean(parsed.sessionId && (parsed.uuid || 'message' in parsed)))
+  );
 }
 
 function parseJson(line: string): unknown {

@@ -12,12 +12,14 @@ export interface Thread extends Conversation {
   at: string;
   /** The last event of the main conversation. */
   last: string | null;
+  /** The latest records, with their times. */
+  recent: [uuid: string, at: string][];
   /** This is one of the subagents that early versions ran only to warm the prompt cache. */
   warmup?: boolean;
 }
 
 export function newThread(sessionId: string, at: string): Thread {
-  return { session: { id: sessionId }, branches: { turns: [] }, calls: [], at, last: null };
+  return { session: { id: sessionId }, branches: { turns: [] }, calls: [], early: [], recent: [], at, last: null };
 }
 
 const digest = (text: string) => hash('sha256', text).slice(0, 16);
@@ -34,7 +36,7 @@ export function translate(record: TranscriptRecord, line: string, thread: Thread
     if (fields.kind === 'result') fields.call = idOf(fields.call);
     return { id: idOf(key), at: thread.at, agent, ...fields };
   };
-  if (agent) return inSubagent(drafts, thread).map(finish);
+  if (agent) return inSubagent(record, drafts, thread).map(finish);
 
   const isPrompt = drafts[0]?.kind === 'prompt';
   const rewind = followRecord(thread.branches, record, isPrompt || drafts[0]?.kind === 'compaction');
@@ -46,8 +48,10 @@ export function translate(record: TranscriptRecord, line: string, thread: Thread
 }
 
 /** What a subagent is told comes from its parent, never from a person. */
-function inSubagent(drafts: Draft[], thread: Thread): Draft[] {
+function inSubagent({ parentUuid }: TranscriptRecord, drafts: Draft[], thread: Thread): Draft[] {
   if (drafts[0]?.kind === 'prompt') thread.warmup = drafts[0].text === 'Warmup';
+  // Some versions wrote only the answer to a warm-up: a greeting that follows nothing.
+  if (parentUuid === null && drafts.every(({ kind }) => kind === 'reply')) return [];
   if (thread.warmup) return [];
   return drafts.map((draft) =>
     draft.kind === 'prompt' ? { kind: 'notice', topic: 'agent', text: draft.text } : draft,

@@ -4,6 +4,7 @@ import { isNote } from '../../conventions.ts';
 import { actionOf, outcomeOf, type Resolve, textField } from '../../tools.ts';
 import { approvedPlan, decisions, proposedPlan, tasks } from './consequences.ts';
 import { type Content, type Entry, type Message, messageOf } from './entries.ts';
+import { deliveredJobs, jobsIn } from './jobs.ts';
 
 /** omp stops a response by itself to apply a rule, or to leave plan mode. */
 const SILENT_ABORT = '__omp.silent_abort__';
@@ -53,12 +54,12 @@ function textOf(content: Content): string {
     .join('\n');
 }
 
-function typed({ content, attribution }: Message): Draft[] {
+function typed({ content, attribution, steering }: Message): Draft[] {
   const words = content.filter(({ type }) => type === 'text');
   const text = textOf(words).trim() ? textOf(words) : textOf(content);
   if (!text.trim()) return [];
   if (isHousekeeping(text)) return [{ kind: 'notice', topic: 'command', text }];
-  if (attribution !== 'agent') return [{ kind: 'prompt', text }];
+  if (attribution !== 'agent') return [{ kind: 'prompt', text, ...(steering && { aside: true }) }];
   const plan = approvedPlan(text);
   return plan.length > 0 ? plan : [{ kind: 'notice', topic: 'agent', text }];
 }
@@ -88,7 +89,9 @@ function usageOf({ model = 'unknown', usage }: Message): Usage | undefined {
 
 function toolResult({ toolCallId = '', toolName: tool, content, isError, details }: Message): Draft[] {
   const text = plain(textOf(content));
-  const result: Draft = { kind: 'result', call: toolCallId, tool, outcome: outcomeOf(isError, text), text };
+  const jobs = jobsIn(details);
+  const outcome = jobs.some(({ status }) => status === 'running') ? 'unknown' : outcomeOf(isError, text);
+  const result: Draft = { kind: 'result', call: toolCallId, tool, outcome, text, ...(jobs.length > 0 && { jobs }) };
   if (isError) return [result];
   return [result, ...(tool === 'todo' ? tasks(details) : []), ...(tool === 'ask' ? decisions(details) : [])];
 }
@@ -107,7 +110,11 @@ function userCommand({ role, command, code, output = '', exitCode, cancelled, ex
 
 /** Most of these are reminders and injections, ours among them, and are left out. */
 function custom({ customType = '', content, details }: Message): Draft[] {
-  if (FROM_AGENTS.test(customType)) return [{ kind: 'notice', topic: 'agent', text: textOf(content) }];
+  if (FROM_AGENTS.test(customType)) {
+    const text = textOf(content);
+    const jobs = deliveredJobs(details, text);
+    return [{ kind: 'notice', topic: 'agent', text, ...(jobs.length > 0 && { jobs }) }];
+  }
   if (customType !== 'skill-prompt') return [];
   const text = textField(details, 'prompt') || `/skill:${textField(details, 'name')} ${textField(details, 'args')}`;
   return [{ kind: 'prompt', text: text.trim(), via: 'command' }];

@@ -19,6 +19,7 @@ const Message = z.object({
   role: z.string(),
   content: Content,
   attribution: text,
+  steering: flag,
   model: text,
   usage: lax(z.object({ input: count, output: count, cacheRead: count, cacheWrite: count })),
   stopReason: text,

@@ -57,10 +57,10 @@ export class Tree {
     return entry.type === 'reset_boundary' || this.#parentOf(entry).boundary !== this.position.leaf.boundary;
   }
 
-  /** The events in `entry`, whose text is `line`. */
+  /** The events in `entry`, whose text is `line`. One that is written a second time has none. */
   add(entry: Entry, line: string): Event[] {
     const { position } = this;
-    if (entry.type === 'title') return [];
+    if (entry.type === 'title' || (entry.id && this.#points.has(entry.id))) return [];
     position.at = timestampOf(entry.timestamp ?? position.at) ?? position.at;
     if (entry.type === 'session') return this.#begin(entry);
 

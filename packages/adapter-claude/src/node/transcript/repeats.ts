@@ -1,0 +1,44 @@
+import { type ReadableFile, readLines } from '@carryon/core';
+import { mayFork, short } from './branches.ts';
+import { parseLine, type TranscriptRecord } from './records.ts';
+import type { Thread } from './translate.ts';
+
+const RECENT_KEPT = 32;
+
+const nameOf = ({ sessionId, uuid }: TranscriptRecord) => `${short(sessionId)} ${uuid}`;
+
+/**
+ * Knows the records that the client appends a second time, as some versions do at a compaction or a resume. A cursor
+ * holds only the latest, so the earlier part of the file is read again, once, if a record looks as if it belongs there.
+ */
+export class Repeats {
+  readonly #seen = new Set<string>();
+
+  /** `start` is where this reading began. */
+  constructor(
+    private readonly file: ReadableFile,
+    private start: number,
+  ) {}
+
+  async has(record: TranscriptRecord, thread: Thread): Promise<boolean> {
+    const { uuid, timestamp = thread.at } = record;
+    if (!uuid) return false;
+    const { recent } = thread;
+    const isOld = recent.length === RECENT_KEPT && recent.every(([, at]) => timestamp <= at);
+    if (this.start > 0 && (isOld || mayFork(thread.branches, record))) await this.#readEarlier();
+    if (this.#seen.has(nameOf(record)) || recent.some(([other]) => other === short(uuid))) return true;
+    this.#seen.add(nameOf(record));
+    if (recent.push([short(uuid) ?? '', timestamp]) > RECENT_KEPT) recent.shift();
+    return false;
+  }
+
+  async #readEarlier(): Promise<void> {
+    for await (const lines of readLines(this.file, 0, this.start)) {
+      for (const { text = '' } of lines) {
+        const record = parseLine(text.trim());
+        if (typeof record !== 'string') this.#seen.add(nameOf(record));
+      }
+    }
+    this.start = 0;
+  }
+}

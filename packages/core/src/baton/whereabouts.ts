@@ -1,0 +1,110 @@
+/** Where things are: the files and symbols in play, and the commands that work. */
+import { ranked, weightAt } from '../fold/mentions.ts';
+import type { FullState } from '../fold/state.ts';
+import { byteLength } from '../text.ts';
+import { point } from './items.ts';
+import type { Item } from './layout.ts';
+import { type BatonSource, filePaths, isStale, relative } from './parts.ts';
+
+const SYMBOLS_CONSIDERED = 120;
+
+const slashed = (path: string) => path.replaceAll('\\', '/');
+const endsIn = (path: string, end: string) => `/${slashed(path)}`.endsWith(`/${slashed(end).replace(/^\.?\//, '')}`);
+
+/** Edited files, the latest first. A snapshot knows what git has, and also what shell commands changed. */
+export function editedFiles({ state, snapshot, cwd }: BatonSource): { uncommitted: string[]; committed: string[] } {
+  // Such as the plans that a harness keeps in the user's home.
+  const isHarnesses = (path: string) => /^(?:\/|\w:).*\/\.\w+\/plans\//.test(slashed(path));
+  const edited = filePaths({ state, cwd }, 'edited').filter((path) => !isHarnesses(path));
+  const files = new Map(state.files.map((file) => [relative(file.path, cwd), file]));
+  const isExact = snapshot?.head && !snapshot.problem && snapshot.takenAt >= (state.updatedAt ?? '');
+  const dirty = [...(snapshot?.patch?.files ?? []), ...(snapshot?.patch?.omitted ?? [])].map(({ path }) =>
+    relative(`${snapshot?.root}/${path}`, cwd),
+  );
+  const isCommitted = (path: string) => {
+    const file = files.get(path);
+    const isInTree = snapshot && file && slashed(file.path).startsWith(`${slashed(snapshot.root)}/`);
+    return isExact && isInTree ? !dirty.some((other) => slashed(other) === slashed(path)) : file?.git === 'committed';
+  };
+  const byCommands = isExact ? dirty.filter((path) => !edited.some((other) => slashed(other) === slashed(path))) : [];
+  return {
+    uncommitted: [...edited.filter((path) => !isCommitted(path)), ...byCommands],
+    committed: edited.filter(isCommitted),
+  };
+}
+
+/** The files that were used or spoken of, other than `listed`, the most present first. */
+export function filesInPlay(state: FullState, cwd: string | undefined, listed: string[]): string[] {
+  const used = [...filePaths({ state, cwd }, 'edited'), ...filePaths({ state, cwd }, 'read')];
+  const weights = new Map<string, number>(used.map((path, index) => [path, 1 / (1 + index / 20)]));
+  const mentioned = state.mentions.paths
+    .map((mention) => ({
+      path: relative(mention.name, cwd).replace(/^\.\//, ''),
+      weight: weightAt(mention, state.stepCount),
+    }))
+    .sort((a, b) => b.path.length - a.path.length);
+  for (const { path, weight } of mentioned) {
+    const known = [...weights.keys()].find((other) => endsIn(other, path)) ?? path;
+    weights.set(known, (weights.get(known) ?? 0) + weight);
+  }
+  return [...weights]
+    .filter(
+      ([path, weight]) =>
+        !listed.includes(path) &&
+        (used.includes(path) ||
+          (weight > 0.05 && !/^\/|^\.\.\/|^[ab]\/|node_modules|site-packages|(?:^|\/)dist\//.test(path))),
+    )
+    .sort((a, b) => b[1] - a[1])
+    .map(([path]) => path);
+}
+
+/** Paths with each folder said once: `src/: a.ts, b.ts`. */
+export function byFolder(paths: string[]): string {
+  const folders = new Map<string, string[]>();
+  for (const path of paths) {
+    const folder = /^.*[\\/]/.exec(path)?.[0] ?? '';
+    folders.set(folder, [...(folders.get(folder) ?? []), path.slice(folder.length)]);
+  }
+  const row = ([folder, names]: [string, string[]]) =>
+    folder && names.length > 1 ? `- In ${folder}: ${names.join(', ')}` : `- ${folder}${names.join(', ')}`;
+  return [...folders].map(row).join('\n');
+}
+
+/** The most present first. */
+export function symbolsInPlay({ mentions, stepCount }: FullState): string[] {
+  return ranked(mentions.names, stepCount)
+    .slice(0, SYMBOLS_CONSIDERED)
+    .map(({ name }) => name);
+}
+
+/** As many of `symbols` as fit in `bytes`, without those that `said` or a longer one of them holds already. */
+export function otherSymbols(symbols: string[], said: string, bytes: number): string {
+  let shown: string[] = [];
+  for (const name of symbols) {
+    if (said.includes(name) || shown.some((other) => other.includes(name))) continue;
+    const more = [...shown.filter((other) => !name.includes(other)), name];
+    if (byteLength(more.join(', ')) > bytes) break;
+    shown = more;
+  }
+  return shown.join(', ');
+}
+
+/** Checks that have been run, the last of each sort first, and then those that were only spoken of. */
+export function commandsOf({ checks, mentions, stepCount }: FullState, cwd: string | undefined): Item[] {
+  const sortOf = ({ signature }: (typeof checks)[number]) => signature.slice(0, 2).join(' ');
+  const ran = checks
+    .filter((check) => !isStale(check))
+    .reverse()
+    .filter((check, index, all) => all.findIndex((other) => sortOf(other) === sortOf(check)) === index);
+  // The last run of each kind stands with its verdict.
+  const unsaid = ran.filter(
+    (check) => check.kind === 'format' || check !== checks.findLast(({ kind }) => kind === check.kind),
+  );
+  const named = ranked(mentions.commands, stepCount)
+    .map(({ name }) => name)
+    .filter((name) => !ran.some(({ command }) => command.includes(name)));
+  return [
+    ...[...new Set(unsaid.map(({ command }) => command))].map((command) => point('', relative(command, cwd))),
+    ...(named.length > 0 ? [point('Also spoken of: ', named.slice(0, 6).join(', '))] : []),
+  ];
+}

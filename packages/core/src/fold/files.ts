@@ -1,0 +1,48 @@
+import type { OpenCall } from '../models/state.ts';
+import { gitArguments } from './lasting.ts';
+import { remember } from './recent.ts';
+import type { Invocation } from './shell.ts';
+import type { FullState } from './state.ts';
+
+const KEPT = { edited: 1000, read: 200, defines: 6 };
+
+export function touchFile(state: FullState, path: string, { action, defines }: OpenCall, at: string): void {
+  const file = state.files.findLast((other) => other.path === path) ?? { path, reads: 0, edits: 0, at };
+  if (action?.type === 'edit') {
+    file.edits++;
+    delete file.git;
+    if (defines) file.defines = [...new Set([...defines, ...(file.defines ?? [])])].slice(0, KEPT.defines);
+  } else file.reads++;
+  if (at > file.at) file.at = at;
+  remember(state.files, file, KEPT.edited + KEPT.read);
+  // However much is read, it does not push out a file that was edited.
+  const onlyRead = state.files.filter(({ edits }) => edits === 0);
+  if (onlyRead[0] && onlyRead.length >= KEPT.read) state.files.splice(state.files.indexOf(onlyRead[0]), 1);
+}
+
+/** Follows edits through `git add` and `git commit`, for a session whose worktree cannot be asked. */
+export function followGit(state: FullState, invocation: Invocation, lines: string[]): void {
+  const [verb, ...rest] = gitArguments(invocation) ?? [];
+  if (verb !== 'add' && verb !== 'commit' && verb !== 'status') return;
+  const operands = rest.filter(
+    (word, index) => !word.startsWith('-') && !/^-\w*[mF]$|^--message$/.test(rest[index - 1] ?? ''),
+  );
+  const takesAll = operands.length === 0 && rest.some((word) => /^-[a-z]*[aAu][a-z]*$|^--(?:all|update)$/.test(word));
+  const isClean = lines.includes('nothing to commit, working tree clean');
+  for (const file of state.files.filter(({ edits, git }) => edits > 0 && git !== 'committed')) {
+    const isNamed = takesAll || operands.some((operand) => names(operand, file.path));
+    if (verb === 'add' && isNamed) file.git = 'staged';
+    if (verb === 'commit' && (isNamed || (file.git === 'staged' && operands.length === 0))) file.git = 'committed';
+    if (verb === 'status' && isClean && operands.length === 0) file.git = 'committed';
+  }
+}
+
+/** The command's folder is not known, so any file whose path holds the operand counts. */
+function names(operand: string, path: string): boolean {
+  const pieces = `/${operand}/`
+    .replace(/\/\.{1,2}(?=\/)/g, '')
+    .replace(/\/+/g, '/')
+    .split('*');
+  const whole = `/${path.replaceAll('\\', '/')}/`;
+  return pieces.every((piece) => whole.includes(piece));
+}

@@ -1,0 +1,59 @@
+import { oneLine } from '../text.ts';
+import type { Invocation } from './shell.ts';
+
+const GIT_CHANGE =
+  /^(?:commit|push|pull|merge|rebase|cherry-pick|revert|reset|checkout|switch|am|tag(?= (?!-l|--(?:list|sort|contains|points-at)|-n)\S)|stash(?! (?:list|show))|worktree (?:add|remove))(?= |$)/;
+
+const OTHER_CHANGES = [
+  /^(?:gh|glab) (?:pr|mr|issue|release|repo|workflow) (?:create|merge|close|comment|review|edit|ready|delete|run)\b/,
+  /^gh api(?=.* (?:-X ?|--method[ =])(?:POST|PUT|PATCH|DELETE)\b)/,
+  /^(?:npm|pnpm|yarn|bun|cargo|poetry|uv|gem|twine|docker|helm|changeset|mix) (?:publish|push|upload|hex\.publish)\b/,
+  /^(?:npm|pnpm|yarn) version(?= (?!-)\S)/,
+  /^(?:terraform|tofu|pulumi|kubectl|helm) (?:apply|destroy|up|delete|install|upgrade)\b/,
+  /^(?:alembic (?:up|down)grade|prisma db push|(?:goose|dbmate) (?:up|down))\b/,
+  /^(?:[\w.-]+ ){0,2}(?:\w+[:.])?(?:migrate|deploy|publish|release|version:\w+)(?:[:.]\w+)?(?= |$)(?!.*\b(?:status|list|view)\b)/,
+];
+
+const COMMIT_REPORT = /^\[[^\]\n]+ [0-9a-f]{7,}\] .+$/;
+/** The line in which git, a forge or a registry names what was made. */
+const REPORT = /^[+*]? ?(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new \w+\]) .*->|^https:\/\/\S+$|^\+ \S+@\d/;
+
+/** What follows `git` and its own options. */
+export function gitArguments({ argv }: Invocation): string[] | undefined {
+  if (argv[0] !== 'git') return undefined;
+  const start = argv.findIndex(
+    (word, index) => index > 0 && !word.startsWith('-') && !/^-[Cc]$/.test(argv[index - 1] ?? ''),
+  );
+  return start < 0 ? [] : argv.slice(start);
+}
+
+/** The name of what a program does, if doing it twice would do harm: `git push`, `npm publish`. */
+export function lastingOperation(invocation: Invocation): string | undefined {
+  if (invocation.argv.some((word) => /^--(?:dry-run|help)/.test(word))) return undefined;
+  const git = gitArguments(invocation);
+  if (git) return GIT_CHANGE.exec(git.join(' '))?.[0].replace(/^/, 'git ');
+  const line = invocation.argv.join(' ');
+  return OTHER_CHANGES.map((pattern) => pattern.exec(line)?.[0]).find(Boolean);
+}
+
+/** The commit that an output reports. It was made, whatever failed after it. */
+export function reportedCommit(lines: string[]): string | undefined {
+  return lines.findLast((line) => COMMIT_REPORT.test(line));
+}
+
+/** What the operations made, in the words of their output where it has any. */
+export function describeOperations(invocations: Invocation[], lines: string[]): string {
+  const commit = reportedCommit(lines);
+  const commands = invocations.map((each) =>
+    commit && lastingOperation(each) === 'git commit' ? oneLine(commit, 140) : oneLine(each.text, 110),
+  );
+  const report = lines.findLast((line) => REPORT.test(line));
+  return [...new Set(commands)].join('; ') + (report ? ` → ${oneLine(report, 100)}` : '');
+}
+
+/** Whether a server's tool changes something there, going by its name. */
+export function isLastingTool(tool: string): boolean {
+  return /(?:^|_)(?:create|delete|merge|send|post|publish|deploy|apply)(?:_|[A-Z]|$)/.test(
+    tool.split('__').at(-1) ?? '',
+  );
+}
