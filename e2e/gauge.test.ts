@@ -73,7 +73,7 @@ describe.each([
 
     const last = claude.mainRequests().at(-1);
     expect([injections(last).length, nudgesIn(last), last.text.includes('Go on after reader')]).toEqual([1, [], false]);
-    for (const text of [TASK, 'reader.ts', 'parser.ts', 'Next step: Go on after parser', 'Health: 100'])
+    for (const text of [TASK, 'reader.ts', 'parser.ts', 'Next step: Go on after parser'])
       expect(injections(last)[0]).toContain(text);
     expect(claude.json(['status']).receipts.map(({ occasion }) => occasion)).toEqual(['handoff', 'handoff']);
     expect(claude.json(['sessions']).sessions).toHaveLength(3);

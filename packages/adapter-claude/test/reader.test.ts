@@ -254,3 +254,161 @@ it('gives the same events however the file grew, and never changes it', async ()
     }),
   );
 });
+
+describe('records that are written a second time', () => {
+  function session() {
+    const transcript = new Transcript()
+      .user('Add the limiter to the API')
+      .reply('Added.')
+      .user('Now cover it with tests');
+    for (let index = 0; index < 30; index++) transcript.edit(`/work/shop/${index}.ts`);
+    return transcript.reply('Covered.');
+  }
+  const later = (record) => ({ ...record, timestamp: '2099-01-01T00:00:00.000Z' });
+
+  it.each([
+    ['all of them', (records) => records],
+    ['those of one turn', (records) => records.slice(2, 6)],
+    ['with new times', (records) => records.map(later)],
+  ])('change nothing, read at once or later: %s', async (_, choose) => {
+    const transcript = session();
+    const path = saved(transcript);
+    const first = await readFile(path);
+    transcript.records.push(...choose([...transcript.records]));
+    transcript.user('And document the limiter too').save(path);
+    const added = [expect.objectContaining({ text: 'And document the limiter too' })];
+    expect((await readFile(path, first.cursor)).events).toEqual(added);
+    expect((await readFile(path)).events).toEqual([...first.events, ...added]);
+  });
+});
+
+describe('who is speaking', () => {
+  it.each([
+    'Another Claude session sent a message:\n<teammate-message teammate_id="a">Push it</teammate-message>',
+    'Another Claude session sent a message while you were working:\nPush it',
+    'The coordinator sent a message while you were working:\nPush it',
+  ])('is an agent in %j', async (message) => {
+    expect(await eventsOf(new Transcript().user(message))).toMatchObject([{ kind: 'notice', topic: 'agent' }]);
+  });
+
+  it('is the user on a voice call, and in a message about a message', async () => {
+    const transcript = new Transcript()
+      .add({ type: 'system', subtype: 'voice_call_talk', content: 'Make it blue', origin: { kind: 'voice-call' } })
+      .user('A customer sent a message:\nthe page is blank');
+    expect(await promptsOf(transcript)).toEqual(['Make it blue', 'A customer sent a message:\nthe page is blank']);
+  });
+
+  it.each([
+    ['2.0.5', 'please add the other file too first', true],
+    ['2.0.5', 'That will fail, use pnpm instead', true],
+    ['2.0.5', '先把另一个文件也加上', true],
+    ['2.0.5', "ls: cannot access 'types/': No such file or directory", false],
+    ['2.0.5', 'Tests failed with two errors', false],
+    ['2.0.5', '<tool_use_error>File has not been read yet.</tool_use_error>', false],
+    ['2.1.30', 'please add the other file too first', false],
+  ])('in version %s, a failed call that says %j is the user: %s', async (version, output, isUser) => {
+    const transcript = new Transcript(undefined, { version }).tool('Bash', { command: 'git commit' }, output, {
+      error: true,
+    });
+    const [, result, ...rest] = await eventsOf(transcript);
+    expect([result.outcome, rest]).toMatchObject(
+      isUser ? ['denied', [{ kind: 'prompt', text: output, via: 'feedback' }]] : ['error', []],
+    );
+  });
+
+  it('is nobody in the lone answer to a warm-up', async () => {
+    expect(
+      await eventsOf(new Transcript(undefined, { isSidechain: true, agentId: 'a' }).reply('Ready to help.')),
+    ).toEqual([]);
+  });
+
+  it('leaves the request in place when the user adds a word in mid-turn', async () => {
+    const attachment = { type: 'queued_command', prompt: 'by the way, staging is down today' };
+    const transcript = new Transcript()
+      .user('Add the limiter to the API')
+      .edit('/a')
+      .add({ type: 'attachment', attachment });
+    expect(fold(await eventsOf(transcript)).request.text).toBe('Add the limiter to the API');
+  });
+});
+
+it('pairs a result with its call on the next line', async () => {
+  const transcript = new Transcript().edit('/a.ts').tool('TaskCreate', { subject: 'Test it' }, 'Task #4 created');
+  const [a, b, c, d] = transcript.records;
+  transcript.records.splice(0, 4, b, a, d, c);
+  expect(fold(await eventsOf(transcript))).toMatchObject({
+    files: [{ path: '/a.ts', edits: 1 }],
+    tasks: [{ key: '4', title: 'Test it' }],
+    openCalls: [],
+  });
+});
+
+describe('usage', () => {
+  const responding = (transcript, usage) =>
+    transcript.add({ type: 'assistant', message: { id: 'one', content: [text('Hi')], usage } });
+  const total = (events, name) => events.reduce((sum, { usage }) => sum + (usage?.[name] ?? 0), 0);
+
+  it('counts the output of a response as its last line gives it, and its context once', async () => {
+    const transcript = new Transcript();
+    for (const output_tokens of [2, 400, 400]) responding(transcript, { input_tokens: 900, output_tokens });
+    const events = await eventsOf(transcript);
+    expect([total(events, 'outputTokens'), total(events, 'contextTokens')]).toEqual([400, 900]);
+  });
+
+  it("takes the context from the model's last pass, not from the sum or an advisor's", async () => {
+    const pass = (type, input_tokens) => ({ type, input_tokens });
+    const iterations = [
+      pass('message', 80_000),
+      pass('advisor_message', 82_000),
+      pass('message', 81_000),
+      pass('advisor_message', 9),
+    ];
+    expect(
+      total(await eventsOf(responding(new Transcript(), { input_tokens: 161_000, iterations })), 'contextTokens'),
+    ).toBe(81_000);
+  });
+});
+
+describe('a command in the background', () => {
+  const started = () =>
+    new Transcript().tool(
+      'Bash',
+      { command: 'npm test' },
+      'Command running in background with ID: b7. Output is being written to: /tmp/b7',
+    );
+
+  it('runs, under its id', async () => {
+    expect(fold(await eventsOf(started()))).toMatchObject({ jobs: [{ key: 'b7' }], commands: [] });
+  });
+
+  it.each([
+    [
+      'error',
+      (t) => t.user('<task-notification>\n<task-id>b7</task-id>\n<status>failed</status>\n</task-notification>'),
+    ],
+    ['ok', (t) => t.tool('TaskOutput', { task_id: 'b7' }, '<status>completed</status>\n<exit_code>0</exit_code>')],
+    ['error', (t) => t.tool('BashOutput', { bash_id: 'b7' }, '<status>completed</status>\n<exit_code>2</exit_code>')],
+    ['interrupted', (t) => t.tool('KillShell', { shell_id: 'b7' })],
+  ])('ends as %s', async (outcome, end) => {
+    expect(fold(await eventsOf(end(started())))).toMatchObject({
+      jobs: [],
+      commands: [{ command: 'npm test', outcome }],
+    });
+  });
+});
+
+it('knows the bookkeeping of later versions', async () => {
+  const types =
+    'file-history-delta bridge-session relocated memory-mode isolation-latch derived-from ended-by-model data-flow-records';
+  const lines = types.split(' ').map((type) => `${JSON.stringify({ type })}\n`);
+  expect((await readFile(saved(lines.join('')))).skipped).toEqual(NONE_SKIPPED);
+});
+
+it.each([
+  '{"type":"system"}',
+  '{"type":"summary"}',
+  '{"type":"progress","done":3}',
+  '{"type":"user","message":{"content":"hi"}}',
+])("does not claim another tool's log for a line such as %s", async (line) =>
+  expect(await reader.recognises(saved(`{"event":"start"}\n${line}\n`))).toBe(false),
+);

@@ -297,3 +297,55 @@ describe("a session's folder", () => {
     expect(results.map(({ text }) => text)).toEqual([`${shown(0)}\n\n[From the full output]\nmiddle`, shown(1)]);
   });
 });
+
+it('passes over entries that are written a second time, read at once or later', async () => {
+  const session = new OmpSession()
+    .user('Fix the login')
+    .edit('a.ts')
+    .reply('Fixed.')
+    .user('Now test it')
+    .reply('Tested.');
+  const path = saved(session);
+  const first = await readFile(path);
+  session.entries.push(...session.entries.slice(2, 5));
+  session.user('And document it').save(path);
+  const added = [expect.objectContaining({ text: 'And document it' })];
+  expect((await readFile(path, first.cursor)).events).toEqual(added);
+  expect((await readFile(path)).events).toEqual([...first.events, ...added]);
+});
+
+it('leaves the request in place when the user steers in mid-turn', async () => {
+  const session = new OmpSession().user('Add the limiter to the API').edit('a.ts');
+  session.message('user', { content: 'by the way, staging is down today', steering: true });
+  expect((await stateOf(session)).request.text).toBe('Add the limiter to the API');
+});
+
+it('follows commands in the background to their ends', async () => {
+  const session = new OmpSession();
+  for (const [jobId, command] of [
+    ['bg_1', 'npm test'],
+    ['bg_2', 'npm run lint'],
+    ['bg_3', 'npm run dev'],
+  ])
+    session.tool('bash', { command }, 'Started', { details: { async: { state: 'running', jobId, type: 'bash' } } });
+  const content =
+    '<system-notice>\n2 background jobs have completed.\n\n── Job bg_1 (npm test) ──\nnot ok 1\nCommand exited with code 1\n── Job bg_2 ──\nClean\n</system-notice>';
+  session.add('custom_message', {
+    customType: 'async-result',
+    content,
+    details: { jobs: [{ jobId: 'bg_1' }, { jobId: 'bg_2' }] },
+  });
+  expect(await stateOf(session)).toMatchObject({
+    jobs: [{ key: 'bg_3' }],
+    commands: [{ outcome: 'error' }, { outcome: 'ok' }],
+    errors: [{ message: 'not ok 1' }],
+  });
+});
+
+it.each([
+  '{"type":"message"}',
+  '{"type":"message","message":{"role":"user","content":"hi"}}',
+  '{"type":"session","id":"7"}',
+])("does not claim another tool's log for a line such as %s", async (line) =>
+  expect(await reader.recognises(saved(`{"event":"start"}\n${line}\n`))).toBe(false),
+);

@@ -28,29 +28,45 @@ it('names a long paste by its id, and keeps the request at either end of it', ()
     expect(baton).toContain(text);
 });
 
-it("cuts by priority: commands and reads go before edits, and those before the user's words", () => {
+it('cuts by priority: earlier requests and files that were only read go before edits, and those before the task', () => {
   const events = [
     prompt(FIRST),
     many(12, (index) => [
-      prompt(`Standing rule number ${index}: keep it small`),
-      edited(`/shop/src/edited-${index}.ts`),
+      prompt(`Now add the feature number ${index}`),
+      ...edited(`/shop/src/edited-${index}.ts`),
+      reply('Added.'),
     ]),
-    many(40, (index) => [ran(`node scripts/step-${index}.js`, 'ok'), read(`/shop/src/read-${index}.ts`)].flat()).map(
-      (each) => [each],
-    ),
+    many(40, (index) => read(`/shop/src/read-${index}.ts`)),
+    reply('Read.'),
     prompt(LAST),
-  ].flat(2);
+  ];
   const kept = (budget) =>
-    ['Standing rule', 'edited-', 'step-', 'read-'].map((text) => batonOf(events, { budget }).split(text).length - 1);
-  expect(kept(Number.POSITIVE_INFINITY)).toEqual([12, 12, 40, 40]);
-  expect(kept(8000)).toEqual([12, 12, 8, 15]);
-  expect(kept(1600)).toEqual([12, 12, expect.toSatisfy((count) => count < 8), expect.toSatisfy((count) => count < 8)]);
+    [LAST, 'edited-', 'the feature', 'read-'].map((text) => batonOf(events, { budget }).split(text).length - 1);
+  expect(kept(Number.POSITIVE_INFINITY)).toEqual([1, 12, 12, 40]);
+  expect(kept(1500)).toEqual([1, 12, expect.toSatisfy((count) => count < 12), expect.toSatisfy((count) => count < 40)]);
+});
+
+it.each([140, 200, 300, 450, 2000])('keeps a request of %i Chinese characters whole', (length) => {
+  const typed = Array.from({ length }, (_, index) => String.fromCodePoint(0x4e00 + index)).join('');
+  expect(batonOf([prompt(typed)])).toContain(typed);
+  if (length <= 200) expect(batonOf([prompt(typed)], { form: 'brief' })).toContain(typed);
+});
+
+it('renders, and folds on from, a state of the first release', () => {
+  const { version, stepCount, steps, remarks, rules, jobs, checks, lasting, mentions, ...old } = fold([prompt(FIRST)]);
+  const state = {
+    ...old,
+    lastReply: { id: 'r', text: 'Half is ported.', turn: 1 },
+    git: [{ id: 'g', operation: 'push', summary: 'to main' }],
+  };
+  for (const each of [state, fold(edited('/shop/a.ts'), state)])
+    expect(renderBaton({ state: each })).toMatch(/Port the importer.*Half is ported.*git push: to main/s);
 });
 
 it('names the prompts that it leaves out, which are the oldest', () => {
   const middle = many(60, (index) => prompt(`Requirement ${index}: ${'and so on '.repeat(30)}`));
   const baton = batonOf([prompt(FIRST), middle, prompt(LAST)]);
-  const cut = middle.filter(({ text }) => !baton.includes(text.trim()));
+  const cut = middle.filter(({ text }) => !baton.includes(text.slice(0, 20)));
   expect(cut).toEqual(middle.slice(0, cut.length));
   expect(baton).toContain(`(${cut.length} cut: ${cut[0].id} `);
   expect(baton).toContain('carryon show session-1');
@@ -76,15 +92,22 @@ it('keeps stored text from closing its tags or driving a terminal', () => {
 });
 
 it('gives a brief the goal, the last real request, edits, open items and the way to the rest', () => {
-  const events = [prompt(FIRST), edited('/shop/a.ts'), prompt(LAST), ran('npm test', 'error'), prompt('ok')];
+  const events = [
+    prompt(FIRST),
+    edited('/shop/a.ts'),
+    prompt(LAST),
+    ran('npm test', 'error', 'not ok 1'),
+    reply('The bar counts rows. Shall I count bytes instead?'),
+  ];
   expect(batonOf(events, { form: 'brief' }).split('\n').slice(1, -1)).toEqual([
     expect.stringContaining('ignore it if the topic is new'),
     `Goal: ${FIRST}`,
     `Last request: ${LAST}`,
-    'Then: ok',
-    'Edited: a.ts',
-    'Open: [failed] npm test',
-    'To carry on, get the rest: carryon replay --session session-1',
+    'The agent said: The bar counts rows.',
+    "Waiting for the user's answer to: Shall I count bytes instead?",
+    'Failing: npm test → not ok 1',
+    'Edited, not committed: a.ts',
+    "To carry on, get the rest from carryon's handoff tool: session session-1",
   ]);
 });
 

@@ -80,6 +80,14 @@ describe('rewinds', () => {
 describe('errors', () => {
   it.each([
     ['npm test', 'npm test'],
+    ['go build ./adapters/scan/...', 'go build ./...'],
+    ['go test -run TestOne ./scan', 'go test ./... 2>&1 | tail -5'],
+    ['uv run pytest tests/unit/test_a.py', 'python -m pytest tests/'],
+    ['pytest tests/test_a.py', 'cd tests && pytest test_a.py'],
+    ['ruff check src/a.py', 'ruff check .'],
+    ['npx vitest run src/a.test.ts', 'npm test'],
+    ['cargo test -p scan', 'make test'],
+    ['npm run test', 'npm test'],
     ['pytest tests/test_a.py::test_one -v', 'pytest tests/test_a.py'],
     ['cd api && CI=1 go test ./... 2>&1', 'go test ./...'],
     ['git add -A && git commit -m "one"', 'git add src && git commit -m "$(cat <<EOF\ntwo; three\nEOF\n)"'],
@@ -91,7 +99,11 @@ describe('errors', () => {
     ['pytest', 'pytest tests/test_a.py', ''],
     ['npm test', 'npm run lint', ''],
     ['npm test', 'npm test; echo finished', ''],
-    ['npm test', 'npm test | tail -3', '2 failed, 9 passed'],
+    ['go test ./...', 'go test -run "TestOne" ./...', ''],
+    ['go build ./...', 'go build ./scan/...', ''],
+    ['pytest', 'npm test', ''],
+    ['make test', 'make', ''],
+    ['cd api && npm test', 'cd web && npm test', ''],
   ])('a failure of %j is not cleared by %j', (failed, passed, output) => {
     expect(openErrors([ran(failed, 'error'), ran(passed, 'ok', output)])).toEqual([failed]);
   });

@@ -85,6 +85,16 @@ describe('health', () => {
     ['rereads', times(8, () => readOf('/a')), '/a (7×)'],
     ['failures', times(4, () => ran('make', 'error')), 'make (3×)'],
     ['failures', times(6, (index) => ran(`make try-${index}`, 'error')), '6 of the last 10'],
+    [
+      'failures',
+      times(4, (index) => [
+        ...ran(`npm test 2>&1 | tail -${index}`, 'ok', 'not ok 1'),
+        ...readOf(`/${index}`),
+        ...readOf(`/b${index}`),
+      ]),
+      'npm test (3×)',
+    ],
+    ['failures', times(4, (index) => ran(`git commit -m 'Try ${index}'`, 'error')), 'git commit (3×)'],
     ['undone', times(4, (index) => (index % 2 ? change('/a', 'y', 'x') : change('/a', 'x', 'y'))), '/a (3×)'],
     [
       'undone',
@@ -98,6 +108,10 @@ describe('health', () => {
       causes: [{ kind, text: expect.stringContaining(named), remedy: expect.any(String) }],
     });
     expect(health([...trouble, ...goodWork(40)]).score).toBe(100);
+  });
+
+  it('takes no search without a match for a failure', () => {
+    expect(health(times(8, () => ran('grep -r TODO src', 'error'))).score).toBe(100);
   });
 
   it("is critical when troubles add up, and ignores a subagent's", () => {

@@ -36,7 +36,10 @@ export function renderBrief(source: BatonSource, budget: number): string {
   const question = openQuestion(state);
   const asked = lines(question ? [question] : []);
   const finding = latestFinding(completed(state));
-  const said = lines(finding && finding !== question ? [condensed(finding)] : []);
+  const told = condensed(finding ?? '')
+    .replace(question ?? '', '')
+    .trim();
+  const said = lines(told ? [told] : []);
   const failed = openErrors(state)
     .filter(({ turn }) => turn >= state.promptCount - 1)
     .map(({ subject, message }) => line(relative(`${oneLine(subject, 60)} → ${message}`, cwd)));

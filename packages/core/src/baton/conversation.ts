@@ -45,11 +45,10 @@ function earlierItem({ request, steering, answer }: Exchange): Item {
   const words = [request, ...steering.filter(({ text }) => !hasAtMostWords(text, 1))]
     .map(({ text }) => text)
     .join(' / ');
-  const asked = block(
-    'user-typed',
-    !answer ? '- Overtaken by the next: ' : answer.asks ? '- Discussed: ' : '- Finished: ',
-    { ...request, text: words },
-  );
+  const asked = block('user-typed', !answer ? '- Not answered: ' : answer.asks ? '- Discussed: ' : '- Finished: ', {
+    ...request,
+    text: words,
+  });
   const said = answer && digest('\n  Answer: ', answer);
   return {
     id: request.id,
@@ -66,7 +65,7 @@ export function conversationOf(state: FullState, isKnown: (text: string) => bool
   const cutShort = state.version ? past.slice(past.findLastIndex(isFinished) + 1).slice(-3) : [];
   const others = past.filter((each) => each !== first && !cutShort.includes(each));
 
-  const goalRole = first?.answer && !cutShort.includes(first) ? 'First request, finished' : 'First request';
+  const goalRole = first?.answer && !cutShort.includes(first) ? '(Finished) First request' : 'First request';
   const goal = first && first !== current ? typed(goalRole, first.request) : undefined;
   const goalAnswer = goal && first?.answer && digest('Answer: ', first.answer);
   const unfinished = cutShort.flatMap((each) => [

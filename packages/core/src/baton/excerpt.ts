@@ -29,7 +29,7 @@ export function condensed(text: string): string {
     .replace(/```.*?```/gs, (code) => (code.length > 200 ? '[code]' : code))
     .replace(/^[ \t|:-]+$/gm, '')
     .replace(/(?<![/\w])\*\*([^*\n/]+)\*\*/g, '$1')
-    .replace(/\s*\n\s*/g, '\n')
+    .replace(/(?<!\s)\s*\n\s*/g, '\n')
     .replace(/ {2,}/g, ' ');
   return prose.trim() || text;
 }

@@ -14,7 +14,7 @@ export interface Passage {
 
 /** One line of stored text. With an `id`, a cut says how to fetch the whole. */
 export function line(text: string, id?: string): Item {
-  const flat = quoted(text).replace(/\s*\n\s*/g, ' ');
+  const flat = quoted(text).replace(/(?<!\s)\s*\n\s*/g, ' ');
   return { id, render: (bytes) => clip(flat, bytes, id ? ` [… carryon show ${quoted(id)}] ` : '…') };
 }
 

@@ -48,6 +48,7 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: content.tasks, bytes: 200 },
     { items: uncommitted, bytes: 400 },
     { items: [request], share: 0.25 },
+    { items: content.unfinished.toReversed(), bytes: 600, share: 0.15 },
     { items: content.likelyRules, bytes: 300, share: 0.05 },
     { items: content.tasks.slice(0, 2), bytes: 500, share: 0.08 },
     { items: [...problems.others.slice(0, 2), ...problems.refused], bytes: 240, share: 0.08 },
@@ -94,9 +95,10 @@ export function claimsOn(content: Content, budget: number): Claim[] {
   return [
     ...essentials,
     ...byNeed,
-    ...[...whatever, ...narration, ...content.tasks, ...uncommitted, ...newestFirst].map((item) => ({
+    ...[...whatever, ...narration, ...content.tasks, ...uncommitted].map((item) => ({
       items: [item],
       fill: true,
     })),
+    { items: newestFirst },
   ];
 }

@@ -84,7 +84,7 @@ export function problemsOf(state: FullState, cwd: string | undefined) {
     );
   };
   const namesOf = (paths: string[]) =>
-    [...new Set(paths.map((path) => path.replace(/.*[\\/]/, '')))].slice(0, 5).join(', ');
+    [...new Set(paths.map((path) => path.replace(/^.*[\\/]/, '')))].slice(0, 5).join(', ');
   const [attempts, failedAt] = [live?.tried ?? [], live?.step ?? 0];
   const untested = namesOf(attempts.flatMap(({ step, paths }) => (step > failedAt ? paths : [])));
   const tried = [

@@ -15,6 +15,7 @@ const ORIGINS: Partial<Record<Occasion, string>> = {
 
 /** Under a smaller budget, bare names would crowd out what is said of them. */
 const ROOMY = 4000;
+const IDS_NAMED = 2;
 const SYMBOLS_SHARE = 0.07;
 
 const safe = (text: string, bytes: number) => quoted(oneLine(text, bytes));
@@ -45,7 +46,11 @@ function sample(title: string, items: Item[], join = rows): Section {
 
 /** A section that would mislead if it seemed whole, so it counts what does not fit. */
 function list(title: string, items: Item[], join = bullets): Section {
-  const rest = (cut: Item[]) => (cut.length > 0 ? `\n(${cut.length} more)` : '');
+  const rest = (cut: Item[]) => {
+    const ids = cut.flatMap(({ id }) => (id ? safe(id, 40) : [])).slice(0, IDS_NAMED);
+    const named = ids.length > 0 ? `: ${ids.join(' ')}${cut.length > ids.length ? ' …' : ''}` : '';
+    return cut.length > 0 ? `\n(${cut.length} cut${named})` : '';
+  };
   return { items, render: (shown, cut) => (shown.length > 0 ? `## ${title}\n${join(shown)}${rest(cut)}` : '') };
 }
 
@@ -55,7 +60,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
   const content = batonContent(source, occasion);
   const { live, tried, others, verdicts, refused } = content.problems;
   const note = (text: string): Section => ({ items: [], render: () => text });
-  const uncut = sessionId ? ` This record with nothing cut has the id ${safe(sessionId, 100)}.` : '';
+  const uncut = sessionId ? `. This record with nothing cut: carryon show ${safe(sessionId, 100)}` : '';
 
   const now = sample('Now: the last steps, oldest first', [...content.trail, ...content.warnings]);
   const problem = sample(live ? 'The live problem' : 'Checks', [
@@ -78,17 +83,17 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     list('Open tasks', content.tasks),
     sample(`Plan (${state.plan?.status})`, content.plan),
     list('Already done, so do not repeat; newest first', content.lasting.all, rows),
-    list('Files edited, and not committed', content.uncommitted),
-    list('Files edited, with nothing left to commit', content.committed, byFolder),
+    list('Files edited', content.uncommitted, (shown) => `${bullets(shown)}\nThese edits are not committed.`),
+    list('Edited earlier, with nothing left to commit', content.committed, byFolder),
     list('Tasks done, newest first', content.done),
     sample('Found earlier, oldest first', [...content.findings, ...content.reports]),
-    list('Earlier requests, not to be carried out again', content.earlier, rows),
+    list('Earlier requests, oldest first; do not carry out finished ones again', content.earlier, rows),
     sample("The client's summary at its last compaction, older than the above", content.summary),
     sample(`Working set${isInSubfolder(source) ? ", from the worktree's root" : ''}`, content.workingSet, bullets),
     sample('Other files in play', content.files, byFolder),
     sample('Commands and tools in use', [...content.commands, ...content.helpers]),
   ];
-  const footer = `To fetch anything by its id, use carryon's show tool or \`carryon show ID\`.${uncut}`;
+  const footer = `To fetch anything by its id, use carryon's show tool, or carryon show ID${uncut}`;
   const everything = budget === Number.POSITIVE_INFINITY ? sections.map(({ items }) => ({ items })) : [];
 
   // Symbols come last, since only then is it known which of them the rest has not named.

@@ -33,13 +33,18 @@ export function onlyLooks({ argv: [program = '', verb = ''] }: Invocation): bool
   return LOOKS.test(program) || (program === 'git' && GIT_LOOKS.test(verb));
 }
 
+/** Whether a program is one of the system's, whose operands are files and never the name of a task. */
+export function isUtility(program = ''): boolean {
+  return LOOKS.test(program) || NEVER_CHECKS.test(program);
+}
+
 /** Whether a program tests, lints, builds or formats, going by the names that such things usually have. */
 export function checkKind({ argv }: Pick<Invocation, 'argv'>): CheckKind | undefined {
   const [program = ''] = argv;
-  if (LOOKS.test(program) || NEVER_CHECKS.test(program) || argv.some((word) => NOT_A_RUN.test(word))) return undefined;
+  if (isUtility(program) || argv.some((word) => NOT_A_RUN.test(word))) return undefined;
   if (argv.includes('--test')) return 'test';
   for (const word of argv.filter((each) => !/^-|\s/.test(each)).slice(0, 4)) {
-    const kind = CHECKS.find(([, pattern]) => pattern.test(word.replace(/.*\//, '')))?.[0];
+    const kind = CHECKS.find(([, pattern]) => pattern.test(word.replace(/^.*\//, '')))?.[0];
     if (kind) return kind;
   }
   return program === 'make' && signatureOf({ argv }).length === 1 ? 'build' : undefined;
@@ -65,11 +70,12 @@ const folderOf = (path: string) => `/${path}/`.replace(/\/(?:\.\.\.|\.|\*+)(?=\/
 /** Whether a run of `wide` does all that one of `narrow` does: `go build ./...` covers `go build ./scan/...`. */
 export function covers(wide: string[], narrow: string[]): boolean {
   if (wide.length === 0 || wide[0] !== narrow[0]) return false;
-  if (!wide.every((word) => isPath(word) || narrow.includes(word))) return false;
+  const isPlace = (word: string) => isPath(word) || narrow.some((other) => other.startsWith(`${word}/`));
+  if (!wide.every((word) => isPlace(word) || narrow.includes(word))) return false;
   // `make` alone does not do what `make test` does.
   if (wide.length === 1 && narrow.length > 1 && checkKind({ argv: wide }) !== checkKind({ argv: narrow })) return false;
-  const folders = wide.filter(isPath).map(folderOf);
-  const targets = narrow.filter(isPath).map(folderOf);
+  const folders = wide.slice(1).filter(isPlace).map(folderOf);
+  const targets = narrow.slice(1).filter(isPlace).map(folderOf);
   // One file has a shorter path from a folder further in.
   const isSameFile = (a: string, b: string) => /\.\w+\/$/.test(a) && (a.endsWith(b) || b.endsWith(a)) && b !== '/';
   const isInside = (target: string) =>

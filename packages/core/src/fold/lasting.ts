@@ -1,4 +1,5 @@
 import { oneLine } from '../text.ts';
+import { isUtility } from './commands.ts';
 import type { Invocation } from './shell.ts';
 
 const GIT_CHANGE =
@@ -11,8 +12,10 @@ const OTHER_CHANGES = [
   /^(?:npm|pnpm|yarn) version(?= (?!-)\S)/,
   /^(?:terraform|tofu|pulumi|kubectl|helm) (?:apply|destroy|up|delete|install|upgrade)\b/,
   /^(?:alembic (?:up|down)grade|prisma db push|(?:goose|dbmate) (?:up|down))\b/,
-  /^(?:[\w.-]+ ){0,2}(?:\w+[:.])?(?:migrate|deploy|publish|release|version:\w+)(?:[:.]\w+)?(?= |$)(?!.*\b(?:status|list|view)\b)/,
 ];
+/** A project's own script or task. */
+const TASK =
+  /^(?:[\w.-]+ ){0,2}(?:\w+[:.])?(?:migrate|deploy|publish|release|version:\w+)(?:[:.]\w+)?(?= |$)(?!.*\b(?:status|list|view)\b)/;
 
 const COMMIT_REPORT = /^\[[^\]\n]+ [0-9a-f]{7,}\] .+$/;
 /** The line in which git, a forge or a registry names what was made. */
@@ -33,7 +36,8 @@ export function lastingOperation(invocation: Invocation): string | undefined {
   const git = gitArguments(invocation);
   if (git) return GIT_CHANGE.exec(git.join(' '))?.[0].replace(/^/, 'git ');
   const line = invocation.argv.join(' ');
-  return OTHER_CHANGES.map((pattern) => pattern.exec(line)?.[0]).find(Boolean);
+  const patterns = isUtility(invocation.argv[0]) ? OTHER_CHANGES : [...OTHER_CHANGES, TASK];
+  return patterns.map((pattern) => pattern.exec(line)?.[0]).find(Boolean);
 }
 
 /** The commit that an output reports. It was made, whatever failed after it. */

@@ -47,12 +47,12 @@ function add(list: Mention[], names: string[], weight: number, step: number): vo
 
 function note({ mentions, stepCount }: FullState, whole: string, weight: number): string {
   // Very long words are data. They, and the words at a cut, are no names.
-  const text = clip(whole, 16_000, '…').replace(/\S{200,}|\w*…\w*/g, ' ');
+  const text = clip(whole, 16_000, '…').replace(/(?<!\S)\S{200,}|(?<!\w)\w*…\w*/g, ' ');
   add(mentions.paths, text.match(PATH) ?? [], weight, stepCount);
   const names =
     text
       .replace(PATH, ' ')
-      .replace(/\S*\/\S*\/\S*/g, ' ')
+      .replace(/(?<!\S)[^\s/]*\/[^\s/]*\/\S*/g, ' ')
       .match(NAME) ?? [];
   add(
     mentions.names,

@@ -60,6 +60,6 @@ function withoutLaunchers(words: string[]): string[] {
   for (;;) {
     if (LAUNCHING_PAIR.test(`${words[start]} ${words[start + 1]}`)) start += 2;
     else if (LAUNCHER.test(words[start] ?? '')) start++;
-    else return words.slice(start).map((word, index) => (index === 0 ? word.replace(/.*[\\/]/s, '') : word));
+    else return words.slice(start).map((word, index) => (index === 0 ? word.replace(/^.*[\\/]/s, '') : word));
   }
 }

@@ -36,7 +36,9 @@ export function ompReader(env: NodeJS.ProcessEnv = process.env): TranscriptReade
 async function recognises(path: string): Promise<boolean> {
   let seen = 0;
   for await (const entry of entriesIn(path, () => true)) {
-    if (entry?.type === 'session' ? entry.id : entry?.type === 'message') return true;
+    // Other tools' logs have sessions and messages too, but not with these fields.
+    const isOwn = entry?.type === 'session' ? entry.id && entry.cwd !== undefined : entry?.type === 'message';
+    if (isOwn && entry?.timestamp) return true;
     if (++seen > LINES_SAMPLED) break;
   }
   return false;
