@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { benchClient } from './client.ts';
+import { benchContinuity } from './continuity.ts';
 import { benchCall, benchMemory } from './engine.ts';
 import { describeFigure, type Figure } from './figure.ts';
 import { generateTranscripts } from './generated.ts';
@@ -41,16 +42,21 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   huge: () => benchHugeTranscript(transcripts()),
   ranking: () => benchSearch(),
   postgres: () => benchPostgres(transcripts()),
-  ...(data && { recall: () => benchRecall(transcripts()), retrieval: () => benchRetrieval(data) }),
+  ...(data && {
+    continuity: () => benchContinuity(existsSync(join(data, 'continuity')) ? join(data, 'continuity') : transcripts()),
+    recall: () => benchRecall(transcripts()),
+    retrieval: () => benchRetrieval(data),
+  }),
 };
 
 const unknown = positionals.filter((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown.length > 0 || (data && !existsSync(data))) {
   console.error(`Usage: npm run bench -- [--data FOLDER] [${Object.keys(BENCHMARKS).join('|')}]...`);
-  console.error('FOLDER must exist. With it there are also: recall, retrieval.');
+  console.error('FOLDER must exist. With it there are also: continuity, recall, retrieval.');
   process.exit(2);
 }
-if (!data) console.error('With no --data, the transcripts are generated, and recall and retrieval are left out.');
+if (!data)
+  console.error('With no --data, the transcripts are generated, and continuity, recall and retrieval are left out.');
 
 for (const [name, run] of Object.entries(BENCHMARKS)) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;

@@ -104,7 +104,7 @@ it.each(['/clear', '/new'])('delivers a brief after %s, and the whole baton on r
   expect(injections(replayed)).toEqual([brief, expect.stringContaining('## Files edited\n- src/limiter.ts')]);
   expect(replayed.text).toContain('The user wants to carry on from an earlier session');
 
-  const [command] = /carryon replay --session \S+/.exec(brief);
+  const command = `carryon replay --session ${/session (\S+)\n<\/carryon/.exec(brief)[1]}`;
   expect(injections((await omp.turn(terminal, 'Get the rest', [shell(command)])).at(-1))).toHaveLength(3);
   expect(omp.json(['status']).receipts.map(({ occasion }) => occasion)).toEqual(['request', 'request', 'clear']);
   expect(omp.json(['sessions']).sessions.map(({ title }) => title)).toEqual(['What were we doing here before?', FIRST]);

@@ -90,7 +90,7 @@ describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
     const [replayed] = await claude.turn(terminal, '/carryon:replay');
     expect(injections(replayed)).toEqual([brief, expect.stringContaining('## Files edited\n- src/limiter.ts')]);
 
-    const command = /carryon replay --session \S+/.exec(brief)[0];
+    const command = `carryon replay --session ${/session (\S+)\n<\/carryon/.exec(brief)[1]}`;
     const fetched = await claude.turn(terminal, 'Get the rest', [{ calls: [{ tool: 'Bash', input: { command } }] }]);
     expect(injections(fetched.at(-1))).toHaveLength(3);
     expect(claude.json(['status']).receipts.map(({ occasion }) => occasion)).toEqual(['request', 'request', 'clear']);

@@ -107,7 +107,7 @@ it('gives a brief the goal, the last real request, edits, open items and the way
     "Waiting for the user's answer to: Shall I count bytes instead?",
     'Failing: npm test → not ok 1',
     'Edited, not committed: a.ts',
-    "To carry on, get the rest from carryon's handoff tool: session session-1",
+    "To carry on, get the rest from carryon's show tool: session session-1",
   ]);
 });
 

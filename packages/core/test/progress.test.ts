@@ -261,6 +261,13 @@ describe('what must not be done twice', () => {
     expect(text).not.toContain('push');
   });
 
+  it('includes a merge that stopped at a conflict, which is the live problem until it is committed', () => {
+    const merging = ran('git merge main', 'error', 'CONFLICT (content): Merge conflict in a.ts');
+    expect(done(merging)).toContain('git merge main → CONFLICT');
+    expect(under('The live problem', [prompt(TASK), merging])).toContain('a.ts');
+    expect(under('The live problem', [prompt(TASK), merging, ran('git commit --no-edit', 'ok')])).toBe('');
+  });
+
   it('tells the edits that a commit took from those that it did not', () => {
     const events = [
       prompt(TASK),

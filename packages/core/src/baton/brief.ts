@@ -62,9 +62,7 @@ export function renderBrief(source: BatonSource, budget: number): string {
     field('Open', open),
     field('Active plan', plan),
     note(
-      sessionId
-        ? `To carry on, get the rest from carryon's handoff tool: session ${quoted(oneLine(sessionId, 100))}`
-        : '',
+      sessionId ? `To carry on, get the rest from carryon's show tool: session ${quoted(oneLine(sessionId, 100))}` : '',
     ),
   ];
   const claims = [

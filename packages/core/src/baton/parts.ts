@@ -77,7 +77,8 @@ export function isStale({ outcome, editsSince }: { outcome: Outcome; editsSince:
 export function openErrors({ errors, promptCount, stepCount = 0 }: SessionState): Failure[] {
   const matters = ({ isCommand, check, runs = 1, turn, step }: Failure) => {
     const [turns, steps] = [promptCount - turn, stepCount - (step ?? stepCount)];
-    if (check || runs > 1 || (isCommand && step === undefined)) return turns < STALE.turns || steps < STALE.steps;
+    if (!check && runs > 1) return turns < 2 || steps < SLIP_STEPS * 2;
+    if (check || (isCommand && step === undefined)) return turns < STALE.turns || steps < STALE.steps;
     return isCommand ? turns < 2 && steps < SLIP_STEPS * 2 : turns === 0 && steps < SLIP_STEPS;
   };
   return errors.filter((failure) => !failure.cleared && !failure.passedOver && matters(failure)).reverse();

@@ -12,6 +12,9 @@ const STEPS_SHOWN = 10;
 /** A shorter message only announces a call. */
 const FINDING_BYTES = 110;
 
+/** Operations that only move the worktree about. */
+const LOCAL = /^git (?:checkout|switch|pull|reset|worktree)/;
+
 const MARKS = { ok: '', error: 'FAILED: ', denied: 'Refused: ', interrupted: 'Interrupted: ', unknown: '' };
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -42,7 +45,7 @@ export function trailOf(state: FullState, since: number, cwd: string | undefined
       id === live?.id ? 'see the live problem' : relative(gist, cwd),
       id,
     );
-  const lastLabel = openQuestion(state) ? "It is waiting for the user's answer to this: " : 'It ended its turn with: ';
+  const lastLabel = openQuestion(state) ? "It is waiting for the user's answer to this: " : 'Its last message: ';
   const saidItem = (remark: Remark) =>
     remark.id === closing?.id ? block('agent-wrote', lastLabel, closing) : block('agent-wrote', '', remark);
   const said = remarks
@@ -75,10 +78,11 @@ const VERDICTS = { test: 'Tests', lint: 'Lint', build: 'Build', format: 'Format'
 export function problemsOf(state: FullState, cwd: string | undefined) {
   const [live, ...others] = openErrors(state);
   const isNew = ({ message }: Failure) => !message || message.split('\n', 1)[0] !== live?.message.split('\n', 1)[0];
+  const hasPassedInPart = ({ check }: Failure) => state.checks.findLast(({ kind }) => kind === check)?.outcome === 'ok';
   const failure = (each: Failure) => {
     const runs = (each.runs ?? 1) > 1 ? ` ${each.runs} times, most recently` : '';
     return withOutput(
-      `\`${relative(each.subject, cwd)}\` failed${runs} ${age(state, each)}`,
+      `\`${relative(each.subject, cwd)}\` failed${runs} ${age(state, each)}${hasPassedInPart(each) ? '; another such check has passed since' : ''}`,
       relative(each.message, cwd),
       each.id,
     );
@@ -119,6 +123,9 @@ export function lastingOf(state: FullState, cwd: string | undefined) {
     const when = turn === undefined ? '' : turn === state.promptCount ? '(this turn) ' : `(${age(state, { turn })}) `;
     return { operation, item: point(`${when}${isNamed ? '' : `${operation}: `}`, relative(summary, cwd)) };
   });
-  const latestOfEach = all.filter((each) => each === all.find(({ operation }) => operation === each.operation));
-  return { all: all.map(({ item }) => item), latestOfEach: latestOfEach.map(({ item }) => item) };
+  const operations = new Set(all.flatMap(({ operation }) => operation.split(', ')));
+  const latestOfEach = [...operations]
+    .sort((a, b) => Number(LOCAL.test(a)) - Number(LOCAL.test(b)))
+    .map((name) => all.find(({ operation }) => operation.split(', ').includes(name))?.item);
+  return { all: all.map(({ item }) => item), latestOfEach };
 }

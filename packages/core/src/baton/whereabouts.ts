@@ -12,12 +12,17 @@ const slashed = (path: string) => path.replaceAll('\\', '/');
 const endsIn = (path: string, end: string) => `/${slashed(path)}`.endsWith(`/${slashed(end).replace(/^\.?\//, '')}`);
 
 /** Edited files, the latest first. A snapshot knows what git has, and also what shell commands changed. */
-export function editedFiles({ state, snapshot, cwd }: BatonSource): { uncommitted: string[]; committed: string[] } {
+export function editedFiles({ state, snapshot, cwd, reason }: BatonSource): {
+  uncommitted: string[];
+  committed: string[];
+} {
   // Such as the plans that a harness keeps in the user's home.
   const isHarnesses = (path: string) => /^(?:\/|\w:).*\/\.\w+\/plans\//.test(slashed(path));
   const edited = filePaths({ state, cwd }, 'edited').filter((path) => !isHarnesses(path));
   const files = new Map(state.files.map((file) => [relative(file.path, cwd), file]));
-  const isExact = snapshot?.head && !snapshot.problem && snapshot.takenAt >= (state.updatedAt ?? '');
+  // As a session ends, its transcript may gain a line or two after the last snapshot.
+  const lastChange = reason === 'clear' || reason === 'exit' ? state.files.at(-1)?.at : state.updatedAt;
+  const isExact = snapshot?.head && !snapshot.problem && snapshot.takenAt >= (lastChange ?? '');
   const dirty = [...(snapshot?.patch?.files ?? []), ...(snapshot?.patch?.omitted ?? [])].map(({ path }) =>
     relative(`${snapshot?.root}/${path}`, cwd),
   );
@@ -52,7 +57,9 @@ export function filesInPlay(state: FullState, cwd: string | undefined, listed: s
       ([path, weight]) =>
         !listed.includes(path) &&
         (used.includes(path) ||
-          (weight > 0.05 && !/^\/|^\.\.\/|^[ab]\/|node_modules|site-packages|(?:^|\/)dist\//.test(path))),
+          (weight > 0.05 &&
+            !/[\da-f]{8}-[\da-f]{4}/.test(path) &&
+            !/^\/|^\.\.\/|^[ab]\/|node_modules|site-packages|(?:^|\/)dist\//.test(path))),
     )
     .sort((a, b) => b[1] - a[1])
     .map(([path]) => path);

@@ -3,7 +3,7 @@ import type { Failure, OpenCall } from '../models/state.ts';
 import { clip } from '../text.ts';
 import { checkKind, covers, isSuiteOf, signatureOf } from './commands.ts';
 import { describeCall } from './describe.ts';
-import { lastingOperation } from './lasting.ts';
+import { CONFLICT, endsConflict, lastingOperation } from './lasting.ts';
 import { diagnostic, linesOf, namesPlace } from './outputs.ts';
 import { remember } from './recent.ts';
 import { type Invocation, invocationsIn } from './shell.ts';
@@ -58,6 +58,8 @@ export function recordFailure(
 /** A run clears its own earlier failure, and those of narrower runs: `pytest` clears `pytest test_a.py`. */
 export function clearByRun(state: FullState, passed: Invocation): void {
   const signature = signatureOf(passed);
+  if (endsConflict(passed))
+    clear(state, ({ signature: [program], message }) => program === 'git' && CONFLICT.test(message));
   clear(
     state,
     (failure) =>

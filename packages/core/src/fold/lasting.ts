@@ -21,6 +21,8 @@ const COMMIT_REPORT = /^\[[^\]\n]+ [0-9a-f]{7,}\] .+$/;
 /** The line in which git, a forge or a registry names what was made. */
 const REPORT = /^[+*]? ?(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new \w+\]) .*->|^https:\/\/\S+$|^\+ \S+@\d/;
 
+export const CONFLICT = /^(?:CONFLICT \(|Automatic merge failed|error: could not apply)/m;
+
 /** What follows `git` and its own options. */
 export function gitArguments({ argv }: Invocation): string[] | undefined {
   if (argv[0] !== 'git') return undefined;
@@ -40,6 +42,12 @@ export function lastingOperation(invocation: Invocation): string | undefined {
   return patterns.map((pattern) => pattern.exec(line)?.[0]).find(Boolean);
 }
 
+/** Whether a program, once it has succeeded, leaves no merge or rebase stopped at a conflict. */
+export function endsConflict(invocation: Invocation): boolean {
+  const [verb, ...rest] = gitArguments(invocation) ?? [];
+  return verb === 'commit' || rest.some((word) => word === '--continue' || word === '--abort');
+}
+
 /** The commit that an output reports. It was made, whatever failed after it. */
 export function reportedCommit(lines: string[]): string | undefined {
   return lines.findLast((line) => COMMIT_REPORT.test(line));
@@ -49,9 +57,11 @@ export function reportedCommit(lines: string[]): string | undefined {
 export function describeOperations(invocations: Invocation[], lines: string[]): string {
   const commit = reportedCommit(lines);
   const commands = invocations.map((each) =>
-    commit && lastingOperation(each) === 'git commit' ? oneLine(commit, 140) : oneLine(each.text, 110),
+    commit && lastingOperation(each) === 'git commit'
+      ? oneLine(commit, 140)
+      : oneLine(each.text.replace(/^git -C \S+/, 'git'), 110),
   );
-  const report = lines.findLast((line) => REPORT.test(line));
+  const report = lines.findLast((line) => REPORT.test(line) || CONFLICT.test(line));
   return [...new Set(commands)].join('; ') + (report ? ` → ${oneLine(report, 100)}` : '');
 }
 

@@ -47,7 +47,7 @@ function add(list: Mention[], names: string[], weight: number, step: number): vo
 
 function note({ mentions, stepCount }: FullState, whole: string, weight: number): string {
   // Very long words are data. They, and the words at a cut, are no names.
-  const text = clip(whole, 16_000, '…').replace(/(?<!\S)\S{200,}|(?<!\w)\w*…\w*/g, ' ');
+  const text = clip(whole, 16_000, '…').replace(/(?<!\S)\S{200,}|(?<!\w)\w*…\w*|\\[nt]/g, ' ');
   add(mentions.paths, text.match(PATH) ?? [], weight, stepCount);
   const names =
     text
@@ -77,6 +77,7 @@ export function noteWords(state: FullState, text: string): void {
 
 export function noteCall(state: FullState, { input, action }: EventOf<'call'>): void {
   const text = textsIn(input)
+    .filter(([name]) => !/mode$|^status$/.test(name))
     .map(([, value]) => value)
     .join('\n');
   if (action?.type === 'edit') note(state, text, WEIGHTS.written);

@@ -16,7 +16,7 @@ const FAILED = anyOf(
 );
 /** A message that usually ends a program, though one that passes may log it too. */
 const FAULT = anyOf(
-  /^(?:error|Error|ERROR|fatal|panic)(?:\[\w+\])?:|^Traceback \(|^E +\S|^\*\* \(|^! \[(?:remote )?rejected/,
+  /^(?:error|Error|ERROR|fatal|panic)(?:\[\w+\])?:|^Traceback \(|^E +\S|^\*\* \(|^! \[(?:remote )?rejected|^CONFLICT \(/,
   /^[\w.]*(?:Error|Exception)(?: \[\w+\])?:|\berror TS\d+|:\d+:(?:\d+:)? (?:fatal )?error\b|command not found/,
   /^\S+\.\w+:\d+:\d+: (?!warning|note)/,
 );

@@ -4,7 +4,7 @@ import { oneLine } from '../text.ts';
 import { checkKind, covers, isSuiteOf, signatureOf } from './commands.ts';
 import { clearByRun, recordFailure } from './failures.ts';
 import { followGit } from './files.ts';
-import { describeOperations, lastingOperation, reportedCommit } from './lasting.ts';
+import { CONFLICT, describeOperations, lastingOperation, reportedCommit } from './lasting.ts';
 import { diagnostic, outline, passingLine } from './outputs.ts';
 import { remember } from './recent.ts';
 import { type Invocation, invocationsIn } from './shell.ts';
@@ -12,6 +12,7 @@ import type { FullState } from './state.ts';
 import { judgeRun, type Verdict } from './verdict.ts';
 
 const KEPT = { commands: 50, checks: 16, lasting: 50 };
+const MERGES = /^git (?:merge|pull|rebase|cherry-pick|revert)$/;
 export const GIST_BYTES = 700;
 
 export type Went = Pick<Step, 'outcome' | 'gist' | 'missed'>;
@@ -57,6 +58,8 @@ export function foldRun(state: FullState, call: OpenCall, line: string, ending: 
 function tookEffect(line: string, { outcome }: Ending, { result, lines }: Verdict): Invocation[] {
   const all = invocationsIn(line);
   if (result === 'passed' || (result === 'unknown' && outcome === 'unknown')) return all;
+  if (lines.some((line) => CONFLICT.test(line)))
+    return all.slice(0, all.findIndex((each) => MERGES.test(lastingOperation(each) ?? '')) + 1);
   return reportedCommit(lines)
     ? all.slice(0, all.findLastIndex((each) => lastingOperation(each) === 'git commit') + 1)
     : [];

@@ -67,7 +67,8 @@ function lasting({ next: _, ...notes }: Notes): Notes | undefined {
 
 /**
  * The session whose work this one carries on: the last whose handoff it got whole, or else one that it got a brief
- * of, if its first prompt opened no new topic. A shared handoff is linked to, but never inherited from.
+ * of, if its first prompt opened no new topic or it fetched the rest.
+ * A shared handoff is linked to, but never inherited from.
  */
 async function findPredecessor({ archive: { store } }: Services, sessionId: string): Promise<string | undefined> {
   const received = (await store.receipts({ to: sessionId })).filter(({ from }) => from !== sessionId);
@@ -75,8 +76,11 @@ async function findPredecessor({ archive: { store } }: Services, sessionId: stri
   for (const { from } of wholes) if (await store.session(from)) return from;
   if (wholes[0]) return wholes[0].from;
   const brief = received.find(({ occasion }) => occasion !== 'resume');
-  const [first] = brief ? await store.events(sessionId, { kind: 'prompt', limit: 1 }) : [];
-  return brief && first?.kind === 'prompt' && !first.via && (isBare(first) || asksToGoOn(first))
+  if (!brief) return undefined;
+  const [first] = await store.events(sessionId, { kind: 'prompt', limit: 1 });
+  if (first?.kind === 'prompt' && !first.via && (isBare(first) || asksToGoOn(first))) return brief.from;
+  const recalls = await store.recalls({ to: sessionId, limit: 1000 });
+  return recalls.some(({ occasion, ids }) => occasion === 'tool' && String(ids) === brief.from)
     ? brief.from
     : undefined;
 }
