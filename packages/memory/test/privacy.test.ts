@@ -127,6 +127,24 @@ describe('forgetting', () => {
     }
   });
 
+  it('finds a long text with one escape, wherever that is', async () => {
+    const text = 'the quick brown fox jumps over the lazy dog, again and again';
+    const filler = 'words '.repeat(40);
+    const archive = await openArchive();
+    await archive.forgetText(text);
+    const spelled = [...text].map(
+      (letter, at) => `${text.slice(0, at)}%5Cu00${letter.charCodeAt(0).toString(16)}${text.slice(at + 1)}`,
+    );
+    expect(
+      new Set(
+        await archive.masked(
+          spelled.map((each) => filler + each + filler),
+          place,
+        ),
+      ),
+    ).toEqual(new Set([`${filler}[forgotten]${filler}`]));
+  });
+
   it.each([
     ['forgotten', (archive) => archive.forgetSessions(['a'])],
     ['expired', async (archive) => archive.expire([await archive.store.session('a')])],

@@ -23,13 +23,14 @@ export function textTombstone(text: string): TextTombstone {
 }
 
 export function withoutForgotten(text: string, tombstones: readonly TextTombstone[]): string {
+  const longest = Math.max(0, ...tombstones.map(({ length }) => length));
   const find = (spelled: string) => {
     const lowered = lower(spelled);
     return tombstones.flatMap((tombstone) => occurrences(lowered, tombstone));
   };
   return text
     .split(FORGOTTEN)
-    .flatMap((part) => around(part, inAnySpelling(part, find)))
+    .flatMap((part) => around(part, inAnySpelling(part, longest, find)))
     .join(FORGOTTEN);
 }
 

@@ -3,6 +3,8 @@ import { isUtf8 } from 'node:buffer';
 /** Where a passage starts and ends. */
 export type Span = [start: number, end: number];
 
+type Find = (text: string) => Span[];
+
 /** A way of writing characters: where it is used, and what each such place stands for. */
 interface Spelling {
   escapes: RegExp;
@@ -11,6 +13,8 @@ interface Spelling {
 
 /** JSON within JSON within a URL, say. */
 const MOST_LAYERS = 3;
+/** From where one starts, in all of its layers. */
+const LONGEST_ESCAPE = 16;
 
 /** One character's bytes, in UTF-8 or else in Latin-1. */
 function fromBytes(digits: string[], radix: number): string {
@@ -61,19 +65,39 @@ export function plain(text: string): string {
   return text.normalize('NFC').replaceAll('\r\n', '\n');
 }
 
-/** The passages of `text` in which `find` finds something, as they are written or with their escapes read. */
-export function inAnySpelling(text: string, find: (text: string) => Span[]): Span[] {
+/**
+ * The passages of `text` in which `find` finds something, as they are written or with their escapes read. What it finds
+ * is at most `longest` characters long.
+ */
+export function inAnySpelling(text: string, longest: number, find: Find): Span[] {
+  const escaped = stretchesWithEscapes(text, longest + LONGEST_ESCAPE).flatMap(([from, to]) =>
+    underEscapes(text.slice(from, to), find).map(([start, end]): Span => [from + start, from + end]),
+  );
+  return [...find(text), ...escaped];
+}
+
+/** All that is within `reach` of where an escape may start. Most of a text is not, and need not be read again. */
+function stretchesWithEscapes(text: string, reach: number): Span[] {
+  const stretches: Span[] = [];
+  for (const { index } of text.matchAll(/[\\%+&\r]|[\u0300-\uffff]|''|""/g)) {
+    const last = stretches.at(-1);
+    if (last && index - reach <= last[1]) last[1] = index + reach;
+    else stretches.push([Math.max(0, index - reach), index + reach]);
+  }
+  return stretches;
+}
+
+function underEscapes(text: string, find: Find): Span[] {
   const seen = new Map<string, number>();
   function search(written: string, layers: number): Span[] {
-    if ((seen.get(written) ?? -1) >= layers) return [];
-    seen.set(written, layers);
     const through = (spelling: Spelling, left: number) => {
       const read = written.replace(spelling.escapes, spelling.read);
-      return read === written ? [] : asWritten(search(read, left), written, spelling);
+      if (read === written || (seen.get(read) ?? -1) >= left) return [];
+      seen.set(read, left);
+      return asWritten([...find(read), ...search(read, left)], written, spelling);
     };
     const escaped = layers > 0 ? [BACKSLASHES, PERCENTS, PLUSES, MARKUP] : [];
     return [
-      ...find(written),
       ...escaped.flatMap((spelling) => through(spelling, layers - 1)),
       ...(plain(written) === written ? [] : through(VARIANTS, 0)),
     ];
