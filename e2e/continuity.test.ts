@@ -59,7 +59,7 @@ describe.each(Object.entries(CLIENTS))(
       const [baton] = injections((await client.turn(terminal, 'What is left to do here?'))[0]);
       expectEverything(baton);
       expect(baton).not.toContain('A summary that keeps no detail');
-      if (client instanceof Claude) expect(baton).toContain('keep the API freeze in mind');
+      expect(baton).toContain('keep the API freeze in mind');
     });
 
     it('after /clear and "please carry on", with nothing to fetch', async () => {

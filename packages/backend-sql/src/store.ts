@@ -20,6 +20,7 @@ import { readAt, readByPrefix, readPage } from './events.ts';
 import { bury } from './forget.ts';
 import { readHandoff, updateHandoff } from './handoffs.ts';
 import { lastKey } from './logs.ts';
+import { replaceEvents } from './replace.ts';
 import { reviseEvents, reviseRecalls, reviseRecords } from './revise.ts';
 import { iso, NO_LIMIT, sessionsLike, toSession } from './sessions.ts';
 import type { Tables } from './tables.ts';
@@ -202,6 +203,10 @@ export abstract class SqlStore implements Store {
 
   reviseEvents(...args: Args<'reviseEvents'>) {
     return this.write((connection) => reviseEvents(connection, ...args));
+  }
+
+  replaceEvents(batch: Omit<Batch, 'source'>, expected: number) {
+    return this.write((connection) => replaceEvents(connection, batch, expected));
   }
 
   reviseRecords(...args: Args<'reviseRecords'>) {

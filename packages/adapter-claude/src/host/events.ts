@@ -10,6 +10,7 @@ export interface HookPayload {
   source?: string;
   reason?: string;
   prompt?: string;
+  custom_instructions?: string | null;
   tool_name?: string;
   tool_input?: unknown;
   last_assistant_message?: string;
@@ -50,7 +51,7 @@ export function hostEvent(payload: HookPayload, env: Env): SessionEvent | undefi
       return { type: 'turn-end', session, background };
     }
     case 'PreCompact':
-      return { type: 'compacting', session };
+      return { type: 'compacting', session, instructions: payload.custom_instructions || undefined };
     case 'SessionEnd':
       return { type: 'end', session, reason: payload.reason === 'clear' ? 'clear' : 'exit' };
     default:

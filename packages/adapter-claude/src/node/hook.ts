@@ -27,6 +27,7 @@ const Payload = z.object({
   source: text,
   reason: text,
   prompt: text,
+  custom_instructions: text.catch(undefined),
   tool_name: text,
   tool_use_id: text,
   background_tasks: z

@@ -91,7 +91,7 @@ export interface Events {
   session_branch: [object, undefined];
   session_before_tree: [{ preparation: { entriesToSummarize: { message?: Message }[] } }, { cancel: true }];
   session_tree: [object, undefined];
-  session_before_compact: [{ preparation: Record<string, unknown> }, { cancel: true }];
+  session_before_compact: [{ preparation: Record<string, unknown>; customInstructions?: string }, { cancel: true }];
   session_compact: [object, undefined];
   auto_compaction_end: [{ action: string; aborted: boolean; skipped?: boolean; errorMessage?: string }, undefined];
   session_stop: [{ messages: Message[] }, { decision: 'block'; reason: string }];

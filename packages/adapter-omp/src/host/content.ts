@@ -78,7 +78,7 @@ export function onRequest(
  */
 export function onCompacting(
   conversation: Conversation,
-  { preparation }: Payload<'session_before_compact'>,
+  { preparation, customInstructions: instructions }: Payload<'session_before_compact'>,
 ): Result<'session_before_compact'> {
   return conversation.closed<Answer<'session_before_compact'>>(
     async (decide) => {
@@ -89,7 +89,7 @@ export function onCompacting(
       // A provider that compacts by itself is sent the system prompt too, which no turn may have masked yet.
       const { agent } = conversation.agentSession() ?? {};
       agent?.setSystemPrompt(await maskedSystemPrompt(conversation, decide, agent.state.systemPrompt));
-      if (!conversation.parent) await decide({ type: 'compacting', session: conversation.session });
+      if (!conversation.parent) await decide({ type: 'compacting', session: conversation.session, instructions });
       return undefined;
     },
     () => ({ cancel: true }),

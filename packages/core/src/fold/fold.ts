@@ -82,5 +82,5 @@ function foldNotice(state: FullState, notice: EventOf<'notice'>): void {
   }
   // What the user asks a compaction to keep is what they most want remembered.
   const kept = topic === 'command' ? /^\/compact\s+(\S.*)/s.exec(text)?.[1] : undefined;
-  if (kept) addRule(state, id, clip(kept, 1000), RULE_WEIGHTS.stated);
+  if (kept) addRule(state, id, clip(kept.trim(), 1000), RULE_WEIGHTS.stated);
 }

@@ -35,6 +35,10 @@ export const Chunk = z
   .object({
     session: SessionFacts,
     events: z.array(Event),
+    withdrawn: z
+      .array(z.string())
+      .optional()
+      .describe('Ids of what an earlier version of the reader wrongly took for events here'),
     skipped: Skipped,
     bytesRead: z.number().describe('How many bytes of the file have been read, for showing progress'),
     cursor: z.unknown().describe('Where to go on from. Any JSON value; only the reader that made it looks inside.'),
@@ -58,6 +62,8 @@ export interface TranscriptReader {
    * last line is left for the next call. If the file was replaced it is read from the start, giving the same ids.
    */
   read(path: string, cursor: unknown): AsyncIterable<Chunk>;
+  /** Whether an earlier version of the reader began this cursor, so that reading from the start would give better events. */
+  isOutdated?(cursor: unknown): boolean;
 }
 
 /** Whether a typed line is one of carryon's commands that asks for no work, and so is no prompt. */

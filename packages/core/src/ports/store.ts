@@ -180,6 +180,11 @@ export interface Store extends TermIndex, VectorIndex {
     change: (present: StoredEvent) => { event: Event; entry?: IndexEntry },
   ): Promise<void>;
   /**
+   * Makes these the session's only events, and keeps its other records. With none, it is no longer listed. As for
+   * `append`, a `conflict` changes nothing; it also means that the session no longer has `expected` events.
+   */
+  replaceEvents?(batch: Omit<Batch, 'source'>, expected: number): Promise<'conflict' | undefined>;
+  /**
    * Returns how many records changed. A source whose cursor changes gains a version. With no session, it revises the
    * cursors of the transcripts that have given no event yet.
    */

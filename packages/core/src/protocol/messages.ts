@@ -169,7 +169,10 @@ export const HostEvent = z
       error: z.string().optional(),
       background: z.array(z.string()).optional().describe('Ids of running subagents, whose end will start a turn'),
     }),
-    base.extend({ type: z.literal('compacting') }),
+    base.extend({
+      type: z.literal('compacting'),
+      instructions: z.string().optional().describe('What the user asked it to keep'),
+    }),
     base.extend({ type: z.literal('end'), reason: z.enum(['clear', 'exit']) }),
   ])
   .describe('Something that is happening in a harness. Nothing in it is archived: the transcript is the only source.');

@@ -13,6 +13,7 @@ import { scrubSoon } from '../shield/scrub.ts';
 import { isSameProcess } from '../system/processes.ts';
 import { batonToCarryOn } from './carry-on.ts';
 import { runCommand } from './commands.ts';
+import { writeBeforeCompaction } from './compaction.ts';
 import { writeHandoff } from './handoffs.ts';
 import { beginRun, type Host } from './runs.ts';
 import { start } from './start.ts';
@@ -62,7 +63,7 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
       await scrubSoon(services, await services.places.of(cwd));
       break;
     case 'compacting':
-      await writeHandoff(services, sessionId, 'compaction');
+      await writeBeforeCompaction(services, event);
       break;
     case 'end':
       // First, since a harness allows little time here and a run left open would be taken for a crash.

@@ -1,4 +1,5 @@
 import { oneLine, type Place } from '@carryon/core';
+import { isCurrent } from '@carryon/core/internal';
 import type { Archive } from '../archive.ts';
 import { foldSession } from '../session-state.ts';
 import { shortPath } from './paths.ts';
@@ -26,7 +27,9 @@ export async function digest(archive: Archive, place: Place, limit = 8): Promise
     if (await archive.excludes(session)) continue;
     const handoff = await store.handoff(session.id);
     // A handoff with a predecessor also holds that one's work, which would then count twice.
-    const folded = await foldSession(store, session.id, { saved: handoff?.predecessor ? undefined : handoff });
+    const folded = await foldSession(store, session.id, {
+      saved: handoff && !handoff.predecessor && isCurrent(handoff.state) ? handoff : undefined,
+    });
     const { state, notes } = await archive.masked({ state: folded.state, notes: handoff?.notes }, place);
     const decisions = [
       ...state.decisions.map(({ question, answer }) => `${question} → ${answer}`),

@@ -19,6 +19,23 @@ export function forgetCases(open: () => Promise<Store>, nearest: boolean): void 
     expect(await store.backlog()).toMatchObject([{ after: 1, events: 1 }]);
   });
 
+  it("replaces a session's events and keeps its other records, if it can do so at all", async ({ skip }) => {
+    const store = await open();
+    if (!store.replaceEvents) return skip();
+    await store.append(batch('s', 1, [prompt('a', 'kept'), prompt('b', 'old')], { title: 'old' }));
+    await store.addReceipt(receipt('s', 't'));
+    const better = batch('s', 1, [prompt('c', 'new'), prompt('a', 'kept'), prompt('d', 'more')], { title: 'new' });
+    expect(await store.replaceEvents(better, 1)).toBe('conflict');
+    expect(await store.replaceEvents({ ...better, tombstones: 1 }, 2)).toBe('conflict');
+    expect(await store.replaceEvents(better, 2)).toBeUndefined();
+    expect(await store.events('s', { limit: 9 })).toMatchObject([{ id: 'c' }, { id: 'a', position: 2 }, { id: 'd' }]);
+    expect([await holders(store, 'old'), await holders(store, 'kept')]).toEqual([[], ['s:2']]);
+    expect(await store.session('s')).toMatchObject({ title: 'new', events: 3, prompts: 3 });
+    expect(await store.receipts({ from: 's' })).toHaveLength(1);
+    await store.replaceEvents(batch('s', 1, []), 3);
+    expect(await store.sessions()).toEqual([]);
+  });
+
   it("revises a session's other records, and stops a writer that still has the old cursor", async () => {
     const store = await open();
     await store.append(batch('s', 1, [prompt('a')], { title: 'old' }));

@@ -5,14 +5,18 @@ import { type Chunk, NONE_SKIPPED, type ReadableFile, readLines, steady, type Tr
 import { claudeConfigDir } from '../config-dir.ts';
 import { isOwnLine, type Parsed, parseLine } from './records.ts';
 import { Repeats } from './repeats.ts';
-import { newThread, type Thread, translate } from './translate.ts';
+import { isWarmUpAnswer, newThread, type Thread, translate } from './translate.ts';
 
 /** Bytes of transcript to a chunk, and so to a transaction: it bounds memory, and how long other writers wait. */
 const CHUNK_BYTES = 4 << 20;
 const LINES_SAMPLED = 50;
+/** Raised whenever the same records give better events, so that stored sessions are read again. */
+const EDITION = 2;
 
 interface Cursor {
   version: 1;
+  /** The {@link EDITION} that first read the file. */
+  edition?: number;
   offset: number;
   /** Of the bytes just before `offset`. If they differ, this is no longer the file that was read. */
   check: string;
@@ -21,7 +25,14 @@ interface Cursor {
 
 /** Reads Claude Code's transcripts, from version 1.0 on. */
 export function claudeReader(env: NodeJS.ProcessEnv = process.env): TranscriptReader {
-  return { harness: 'claude', folders: () => [join(claudeConfigDir(env), 'projects')], recognises, companions, read };
+  return {
+    harness: 'claude',
+    folders: () => [join(claudeConfigDir(env), 'projects')],
+    recognises,
+    companions,
+    read,
+    isOutdated: (cursor) => ((cursor as Cursor | undefined)?.edition ?? 1) < EDITION,
+  };
 }
 
 async function recognises(path: string): Promise<boolean> {
@@ -67,15 +78,23 @@ async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
     const repeats = new Repeats(file, offset);
 
     const finishChunk = async (): Promise<Chunk> => {
-      const { events, skipped } = chunk;
+      const { events, withdrawn, skipped } = chunk;
       chunk = emptyChunk(offset);
       const next: Cursor = {
         version: 1,
+        edition: cursor ? cursor.edition : EDITION,
         offset,
         check: await checkBefore(file, offset),
         thread: structuredClone(thread),
       };
-      return { session: next.thread.session, events, skipped, bytesRead: offset, cursor: next };
+      return {
+        session: next.thread.session,
+        events,
+        ...(withdrawn.length > 0 && { withdrawn }),
+        skipped,
+        bytesRead: offset,
+        cursor: next,
+      };
     };
 
     for await (const lines of readLines(file, offset, size)) {
@@ -93,7 +112,9 @@ async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
             if (chunk.events.length > 0) yield await finishChunk();
             thread = newThread(record.sessionId, thread.at);
           }
-          chunk.events.push(...translate(record, line ?? '', thread));
+          const events = translate(record, line ?? '', thread);
+          if (isWarmUpAnswer(record, events)) chunk.withdrawn.push(...events.map(({ id }) => id));
+          else chunk.events.push(...events);
         }
         offset = end;
       }
@@ -105,6 +126,6 @@ async function* read(path: string, saved: unknown): AsyncGenerator<Chunk> {
   }
 }
 
-function emptyChunk(start: number): Pick<Chunk, 'events' | 'skipped'> & { start: number } {
-  return { start, events: [], skipped: { ...NONE_SKIPPED } };
+function emptyChunk(start: number): Pick<Chunk, 'events' | 'skipped'> & { start: number; withdrawn: string[] } {
+  return { start, events: [], withdrawn: [], skipped: { ...NONE_SKIPPED } };
 }

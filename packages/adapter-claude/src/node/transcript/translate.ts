@@ -36,7 +36,7 @@ export function translate(record: TranscriptRecord, line: string, thread: Thread
     if (fields.kind === 'result') fields.call = idOf(fields.call);
     return { id: idOf(key), at: thread.at, agent, ...fields };
   };
-  if (agent) return inSubagent(record, drafts, thread).map(finish);
+  if (agent) return inSubagent(drafts, thread).map(finish);
 
   const isPrompt = drafts[0]?.kind === 'prompt';
   const rewind = followRecord(thread.branches, record, isPrompt || drafts[0]?.kind === 'compaction');
@@ -48,14 +48,17 @@ export function translate(record: TranscriptRecord, line: string, thread: Thread
 }
 
 /** What a subagent is told comes from its parent, never from a person. */
-function inSubagent({ parentUuid }: TranscriptRecord, drafts: Draft[], thread: Thread): Draft[] {
+function inSubagent(drafts: Draft[], thread: Thread): Draft[] {
   if (drafts[0]?.kind === 'prompt') thread.warmup = drafts[0].text === 'Warmup';
-  // Some versions wrote only the answer to a warm-up: a greeting that follows nothing.
-  if (parentUuid === null && drafts.every(({ kind }) => kind === 'reply')) return [];
   if (thread.warmup) return [];
   return drafts.map((draft) =>
     draft.kind === 'prompt' ? { kind: 'notice', topic: 'agent', text: draft.text } : draft,
   );
+}
+
+/** Some versions wrote only the answer to a warm-up: a subagent's greeting that follows nothing. */
+export function isWarmUpAnswer({ isSidechain, parentUuid }: TranscriptRecord, events: Event[]): boolean {
+  return isSidechain === true && parentUuid === null && events.every(({ kind }) => kind === 'reply');
 }
 
 function noteFacts({ timestamp, cwd, gitBranch, entrypoint, isSidechain }: TranscriptRecord, thread: Thread): void {

@@ -17,9 +17,13 @@ import { type Position, Tree } from './tree.ts';
 /** Bytes of a file to a chunk, and so to a transaction: it bounds memory, and how long other writers wait. */
 const CHUNK_BYTES = 4 << 20;
 const LINES_SAMPLED = 50;
+/** Raised whenever the same entries give better events, so that stored sessions are read again. */
+const EDITION = 2;
 
 interface Cursor {
   version: 1;
+  /** The {@link EDITION} that first read the file. */
+  edition?: number;
   offset: number;
   /** Of the bytes just before `offset`. If they differ, omp has rewritten the file. */
   check: string;
@@ -30,7 +34,20 @@ interface Cursor {
 
 /** Reads the sessions of omp, and of pi, which it grew from. */
 export function ompReader(env: NodeJS.ProcessEnv = process.env): TranscriptReader {
-  return { harness: 'omp', folders: () => sessionFolders(env), recognises, companions: subagentFiles, read };
+  return {
+    harness: 'omp',
+    folders: () => sessionFolders(env),
+    recognises,
+    companions: subagentFiles,
+    read,
+    isOutdated,
+  };
+}
+
+/** Entries that were read before omp gave them ids would come again under those, so such a file is left as it is. */
+function isOutdated(saved: unknown): boolean {
+  const { edition = 1, readWithoutIds } = (saved ?? {}) as Partial<Cursor>;
+  return edition < EDITION && readWithoutIds === undefined;
 }
 
 async function recognises(path: string): Promise<boolean> {
@@ -137,6 +154,7 @@ class Reading {
     [this.#chunkStart, this.#events, this.#skipped] = [offset, [], { ...NONE_SKIPPED }];
     const cursor: Cursor = {
       version: 1,
+      edition: this.cursor ? this.cursor.edition : EDITION,
       offset,
       check: await this.#checkBefore(offset),
       position: structuredClone(position),
