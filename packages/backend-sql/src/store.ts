@@ -26,8 +26,8 @@ import { iso, NO_LIMIT, sessionsLike, toSession } from './sessions.ts';
 import type { Tables } from './tables.ts';
 import { addVectors, backlog, setVectorModel, vectorModel } from './vectors.ts';
 
-type Args<Method extends keyof Store> = Parameters<Store[Method]>;
-type Result<Method extends keyof Store> = ReturnType<Store[Method]>;
+type Args<Method extends keyof Store> = Parameters<Required<Store>[Method]>;
+type Result<Method extends keyof Store> = ReturnType<Required<Store>[Method]>;
 
 function toRun({ body, worktree }: Selectable<Tables['runs']>): Run {
   return { ...JSON.parse(body), worktree };

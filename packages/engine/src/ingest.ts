@@ -13,6 +13,9 @@ import {
 import type { Services } from './services.ts';
 import { scrubAll } from './shield/scrub.ts';
 
+/** An event waits for this much of an outdated session to be read again. A larger one is left to `carryon ingest`. */
+const REREAD_BYTES = 16 << 20;
+
 export interface TranscriptFile {
   path: string;
   bytes: number;
@@ -86,6 +89,7 @@ export async function ingestFiles(
           only: (id) => id.startsWith(session ?? ''),
           onProgress: (bytes) => onProgress?.(bytesDone + bytes),
         });
+        if (!session) await archive.reread(reader, file.path);
         report.files++;
         report.events += ingested.events;
         report.skipped = addSkipped(report.skipped, ingested.skipped);
@@ -123,6 +127,10 @@ export async function catchUp(
 ) {
   const reader = readers.find((each) => each.harness === harness);
   if (!reader || !existsSync(transcript)) return;
-  for (const path of [transcript, ...(await reader.companions(transcript))])
-    await archive.ingest(reader, realpathSync(path));
+  let room = REREAD_BYTES;
+  for (const path of [transcript, ...(await reader.companions(transcript))].map((each) => realpathSync(each))) {
+    await archive.ingest(reader, path);
+    room -= statSync(path).size;
+    if (room >= 0) await archive.reread(reader, path);
+  }
 }

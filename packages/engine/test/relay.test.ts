@@ -213,3 +213,52 @@ describe('a project', () => {
     expect((await world.launch()).baton).toEqual(isBrief(API));
   });
 });
+
+describe('after a brief', () => {
+  async function cleared(closing = 'Done.') {
+    const harness = await (await World.create()).launch();
+    harness.record((transcript) => transcript.user(API).reply(closing));
+    await harness.clear();
+    return harness;
+  }
+
+  it.each(['please carry on', 'Mach bitte weiter', '继续'])('%j brings the whole baton, once', async (text) => {
+    const harness = await cleared();
+    expect(await harness.send({ type: 'prompt', text })).toEqual(isWhole(API));
+    expect(await harness.send({ type: 'prompt', text })).toBeUndefined();
+  });
+
+  it("a word in answer to the agent's question does too, but no greeting and no new topic", async () => {
+    expect(await (await cleared('By user, or by address?')).send({ type: 'prompt', text: 'by user' })).toEqual(
+      isWhole(API),
+    );
+    for (const text of ['hi', DOCS]) expect(await (await cleared()).send({ type: 'prompt', text })).toBeUndefined();
+  });
+
+  it('a session that fetches the rest carries the work on', async () => {
+    const harness = await cleared();
+    await harness.turn('Wo waren wir eigentlich stehen geblieben?');
+    await harness.send({ type: 'run-tool', name: 'show', input: { id: /session (\S+)\n</.exec(harness.baton)[1] } });
+    expect(await harness.compact()).toEqual(isWhole(API));
+  });
+});
+
+it('takes the last context of a relay, in which nothing was typed, for the latest session', async () => {
+  const world = await World.create();
+  world.initRepository();
+  const harness = await world.launch();
+  harness.record((transcript) => transcript.user(API));
+  const ids = [];
+  for (const name of ['a.ts', 'b.ts', 'c.ts']) {
+    ids.unshift(harness.id);
+    const path = world.write(name, 'text\n');
+    harness.record((transcript) => transcript.edit(path));
+    await harness.send({ type: 'save', reason: 'request' });
+    await (name === 'c.ts' ? harness.exit() : harness.clear());
+  }
+  expect(world.json(['handoff', 'list']).handoffs.map(({ sessionId }) => sessionId)).toEqual(ids);
+  expect(world.json(['digest']).sessions).toMatchObject(ids.map((id) => ({ id, goal: API })));
+  expect(world.json(['latest']).sessionId).toBe(ids[0]);
+  world.git('clean', '-f');
+  expect(world.json(['replay', '--apply', '--yes']).patch.paths.sort()).toEqual(['a.ts', 'b.ts', 'c.ts']);
+});

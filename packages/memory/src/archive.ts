@@ -22,6 +22,7 @@ import { mapText } from './privacy/map-text.ts';
 import { withoutPrivate, withoutPrivateEnd } from './privacy/private-tags.ts';
 import { rewrite, titleOf } from './privacy/rewrite.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
+import { reread } from './reread/reread.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
 import { absorb } from './transfer/absorb.ts';
 import type { Copied } from './transfer/copy.ts';
@@ -62,7 +63,15 @@ export interface Ingested {
 /** The store without the writes that carry or remove text, which go through the archive. */
 export type GuardedStore = Omit<
   Store,
-  'append' | 'updateHandoff' | 'addReceipt' | 'addRecall' | 'reviseEvents' | 'reviseRecords' | 'reviseRecalls' | 'bury'
+  | 'append'
+  | 'updateHandoff'
+  | 'addReceipt'
+  | 'addRecall'
+  | 'reviseEvents'
+  | 'reviseRecords'
+  | 'reviseRecalls'
+  | 'bury'
+  | 'replaceEvents'
 >;
 
 /** Every session's events, and the one way by which text gets into a store. */
@@ -113,6 +122,17 @@ export class Archive {
       onProgress?.(chunk.bytesRead);
     }
     return true;
+  }
+
+  /**
+   * If an earlier version of `reader` read this transcript, reads it again and corrects what was stored. Nothing is
+   * doubled, and what the transcript no longer holds stays. Call it after {@link ingest}; it is cheap when not due.
+   */
+  async reread(reader: TranscriptReader, path: string): Promise<void> {
+    await reread(this.options.store, reader, path, async (chunk, events) => {
+      const prepared = await this.#prepare(await this.#placed(chunk, reader.harness), events, { withExpired: false });
+      return prepared && { batch: prepared.batch, cursor: prepared.mask(chunk.cursor) };
+    });
   }
 
   /**

@@ -31,7 +31,8 @@ export async function reread(store: Store, reader: TranscriptReader, path: strin
     const { id } = chunk.session;
     const known = sessions.get(id);
     const comparison = known?.comparison ?? (await Comparison.of(store, id));
-    last = await prepare(chunk, comparison.follow(chunk.events, chunk.withdrawn));
+    // All that differs may be what has expired, and then there is still a cursor to keep.
+    last = (await prepare(chunk, comparison.follow(chunk.events, chunk.withdrawn))) ?? (await prepare(chunk, []));
     skipped = addSkipped(skipped, chunk.skipped);
     if (!last) continue;
     sessions.set(id, known ?? { comparison, tombstones: last.batch.tombstones });
