@@ -30,6 +30,7 @@ export const SAMPLE_EVENTS: Event[] = [
     ],
   },
   ...call('s5', 'Edit', { type: 'edit', paths: ['/home/dev/shop/src/checkout.ts'] }),
+  { id: 's5-reply', at, kind: 'reply', text: 'Each charge now sends an idempotency key. Retries are next.' },
   { id: 's6', at, kind: 'prompt', text: 'Add a test for the retry too, and show me the migration before you run it.' },
   ...call('s7', 'Write', { type: 'edit', paths: ['/home/dev/shop/test/retry.test.ts'] }),
   ...call(

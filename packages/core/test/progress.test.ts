@@ -67,8 +67,13 @@ describe('the task', () => {
     expect(task).toContain(`Last request: <user-typed>${TASK}</user-typed>\nThen: <user-typed>${text}`);
   });
 
-  it('is replaced by a request that only holds such a word', () => {
-    expect(fold([prompt(TASK), prompt('Make the resume button green as well')]).request.text).toContain('button');
+  it.each([
+    'Make the loop continue after a bad row',
+    'Resume upload is broken on the careers page',
+    'Continuous integration fails on main again',
+    'Weitere Tests für den Parser hinzufügen',
+  ])('is replaced by %j, which only holds such a word', (text) => {
+    expect(fold([prompt(TASK), prompt(text)]).request.text).toBe(text);
   });
 
   it('stays in view when the next prompt cuts it short, or answers a question about it', () => {
@@ -180,6 +185,12 @@ describe('the live problem', () => {
     ['ruff check src/a.py', 'error', 'src/a.py:1:1: E902 No such file or directory (os error 2)\nFound 1 error.'],
     ['cargo test', 'error', 'error: could not find `Cargo.toml` in `/` or any parent directory'],
   ])('is not %j', (command, outcome, output) => expect(problem(ran(command, outcome, output))).toBe(''));
+
+  it('is not over for a run whose verdict was cut off', () => {
+    expect(
+      problem(ran('npm test', 'error', 'not ok 9'), ran('npm test | head -2', 'ok', '> shop@1 test\n> node --test')),
+    ).toContain('not ok 9');
+  });
 
   it('is not a trial of the unhappy path, unless it is tried again', () => {
     const refused = () => ran('shop import', 'error', 'Error: give a file');

@@ -1,5 +1,13 @@
 import { chainLines, describeOmission, driftLines, patchLines } from './drift.ts';
-import { type BatonSource, filePaths, openErrors, relative, taskLines, typedPrompts } from './parts.ts';
+import {
+  type BatonSource,
+  describeLasting,
+  filePaths,
+  openErrors,
+  relative,
+  taskLines,
+  typedPrompts,
+} from './parts.ts';
 import { WORKING_SET, workingSetLines } from './working-set.ts';
 
 /** One part of a handoff as a person reads it. */
@@ -12,6 +20,7 @@ export interface Topic {
 }
 
 const EARLIER_REQUESTS = 10;
+const LASTING = 10;
 
 const prose = (title: string, ...passages: (string | undefined)[]): Topic => ({
   title,
@@ -49,6 +58,10 @@ export function outlineHandoff(source: BatonSource): Topic[] {
     list(
       'Failed, and not seen to pass since',
       openErrors(state).map(({ subject, message }) => relative(`${subject}: ${message}`, cwd)),
+    ),
+    list(
+      'Already done',
+      state.lasting?.slice(-LASTING).map((done) => relative(describeLasting(done), cwd)),
     ),
     prose('Other requests', ...others.slice(-EARLIER_REQUESTS).map(({ text }) => text)),
     prose(`Plan (${state.plan?.status})`, state.plan?.text),

@@ -75,8 +75,10 @@ export function isStale({ outcome, editsSince }: { outcome: Outcome; editsSince:
 
 /** Failures still worth a successor's attention, the latest first. */
 export function openErrors({ errors, promptCount, stepCount = 0 }: SessionState): Failure[] {
-  const matters = ({ isCommand, check, runs = 1, turn, step }: Failure) => {
+  const matters = ({ isCommand, signature, check, runs = 1, turn, step }: Failure) => {
     const [turns, steps] = [promptCount - turn, stepCount - (step ?? stepCount)];
+    // An edit that missed once is in the last steps, and is no problem of the work's.
+    if (!isCommand && signature[0] === 'edit' && runs === 1) return turns === 0 && steps === 0;
     if (!check && runs > 1) return turns < 2 || steps < SLIP_STEPS * 2;
     if (check || (isCommand && step === undefined)) return turns < STALE.turns || steps < STALE.steps;
     return isCommand ? turns < 2 && steps < SLIP_STEPS * 2 : turns === 0 && steps < SLIP_STEPS;
@@ -99,4 +101,9 @@ export function unfinishedCalls({ state, cwd }: BatonSource): string[] {
 /** A time to the minute, which is all that a reader needs. */
 export function minute(timestamp: string): string {
   return `${timestamp.slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+/** What must not be done twice, under its name unless its summary has that already. */
+export function describeLasting({ operation, summary }: { operation: string; summary: string }): string {
+  return operation.split(', ').every((name) => summary.includes(name)) ? summary : `${operation}: ${summary}`;
 }

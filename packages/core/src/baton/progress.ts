@@ -6,7 +6,7 @@ import { byteLength } from '../text.ts';
 import { condensed } from './excerpt.ts';
 import { block, point, withOutput } from './items.ts';
 import type { Item } from './layout.ts';
-import { isStale, openErrors, relative, typedPrompts } from './parts.ts';
+import { describeLasting, isStale, openErrors, relative, typedPrompts } from './parts.ts';
 
 const STEPS_SHOWN = 10;
 /** A shorter message only announces a call. */
@@ -34,6 +34,9 @@ export function trailOf(state: FullState, since: number, cwd: string | undefined
   const start = Math.min(state.stepCount, ...steps.map(({ step }) => step - 1));
   const answers = new Set(typedPrompts(state).map(({ answer }) => answer?.id));
   const remarks = state.remarks.filter(({ id }) => !answers.has(id));
+  // The longer ago, the more a message must say.
+  const isFinding = ({ turn, text }: Remark) =>
+    byteLength(text) >= FINDING_BYTES * (turn >= since - 1 || text.includes('`') ? 1 : 2);
   const isRecent = ({ turn, step }: Remark) => turn >= since && step >= start;
   const [live] = openErrors(state);
   const expected = new Set(state.errors.flatMap(({ id, passedOver }) => (passedOver ? id : [])));
@@ -54,10 +57,7 @@ export function trailOf(state: FullState, since: number, cwd: string | undefined
   const done = steps.map((step) => ({ order: step.step, item: stepItem(step) }));
 
   const found = remarks
-    .filter(
-      (remark) =>
-        !isRecent(remark) && byteLength(remark.text) >= FINDING_BYTES && !isKnown(remark.text) && !isTold(remark),
-    )
+    .filter((remark) => !isRecent(remark) && isFinding(remark) && !isKnown(remark.text) && !isTold(remark))
     .map((remark) => ({ ...remark, item: block('agent-wrote', `- (${age(state, remark)}) `, remark) }));
   const itemsOf = (list: { item: Item }[]) => list.map(({ item }) => item);
   const ofThisTask = [...found, ...said].filter(({ turn, text }) => turn >= since && byteLength(text) >= FINDING_BYTES);
@@ -119,9 +119,8 @@ export function problemsOf(state: FullState, cwd: string | undefined) {
 /** The latest first. */
 export function lastingOf(state: FullState, cwd: string | undefined) {
   const all = state.lasting.toReversed().map(({ operation, summary, turn }) => {
-    const isNamed = operation.split(', ').every((name) => summary.includes(name));
     const when = turn === undefined ? '' : turn === state.promptCount ? '(this turn) ' : `(${age(state, { turn })}) `;
-    return { operation, item: point(`${when}${isNamed ? '' : `${operation}: `}`, relative(summary, cwd)) };
+    return { operation, item: point(when, relative(describeLasting({ operation, summary }), cwd)) };
   });
   const operations = new Set(all.flatMap(({ operation }) => operation.split(', ')));
   const latestOfEach = [...operations]

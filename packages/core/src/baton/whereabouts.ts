@@ -8,6 +8,12 @@ import { type BatonSource, filePaths, isStale, relative } from './parts.ts';
 
 const SYMBOLS_CONSIDERED = 120;
 
+/** The weight of a mention that no longer counts. */
+const FADED = 0.05;
+/** What looks like a file of the project and is not: a path elsewhere, a diff's side, a dependency, a record, "Node.js". */
+const NOT_SOURCE =
+  /^\/|^\.\.\/|^[ab]\/|node_modules|site-packages|(?:^|\/)dist\/|[\da-f]{8}-[\da-f]{4}|^[A-Z][a-z]+\.js$/;
+
 const slashed = (path: string) => path.replaceAll('\\', '/');
 const endsIn = (path: string, end: string) => `/${slashed(path)}`.endsWith(`/${slashed(end).replace(/^\.?\//, '')}`);
 
@@ -44,7 +50,7 @@ export function filesInPlay(state: FullState, cwd: string | undefined, listed: s
   const weights = new Map<string, number>(used.map((path, index) => [path, 1 / (1 + index / 20)]));
   const mentioned = state.mentions.paths
     .map((mention) => ({
-      path: relative(mention.name, cwd).replace(/^\.\//, ''),
+      path: relative(mention.name, cwd).replace(/^\.\/|^@/, ''),
       weight: weightAt(mention, state.stepCount),
     }))
     .sort((a, b) => b.path.length - a.path.length);
@@ -54,12 +60,7 @@ export function filesInPlay(state: FullState, cwd: string | undefined, listed: s
   }
   return [...weights]
     .filter(
-      ([path, weight]) =>
-        !listed.includes(path) &&
-        (used.includes(path) ||
-          (weight > 0.05 &&
-            !/[\da-f]{8}-[\da-f]{4}/.test(path) &&
-            !/^\/|^\.\.\/|^[ab]\/|node_modules|site-packages|(?:^|\/)dist\//.test(path))),
+      ([path, weight]) => !listed.includes(path) && (used.includes(path) || (weight > FADED && !NOT_SOURCE.test(path))),
     )
     .sort((a, b) => b[1] - a[1])
     .map(([path]) => path);

@@ -9,7 +9,7 @@ const PROBLEM = /error|fail|fatal|panic|exception|denied|not found|no such/i;
 
 /** A runner's own word that something failed. */
 const FAILED = anyOf(
-  /^(?:not ok\b(?!.*# (?:TODO|SKIP))|(?:--- )?FAIL(?:ED)?\b|[✗✘✖×] )/,
+  /^(?:not ok\b(?!.*# (?:TODO|SKIP))|(?:--- )?FAIL(?:ED)?\b|[✗✘✖×] )|::\S+ (?:FAILED|ERROR)\b/,
   /(?<![\w.-])[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)(?=$|[,.;)|]| in | \(| and )/,
   /^[#ℹ] fail [1-9]|\b(?:Failures|Errors|Failed): +[1-9]|^[1-9]\d* (?:fail$|issues?:)/,
   /\bBUILD FAIL|\btest result: FAILED|^npm (?:ERR!|error)|^make.*\*\*\*|\bERROR task failed|\bELIFECYCLE\b/,
@@ -21,7 +21,7 @@ const FAULT = anyOf(
   /^\S+\.\w+:\d+:\d+: (?!warning|note)/,
 );
 const PASSED = anyOf(
-  /^(?:ok\b|PASS\b|OK\b|All checks passed|Success\b|0 issues|[#ℹ] pass [1-9])/,
+  /^(?:ok\b|(?:--- )?PASS\b|OK\b|All checks passed|Success\b|0 issues|[#ℹ] pass [1-9])/,
   /\b[1-9]\d* (?:tests? )?(?:passed|passing|pass$)|\b0 (?:failures|errors)\b|\bBUILD SUCCESS|\btest result: ok/,
 );
 const ROUTINE =

@@ -6,7 +6,7 @@ import { closingReply, openQuestion } from './replies.ts';
 import { noteAcknowledged, noteRules } from './rules.ts';
 import type { FullState } from './state.ts';
 import { openTasks } from './tasks.ts';
-import { GO_ON, hasAtMostWords } from './wording.ts';
+import { findCue, hasAtMostWords } from './wording.ts';
 
 const PROMPTS_KEPT = 100;
 const PROMPT_BYTES = 8000;
@@ -25,10 +25,10 @@ export function isBare({ text }: Pick<Prompt, 'text'>): boolean {
 
 /** Whether a prompt asks to go on with earlier work: "please carry on with what we were doing". */
 export function asksToGoOn({ text }: Pick<Prompt, 'text'>): boolean {
-  const found = hasAtMostWords(text, ANSWER_WORDS) ? GO_ON.exec(text) : null;
-  // Further in, or as in "the resume button", the word is more likely what a new request is about.
-  const lead = text.slice(0, found?.index);
-  return found !== null && hasAtMostWords(lead, REPLY_WORDS) && !/\b(?:the|an?|my|our|this)\s+["'`]?$/i.test(lead);
+  const start = hasAtMostWords(text, ANSWER_WORDS) ? findCue('goOn', text) : -1;
+  // Further in, or as in "make the loop continue", the word is more likely what a new request is about.
+  const lead = text.slice(0, start);
+  return start >= 0 && hasAtMostWords(lead, REPLY_WORDS) && !/\b(?:the|an?|my|our|this)\b/i.test(lead);
 }
 
 /** Whether a prompt only steers the request before it: "yes, go ahead please". */

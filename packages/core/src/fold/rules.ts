@@ -1,7 +1,7 @@
 import type { Prompt } from '../models/state.ts';
 import { byteLength } from '../text.ts';
 import type { FullState } from './state.ts';
-import { ASKS, BINDING, FOR_GOOD, hasAtMostWords, sentencesOf } from './wording.ts';
+import { ASKS, findCue, hasAtMostWords, sentencesOf } from './wording.ts';
 
 const RULES_KEPT = 40;
 const RULE_BYTES = 400;
@@ -13,8 +13,8 @@ export const RULE_WEIGHTS = { stated: 4, binding: 3, acknowledged: 2, stressed: 
 function weightOf(sentence: string): number {
   if (ASKS.test(sentence) || byteLength(sentence) > RULE_BYTES || hasAtMostWords(sentence, 1)) return 0;
   const words = sentence.replace(/`[^`]*`/g, 'code').replace(/^[-*\d.\s]+/, '');
-  if (FOR_GOOD.test(words)) return RULE_WEIGHTS.stated;
-  if (BINDING.test(words)) return RULE_WEIGHTS.binding;
+  if (findCue('forGood', words) >= 0) return RULE_WEIGHTS.stated;
+  if (findCue('binding', words) >= 0) return RULE_WEIGHTS.binding;
   return /[!！]$|^make sure/i.test(words) && !hasAtMostWords(words, 4) ? RULE_WEIGHTS.stressed : 0;
 }
 

@@ -1,6 +1,6 @@
 import type { Outcome } from '../models/event.ts';
 import { checkKind, isPath, onlyLooks, signatureOf } from './commands.ts';
-import { linesOf, saysFailed, saysWrongFolder, showsFault, tellsOfProblem } from './outputs.ts';
+import { linesOf, passingLine, saysFailed, saysWrongFolder, showsFault, tellsOfProblem } from './outputs.ts';
 import { type Invocation, invocationsIn } from './shell.ts';
 
 /** What came of a command line. */
@@ -44,7 +44,11 @@ export function judgeRun(command: string, outcome: Outcome, output: string): Ver
   }
   if (outcome === 'error') return verdict('missed');
   // With its status hidden and nothing printed, a program that was not even piped may have done anything.
-  const passed = acting.filter(({ deciding }) => deciding || lines.length > 0);
+  const ran = acting.filter(({ deciding }) => deciding || lines.length > 0);
+  // Tests that pass say so. If that part of their output was cut off, nothing is known.
+  const isUnproven = (each: Invocation) =>
+    isHidden(each) && checkKind(each) === 'test' && lines.length > 0 && !passingLine(lines);
+  const passed = ran.filter((each) => !isUnproven(each));
   return verdict(outcome === 'ok' ? 'passed' : 'unknown', passed);
 }
 
