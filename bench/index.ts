@@ -9,6 +9,7 @@ import { describeFigure, type Figure } from './figure.ts';
 import { generateTranscripts } from './generated.ts';
 import { benchHook } from './hook.ts';
 import { benchHugeTranscript, benchIngest, benchSearchCommand } from './ingest.ts';
+import { benchNewSecret } from './new-secret.ts';
 import { benchPostgres } from './postgres.ts';
 import { benchRetrieval } from './retrieval.ts';
 import { benchRecall } from './retrieval-recall.ts';
@@ -37,6 +38,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   shield: () => benchShield(transcripts()),
   memory: benchMemory,
   archive: () => benchLargeArchive(transcripts()),
+  secret: () => benchNewSecret(transcripts()),
   session: benchLongSession,
   review: benchReview,
   huge: () => benchHugeTranscript(transcripts()),

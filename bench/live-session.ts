@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { MOD } from '@carryon/adapter-claude/node';
 import { type Effect, type HostEvent, type HostSession, PROTOCOL_VERSION } from '@carryon/core';
 import { effectOf } from '@carryon/core/client';
@@ -13,6 +14,9 @@ import type { Workplace } from './workplace.ts';
 export const CALLS_A_TURN = 10;
 /** A prompt, each call with its result, and a reply. */
 export const EVENTS_A_TURN = 2 * CALLS_A_TURN + 2;
+/** An engine is at rest once it has used less than this share of a core for so long. */
+const RESTING_SHARE = 0.01;
+const REST_MS = 1000;
 const CONTEXT = { tokens: 50_000, threshold: 160_000, window: 200_000, model: 'test-model' };
 
 /** Answers every message with what the process has used so far, in all its threads. */
@@ -80,6 +84,23 @@ export class LiveSession {
     await this.endTurn();
   }
 
+  /** A turn with one command, which prints `output`. As in the real client, the transcript gets what the model saw. */
+  async turnPrinting(output: string): Promise<void> {
+    const session = this.#session;
+    const [text, command] = ['Log in to the staging server', './login.sh'];
+    const use = { tool: 'Bash', input: { command }, action: { type: 'command' as const, command } };
+    await this.#send({ type: 'typing', text });
+    await this.#send({ type: 'prompt', session, text, context: CONTEXT });
+    await this.#send({ type: 'tool-call', session, ...use });
+    const result = { outcome: 'ok' as const, value: output, context: CONTEXT };
+    const seen = effectOf(await this.#send({ type: 'tool-result', session, ...use, ...result }), 'rewrite');
+    this.#transcript
+      .user(text)
+      .tool(use.tool, use.input, seen?.value ?? output)
+      .reply('You are logged in.');
+    await this.endTurn();
+  }
+
   async endTurn(): Promise<void> {
     appendFileSync(this.#session.transcript, this.#transcript.text());
     this.#transcript.records.length = 0;
@@ -97,6 +118,15 @@ export class LiveSession {
     this.#engine.send('usage');
     const [{ user, system, rss }] = await once(this.#engine, 'message');
     return { cpuSeconds: (user + system) / 1e6, megabytes: rss / 1e6 };
+  }
+
+  /** The engine's CPU time so far, once it has nothing more to do. */
+  async cpuSecondsAtRest(): Promise<number> {
+    for (let before = Number.NEGATIVE_INFINITY; ; await sleep(REST_MS)) {
+      const { cpuSeconds } = await this.usage();
+      if (cpuSeconds - before < (REST_MS / 1000) * RESTING_SHARE) return cpuSeconds;
+      before = cpuSeconds;
+    }
   }
 
   /** The engine's CPU time for each of so many runs of `work`, on average. */

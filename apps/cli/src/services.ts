@@ -47,7 +47,8 @@ export async function openServices(config: Config, choice: Choice = {}): Promise
   });
 }
 
-export async function closeServices({ team, archive }: Services): Promise<void> {
+export async function closeServices({ scrubber, team, archive }: Services): Promise<void> {
+  await scrubber.finishWithin(0);
   await team.close();
   await archive.store.close();
 }

@@ -47,7 +47,7 @@ export abstract class SqlStore implements Store {
   abstract postings(...args: Args<'postings'>): Result<'postings'>;
   abstract nearest(...args: Args<'nearest'>): Result<'nearest'>;
   abstract vectors(...args: Args<'vectors'>): Result<'vectors'>;
-  abstract purge(): Promise<void>;
+  abstract purge(...args: Args<'purge'>): Promise<void>;
   abstract close(): Promise<void>;
 
   async source(path: string): Promise<Source | undefined> {

@@ -11,10 +11,10 @@ const PAUSE_MS = 120;
 const LOG_WAIT_MS = 3 * LOCK_WAIT_MS;
 
 /** `Store.purge`. `secure_delete` zeroes freed pages, which leaves the index's dead terms and the WAL. */
-export async function purge(db: Kysely<LocalTables>): Promise<void> {
+export async function purge(db: Kysely<LocalTables>, pause?: () => Promise<void>): Promise<void> {
   const { unpurged } = await db.selectFrom('state').select('unpurged').executeTakeFirstOrThrow();
   if (unpurged > 0) {
-    while (await db.transaction().execute(mergeSome)) await sleep(PAUSE_MS);
+    while (await db.transaction().execute(mergeSome)) await sleep(PAUSE_MS).then(pause);
     await db.updateTable('state').set({ unpurged: 0 }).where('unpurged', '=', unpurged).execute();
   }
   await emptyLog(db);

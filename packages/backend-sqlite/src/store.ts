@@ -104,8 +104,8 @@ export class SqliteStore extends SqlStore implements Spool {
       .execute();
   }
 
-  purge() {
-    return purge(local(this.db));
+  purge(pause?: () => Promise<void>) {
+    return purge(local(this.db), pause);
   }
 
   close() {

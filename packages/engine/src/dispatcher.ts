@@ -72,7 +72,7 @@ export class Dispatcher {
     private readonly options: DispatcherOptions,
   ) {
     const { harness, mode, pid = process.ppid } = hello;
-    this.#host = { harness, mode, ...identifyProcess(pid) };
+    this.#host = { harness, mode, ...identifyProcess(pid), canInject: hello.effects.includes('inject') };
     this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
     this.#leases = new Leases(options.shields.home);
     // Only an adapter that keeps its engine has a use for a standby.

@@ -10,8 +10,8 @@ import {
   type Skipped,
   type TranscriptReader,
 } from '@carryon/core';
+import { scrubAll } from './scrub/scrub.ts';
 import type { Services } from './services.ts';
-import { scrubAll } from './shield/scrub.ts';
 
 /** An event waits for this much of an outdated session to be read again. A larger one is left to `carryon ingest`. */
 const REREAD_BYTES = 16 << 20;
@@ -108,8 +108,15 @@ export async function ingestFiles(
     bytesDone += file.bytes;
     onProgress?.(bytesDone);
   }
-  if (files.length > 0) await scrubAll(services);
+  if (files.length > 0) await scrubAfter(services, sessions, report.events);
   return { ...report, sessions: sessions.size };
+}
+
+/** One transcript can give away what stands in another. Reading as much again as was just stored is in proportion. */
+async function scrubAfter(services: Services, sessionIds: Set<string>, events: number): Promise<void> {
+  const stored = new Set<string | undefined>();
+  for (const id of sessionIds) stored.add((await services.archive.store.session(id))?.worktree);
+  await scrubAll(services, ({ worktree }) => ({ hasStored: stored.has(worktree), readable: events }));
 }
 
 export async function readerFor(

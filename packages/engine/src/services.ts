@@ -5,7 +5,9 @@ import { moveKnowledge } from './knowledge/folders.ts';
 import { embedderFor } from './memory/embedder.ts';
 import { exclusion } from './memory/exclusion.ts';
 import { Places } from './places.ts';
-import { noteIfUnstored } from './shield/scrub.ts';
+import { archiveMask, archiveScreen, unscreenedIn } from './scrub/masking.ts';
+import { noteIfUnstored } from './scrub/scrub.ts';
+import { Scrubber } from './scrub/scrubber.ts';
 import type { Shields } from './shield/shields.ts';
 import type { Connect } from './team/link.ts';
 import { Team } from './team/team.ts';
@@ -17,6 +19,8 @@ export interface Services {
   places: Places;
   /** @internal */
   team: Team;
+  /** @internal */
+  scrubber: Scrubber;
   shields: Shields;
   readers: readonly TranscriptReader[];
   config: Config;
@@ -51,11 +55,14 @@ export function createServices({
     async maskFor(place) {
       const shield = await shields.of(place);
       await noteIfUnstored(services, shield);
-      return shield.mask();
+      return archiveMask(shield);
     },
+    screenFor: async (place) => archiveScreen(await shields.of(place)),
+    unscreened: unscreenedIn(shields.home),
   });
   const embedder = embedderFor(config.memory, shields.home.dataDir, process.env);
   const team = new Team({ archive, spool: store, home: shields.home, env: process.env, connect: noDriver, ...servers });
-  const services: Services = { archive, places, team, shields, readers, config, embedder, now };
+  const scrubber = new Scrubber(() => services);
+  const services: Services = { archive, places, team, scrubber, shields, readers, config, embedder, now };
   return services;
 }

@@ -16,12 +16,16 @@ import {
   withoutInjections,
 } from '@carryon/core';
 import { shallow } from '@carryon/core/internal';
+import { overlaid } from './overlay.ts';
 import { expireSessions, forgetSessions, forgetText } from './privacy/forget.ts';
 import { withoutForgotten } from './privacy/forgotten-text.ts';
 import { mapText } from './privacy/map-text.ts';
 import { withoutPrivate, withoutPrivateEnd } from './privacy/private-tags.ts';
-import { rewrite, titleOf } from './privacy/rewrite.ts';
+import { Remasking } from './privacy/remasking.ts';
+import { type RewritingOptions, rewrite, type Stale, titleOf } from './privacy/rewrite.ts';
+import { type CallScreen, type Masking, screenerFor } from './privacy/screen.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
+import { UnscreenedReads } from './privacy/unscreened.ts';
 import { reread } from './reread/reread.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
 import { absorb } from './transfer/absorb.ts';
@@ -37,6 +41,13 @@ export interface ArchiveOptions {
   store: Store;
   /** The masking step for text that belongs to `place`. Everything that a session said or did passes through it. */
   maskFor(place: Place): Mask | Promise<Mask>;
+  /** The step before that, for tool calls and their results. */
+  screenFor?(place: Place): CallScreen | Promise<CallScreen>;
+  /**
+   * @internal Undefined if all that is stored for `place` has passed that step. Until then it does so whenever it is
+   * read, and this gives the sessions that a job has left half done.
+   */
+  unscreened?(place: Place): Stale[] | undefined;
   /** Where a session that began in `cwd` belongs. */
   placeOf(cwd: string | undefined): Promise<Place>;
   /** Whether the user wants nothing from `place` stored, and nothing that was stored found. */
@@ -80,10 +91,16 @@ export class Archive {
   readonly #tombstones: Tombstones;
   /** A subagent of an excluded session is excluded too, wherever it ran. */
   readonly #excluded = new Set<string>();
+  readonly #unscreened: UnscreenedReads;
 
   constructor(private readonly options: ArchiveOptions) {
-    this.store = options.store;
-    this.#tombstones = new Tombstones(options.store);
+    const { store, unscreened } = options;
+    this.#unscreened = new UnscreenedReads(store, async (place) => {
+      const stale = unscreened?.(place);
+      return stale && { ...(await this.maskingOf(place)), stale: stale.filter(({ isScreened }) => isScreened) };
+    });
+    this.store = unscreened ? overlaid(store, this.#unscreened) : store;
+    this.#tombstones = new Tombstones(store);
   }
 
   /** Catches up with one transcript. It is idempotent, and safe while other processes ingest the same file. */
@@ -163,9 +180,11 @@ export class Archive {
     const kept = raw.filter(({ at }) => at > forgotten && at > expired);
     if (this.#excluded.has(id) || forgotten === FOREVER || (raw.length > 0 && kept.length === 0)) return undefined;
 
-    const mask = await this.maskOf(session);
-    const events = kept.map((event) => mask(withoutPrivateEnd(unrecalled(bounded(event)))));
-    const entryOf = await indexerFor(this.store, events);
+    const { store } = this.options;
+    const { mask, screen } = await this.maskingOf(session);
+    const screened = await screenerFor(store, raw.map(bounded), screen);
+    const events = kept.map((event) => mask(screened(withoutPrivateEnd(unrecalled(bounded(event))))));
+    const entryOf = await indexerFor(store, events);
     const batch: Batch = {
       session: { id, harness, project, worktree, headless, ...mask({ cwd, branch }), title: titleOf(events) },
       events,
@@ -183,6 +202,24 @@ export class Archive {
       const masked = mask(mapText(value, withoutPrivate));
       return texts.length > 0 ? mapText(masked, (text) => withoutForgotten(text, texts)) : masked;
     };
+  }
+
+  /** @internal What is private goes before the screen too, which could take one of its tags for a value. */
+  async maskingOf({ project, worktree }: Place): Promise<Masking> {
+    const mask = await this.maskOf({ project, worktree });
+    const screen = await this.options.screenFor?.({ project, worktree });
+    return {
+      mask,
+      screen: screen && {
+        call: (call) => screen.call(mapText(call, withoutPrivate)),
+        result: (call, text) => screen.result(call, withoutPrivate(text)),
+      },
+    };
+  }
+
+  /** @internal A stored receipt or recall as it may be shown for `place`. */
+  async maskedRecord<Given extends Baton | Recall>(given: Given, place: Place): Promise<Given> {
+    return this.masked(await this.#unscreened.quoting(given), place);
   }
 
   /** `value` as it may be stored or shown for `place`. */
@@ -223,7 +260,13 @@ export class Archive {
    * changed. The old text leaves no trace in the store's files. It is safe beside other processes, and to repeat.
    */
   async remask(place: Place): Promise<number> {
-    return rewrite(this.options.store, await this.store.sessions({ project: place.project }), await this.maskOf(place));
+    const { mask, screen } = await this.maskingOf(place);
+    return rewrite(this.options.store, await this.store.sessions({ project: place.project }), mask, screen);
+  }
+
+  /** @internal The same in steps, for a job that others must not wait for. */
+  async remasking(place: Place, options: Omit<RewritingOptions, keyof Masking>): Promise<Remasking> {
+    return new Remasking(this.options.store, place.project, { ...options, ...(await this.maskingOf(place)) });
   }
 
   /**
@@ -251,7 +294,7 @@ export class Archive {
    * and to repeat.
    */
   absorb(other: Store, except: string[] = []): Promise<Copied> {
-    return absorb(this.options.store, other, { except, maskOf: (place) => this.maskOf(place) });
+    return absorb(this.options.store, other, { except, maskingOf: (place) => this.maskingOf(place) });
   }
 
   /** Removes sessions for their age. Ingest does not bring them back; an import does. */

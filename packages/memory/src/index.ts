@@ -6,6 +6,7 @@ export {
   type IngestOptions,
   type Mask,
 } from './archive.ts';
+export type { CallScreen, ScreenedCall } from './privacy/screen.ts';
 export { findKnownFix, type KnownFix } from './recall/fixes.ts';
 export { type RecallOptions, recall } from './recall/recall.ts';
 export { type Found, HIT_KINDS, type Hit, type HitKind, type SearchOptions, search } from './search/search.ts';

@@ -2,6 +2,8 @@
 
 export { boundedFetch, remedyForBusy } from './bounded-fetch.ts';
 export { eventBody, eventLabel } from './event-text.ts';
+export { mapText } from './privacy/map-text.ts';
+export type { Stale } from './privacy/rewrite.ts';
 export { shortPath } from './views/paths.ts';
 export { projectTotals } from './views/projects.ts';
 export { hasWorked, workedSessions } from './views/worked.ts';

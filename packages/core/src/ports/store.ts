@@ -195,8 +195,11 @@ export interface Store extends TermIndex, VectorIndex {
   bury(tombstone: Tombstone): Promise<void>;
   /** The oldest first, leaving out the first `skip`. */
   tombstones(skip: number): Promise<Tombstone[]>;
-  /** Clears the store's files of all that has been replaced or removed, in steps that let other writers in. */
-  purge(): Promise<void>;
+  /**
+   * Clears the store's files of all that has been replaced or removed, in steps that let other writers in. It may await
+   * `pause` between them, which stops it by rejecting.
+   */
+  purge(pause?: () => Promise<void>): Promise<void>;
 
   totals(): Promise<StoreTotals>;
   close(): Promise<void>;

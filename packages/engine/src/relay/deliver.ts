@@ -10,7 +10,9 @@ import {
 import { FILES_DESCRIBED } from '@carryon/core/internal';
 import { planForBaton } from '../knowledge/session.ts';
 import type { Services } from '../services.ts';
+import { isAlive } from '../system/processes.ts';
 import { checkHandoff } from './check.ts';
+import type { Host } from './runs.ts';
 
 const BRIEF_OCCASIONS: readonly Occasion[] = ['clear', 'start', 'resume'];
 
@@ -36,6 +38,11 @@ export interface Delivery {
   occasion: Occasion;
   /** How many receipts the handoff had when it was chosen. If it has gained one since, another session took it. */
   receipts?: number;
+}
+
+/** Whether a baton would reach a session of this host. One whose process could never be seen is given the benefit. */
+export function canReceive({ canInject = true, process }: Host): boolean {
+  return canInject && (process.started === '' || isAlive(process));
 }
 
 /** Makes a baton and leaves its receipt. Undefined if there is nothing to say, or another session was quicker. */

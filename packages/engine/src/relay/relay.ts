@@ -9,7 +9,6 @@ import { recordRecall } from '../memory/history.ts';
 import { runTool } from '../memory/tools.ts';
 import { knownFix, recallFor } from '../memory/unasked.ts';
 import type { Services } from '../services.ts';
-import { scrubSoon } from '../shield/scrub.ts';
 import { isSameProcess } from '../system/processes.ts';
 import { batonToCarryOn } from './carry-on.ts';
 import { runCommand } from './commands.ts';
@@ -24,8 +23,15 @@ export type BackgroundEvent =
   | { type: 'save'; session: HostSession; reason: 'checkpoint' | 'request' }
   | { type: 'injected'; session: HostSession; text: string };
 
-/** Everything that an event leads to in the store. Calls for one host must not overlap. */
-export async function relay(services: Services, host: Host, event: BackgroundEvent): Promise<Effect[]> {
+/**
+ * Everything that an event leads to in the store. Calls for one host must not overlap. Masking the archive again goes
+ * on after it has returned, until that is done or the store is closed.
+ */
+export function relay(services: Services, host: Host, event: BackgroundEvent): Promise<Effect[]> {
+  return services.scrubber.during(() => answer(services, host, event));
+}
+
+async function answer(services: Services, host: Host, event: BackgroundEvent): Promise<Effect[]> {
   const { id: sessionId, cwd } = event.session;
   if (event.type === 'run-tool') return [await runTool(services, event.name, event.input, { cwd, sessionId })];
   if (await isExcluded(services, cwd)) {
@@ -60,7 +66,7 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
       await catchUp(services, run);
       await observe(services, sessionId, event.context);
       await countTokens(services, host.process, sessionId);
-      await scrubSoon(services, await services.places.of(cwd));
+      services.scrubber.request(await services.places.of(cwd));
       break;
     case 'compacting':
       await writeBeforeCompaction(services, event);
@@ -72,6 +78,7 @@ export async function relay(services: Services, host: Host, event: BackgroundEve
       await writeHandoff(services, sessionId, event.reason);
       // The transcript lagged when the last turn ended.
       await countTokens(services, host.process, sessionId);
+      services.scrubber.request(await services.places.of(cwd));
       break;
   }
   return [];

@@ -7,7 +7,10 @@ import { isAlive, isSameProcess } from '../system/processes.ts';
 import { writeHandoff } from './handoffs.ts';
 
 /** The harness process that an event comes from. */
-export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'>;
+export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'> & {
+  /** False if its adapter cannot add text to a session. */
+  canInject?: boolean;
+};
 
 /** How far back a start looks. It bounds the cost of starting, however many sessions a worktree has had. */
 export const RUNS_CONSIDERED = 200;
@@ -19,7 +22,8 @@ export function isLive(run: Run): boolean {
 export async function beginRun({ archive, places, now }: Services, host: Host, session: HostSession): Promise<Run> {
   const { id: sessionId, transcript, attended, cwd } = session;
   const { worktree } = await places.of(cwd);
-  const run = { ...host, sessionId, transcript, attended, worktree, startedAt: now().toISOString() };
+  const { canInject: _, ...facts } = host;
+  const run = { ...facts, sessionId, transcript, attended, worktree, startedAt: now().toISOString() };
   await archive.store.putRun(run);
   return run;
 }

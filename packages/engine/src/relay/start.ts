@@ -1,11 +1,10 @@
-import type { Baton, Effect, HostEventOf, Run, Worktree } from '@carryon/core';
+import { type Baton, byteLength, type Effect, type HostEventOf, type Run, type Worktree } from '@carryon/core';
 import { MOST_INJECTED } from '../config/schema.ts';
 import { autonoteNotices } from '../knowledge/autonote/session.ts';
 import { knowledgeAtStart } from '../knowledge/session.ts';
 import type { Services } from '../services.ts';
-import { scrubSoon } from '../shield/scrub.ts';
 import { isSameProcess } from '../system/processes.ts';
-import { deliver, specialOccasion } from './deliver.ts';
+import { batonText, canReceive, type Delivery, leaveReceipt, specialOccasion } from './deliver.ts';
 import { writeHandoff } from './handoffs.ts';
 import { offersFor } from './offers.ts';
 import { beginRun, endCleared, type Host, recoverCrashed } from './runs.ts';
@@ -24,11 +23,20 @@ export async function start(services: Services, host: Host, event: HostEventOf<'
   const before = await services.archive.store.run(session.id);
   const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
   const run = goesOn ? before : await beginRun(services, host, session);
-  const baton = await batonAtStart(services, { source, run, place, before });
-  await scrubSoon(services, place);
-  const index = await knowledgeAtStart(services, event, place, MOST_INJECTED - NOTE_BYTES - (baton?.bytes ?? 0));
-  const delivery: Effect[] = baton ? [{ type: 'inject', text: baton.text }, ...announcement(baton)] : [];
-  return [...delivery, ...index, ...(await autonoteNotices(services)), ...unreadable(services, host, event)];
+  services.scrubber.request(place);
+  const notices = [...(await autonoteNotices(services)), ...unreadable(services, host, event)];
+  const indexBeside = (bytes: number) => knowledgeAtStart(services, event, place, MOST_INJECTED - NOTE_BYTES - bytes);
+
+  for await (const { handoff, ...delivery } of deliveriesAtStart(services, { source, run, place, before })) {
+    const text = await batonText(services, handoff, place, delivery.occasion);
+    if (!text) continue;
+    const index = await indexBeside(byteLength(text));
+    if (!canReceive(host)) return [...index, ...notices];
+    // Last of all: if anything slow or fallible followed, a baton that never left would count as delivered.
+    const baton = await leaveReceipt(services, handoff.sessionId, text, delivery);
+    if (baton) return [{ type: 'inject', text }, ...announcement(baton), ...index, ...notices];
+  }
+  return [...(await indexBeside(0)), ...notices];
 }
 
 /** The user cannot see what is injected, and should know when a new session starts with another's whole work. */
@@ -45,30 +53,28 @@ function unreadable({ readers }: Services, { harness }: Host, { session, source 
   return [{ type: 'notify', text }];
 }
 
-/** Decides what a starting session is given, and leaves the receipt. `before` is the run that this one resumes. */
-async function batonAtStart(
+/** What a starting session may be given, the best first. `before` is the run that this one resumes. */
+async function* deliveriesAtStart(
   services: Services,
   { source, run, place, before }: { source: StartSource; run: Run; place: Worktree; before?: Run },
-): Promise<Baton | undefined> {
+): AsyncGenerator<Delivery> {
   const to = run.sessionId;
   const { automatic } = services.config.handoff;
   if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run)))) {
-    if (!automatic) return undefined;
-    const handoff = await writeHandoff(services, to, 'compaction');
-    return handoff && deliver(services, { handoff, to, place, occasion: 'compaction' });
+    const handoff = automatic && (await writeHandoff(services, to, 'compaction'));
+    if (handoff) yield { handoff, to, place, occasion: 'compaction' };
+    return;
   }
   // A fork holds all that its parent did, and its parent may still be running.
-  if (source === 'fork') return undefined;
+  if (source === 'fork') return;
 
   for await (const { handoff, receipts } of offersFor(services, run, place)) {
     if (source === 'resume' && !(await isNewsTo(services, to, handoff.state.updatedAt, before))) continue;
     const usual = source === 'new' ? 'start' : source;
     const occasion = source === 'resume' ? usual : (specialOccasion(handoff) ?? usual);
     if (!automatic && occasion !== 'handoff') continue;
-    const baton = await deliver(services, { handoff, to, place, occasion, receipts });
-    if (baton) return baton;
+    yield { handoff, to, place, occasion, receipts };
   }
-  return undefined;
 }
 
 /** Whether the session was compacted and never got its baton: carryon was not installed then, or was not running. */

@@ -31,7 +31,7 @@ function fromProgram(program: string, args: string[]): ProcessFacts | undefined 
   return started ? { started: started.trim(), parent: Number(parent) } : undefined;
 }
 
-function exists(pid: number): boolean {
+export function exists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

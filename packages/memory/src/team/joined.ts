@@ -10,6 +10,7 @@ import {
   type StoredEvent,
   type TeamHistory,
 } from '@carryon/core';
+import { overlaid } from '../overlay.ts';
 import { parsePublicationId, publicationId } from './publication.ts';
 
 /** A server's session keys are below this, and the local ones are moved above it. */
@@ -31,14 +32,7 @@ const moved = <T extends Address>(addresses: T[], by: number) =>
  * one for each command or question.
  */
 export function joined(local: Store, options: JoinOptions): Store {
-  const reads = new JoinedReads(local, options);
-  return new Proxy(local, {
-    get(_, name) {
-      const target = name in reads ? reads : local;
-      const value = Reflect.get(target, name);
-      return typeof value === 'function' ? value.bind(target) : value;
-    },
-  });
+  return overlaid(local, new JoinedReads(local, options));
 }
 
 class JoinedReads implements Partial<Store> {

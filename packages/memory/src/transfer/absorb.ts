@@ -1,7 +1,7 @@
 import type { Handoff, Place, Recall, Session, Store, Tombstone } from '@carryon/core';
-import type { Mask } from '../archive.ts';
 import { honour } from '../privacy/honour.ts';
 import { rewrite, titleOf } from '../privacy/rewrite.ts';
+import type { Masking } from '../privacy/screen.ts';
 import { handoffEntry } from '../search/entry.ts';
 import { type Copied, copySession, copyVectors } from './copy.ts';
 
@@ -9,11 +9,11 @@ const ALL = 2 ** 31 - 1;
 
 interface Options {
   except: string[];
-  maskOf(place: Place): Promise<Mask>;
+  maskingOf(place: Place): Promise<Masking>;
 }
 
 /** `Archive.absorb`. */
-export async function absorb(store: Store, other: Store, { except, maskOf }: Options): Promise<Copied> {
+export async function absorb(store: Store, other: Store, { except, maskingOf }: Options): Promise<Copied> {
   const known = new Set((await store.worktrees()).map(({ worktree }) => worktree));
   for (const worktree of await other.worktrees()) if (!known.has(worktree.worktree)) await store.putWorktree(worktree);
 
@@ -21,7 +21,8 @@ export async function absorb(store: Store, other: Store, { except, maskOf }: Opt
   const sessions = (await other.sessions()).filter(({ id }) => !except.includes(id)).reverse();
   for (const place of new Map(sessions.map((session) => [session.worktree, session])).values()) {
     const there = sessions.filter(({ worktree }) => worktree === place.worktree);
-    await rewrite(other, there, await maskOf(place));
+    const { mask, screen } = await maskingOf(place);
+    await rewrite(other, there, mask, screen);
   }
 
   const copied: Copied = { sessions: 0, events: 0 };

@@ -24,7 +24,7 @@ export async function* exportJsonLines(archive: Archive, sessions: Session[]): A
     const handoff = await store.handoff(id);
     if (handoff) yield line({ type: 'handoff', handoff: await archive.masked(handoff, session) });
     for (const receipt of (await store.receipts({ to: id })).reverse())
-      yield line({ type: 'receipt', receipt: await archive.masked(receipt, session) });
+      yield line({ type: 'receipt', receipt: await archive.maskedRecord(receipt, session) });
   }
   yield line({ type: 'end' });
 }

@@ -1,5 +1,6 @@
-import { CarryonError, type Event, oneLine } from '@carryon/core';
+import { CarryonError, type Event, inherit, oneLine } from '@carryon/core';
 import type { Archive } from '../archive.ts';
+import { needScreening } from '../privacy/screen.ts';
 import { foldSession } from '../session-state.ts';
 import { ExportLine, FORMAT_VERSION } from './format.ts';
 
@@ -24,6 +25,8 @@ export interface Imported {
 export async function importArchive(archive: Archive, lines: Lines): Promise<Imported> {
   const grown = new Set<string>();
   const refused = new Set<string>();
+  /** The sessions whose handoffs and batons may quote what the screen hides. */
+  const unscreened = new Set<string>();
   let events = 0;
   for await (const { session, item } of itemsIn(lines)) {
     if (Array.isArray(item)) {
@@ -33,7 +36,9 @@ export async function importArchive(archive: Archive, lines: Lines): Promise<Imp
         events += added;
         grown.add(session.id);
       }
-    } else if (!refused.has(session.id)) await addRecord(archive, session, item);
+      if (added !== 'refused' && (await needScreening(archive.store, item, await archive.maskingOf(session))))
+        unscreened.add(session.id);
+    } else if (!refused.has(session.id)) await addRecord(archive, session, item, unscreened);
   }
   return { sessions: grown.size, events, refused: refused.size };
 }
@@ -41,18 +46,23 @@ export async function importArchive(archive: Archive, lines: Lines): Promise<Imp
 type RecordLine = Extract<ExportLine, { type: 'handoff' | 'receipt' }>;
 
 /** What the store has already stays: it is at least as recent as an export. */
-async function addRecord(archive: Archive, session: SessionFacts, line: RecordLine): Promise<void> {
+async function addRecord(archive: Archive, session: SessionFacts, line: RecordLine, unscreened: Set<string>) {
   const { store } = archive;
   if (line.type === 'receipt') {
     const { from, to, deliveredAt } = line.receipt;
     const isKnown = (await store.receipts({ from, to })).some((other) => other.deliveredAt === deliveredAt);
     // A baton quotes the session that it came from, which may have been forgotten.
-    if (!isKnown && (await store.session(from))) await archive.addReceipt(line.receipt, session);
+    if (isKnown || !(await store.session(from))) return;
+    await archive.addReceipt(unscreened.has(from) ? { ...line.receipt, text: '' } : line.receipt, session);
   } else if (!(await store.handoff(session.id))) {
     const { predecessor } = line.handoff;
     // What it inherited from a session that is not here may be what the user has had forgotten.
     const isOrphan = predecessor !== undefined && !(await store.session(predecessor));
-    const own = isOrphan ? { ...(await foldSession(store, session.id)), predecessor: undefined } : {};
+    if (unscreened.has(predecessor ?? '')) unscreened.add(session.id);
+    const before = predecessor === undefined ? undefined : await store.handoff(predecessor);
+    const inherited = before && inherit(before.state);
+    const folded = isOrphan || unscreened.has(session.id) ? await foldSession(store, session.id, { inherited }) : {};
+    const own = { ...folded, ...(isOrphan && { predecessor: undefined }) };
     await archive.updateHandoff(session.id, session, (present) => present ?? { ...line.handoff, ...own });
   }
 }

@@ -1,7 +1,13 @@
 import { basename } from 'node:path';
-import { auditTranscripts, findTranscripts, listPlaceholders, scrubAll } from '@carryon/engine/internal';
+import {
+  auditTranscripts,
+  findTranscripts,
+  listPlaceholders,
+  scrubAll,
+  scrub as scrubPlace,
+} from '@carryon/engine/internal';
 import { rules as builtIn } from '@carryon/shield';
-import { Command } from '@commander-js/extra-typings';
+import { Command, Option } from '@commander-js/extra-typings';
 import { count, localTime, remark, report, table } from '../../output.ts';
 import { withSending, withServices } from '../../services.ts';
 import { shieldHere } from './here.ts';
@@ -69,9 +75,12 @@ export const audit = new Command('audit')
 export const scrub = new Command('scrub')
   .description('Remove newly known secrets from the archive now. Sessions and `ingest` also do so.')
   .option('--json', 'print JSON')
-  .action(({ json }) =>
+  .addOption(new Option('--due', 'only what a session here has left to do').hideHelp())
+  .action(({ json, due }) =>
     withSending(async (services) => {
-      const changed = await scrubAll(services);
+      const changed = due
+        ? await scrubPlace(services, await services.places.of(process.cwd()), { isPolite: true })
+        : await scrubAll(services);
       report(json, { changed }, () =>
         changed > 0
           ? `Masked ${count(changed, 'stored item')} again.`

@@ -42,8 +42,6 @@ export const injections = view({ id: z.string().min(1) }, async ({ services }, {
     ...(await archive.store.receipts({ to: session.id })),
     ...(await archive.store.recalls({ to: session.id, limit: 10_000 })),
   ];
-  return archive.masked(
-    given.sort((a, b) => a.deliveredAt.localeCompare(b.deliveredAt)),
-    session,
-  );
+  given.sort((a, b) => a.deliveredAt.localeCompare(b.deliveredAt));
+  return Promise.all(given.map((each) => archive.maskedRecord(each, session)));
 });
