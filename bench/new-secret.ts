@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { filesHolding, randomText } from '../test-support/secrets.ts';
 import { Transcript } from '../test-support/transcript.ts';
 import { writeCorpus } from './corpus.ts';
@@ -10,8 +11,10 @@ import { inScratchFolder } from './process.ts';
 import { Workplace } from './workplace.ts';
 
 const ROUNDS = 9;
+const LATER_TURNS = 5;
+const GAP_MS = 100;
 
-/** In seconds: a turn, the one after it, and the engine's CPU time for both and for all that they set off. */
+/** In seconds: a turn, the slowest of those after it, and the engine's CPU time for them and for all that they set off. */
 type Cost = Record<'first' | 'next' | 'cpu', number>;
 
 const login = (field: string, value: string) => `{"${field}": "${value}", "expires_in": 3600}`;
@@ -39,18 +42,21 @@ export async function measureNewSecrets(place: Workplace, size: string): Promise
   const earlier = new Transcript(undefined, { cwd: place.project });
   for (const value of stored) earlier.user(`Try ${value} on staging`);
   place.carryon(['ingest', earlier.save(join(place.home, 'earlier.jsonl'))]);
-  const shown = () => place.carryon(['export', '--session', earlier.sessionId]).stdout;
-  if (!stored.every((value) => shown().includes(value))) throw new Error('A value was masked before its time.');
+  const shown = place.carryon(['export', '--session', earlier.sessionId]).stdout;
+  if (!stored.every((value) => shown.includes(value))) throw new Error('A value was masked before its time.');
 
   const session = await new LiveSession(place).start();
-  const cost = async (output: string) => {
-    const before = await session.cpuSecondsAtRest();
+  const secondsFor = async (output: string) => {
     const start = performance.now();
     await session.turnPrinting(output);
-    const turn = performance.now();
-    // Whatever the engine has put off must not hold up this one either.
-    await session.turnPrinting('Done.');
-    const [first, next] = [turn - start, performance.now() - turn].map((ms) => ms / 1000) as [number, number];
+    return (performance.now() - start) / 1000;
+  };
+  const cost = async (output: string) => {
+    const before = await session.cpuSecondsAtRest();
+    const first = await secondsFor(output);
+    // What the engine has put off must not hold up these either.
+    let next = 0;
+    for (const _ of range(LATER_TURNS)) next = Math.max(next, await sleep(GAP_MS).then(() => secondsFor('Done.')));
     return { first, next, cpu: (await session.cpuSecondsAtRest()) - before };
   };
   const extra = async (values: string[]) => {
@@ -70,7 +76,7 @@ export async function measureNewSecrets(place: Workplace, size: string): Promise
 
   return cases.flatMap(([what, more]) => [
     { name: `${size}, ${what}: the turn, elapsed`, ...more('first'), unit: 's more', target: '0.3 or less' },
-    { name: 'The turn straight after it', ...more('next'), unit: 's more' },
+    { name: 'The slowest of the next five turns', ...more('next'), unit: 's more' },
     { name: 'CPU time until the engine rests', ...more('cpu'), unit: 's more', target: '1 or less' },
   ]);
 }

@@ -293,6 +293,22 @@ withPostgres('a team', (server) => {
       expect([await onServer(urls.ann), ann.found('invoice')]).toEqual([[], []]);
     });
 
+    it.each(['shield scrub', 'team sync --all', 'team sync'])(
+      'mask a shared note whose secret no session holds, and its name, with `%s`',
+      async (command) => {
+        const { urls, ann, machineOf } = await team();
+        const [bob, password] = [machineOf(urls.bob), madeUpPassword()];
+        ann.json(['note', 'new', `Staging ${password}`, '--body', `Log in with ${password} at the gateway.`]);
+        ann.json(['team', 'share', 'note', `staging-${password.toLowerCase()}`]);
+        expect(bob.found(password)).toHaveLength(1);
+        ann.write('.env', `DB_PASSWORD=${password}\n`);
+        ann.json(command.split(' '));
+        expect([bob.found(password).length, bob.found('gateway').length]).toEqual([0, 1]);
+        const seen = (await serverText(urls.ann)) + JSON.stringify(bob.json(['team', 'list']));
+        expect(seen.toLowerCase()).not.toContain(password.toLowerCase());
+      },
+    );
+
     it('mask on the server what the shield learns later, in what was shared too', async () => {
       const { urls, ann } = await team();
       const password = madeUpPassword();

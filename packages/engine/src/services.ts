@@ -2,6 +2,7 @@ import type { Embedder, Spool, TranscriptReader } from '@carryon/core';
 import { Archive } from '@carryon/memory';
 import type { Config } from './config/schema.ts';
 import { moveKnowledge } from './knowledge/folders.ts';
+import { loadKnowledge } from './knowledge/load.ts';
 import { embedderFor } from './memory/embedder.ts';
 import { exclusion } from './memory/exclusion.ts';
 import { Places } from './places.ts';
@@ -61,7 +62,15 @@ export function createServices({
     unscreened: unscreenedIn(shields.home),
   });
   const embedder = embedderFor(config.memory, shields.home.dataDir, process.env);
-  const team = new Team({ archive, spool: store, home: shields.home, env: process.env, connect: noDriver, ...servers });
+  const team = new Team({
+    archive,
+    spool: store,
+    home: shields.home,
+    env: process.env,
+    connect: noDriver,
+    shownName: async (name, place) => (await (await loadKnowledge()).openLibrary(services, place)).shownName(name),
+    ...servers,
+  });
   const scrubber = new Scrubber(() => services);
   const services: Services = { archive, places, team, scrubber, shields, readers, config, embedder, now };
   return services;

@@ -1,4 +1,4 @@
-import type { Place } from '@carryon/core';
+import { CarryonError, type Place } from '@carryon/core';
 import type { Services } from '../services.ts';
 import type { ProjectShield } from '../shield/project-shield.ts';
 import { exists } from '../system/processes.ts';
@@ -89,6 +89,7 @@ class Scrub {
 
   async #lookUp({ marks, stale }: Progress, values: Map<string, string>): Promise<void> {
     const isNews = [...values.keys()].some((digest) => !marks[digest]);
+    if (isNews) this.#recheckShared();
     const isReadable = isNews && (values.size > MOST_VALUES || (await this.#isReadable()));
     const remasking = await this.#remasking(stale);
     const isFound = await remasking.lookUp(isReadable ? [] : [...values.values()]);
@@ -103,6 +104,7 @@ class Scrub {
     const own = new Set(digestsOf(known));
     const covers = pass?.covers.filter((digest) => own.has(digest)) ?? [...own];
     const exemptions = [...new Set([...(pass?.exemptions ?? []), ...known.exemptions])];
+    if (!pass) this.#recheckShared();
     const remasking = await this.#remasking([]);
     const at = await remasking.read(pass?.at ?? { session: 0, position: 0 }, STRETCH);
     this.#finish(remasking.changed, (progress) => {
@@ -114,6 +116,16 @@ class Scrub {
   async #purge(): Promise<void> {
     await this.services.archive.store.purge(this.options.pause);
     this.#file.update((progress) => Object.assign(progress, { isUnpurged: false }));
+  }
+
+  /** Shared notes and handoffs are only on a team's server. The next sending masks them. */
+  #recheckShared(): void {
+    try {
+      for (const link of this.services.team.links(this.place)) link.rechecks.add(this.place);
+    } catch (error) {
+      // Whatever sends reports a broken list of teams, which must not keep this machine's archive from being masked.
+      if (!CarryonError.is(error)) throw error;
+    }
   }
 
   #remasking(stale: Progress['stale']) {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError, type TeamServer } from '@carryon/core';
 import { type Copied, type DrainOptions, drain, type Route } from '@carryon/memory/internal/team';
+import type { Rechecks } from './rechecks.ts';
 
 /** Logs in to a team's server. `signal` closes the connection, also while it is being made. */
 export type Connect = (url: string, signal: AbortSignal) => Promise<TeamServer>;
@@ -21,6 +22,7 @@ export class Link {
     private readonly connect: Connect,
     /** Holds why the last drain failed, for a process other than the one that tried. */
     private readonly faultFile: string,
+    readonly rechecks: Rechecks,
   ) {}
 
   server(): Promise<TeamServer> {
@@ -36,7 +38,8 @@ export class Link {
     if (this.#next && !options) return this.#next;
     const next = this.#draining.then(async () => {
       this.#next = undefined;
-      return drain(this.route, await this.server(), options);
+      const server = await this.server();
+      return this.rechecks.settle((recheck) => drain(this.route, server, { ...options, recheck }));
     });
     this.#next = next;
     this.#draining = next

@@ -10,9 +10,10 @@ import type { Home } from '../system/home.ts';
 import { type Enrolment, readEnrolments, writeEnrolments } from './enrolments.ts';
 import { serverHost, serverKey } from './key.ts';
 import { type Connect, Link } from './link.ts';
+import { Rechecks } from './rechecks.ts';
 import { heldTo, type Tenancy } from './tenancy.ts';
 
-export interface TeamOptions {
+export interface TeamOptions extends Pick<Route, 'shownName'> {
   archive: Archive;
   spool: Spool;
   home: Home;
@@ -119,11 +120,12 @@ export class Team {
   }
 
   #link(url: string, selection: Pick<Route, 'projects' | 'admits'>, tenancy: Tenancy): Link {
-    const { archive, spool, home, connect } = this.options;
-    const route = { archive, spool, key: this.#keyOf(url), ...selection };
+    const { archive, spool, home, connect, shownName } = this.options;
+    const route = { archive, spool, shownName, key: this.#keyOf(url), ...selection };
     const id = JSON.stringify([url, tenancy.tenant]);
     const faultFile = join(home.dataDir, `fault-${fileNameFor(`${route.key} ${tenancy.tenant}`)}`);
-    const link = this.#links.get(id) ?? new Link(url, route, heldTo(tenancy, connect), faultFile);
+    const rechecks = new Rechecks(join(home.dataDir, 'recheck', route.key));
+    const link = this.#links.get(id) ?? new Link(url, route, heldTo(tenancy, connect), faultFile, rechecks);
     link.route = route;
     this.#links.set(id, link);
     return link;

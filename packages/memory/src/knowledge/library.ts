@@ -80,6 +80,11 @@ export class Library {
     return dayOf(this.now());
   }
 
+  /** @internal An entry's name, with any secret that it spells hidden. */
+  shownName(name: string): string {
+    return this.#names.shown(name);
+  }
+
   /** Every write happens in here, so that names and numbers are given out once. It is not re-entrant. */
   writing<T>(work: () => T): Promise<T> {
     return withKnowledgeLock(this.options.home, work);

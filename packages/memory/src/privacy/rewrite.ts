@@ -28,7 +28,12 @@ export function titleOf(events: Event[]): string | undefined {
 }
 
 /** Passes all that is stored for `sessions` through `screen` and `mask`, and returns how many items changed. */
-export async function rewrite(store: Store, sessions: Session[], mask: Mask, screen?: CallScreen): Promise<number> {
+export async function rewrite(
+  store: Store,
+  sessions: Pick<Session, 'id'>[],
+  mask: Mask,
+  screen?: CallScreen,
+): Promise<number> {
   const rewriting = new Rewriting(store, { mask, screen });
   for (const { id } of sessions) for await (const page of eventPages(store, id)) await rewriting.events(id, page);
   await rewriting.records(sessions.map(({ id }) => id));

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CarryonError, type Exchanged, type Place, type Spool, type TeamServer, type Unsent } from '@carryon/core';
 import type { Archive } from '../archive.ts';
-import { rewrite } from '../privacy/rewrite.ts';
 import { type Copied, copySession, copyVectors } from '../transfer/copy.ts';
 import { exchangeTombstones } from './forgetting.ts';
+import { maskShared } from './mask-shared.ts';
 import { parsePublicationId } from './publication.ts';
 
 /** A spool, and what of it goes to one server. */
@@ -17,11 +17,15 @@ export interface Route {
   projects?: string[];
   /** Whether a session of one of those projects may go. */
   admits?(place: Place): boolean;
+  /** A note's name as it may be shown. It spells its title in a way that a mask does not know. */
+  shownName?(name: string, place: Place): Promise<string>;
 }
 
 export interface DrainOptions {
   /** Trusts no record of what was sent, and asks about every session: for a server that was restored from a backup. */
   everything?: boolean;
+  /** Places whose shield has learned something. What was shared from their projects is masked again. */
+  recheck?: Place[];
   onProgress?(done: number, total: number): void;
 }
 
@@ -38,8 +42,8 @@ export async function waiting({ archive, spool, key, projects, admits }: Route):
  * It is safe to cut short, and beside other processes. A session that the server refuses does not hold up the others.
  */
 export async function drain(route: Route, server: TeamServer, options: DrainOptions = {}): Promise<Copied> {
-  const { archive, spool, key } = route;
-  const { everything = false } = options;
+  const { spool, key } = route;
+  const { everything = false, recheck = [] } = options;
   if (everything) await spool.forgetSent(key);
   let exchanged = await settle(route, server, await spool.exchanged(key));
 
@@ -67,12 +71,7 @@ export async function drain(route: Route, server: TeamServer, options: DrainOpti
   }
 
   // What was masked or forgotten in a project's sessions may also stand in what was shared from it.
-  for (const place of revised.values()) {
-    const published = (await server.store.sessions({ project: place.project })).filter(({ id }) =>
-      parsePublicationId(id),
-    );
-    if (published.length > 0) await rewrite(server.store, published, await archive.maskOf(place));
-  }
+  await maskShared(route, server, [...recheck, ...revised.values(), ...(everything ? await spool.worktrees() : [])]);
   await copyVectors(spool, server.store, { replaceModel: everything });
   // A session may have been forgotten while it was on its way.
   if ((await spool.tombstones(exchanged.local)).length > 0) await settle(route, server, exchanged);

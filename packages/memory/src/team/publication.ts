@@ -8,6 +8,9 @@ import { indexerFor } from '../search/entry.ts';
  * event is its text, and a second holds a handoff's patch.
  */
 
+/** What a publication has in place of a harness. */
+export const PUBLISHER = 'carryon';
+
 export type PublicationKind = 'handoff' | 'note';
 
 export interface Published {
@@ -37,7 +40,7 @@ export async function publicationOf(
   // A byte to a character: a patch need not be UTF-8, and what is ASCII in it can still be masked or forgotten later.
   const input = published.patch?.toString('latin1');
   return {
-    session: { id, harness: 'carryon', project, worktree, title, headless: true },
+    session: { id, harness: PUBLISHER, project, worktree, title, headless: true },
     events: input ? [page, { id: eventId('patch'), at, kind: 'call', tool: 'patch', input }] : [page],
     entries: new Map([[page.id, (await indexerFor(archive.store, []))(page)]]),
     lasting: kind === 'note',

@@ -82,8 +82,10 @@ const sync = new Command('sync')
   .option('--all', 'check every session again, as is needed after the server was restored from a backup')
   .option('--json', 'print JSON')
   .action(({ here, all: everything, json }) =>
-    withServices(async ({ team, places }) => {
-      const links = team.links(here && (await places.of(process.cwd())));
+    withServices(async (services) => {
+      const links = services.team.links(here && (await services.places.of(process.cwd())));
+      // Sessions run it with --here, and see to the masking themselves.
+      if (!here && links.length > 0) await scrubAll(services, () => ({ isThorough: everything }));
       const results = await Promise.allSettled(links.map((link) => link.drain({ everything, onProgress: progress() })));
       const sent = { sessions: 0, events: 0 };
       for (const result of results) {
