@@ -4,7 +4,14 @@
 set -eu
 [ "$(id -u)" = 0 ] && flags=-n || flags=-rn
 if unshare "$flags" ip link set lo up 2>/dev/null; then
-  exec unshare "$flags" sh -c 'ip link set lo up && exec npx vitest run --project clients "$@"' sh "$@"
+  # One test wants the folders that WSL has. They exist only in the namespace, and only if they hide nothing.
+  setup='ip link set lo up'
+  if [ -z "$(ls -A /mnt 2>&1)" ] && unshare "${flags}m" mount -t tmpfs tmpfs /mnt 2>/dev/null; then
+    flags=${flags}m
+    export WSL_FOLDER=/mnt/c/Users/alice/code
+    setup="$setup && mount -t tmpfs tmpfs /mnt && mkdir -p $WSL_FOLDER"
+  fi
+  exec unshare "$flags" sh -c "$setup"' && exec npx vitest run --project clients "$@"' sh "$@"
 fi
 echo 'No private network namespace can be made here; running without one.' >&2
 exec npx vitest run --project clients "$@"

@@ -96,6 +96,12 @@ describe('doctor', () => {
     expect(doctor(scratch, '--fix')).toEqual({ shield: like(/^failure.*key/), mode: like(/^warning.*fallback/) });
   });
 
+  it('says so if the shield would mask something harmless here', () => {
+    const scratch = installed();
+    scratch.write('.carryon/rules/broad.yaml', 'rules:\n  - id: broad\n    pattern: project\n');
+    expect(doctor(scratch)).toMatchObject({ shield: like(/^failure: It masks a part of this folder's path/) });
+  });
+
   it('notices that capture has stopped, outside excluded folders, and catches up', () => {
     const scratch = installed();
     const tomorrow = new Date(Date.now() + 86_400_000);

@@ -1,9 +1,30 @@
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { Scratch } from '../../../test-support/scratch.ts';
+import { CLI, Scratch } from '../../../test-support/scratch.ts';
 import { filesHolding, madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
+
+it('scan and mask read UTF-16, mask keeps bytes that are not UTF-8, and what is not text is never called clean', () => {
+  const scratch = new Scratch();
+  const token = madeUpToken();
+  const script = `# Café\r\n$t = "${token}" # é\r\n`;
+  scratch.write('deploy.ps1', Buffer.from(`\uFEFF${script}`, 'utf16le'));
+  scratch.write('data.bin', Buffer.from([0, 1, 2]));
+  expect(scratch.carryon(['shield', 'scan', 'deploy.ps1']).stdout).toMatch(/^deploy\.ps1:2:7: github/);
+  expect(scratch.carryon(['shield', 'scan', 'data.bin'])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('could not be read as text'),
+    stderr: expect.stringContaining('data.bin is not text'),
+  });
+
+  const mask = (input) =>
+    execFileSync(process.execPath, [CLI, 'shield', 'mask'], { cwd: scratch.project, env: scratch.env, input });
+  const masked = script.replace(token, String(mask(token)));
+  expect(mask(Buffer.from(script, 'latin1'))).toEqual(Buffer.from(masked, 'latin1'));
+  expect(String(mask(Buffer.from(`\uFEFF${script}`, 'utf16le')))).toBe(masked);
+});
 
 describe('scan', () => {
   it('reports places in each format, exits with 1, and never prints a secret', () => {

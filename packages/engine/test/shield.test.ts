@@ -188,3 +188,63 @@ it('keeps a refused prompt from the rest of the engine, and reports an effect th
   expect(await engine.send({ type: 'prompt', text: madeUpToken() })).toMatchObject([{ type: 'deny' }]);
   expect([await engine.notices(), seen]).toEqual([[expect.stringContaining('cannot carry out "inject"')], ['hi']]);
 });
+
+describe('an ordinary set-up', () => {
+  it("never masks the project's folder, a path or a commit, even where the first release learned them", async () => {
+    const scratch = new Scratch();
+    scratch.write('Report2024Final.xlsx', '');
+    const commit = scratch.initRepository().git('rev-parse', 'HEAD');
+    const harmless = ['/mnt/c/Users/alice/code/shop', commit, commit.slice(0, 14), 'Report2024Final.xlsx'];
+    const secret = madeUpPassword();
+    const learned = [...harmless, secret].map((value, index) => ({
+      placeholder: `{{SECRET_0000000${index}}}`,
+      value,
+      ruleId: 'secret-file',
+    }));
+    await engineIn(scratch).send({ type: 'masked', secrets: learned });
+    scratch.env.PWD = harmless[0];
+    scratch.write('.env', `BUILD=${commit}\n`);
+
+    const engine = engineIn(scratch);
+    expect(await engine.mask(harmless)).toEqual(harmless);
+    expect(await engine.mask(secret)).not.toBe(secret);
+    expect(await engine.write('{{SECRET_00000001}}')).toEqual([{ type: 'rewrite', value: { content: commit } }]);
+  });
+
+  it.each([
+    ['Latin-1', (text) => Buffer.from(text, 'latin1')],
+    ['UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
+    ['big-endian UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
+  ])('learns from a secret file in %s', async (_, encode) => {
+    const scratch = new Scratch();
+    const secret = madeUpPassword();
+    scratch.write('.env', encode(`# Café\r\nDOOR=${secret}\r\n`));
+    const engine = engineIn(scratch);
+    expect([await engine.mask(secret), await engine.notices()]).toEqual([expect.stringMatching(/^\{\{/), []]);
+  });
+
+  it('names a secret file that is not text', async () => {
+    const scratch = new Scratch();
+    scratch.write('.env', Buffer.from('DOOR=sesame', 'utf16le'));
+    expect(await engineIn(scratch).notices()).toEqual([expect.stringMatching(/\.env are not known.+not text/)]);
+  });
+
+  it('masks the old values of a secret file in a later process, until the file is exempted', async () => {
+    const scratch = new Scratch();
+    const old = `${madeUpPassword()} ADMIN_PIN=48213907`;
+    scratch.write('.env', `DOOR=${old.replace(' ', '\n')}\n`);
+    await engineIn(scratch).notices();
+    scratch.write('.env', 'DOOR=\n');
+    expect(await engineIn(scratch).mask(old)).toMatch(/^\{\{\w+\}\} ADMIN_PIN=\{\{\w+\}\}$/);
+    scratch.write(join(scratch.carryonHome, 'shieldignore'), '.env\n');
+    expect(await engineIn(scratch).mask(old)).toBe(old);
+  });
+
+  it("restores a value without its file's escapes in a later process", async () => {
+    const scratch = new Scratch();
+    const line = `DB_PASSWORD="Ab3\\"${randomText(8)}\\$"`;
+    const [placeholder] = (await engineIn(scratch).read('../home/.env', line)).match(/\{\{\w+\}\}/);
+    const content = line.slice(13, -1).replaceAll('\\', '');
+    expect(await engineIn(scratch).write(placeholder)).toEqual([{ type: 'rewrite', value: { content } }]);
+  });
+});

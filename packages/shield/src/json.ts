@@ -30,8 +30,42 @@ const MAY_BE_OPAQUE = new Set(
 export function mapStrings(value: unknown, map: MapText, name?: string): unknown {
   if (typeof value === 'string') return map(value, name);
   if (typeof value !== 'object' || value === null) return value;
-  return Array.isArray(value) ? mapItems(value, map, name) : mapMembers(value as JsonObject, map);
+  if (Array.isArray(value)) return mapItems(value, map, name);
+  const object = value as JsonObject;
+  const isPlain = object.constructor === Object && typeof object.toJSON !== 'function';
+  return isPlain ? mapMembers(object, map) : mapInstance(object, map, name);
 }
+
+/** An instance shows the model more than its members. If that changes, what it shows takes its place. */
+function mapInstance(object: JsonObject, map: MapText, name: string | undefined): unknown {
+  if (ArrayBuffer.isView(object)) return object;
+  const json: unknown = typeof object.toJSON === 'function' ? object.toJSON() : object;
+  const orSame = <T>(shown: T, rebuild: (mapped: T) => unknown) => {
+    const mapped = mapStrings(shown, map, name) as T;
+    return mapped === shown ? object : rebuild(mapped);
+  };
+  if (isError(object)) {
+    const { name, message, stack, cause, errors } = object;
+    return orSame([{ name, message, stack, cause, errors }, { ...Object(json) }], ([hidden, members]) => {
+      const error = new Error();
+      for (const [key, value] of Object.entries(hidden))
+        if (value !== undefined) Object.defineProperty(error, key, { value, writable: true, configurable: true });
+      return Object.assign(error, members);
+    });
+  }
+  if (json !== object) return orSame(json, (mapped) => mapped);
+  if (object instanceof String) return orSame(String(object), (mapped) => mapped);
+  if (object instanceof Set) return orSame([...object], (items) => new Set(items));
+  if (object instanceof Map) {
+    const pairs = [...object].map(([key, value]) => ({ key, value }));
+    return orSame(pairs, (mapped) => new Map(mapped.map(({ key, value }) => [key, value])));
+  }
+  return mapMembers(object, map);
+}
+
+/** Also one from another realm. */
+const isError = (object: object) =>
+  object instanceof Error || Object.prototype.toString.call(object) === '[object Error]';
 
 function mapItems(items: readonly unknown[], map: MapText, name: string | undefined): readonly unknown[] {
   let copy: unknown[] | undefined;

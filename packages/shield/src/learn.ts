@@ -1,13 +1,17 @@
+/** What is learned is masked everywhere for good, and the archive is rewritten for it. So doubt speaks against it. */
 import type { KnownSetting } from './detect/known-settings.ts';
 import { SHORTEST_KNOWN_VALUE } from './detect/known-values.ts';
 import { isDescriptiveName, kindOfName } from './detect/names.ts';
 import { scan } from './detect/scanner.ts';
-import { isLocation, isRandom, isStandIn, isWordy } from './detect/values.ts';
+import { PRECAUTION, SECRET_FILE } from './detect/span.ts';
+import { isDefault, isLocation, isRandom, isStandIn } from './detect/values.ts';
 import { classifyPath } from './files/classify.ts';
-import { reasonToWithhold, secretEntries } from './files/secret-values.ts';
+import { isSecretName } from './files/ordinary.ts';
+import type { Secret } from './render.ts';
+import { createShield, type Shield } from './shield.ts';
 
 /** Names of hosts, buckets, models and the like: short lower-case parts with separators between. */
-const SLUG = /^[a-z0-9]{1,14}(?:[._:/-][a-z0-9]{1,14})+$/;
+const SLUG = /^[a-z0-9]{1,14}(?:[._:/,-][a-z0-9]{1,14})+$/;
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /**
@@ -27,45 +31,70 @@ export function isConfidentValue(value: string, name = ''): boolean {
   );
 }
 
-function confidentFindings(text: string): string[] {
-  return scan(text)
-    .map(({ start, end }) => text.slice(start, end))
-    .filter((value) => isConfidentValue(value));
-}
-
 export interface Learned {
   knownValues: string[];
   knownSettings: KnownSetting[];
 }
 
-/** What in a secret file should be masked everywhere. Any other file, such as a template, has nothing. */
-export function learnFromFile(path: string, content: string): Learned {
-  const file = classifyPath(path);
-  if (!file || reasonToWithhold(file, content)) return { knownValues: [], knownSettings: [] };
-  const values = confidentFindings(content);
-  const knownSettings: KnownSetting[] = [];
-  for (const { name, start, end } of secretEntries(file, content, scan)) {
-    if (isDescriptiveName(name)) continue;
-    const value = content.slice(start, end);
-    const line = content.slice(content.lastIndexOf('\n', start) + 1, start);
-    // A program that reads the file prints the value without the file's escapes.
-    if (isConfidentValue(value, name)) values.push(value, value.replace(/\\(["'\\/$])/g, '$1'));
-    else if (name && line.includes(name) && isPeculiar(value))
-      knownSettings.push({ before: line.slice(line.lastIndexOf(name)), value });
+type Teacher = Pick<Secret, 'value' | 'ruleId' | 'name' | 'readings'>;
+
+/** What follows from masked secrets: a distinctive one is masked everywhere, and a plainer one after its name. */
+export function learnFromSecrets(secrets: readonly Teacher[]): Learned {
+  const learned: Learned = { knownValues: [], knownSettings: [] };
+  for (const { value, ruleId, name = '', readings = [] } of secrets) {
+    if (ruleId === PRECAUTION || (ruleId === SECRET_FILE && isDescriptiveName(name))) continue;
+    for (const each of new Set([value, ...readings, ...(name ? shortenings(value) : [])])) {
+      if (isConfidentValue(each, name)) learned.knownValues.push(each);
+      else if (name && isPeculiar(each, name)) learned.knownSettings.push({ before: `${name}=`, value: each });
+    }
   }
-  return { knownValues: [...new Set(values)], knownSettings };
+  return learned;
 }
 
-/** Not a word, a number or a default, which a template or a README would show under the same name. */
-function isPeculiar(value: string): boolean {
-  return /[a-z]/i.test(value) && ![isWordy, isStandIn, isLocation].some((is) => is(value)) && !SLUG.test(value);
+/** Readers differ on where an unquoted value ends: dotenv stops at any `#`, and a shell at `;`. */
+function shortenings(value: string): string[] {
+  const shorter = [value.replace(/#.*/, ''), value.replace(/;$/, '')];
+  return shorter.filter(({ length }) => length >= Math.min(SHORTEST_KNOWN_VALUE, value.length - 1));
 }
+
+/** Not a default, nor a word under a harmless name, which a template or a README would show under the same name. */
+function isPeculiar(value: string, name: string): boolean {
+  if (value.length < 3 || isDefault(value) || isLocation(value)) return false;
+  return isSecretName(name) || !(/^[A-Za-z]+$/.test(value) || /^[a-z\d]+[._:/-][a-z\d]+$/.test(value));
+}
+
+let rulesAlone: Shield | undefined;
+
+/** The secrets in a whole secret file, as `shield` masks them. Any other file, such as a template, has none. */
+export function secretsInFile(path: string, content: string, shield: Shield): readonly Secret[] {
+  const masked = classifyPath(path) && shield.maskFile(path, content);
+  return masked && !masked.withheld ? masked.secrets : [];
+}
+
+/** What in a secret file should be masked everywhere. Any other file, such as a template, has nothing. */
+export function learnFromFile(path: string, content: string): Learned {
+  rulesAlone ??= createShield();
+  const { knownValues, knownSettings } = learnFromSecrets(secretsInFile(path, content, rulesAlone));
+  // A secret inside a longer value, such as a token in a header, also turns up alone.
+  const inner = knownValues.concat(knownSettings.map(({ value }) => value)).flatMap(confidentFindings);
+  return { knownValues: [...new Set([...knownValues, ...inner])], knownSettings };
+}
+
+function confidentFindings(text: string): string[] {
+  rulesAlone ??= createShield();
+  return scan(text).length > 0 ? learnFromSecrets(rulesAlone.mask(text).secrets).knownValues : [];
+}
+
+/** The shell's own, whose names only look like a password's. */
+const FOLDER_VARIABLE = /^(?:OLD|INIT_|__MISE_|DIRENV_)?PWD$/;
 
 /** The values of secret-named variables, and the secrets inside any others, such as the password in a URL. */
 export function learnFromEnvironment(environment: Readonly<Record<string, string | undefined>>): string[] {
   const values = Object.entries(environment).flatMap(([name, value = '']) => {
-    const isSecret = kindOfName(name) !== undefined && isConfidentValue(value, name);
-    return isSecret ? [value] : confidentFindings(value);
+    if (FOLDER_VARIABLE.test(name)) return [];
+    const kind = kindOfName(name);
+    const isTelling = kind === 'password' || kind === 'key' || (kind !== undefined && isRandom(value));
+    return isTelling && isConfidentValue(value, name) ? [value] : confidentFindings(value);
   });
   return [...new Set(values)];
 }

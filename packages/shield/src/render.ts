@@ -4,6 +4,10 @@ import type { Finding } from './detect/span.ts';
 export interface Secret extends Finding {
   readonly value: string;
   readonly placeholder: string;
+  /** The setting that holds it, in a secret file. */
+  readonly name?: string;
+  /** If `value` holds escapes, or seems to: what it stands for. There are several if that cannot be told. */
+  readonly readings?: readonly string[];
 }
 
 export interface Masked {

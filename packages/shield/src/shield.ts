@@ -2,12 +2,16 @@ import { findInField, isTellingField } from './detect/fields.ts';
 import { createScanner, type Scanner, type ScanSettings } from './detect/scanner.ts';
 import type { Finding } from './detect/span.ts';
 import { classifyPath } from './files/classify.ts';
-import { findInSecretFile, reasonToWithhold } from './files/secret-values.ts';
+import { contentOf } from './files/entries.ts';
+import { type Found, findInSecretFile, reasonToWithhold } from './files/secret-values.ts';
 import { mapStrings } from './json.ts';
+import { KnownSecrets } from './known-secrets.ts';
 import { memoize } from './memo.ts';
 import { placeholderFor } from './placeholder.ts';
 import { cutToLength, type Masked, render, type Secret, toSource } from './render.ts';
 import { rules } from './rules/index.ts';
+import { type Format, formatOf } from './spelling/format.ts';
+import { readingsAt } from './spelling/read.ts';
 
 /** Plain data, so that another process can be given the same settings and make the same placeholders. */
 export interface ShieldSettings extends ScanSettings {
@@ -44,9 +48,23 @@ const MAX_ROUNDS = 8;
 const SHORTEST_SECRET = 4;
 const NO_SECRETS: readonly Secret[] = Object.freeze([]);
 
+/** What a screen needs of a shield, beyond what is public. `format` is that of the file that a text comes from. */
+export interface InnerShield extends Shield {
+  readonly scan: Scanner;
+  maskJson<T>(value: T, format?: Format): MaskedJson<T>;
+  /** Masks what the caller has found in a text, with all that the rules find. */
+  maskFound(text: string, found: readonly Found[], format: Format): Masked;
+}
+
 export function createShield(settings: ShieldSettings = {}): Shield {
+  const { mask, maskJson, maskFile } = createInnerShield(settings, new KnownSecrets(settings));
+  return { mask, maskJson: (value) => maskJson(value), maskFile };
+}
+
+/** `known` takes the place of the known values and settings in `settings`. The shield lasts until they grow. */
+export function createInnerShield(settings: ShieldSettings, known: KnownSecrets): InnerShield {
   const { key, maxLength = DEFAULT_MAX_LENGTH } = settings;
-  const scan = createScanner(settings);
+  const scan = createScanner({ ...settings, knownValues: [], knownSettings: known.settings() }, known.index());
   const allowed = new Set(settings.allow);
   let scanAlone: Scanner | undefined;
   const placeholderOf = memoize((value) => {
@@ -54,23 +72,24 @@ export function createShield(settings: ShieldSettings = {}): Shield {
     return placeholderFor(kindOf(value, scanAlone), value, key);
   });
 
-  function secretsOf(text: string, findings: readonly Finding[]): Secret[] {
+  function secretsOf(text: string, findings: readonly Finding[], format: Format): Secret[] {
     return findings
       .map((finding) => {
         const value = text.slice(finding.start, finding.end);
-        return { ...finding, value, placeholder: placeholderOf(value) };
+        const readings = readingsAt(text, finding, format, (reading) => known.has(reading));
+        return { ...finding, value, placeholder: placeholderOf(value), ...(readings && { readings }) };
       })
       .filter(({ value, placeholder }) => !allowed.has(value) && !(key && allowed.has(placeholder)));
   }
 
-  function mask(whole: string, given?: (text: string) => readonly Finding[]): Masked {
+  function mask(whole: string, format: Format, given?: (text: string) => readonly Finding[]): Masked {
     const text = whole.length > maxLength ? whole.slice(0, maxLength + OVERREAD) : whole;
     let findings = scan(text, given?.(text));
     if (findings.length === 0 && whole.length <= maxLength) return { text, secrets: NO_SECRETS };
     let secrets: Secret[] = [];
     let masked = text;
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const found = secretsOf(text, toSource(findings, secrets));
+      const found = secretsOf(text, toSource(findings, secrets), format);
       if (found.length === 0) break;
       secrets = secrets.concat(found).sort((a, b) => a.start - b.start);
       masked = render(text, secrets);
@@ -80,16 +99,29 @@ export function createShield(settings: ShieldSettings = {}): Shield {
     return isTooLong ? cutToLength(whole, secrets, maxLength) : { text: masked, secrets };
   }
 
-  const maskField = (name: string, text: string) => mask(text, (current) => findInField(name, current));
+  function maskFound(text: string, found: readonly Found[], format: Format): Masked {
+    const within = found.filter(({ end }) => end <= maxLength + OVERREAD);
+    let rounds = 0;
+    const masked = mask(text, format, () => (rounds++ === 0 ? within : []));
+    const names = new Map(found.map(({ start, end, name }) => [`${start} ${end}`, name]));
+    const secrets = masked.secrets.map((secret) => {
+      const name = names.get(`${secret.start} ${secret.end}`);
+      return name ? { ...secret, name } : secret;
+    });
+    return { text: masked.text, secrets };
+  }
 
   return {
-    mask: (text) => mask(text),
+    scan,
+    maskFound,
+    mask: (text) => mask(text, 'text'),
 
-    maskJson<T>(value: T) {
+    maskJson<T>(value: T, format: Format = 'text') {
       const secrets: Secret[] = [];
       const masked = mapStrings(value, (text, name) => {
         if (text.length < SHORTEST_SECRET) return text;
-        const result = name !== undefined && isTellingField(name) ? maskField(name, text) : mask(text);
+        const isTelling = name !== undefined && isTellingField(name);
+        const result = isTelling ? mask(text, format, (current) => findInField(name, current)) : mask(text, format);
         if (result.secrets !== NO_SECRETS) for (const secret of result.secrets) secrets.push(secret);
         return result.text;
       });
@@ -100,7 +132,8 @@ export function createShield(settings: ShieldSettings = {}): Shield {
       const file = classifyPath(path);
       const reason = file && reasonToWithhold(file, content);
       if (reason) return { withheld: true, reason };
-      return { withheld: false, ...mask(content, file && ((text) => findInSecretFile(file, text, scan))) };
+      const found = file ? findInSecretFile(file, content, contentOf(content), scan) : [];
+      return { withheld: false, ...maskFound(content, found, formatOf(path, content)) };
     },
   };
 }

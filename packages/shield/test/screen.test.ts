@@ -27,7 +27,7 @@ describe('a command', () => {
   });
 
   it('is refused where a value cannot be quoted for certain, or is not known', () => {
-    expect(screenHolding('a;b').call(commandCall(`cat <<EOF\n${HELD}\nEOF`))).toMatchObject([{ type: 'deny' }]);
+    expect(screenHolding('a;b').call(commandCall(`echo \`echo ${HELD}\``))).toMatchObject([{ type: 'deny' }]);
     expect(screenHolding('ab').call(commandCall('echo {{SECRET_MASKED}} > .env'))).toMatchObject([{ type: 'deny' }]);
   });
 

@@ -34,6 +34,16 @@ test('an entry is stored once, and resolves only in its project', () => {
   expect(reopened.projects()).toEqual(['shop']);
 });
 
+test('an entry gains what is found out about it later', () => {
+  const vault = openVault(directory, { now: () => 7 });
+  vault.add('shop', [{ ...secret, ruleId: 'precaution', readings: ['a', 'b'] }], 'Bash');
+  vault.add('shop', [{ ...secret, name: 'DOOR', readings: ['a'] }], '.env');
+  expect(vault.add('shop', [{ ...secret, readings: ['b'] }])).toEqual([]);
+  expect(openVault(directory).list('shop')).toEqual([
+    { ...secret, name: 'DOOR', readings: ['a'], source: 'Bash', firstSeen: 7 },
+  ]);
+});
+
 test('placeholders are stable within a project and differ between projects', () => {
   const token = random.githubToken();
   const mask = (project: string) => createShield({ key: openVault(directory).shieldKey(project) }).mask(token).text;

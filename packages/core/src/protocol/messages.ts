@@ -1,7 +1,13 @@
 import * as z from 'zod';
 import { Action, Outcome } from '../models/event.ts';
 
-const Secret = z.object({ placeholder: z.string(), value: z.string(), ruleId: z.string() });
+const Secret = z.object({
+  placeholder: z.string(),
+  value: z.string(),
+  ruleId: z.string(),
+  name: z.string().optional(),
+  readings: z.array(z.string()).readonly().optional(),
+});
 
 const Size = z.object({ width: z.number(), height: z.number() });
 

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Place, Worktree } from '@carryon/core';
 import type { Mask } from '@carryon/memory';
@@ -25,11 +26,20 @@ import { readSmallFile } from '../system/files.ts';
 import { folderProject } from '../system/locate.ts';
 import { vaultKeeper } from './keeper.ts';
 import { seal, unseal } from './seal.ts';
+import type { SecretContents } from './secret-files.ts';
 import type { ShieldSetup } from './settings.ts';
 
 const LARGEST_FILE_EDITED = 16 << 20;
 
 export type Where = Place & Pick<Worktree, 'origin'>;
+
+/** What has been found out about a worktree's secrets. */
+export interface Knowledge extends SecretContents {
+  /** Values that were taken for secrets, and are none. */
+  harmless: ReadonlySet<string>;
+  /** Values from files that the user has exempted. */
+  exempt: readonly string[];
+}
 
 /** The shield as it stands in one worktree: the user's settings, the project's secrets, and its part of the vault. */
 export class ProjectShield {
@@ -40,20 +50,28 @@ export class ProjectShield {
   readonly screen: Screen;
   /** What the user should be told: a lost key, a broken rule pack. The shield works on, as strictly as it can. */
   readonly problems: unknown[];
+  #hasKeptFileSecrets = false;
 
   constructor(
     readonly place: Where,
     readonly setup: ShieldSetup,
-    private readonly learned: Learned,
+    private readonly knowledge: Knowledge,
     private readonly vault: Vault | Error,
     keeper?: Keeper,
   ) {
     const usable = vault instanceof Error ? undefined : vault;
     this.projects = projectIds(place);
-    this.problems = usable ? [...setup.problems] : [...setup.problems, vault];
+    this.problems = [...setup.problems, ...(usable ? [] : [vault]), ...knowledge.unread];
     this.keeper =
       keeper ?? (usable ? vaultKeeper(usable, this.projects, (error) => this.problems.push(error)) : memoryKeeper());
-    this.policy = { ...setup.policy, key: usable?.shieldKey(place.project), ...learned };
+    const { learned, harmless, exempt } = knowledge;
+    this.policy = {
+      ...setup.policy,
+      ...learned,
+      key: usable?.shieldKey(place.project),
+      knownValues: learned.knownValues.filter((value) => !harmless.has(value)),
+      allow: [...(setup.policy.allow ?? []), ...harmless, ...exempt],
+    };
     this.screen = new Screen(this.policy, this.keeper, filesIn(place.worktree, setup));
   }
 
@@ -65,7 +83,8 @@ export class ProjectShield {
 
   /** Every value that is masked wherever it appears, and every setting that is masked after its name. */
   known(): Learned {
-    return this.screen.masker.sync().known();
+    const masker = this.screen.masker.sync();
+    return { knownValues: masker.knownValues(), knownSettings: masker.knownSettings() };
   }
 
   /** A recorded call, with what it writes to a secret file masked. It is the same object if nothing is. */
@@ -80,12 +99,19 @@ export class ProjectShield {
 
   /** The same shield, but what it finds is kept in memory alone. */
   withoutKeeping(): ProjectShield {
-    return new ProjectShield(this.place, this.setup, this.learned, this.vault, memoryKeeper(this.keeper.list()));
+    return new ProjectShield(this.place, this.setup, this.knowledge, this.vault, memoryKeeper(this.keeper.list()));
   }
 
   /** What was once taken for a secret and is none, such as a path or a commit's hash. It is no longer masked. */
   harmless(): KeptSecret[] {
-    return this.keeper.list().filter(({ value }) => this.place.worktree.includes(value) && value.length >= 12);
+    return this.keeper.list().filter(({ value }) => this.knowledge.harmless.has(value));
+  }
+
+  /** Puts the values of the secret files into the vault, so that they stay masked once a file has changed. */
+  keepFileSecrets(): void {
+    if (this.#hasKeptFileSecrets) return;
+    this.#hasKeptFileSecrets = true;
+    for (const [path, text] of this.knowledge.texts) this.screen.masker.learnFile(path, text);
   }
 
   maskFile(path: string, content: string): MaskedFile {
@@ -94,7 +120,7 @@ export class ProjectShield {
 
   /** A shield that knows all that this one does and keeps nothing, for reports. */
   inspector(settings: ShieldSettings = {}): Shield {
-    return createShield({ ...this.policy, knownValues: this.screen.masker.sync().knownValues(), ...settings });
+    return createShield({ ...this.policy, ...this.known(), ...settings });
   }
 
   /** Only this project's placeholders resolve. */
@@ -125,11 +151,14 @@ export function projectIds({ project, origin, worktree }: Where): [string, ...st
 }
 
 function filesIn(worktree: string, { isIgnored }: ShieldSetup): Files {
-  const target = (path: string) => (existsSync(resolve(worktree, path)) ? realpathSync(resolve(worktree, path)) : path);
+  const absolute = (path: string) => resolve(worktree, path.replace(/^(?:~|\$HOME)(?=\/)/, homedir));
+  const target = (path: string) => (existsSync(absolute(path)) ? realpathSync(absolute(path)) : path);
+  const read = (path: string) => readSmallFile(absolute(path), LARGEST_FILE_EDITED);
   return {
     // By its target, so that a link from an ignored folder does not expose a file elsewhere.
-    isIgnored: (path) => isIgnored(resolve(worktree, target(path))),
+    isIgnored: (path) => isIgnored(absolute(target(path))),
     target,
-    holds: (path, text) => readSmallFile(resolve(worktree, path), LARGEST_FILE_EDITED)?.includes(text) ?? false,
+    read,
+    holds: (path, text) => read(path)?.includes(text) ?? false,
   };
 }

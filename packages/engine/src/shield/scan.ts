@@ -61,16 +61,19 @@ export function scanText(shield: ProjectShield, name: string, text: string): Fil
   return findIn(inspectorOf(shield), name, text);
 }
 
-export function scanFiles(shield: ProjectShield, paths: string[]): { findings: FileFinding[]; unread: string[] } {
+/** `unread` are the files that could not be read at all. In those that are `notText`, only stretches of text were scanned. */
+export function scanFiles(shield: ProjectShield, paths: string[]) {
   const inspector = inspectorOf(shield);
   const unread: string[] = [];
+  const notText: string[] = [];
   const findings = paths.flatMap((path) => {
     if (shield.setup.isIgnored(resolve(path))) return [];
     const text = readSmallFile(path, LARGEST_FILE);
-    if (text === undefined) unread.push(inspector.mask(path).text);
+    if (text === undefined || text.includes('\0'))
+      (text === undefined ? unread : notText).push(inspector.mask(path).text);
     return text === undefined ? [] : findIn(inspector, path, text);
   });
-  return { findings, unread };
+  return { findings, unread, notText };
 }
 
 function findIn(inspector: Shield, file: string, text: string): FileFinding[] {

@@ -1,15 +1,27 @@
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { learnFromEnvironment } from '@carryon/shield';
+import type { KeptSecret } from '@carryon/shield/screen';
 import { openVault, type Vault } from '@carryon/shield/vault';
 import { stampOf } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
+import { HarmlessValues } from './harmless.ts';
 import { ProjectShield, projectIds, type Where } from './project-shield.ts';
 import { SecretFiles } from './secret-files.ts';
 import { readSetup, type ShieldSetup } from './settings.ts';
 
+interface Worktree {
+  files: SecretFiles;
+  harmless: HarmlessValues;
+  /** The vault's entries when they were last looked through for harmless values. */
+  reviewed?: readonly KeptSecret[];
+  stamps?: string;
+  shield?: ProjectShield;
+}
+
 /** Makes each worktree's shield, and makes it again when its settings or secret files change. */
 export class Shields {
-  readonly #worktrees = new Map<string, { files: SecretFiles; stamps?: string; shield?: ProjectShield }>();
+  readonly #worktrees = new Map<string, Worktree>();
   #vault: Vault | Error | undefined;
   #fromEnvironment: string[] | undefined;
 
@@ -33,20 +45,49 @@ export class Shields {
     const id = `${place.project} ${place.worktree}`;
     // A transcript may name no folder, or one on another kind of machine.
     const root = isAbsolute(place.worktree) ? place.worktree : join(this.home.dataDir, 'nowhere');
-    const known = this.#worktrees.get(id) ?? { files: new SecretFiles(root) };
+    const known: Worktree = this.#worktrees.get(id) ?? {
+      files: new SecretFiles(root),
+      harmless: new HarmlessValues(root),
+    };
     this.#worktrees.set(id, known);
 
     const hasNewValues = known.files.refresh(thorough);
-    const stampsOf = ({ inputs }: ShieldSetup) => inputs.map(stampOf).join();
-    if (known.shield && !hasNewValues && known.stamps === stampsOf(known.shield.setup)) return known.shield;
+    const { shield } = known;
+    const isCurrent = shield && !hasNewValues && known.stamps === stampsOf(shield.setup);
     // Calls that overlap this one must not be given the shield that is being replaced.
-    known.shield = undefined;
+    if (!isCurrent) known.shield = undefined;
+    else if (!(await this.#reviewKept(known, shield.keeper.list()))) return shield;
+
     const setup = await readSetup(this.home, root, projectIds(place));
+    const { vault } = this;
+    const contents = known.files.contents(setup.isIgnored);
     this.#fromEnvironment ??= learnFromEnvironment(this.env);
-    known.stamps = stampsOf(setup);
-    const learned = known.files.learned(setup.isIgnored);
-    learned.knownValues.push(...this.#fromEnvironment);
-    known.shield = new ProjectShield(place, setup, learned, this.vault);
-    return known.shield;
+    contents.learned.knownValues.push(...this.#fromEnvironment);
+    const kept = vault instanceof Error ? [] : projectIds(place).flatMap((project) => vault.list(project));
+    await known.harmless.review([...kept, ...contents.learned.knownValues.map((value) => ({ value }))]);
+
+    // What is known only from a file that the user has exempted since is no secret either.
+    const own = new Set([...contents.learned.knownValues, ...contents.learned.knownSettings.map(({ value }) => value)]);
+    const exempt = kept.filter(
+      ({ name, source, value }) => name && source && setup.isIgnored(resolve(root, source)) && !own.has(value),
+    );
+    const knowledge = {
+      ...contents,
+      harmless: new Set(known.harmless.values),
+      exempt: exempt.map(({ value }) => value),
+    };
+    const next = new ProjectShield(place, setup, knowledge, vault);
+    // The files may have changed again while this waited, and then the next call makes another.
+    if (isDeepStrictEqual(known.files.contents(setup.isIgnored).texts, contents.texts))
+      Object.assign(known, { shield: next, stamps: stampsOf(setup) });
+    return next;
+  }
+
+  async #reviewKept(known: Worktree, kept: readonly KeptSecret[]): Promise<boolean> {
+    if (known.reviewed === kept) return false;
+    known.reviewed = kept;
+    return known.harmless.review(kept);
   }
 }
+
+const stampsOf = ({ inputs }: ShieldSetup) => inputs.map(stampOf).join();

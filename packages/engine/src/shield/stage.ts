@@ -13,6 +13,7 @@ export function screenEvent(
   event: HostEvent,
   canAsk: boolean,
 ): { effects: Effect[]; masked: HostEvent } {
+  if (shield.setup.config.shield.enabled) shield.keepFileSecrets();
   if (event.type === 'masked') shield.keeper.add(event.secrets, 'while the engine was down');
   const effects: Effect[] = isScreened(event) ? shield.screen.judge(event) : [];
   if (!canAsk && effects.some(({ type }) => type === 'ask'))

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { CarryonError } from '@carryon/core';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { tooLarge } from './input.ts';
 
 /** Above the limit of any file that is read with `readText`. */
@@ -11,8 +12,11 @@ export function readText(path: string, mostBytes = MOST_BYTES): string {
   const stat = statSync(path);
   if (!stat.isFile()) throw new CarryonError('not-a-file', `${path} is not a regular file.`, 'Move it away.');
   if (stat.size > mostBytes) throw tooLarge(path, mostBytes, 'Check that it is the right file.');
-  return new TextDecoder().decode(readFileSync(path));
+  return decodeText(readFileSync(path));
 }
+
+/** UTF-8, or UTF-16 after its byte order mark. A byte that is neither becomes U+FFFD. */
+export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes, 'utf-8');
 
 /** As {@link readText}, but undefined for a file that is missing, unreadable or too large. */
 export function readSmallFile(path: string, mostBytes = 1 << 20): string | undefined {

@@ -1,3 +1,4 @@
+import { spellingsOf } from '../spelling/write.ts';
 import { codeAt } from './code-at.ts';
 import { matchAt, type Span } from './span.ts';
 
@@ -27,16 +28,14 @@ function asBytes(value: string): string {
 }
 
 /** A value of several lines is looked for line by line. */
-function formsOf(values: readonly string[]): Set<string> {
-  const forms = new Set<string>();
-  for (const line of values.join('\n').split('\n')) {
-    const value = line.trim();
-    if (value.length < SHORTEST_KNOWN_VALUE || value.startsWith('-----')) continue;
-    forms.add(value);
-    if (/[^ -~]/.test(value)) forms.add(asBytes(value));
-  }
-  return forms;
+function formsOf(values: readonly string[]): string[] {
+  const lines = values.flatMap((value) => value.split('\n')).map((line) => line.trim());
+  return lines
+    .filter((line) => line.length >= SHORTEST_KNOWN_VALUE && !line.startsWith('-----'))
+    .flatMap((line) => (/[^ -~]/.test(line) ? [...spellingsOf(line), asBytes(line)] : spellingsOf(line)));
 }
+
+const shiftFor = (size: number) => Math.max(12, Math.clz32(size) - 9);
 
 function append(lists: Map<string, string[]>, key: string, value: string): void {
   const list = lists.get(key);
@@ -49,7 +48,7 @@ function append(lists: Map<string, string[]>, key: string, value: string): void 
  * edge of any value holds a whole sampled gram, so its speed hardly depends on the number of values.
  */
 export class KnownValues {
-  readonly #values: ReadonlySet<string>;
+  readonly #values = new Set<string>();
   /** How many characters at each end of a value are indexed. */
   readonly #edge: number = SHORTEST_PART;
   /** The first two characters of each indexed gram. With few values, most samples need no more. */
@@ -62,15 +61,35 @@ export class KnownValues {
   /** For the heads that have been seen in a text. Many values may share a head, but they have few lengths. */
   readonly #lengths = new Map<string, ReadonlySet<number>>();
 
-  constructor(values: readonly string[]) {
-    this.#values = formsOf(values);
-    for (const { length } of this.#values) this.#edge = Math.min(this.#edge, length);
-    this.#shift = Math.max(12, Math.clz32(this.#values.size) - 9);
+  private constructor(forms: readonly string[]) {
+    for (const { length } of forms) this.#edge = Math.min(this.#edge, length);
+    this.#shift = shiftFor(forms.length);
     this.#offsets = new Uint16Array(1 << (32 - this.#shift));
-    for (const value of this.#values) {
-      this.#index(this.#byHead, value.slice(0, this.#edge), value);
-      this.#index(this.#byTail, value.slice(-this.#edge), value);
+    this.#add(forms);
+  }
+
+  static of(values: readonly string[] = []): KnownValues | undefined {
+    return values.length > 0 ? new KnownValues(formsOf(values)) : undefined;
+  }
+
+  /** An index that also holds `values`. It is this one, grown, unless they need a shorter edge or a larger table. */
+  with(values: readonly string[]): KnownValues {
+    const forms = formsOf(values);
+    const fits = forms.every(({ length }) => length >= this.#edge);
+    if (!fits || shiftFor(this.#values.size + forms.length) < this.#shift)
+      return new KnownValues([...this.#values, ...forms]);
+    this.#add(forms);
+    return this;
+  }
+
+  #add(forms: readonly string[]): void {
+    for (const form of forms) {
+      if (this.#values.has(form)) continue;
+      this.#values.add(form);
+      this.#index(this.#byHead, form.slice(0, this.#edge), form);
+      this.#index(this.#byTail, form.slice(-this.#edge), form);
     }
+    this.#lengths.clear();
   }
 
   #index(byEdge: Map<string, string[]>, edge: string, value: string): void {

@@ -15,8 +15,9 @@ export const LABEL_KEYWORDS = [
   ...SHORT_LABELS.flatMap((label) => [...'：:=是为為 "*'].map((next) => label + next)),
 ];
 
+/** A few words may say what the password is for. */
 const VALUE =
-  /(?:mot de passe|mật khẩu|kata sandi|كلمة المرور|[^\s:：=]{2,12}?)["'*]{0,2}(?: ?[:：=]|[是为為は는은][:：]?| (?:es|est|ist|—|-) )\*{0,2} {0,8}["'`「]?([!#-&(-[\]-_a-~]{6,200})/iy;
+  /(?:mot de passe|mật khẩu|kata sandi|كلمة المرور|[^\s:：=]{2,12}?)(?:(?: [\p{L}\d.@_-]{1,24}){1,6}(?= ?[:：]| [—-] ))?["'*]{0,2}(?: ?[:：=]|[是为為は는은][:：]?| (?:es|est|ist|—|-) )\*{0,2} {0,8}["'`「]?([!#-&(-[\]-_a-~]{6,200})/iuy;
 
 /** Judges the value after the label at `index`. Returns the offset up to which nothing is left to find. */
 export function findLabelled(text: string, index: number, report: Report): number {

@@ -3,6 +3,7 @@ import type { ContextRule, CustomRule, TokenRule } from '../rules/rule.ts';
 import { findAssignment, NAME_KEYWORDS } from './assignments.ts';
 import { codeAt } from './code-at.ts';
 import { COOKIE_KEYWORDS, findCookies } from './cookies.ts';
+import { escapeRegExp } from './escape-regexp.ts';
 import { KeywordIndex } from './keywords.ts';
 import { findKubernetesSecrets, KUBERNETES_KEYWORDS } from './kubernetes.ts';
 import { findLabelled, LABEL_KEYWORDS } from './labels.ts';
@@ -17,8 +18,6 @@ import { isFiller, isLocation, isRandom, isStandIn, isWordy } from './values.ts'
  * called again. Never reading the same long stretch twice is what keeps a scan linear.
  */
 type Matcher = (text: string, index: number, report: Report) => number;
-
-const escapeRegExp = (literal: string) => literal.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 function compileToken({ body, lead }: TokenRule, prefix: string): RegExp {
   const token = `${escapeRegExp(prefix)}(${body})`;

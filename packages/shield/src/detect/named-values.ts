@@ -31,6 +31,7 @@ const PUBLIC_VALUE =
 
 /** The rule by which `value` is a secret when it is given that name, if there is one. */
 export function ruleForNamedValue(name: string, kind: NameKind, value: string, setting: Setting): string | undefined {
+  if (/PWD$/.test(name) && value.startsWith('/') && !name.includes('_')) return undefined;
   if (value.length < (kind === 'password' ? 4 : 8)) return undefined;
   if (setting !== 'literal' && /^[a-z]{2,}\(.*\)$|^\[[\w^-]+\]\{/.test(value) && !isScrambled(value)) return undefined;
   if (setting === 'bare' && kind !== 'password' && /[{}[\]<>?,;]|^\(|\)$/.test(value) && !isScrambled(value))

@@ -7,7 +7,7 @@ import { type KnownSetting, KnownSettings } from './known-settings.ts';
 import { KNOWN_VALUE, KnownValues } from './known-values.ts';
 import { customFinder, findByKeyword, surveyText } from './matchers.ts';
 import { findInRuns } from './runs.ts';
-import { type Finding, merge, type Report, type Span, subtract } from './span.ts';
+import { type Finding, merge, PRECAUTION, type Report, SECRET_FILE, type Span, subtract } from './span.ts';
 import { findRecoveryPhrases } from './wallets.ts';
 
 export interface ScanSettings {
@@ -17,7 +17,7 @@ export interface ScanSettings {
   readonly disabledRules?: readonly string[];
   /** Values to find anywhere, whatever their shape. Those under 12 characters are ignored. */
   readonly knownValues?: readonly string[];
-  /** Shorter values, to find after their names. Name and value together must have 12 characters. */
+  /** Shorter or plainer values, to find after their names. */
   readonly knownSettings?: readonly KnownSetting[];
   /** Whether `carryon:allow` on a line exempts that line from the rules. Known values are never exempt. */
   readonly inlineAllow?: boolean;
@@ -35,14 +35,15 @@ let ranks: Map<string, number> | undefined;
 
 /** The more specific rule names a finding: custom rules, then the built-in ones in order, then the rest. */
 function rankOf(ruleId: string): number {
-  ranks ??= new Map([...rules.map(({ id }) => id), KNOWN_VALUE, 'secret-file'].map((id, rank) => [id, rank]));
+  ranks ??= new Map([...rules.map(({ id }) => id), KNOWN_VALUE, SECRET_FILE, PRECAUTION].map((id, rank) => [id, rank]));
   return ranks.get(ruleId) ?? -1;
 }
 
-export function createScanner(settings: ScanSettings = {}): Scanner {
+/** `known` takes the place of the settings' known values, for a caller that keeps an index of its own. */
+export function createScanner(settings: ScanSettings = {}, known = KnownValues.of(settings.knownValues)): Scanner {
   const disabled = new Set(settings.disabledRules);
+  if (disabled.has(SECRET_FILE)) disabled.add(PRECAUTION);
   const custom = (settings.rules ?? []).map(customFinder);
-  const known = settings.knownValues?.length ? new KnownValues(settings.knownValues) : undefined;
   const named = settings.knownSettings?.length ? new KnownSettings(settings.knownSettings) : undefined;
 
   function collect(text: string, depth: number): readonly Finding[] {

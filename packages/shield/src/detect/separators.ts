@@ -8,6 +8,8 @@ export interface Separator {
 }
 
 const NEXT_LINE = String.raw`\r?\n${GUTTER}?[+-]?[ \t]{0,40}`;
+/** "Of" and "for", in the languages whose word for a password can be a name. */
+const OF = '(?:for|of|für|de[rs]|d[aoi]|para|per|voor|van|dla)';
 /** Calls that only change the type of a literal. */
 const CONVERSION = String.raw`(?:new )?(?:\[\]byte|[sS]tring|[\w:.]{0,20}(?:Secret|Secure|Password)\w{0,10}(?:::new|::from)?|String::from|Buffer\.from|Some|bytes|Optional\.of|sensitive|_T|TEXT|[\w.]{1,24}\.(?:encode|GetBytes))\((?=b?["'])`;
 
@@ -55,7 +57,12 @@ const FORMS = [
   form('operator', ' =:', ` ?(?:=${NEXT_LINE}(?=["'])|: ?[|>][+-]?${NEXT_LINE})`, / ?(?:=|: ?[|>][+-]?)[\r\n]/y),
   form('apart', '":', String.raw`"?:${NEXT_LINE}(?:- )?(?=\S{8,200}(?:\r?\n|$))`, /"?:[\r\n]/y),
   // a label of several words
-  form('apart', ' ', String.raw` (?:(?:for|of) [\w@.' -]{1,40}|\d|\([\w -]{1,30}\)): `, / (?:for |of |[\d(])/y),
+  form(
+    'apart',
+    ' ',
+    String.raw` (?:${OF} [\w@.' \xc0-\u017f-]{1,40}|\d|\([\w -]{1,30}\)): `,
+    new RegExp(` (?:${OF} |[\\d(])`, 'y'),
+  ),
   form('operator', ' =:', ` {0,40}(?::?=|:) ?${CONVERSION}`, / *[:=]+ ?[\w:.[\] ]{2,40}\(b?["']/y),
   // a fallback: `token = given ?? "`
   form(

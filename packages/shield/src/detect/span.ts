@@ -9,6 +9,11 @@ export interface Finding extends Span {
   readonly ruleId: string;
 }
 
+/** The rule of a setting's value in a secret file. */
+export const SECRET_FILE = 'secret-file';
+/** The rule of text that is hidden because it may be a secret file's. It can be restored, but is never learned. */
+export const PRECAUTION = 'precaution';
+
 /** How a detector hands over a finding. Findings may come in any order, and may overlap. */
 export type Report = (ruleId: string, start: number, end: number) => void;
 

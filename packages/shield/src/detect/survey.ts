@@ -65,7 +65,7 @@ function step(state: number, kind: number): number {
 function classTable(): Uint8Array {
   const classes = new Uint8Array(0x10000);
   const members = [
-    [ESCAPE, '\\%&\x1b'],
+    [ESCAPE, '\\%&\x1b\0'],
     [GAP, WORD_GAP],
     [SYMBOL, '+/'],
     [DIGIT, '0123456789-'],

@@ -2,7 +2,7 @@
 
 const TEMPLATE =
   /\$\{(?:[\w.]+(?:[}:[(?/%#-]|$)|[ {!])|\$\((?:[a-z][\w-]+(?:[ )]|$)|[A-Za-z_.]{3,}\)|[ <])|\{\{(?:$|[ .-]|\w+(?:[ .|}]|$))|#\{\w[\w.]+(?:[}[(]|$)|<%(?:[= -]|$)|^\{[\w.[\]'"!:()-]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*|\d)(?:$|[:/.[-])|^%\w+%$|%\(\w+\)|^%[-+#\d.]*[a-z]$|^<[^<>]*>$|^<[a-z_ -]+$|^\[[\w -]*\]$|^__\w+__$|^@\w+@$/;
-const FILLER = /x{5}|X{5}|\*{3}|•|…|\.{3}|#{4}|0{12}/;
+const FILLER = /x{5}|X{5}|[_-](?:x{3,4}|X{3,4})$|\*{3}|•|…|\.{3}|#{4}|0{12}/;
 const STAND_IN_WORD =
   /example|Example|EXAMPLE|placeholder|redacted|REDACTED|change[_-]?(?:me|it|this)|CHANGE_?ME|(?:^|[^a-zA-Z0-9])(?:[yY]our|YOUR|[dD]ummy|DUMMY|[fF]ake|FAKE|[sS]ample|mock|generate|replace|REPLACE|insert|INSERT|TODO)|[_-](?:here|HERE)$/;
 /** Fragments of the keys that vendors print in their documentation, or fix in their emulators. */
@@ -13,7 +13,12 @@ const DEFAULT_PASSWORD =
 
 /** True for a reference, template, mask or documented example that stands where a secret would. */
 export function isStandIn(value: string): boolean {
-  return TEMPLATE.test(value) || isFiller(value) || DEFAULT_PASSWORD.test(value);
+  return TEMPLATE.test(value) || isDefault(value);
+}
+
+/** True for a value that many set-ups share, such as `postgres` or `changeme`. */
+export function isDefault(value: string): boolean {
+  return isFiller(value) || DEFAULT_PASSWORD.test(value);
 }
 
 /** True for text typed to fill a format. */
@@ -79,11 +84,25 @@ export function isRandom(value: string): boolean {
   return (value.match(/[A-Za-z0-9]{20,}/g) ?? []).some((part) => /\d/.test(part) && !isWordy(part));
 }
 
+/** The start of a path that leaves no doubt: a usual top folder, a drive, a share, the home or the present folder. */
+const ROOT =
+  /^(?:\/(?:home|Users|mnt|media|Volumes|cygdrive|root|usr|var|etc|opt|srv|tmp|run|bin|lib|dev|private|nix|snap|data|app|work|workspaces?|Applications|Library|System)(?:\/|$)|\/[a-z]\/Users\/|(?:~|\.{1,2}|\$HOME|\$PWD|\$\{\w+\}|%\w+%)[/\\][\p{L}\d_.]|[A-Za-z]:[\\/]+[\p{L}\d_.]|\\\\[\w.$-]+\\)/u;
+const ANY_PATH = /^\/?[\p{L}\d_.][\p{L}\d_.@+ ()-]*(?:\/[\p{L}\d_.@+ ()-]+)*\/?$/u;
+
+/** True for the path of a file or a folder. Base64 may also hold slashes, but no words between them. */
+export function isPath(value: string): boolean {
+  if (ROOT.test(value)) return !/[!#^*"`<>|]/.test(value);
+  if (value.length > 1000 || !ANY_PATH.test(value)) return false;
+  if (value.startsWith('/')) return /^[a-z\d._/-]+$/.test(value) || wordiness(value) > 0.6;
+  return /\/[\w.-]+\.[a-z]{2,6}$/.test(value) && isWordy(value);
+}
+
 const LOCATION =
-  /^(?:[a-z][a-z0-9+.-]{1,20}:\/\/|arn:|~\/|\.{1,2}[/\\]|[A-Z]:\\|\/(?:[a-z0-9._-]+|Users)(?:\/[\w.@-]{2,}|$)|[\w.+-]+@[a-z0-9-]+\.[a-z.]{2,}$)|\.(?:json|ya?ml|pem|key|crt|txt|[cm]?[jt]sx?|py|env|p12|md|html|png)$/;
+  /^(?:[a-z][a-z0-9+.-]{1,20}:\/\/|arn:|\/[a-z0-9._-]{2,}\/[\w.@-]{2,}|[\w.+-]+@[a-z0-9-]+\.[a-z.]{2,}$)|\.(?:json|ya?ml|pem|key|crt|txt|[cm]?[jt]sx?|py|env|p12|md|html|png)$/;
 
 /** True for a path, URL or address: where something is, and not the thing itself. */
 export function isLocation(value: string): boolean {
+  if (isPath(value)) return true;
   return (
     LOCATION.test(value) && !/^\/[A-Za-z0-9+/]{0,20}(?:[A-Z][a-z]?\d|\d[a-z]?[A-Z]|\+)[A-Za-z0-9+/=]*$/.test(value)
   );

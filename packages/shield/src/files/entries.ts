@@ -1,23 +1,22 @@
 import { type Line, linesOf, withoutGutter } from '../detect/lines.ts';
-import type { Span } from '../detect/span.ts';
-import { isWordy } from '../detect/values.ts';
+import { type Entry, entryAt } from './entry.ts';
 import type { FileFormat } from './patterns.ts';
-
-/** A value in a secret file, within one line. */
-export interface Entry extends Span {
-  /** Empty when the value stands alone. */
-  readonly name: string;
-}
+import { readProse, readSettings } from './settings.ts';
 
 /**
- * The values in a secret file. Readers go line by line and not through a parser, since they are given any slice
- * of a file, often with line numbers. A line that they do not understand counts as one value.
+ * The values in lines of a secret file. Readers go line by line and not through a parser, since they are given any
+ * slice of a file, and must say where each value stands. A line that they do not understand counts as one value.
  */
-export function entriesOf(format: FileFormat, text: string): Entry[] {
+export function entriesOf(format: FileFormat, lines: readonly Line[]): Entry[] {
+  return READERS[format](lines);
+}
+
+/** The lines of a file as a viewer shows it, without their numbers if they have any. */
+export function contentOf(text: string): Line[] {
   const lines = [...linesOf(text)].filter((line) => line.text.trim() !== '');
   const content = lines.filter((line) => !VIEWER_NOTE.test(line.text));
   const isNumbered = content.length > 0 && content.slice(0, 3).every((line) => NUMBER.test(line.text));
-  return READERS[format](isNumbered ? content.map(withoutGutter) : lines);
+  return isNumbered ? content.map(withoutGutter) : lines;
 }
 
 const NUMBER = /^[ *]*\d+[\t→:|]/;
@@ -30,64 +29,18 @@ const READERS: Record<FileFormat, (lines: readonly Line[]) => Entry[]> = {
   xml: (lines) => lines.flatMap(readXml),
   fields: (lines) => lines.flatMap(readFields),
   armoured: readArmoured,
-  lines: (lines) => lines.flatMap((line) => (line.text.startsWith('# ') ? [] : rest(line, 0, 'secret'))),
+  lines: (lines) =>
+    lines.flatMap((line) => (line.text.startsWith('# ') ? readProse(line) : entryAt(line, 0, 'secret'))),
   opaque: () => [],
 };
-
-/** The text of a line from `from` to `to`, without the space around it. */
-function rest({ text, start }: Line, from: number, name: string, to = text.length): Entry[] {
-  const value = text.slice(from, to);
-  const offset = start + from + value.length - value.trimStart().length;
-  return value.trim() ? [{ name, start: offset, end: offset + value.trim().length }] : [];
-}
-
-const ASSIGNMENT =
-  /^\s*(?:[#;]\s*)?(?:- |export |set )?["']?(\/\/[^\s=]+|:?[\w@][\w.@/:-]*?)["']?[ \t]*(?:=|:(?=\s|$))[ \t]*/;
-const STRUCTURE =
-  /^\s*(?:[#;].*|\/\/ .*|\[[\w .:"/@[\]-]*\]|[-[\]{}(),"']+|-----[A-Z ]+-----["']?|\w+ (?:"[\w.-]+" )?\{)?$/;
-
-function readSettings(lines: readonly Line[]): Entry[] {
-  let openQuote: { mark: string; name: string } | undefined;
-  return lines.flatMap((line) => {
-    const text = line.text.trimEnd();
-    if (openQuote) {
-      const { mark, name } = openQuote;
-      const isLast = text.endsWith(mark);
-      if (isLast) openQuote = undefined;
-      return rest(line, 0, name, text.length - (isLast ? mark.length : 0));
-    }
-    const [lead, name = ''] = ASSIGNMENT.exec(text) ?? [];
-    // A line of base64 that ends in padding also reads as an assignment.
-    const isPadding =
-      lead !== undefined && /^=*["']?$/.test(text.slice(lead.length)) && /^[^_.:]*$/.test(lead) && !isWordy(name);
-    if (lead === undefined || isPadding)
-      return STRUCTURE.test(text) ? [] : rest(line, /^\s*- /.exec(text)?.[0].length ?? 0, '');
-    const isComment = /^\s*[#;]/.test(lead);
-    if (isComment && !lead.includes('=')) return [];
-
-    const written = text.slice(lead.length);
-    const mark = /^(?:"""|'''|["'`])/.exec(written)?.[0];
-    if (!mark) {
-      const value = written.slice(0, /\s#\s/.exec(written)?.index);
-      return /^(?:[|>][+-]?|[[{]|\{\}|\[\])$/.test(value)
-        ? []
-        : rest(line, lead.length, name, lead.length + value.length);
-    }
-    const from = lead.length + mark.length;
-    const close = text.lastIndexOf(mark);
-    if (close < from && !isComment) openQuote = { mark, name };
-    const isClosed = close >= from && /^[\s,;]*(?:#.*)?$/.test(text.slice(close + mark.length));
-    return rest(line, from, name, isClosed ? close : text.length);
-  });
-}
 
 const JSON_TOKEN = /"((?:[^"\\]|\\.)*)("\s*:|"|\\?$)|[^\s"{}[\],:]+/g;
 
 function readJson(line: Line): Entry[] {
   let name = '';
   return [...line.text.matchAll(JSON_TOKEN)].flatMap(({ 0: token, 1: content, 2: ending, index }) => {
-    if (content === undefined) return rest(line, index, name, index + token.length);
-    if (!ending?.endsWith(':')) return rest(line, index + 1, name, index + 1 + content.length);
+    if (content === undefined) return entryAt(line, index, name, index + token.length);
+    if (!ending?.endsWith(':')) return entryAt(line, index + 1, name, index + 1 + content.length);
     name = content;
     return [];
   });
@@ -100,7 +53,7 @@ function readXml(line: Line): Entry[] {
     ({ 0: all, 1: attribute, 2: double, 3: single, 4: element, 5: content, index }) => {
       const value = double ?? single ?? content ?? '';
       const end = index + all.length - (attribute ? 1 : 0);
-      return rest(line, end - value.length, attribute ?? element ?? '', end);
+      return entryAt(line, end - value.length, attribute ?? element ?? '', end);
     },
   );
 }
@@ -113,12 +66,12 @@ const RECORD = /^\w+:\/\/[^:@]*:(.*)@[^@]*$|^[^:]*:(?:\d+|\*):[^:]*:[^:]*:(.*)$|
 function readFields(line: Line): Entry[] {
   if (NETRC_LINE.test(line.text)) {
     return [...line.text.matchAll(NETRC_SECRET)].flatMap(({ 0: all, 1: value = '', index }) =>
-      rest(line, index + all.length - value.length, 'password', index + all.length),
+      entryAt(line, index + all.length - value.length, 'password', index + all.length),
     );
   }
-  if (line.text.startsWith('# ')) return [];
+  if (line.text.startsWith('# ')) return readProse(line);
   const [from, to] = RECORD.exec(line.text)?.indices?.slice(1).find(Boolean) ?? [0, line.text.length];
-  return rest(line, from, 'password', to);
+  return entryAt(line, from, 'password', to);
 }
 
 function readArmoured(lines: readonly Line[]): Entry[] {
@@ -135,6 +88,6 @@ function readArmoured(lines: readonly Line[]): Entry[] {
       /^(?:# |\s*(?:Proc-Type|DEK-Info|Comment|Version|Encryption|\w+-Lines|PuTTY[\w-]+): |subject=|issuer=)/.test(
         line.text,
       );
-    return isPublic || isHeader ? [] : rest(line, 0, 'secret');
+    return isPublic || isHeader ? [] : entryAt(line, 0, 'secret');
   });
 }

@@ -82,6 +82,7 @@ export const secretFiles: readonly SecretFile[] = [
   file('terraform-variables', 'Terraform variables', 'settings', 'terraform.tfvars, *.auto.tfvars, secret*.tfvars'),
   file('terraform-state', 'Terraform state', 'json', '*.tfstate, *.tfstate.backup'),
   file('pulumi', 'Pulumi login', 'json', '.pulumi/credentials.json'),
+  file('carryon-key', "key of carryon's vault", 'opaque', 'vault/key'),
   file('vault-token', 'Vault token', 'lines', '.vault-token'),
   file(
     'ansible-password',

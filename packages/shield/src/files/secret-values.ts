@@ -1,53 +1,100 @@
-import { kindOfName, wordsOf } from '../detect/names.ts';
+import type { Line } from '../detect/lines.ts';
+import { kindOfName } from '../detect/names.ts';
 import type { Scanner } from '../detect/scanner.ts';
-import type { Finding } from '../detect/span.ts';
-import { isRandom } from '../detect/values.ts';
-import { type Entry, entriesOf } from './entries.ts';
+import { type Finding, PRECAUTION, SECRET_FILE, type Span } from '../detect/span.ts';
+import { isPath, isRandom } from '../detect/values.ts';
+import { entriesOf } from './entries.ts';
+import type { Entry } from './entry.ts';
+import { isInert, isOrdinary, isSecretName, randomPartsOf } from './ordinary.ts';
 import type { SecretFile } from './patterns.ts';
 
-/** Values that say nothing secret under any name: switches, references, armour lines and placeholders. */
-const INERT = /^(?:true|false|yes|no|on|off|null|none|\$\{[\w.]+\}|\$[A-Z_]+|-----[A-Z ]+-----|\{\{\w+\}\})$/i;
-const COMMON_SETTING =
-  /^(?:\d{1,5}|\d{1,4}(?:ms|[smhd])|production|development|staging|test|local|localhost|debug|info|warn|error)$/i;
-/** The last words of names that hold ordinary settings. */
-const SETTING_NAME = new Set(
-  (
-    'env environment host hostname server port region zone level mode name user username url uri endpoint registry ' +
-    'domain origin path dir file bucket database db schema driver type kind version format output locale lang tz ' +
-    'timezone timeout provider model context cluster namespace protocol email from repository xmlns encoding'
-  ).split(' '),
-);
+/** A finding in a secret file, with the name of its setting if it has one. */
+export interface Found extends Finding {
+  readonly name?: string;
+}
 
-/** Why a secret file cannot be shown at all, if that is so. */
+export const asPrecaution = ({ start, end }: Span): Found => ({ ruleId: PRECAUTION, start, end });
+
+/** Why a secret file cannot be shown at all, if that is so. A stray byte in a text, as from Latin-1, is no reason. */
 export function reasonToWithhold(file: SecretFile, content: string): string | undefined {
   if (file.format === 'opaque') return `It is a secret file (${file.description}) that cannot be shown in part.`;
-  if (/[\0\uFFFD]/.test(content)) return `It is a secret file (${file.description}) and is not UTF-8 text.`;
+  if (content.includes('\0')) return `It is a secret file (${file.description}) and is not UTF-8 text.`;
   return undefined;
 }
 
-/** The values of a secret file that are to be masked whole. In an ordinary setting, the rules alone decide. */
-export function secretEntries(file: SecretFile, text: string, scan: Scanner): Entry[] {
-  return entriesOf(file.format, text).filter(({ name, start, end }) => {
-    const value = text.slice(start, end);
-    if (INERT.test(value)) return false;
-    // The rules mask such a key line by line, as they do in any other text.
-    if (/^-----BEGIN [A-Z ]+-----\\n/.test(value) && scan(value).length > 0) return false;
-    if (kindOfName(name) || value.includes('PRIVATE KEY')) return true;
-    if (COMMON_SETTING.test(value)) return false;
-    const isUrl = /^[\w+:]+:\/\/\S+$/.test(value);
-    if (!isUrl && !SETTING_NAME.has(wordsOf(name).at(-1) ?? '')) return true;
-    return holdsUnexplainedSecret(value, scan(value));
+/**
+ * What to mask in some lines of a secret file, besides what the rules find. What is not understood as a setting's
+ * value is hidden as a precaution.
+ */
+export function findInSecretFile(file: SecretFile, text: string, lines: readonly Line[], scan: Scanner): Found[] {
+  return entriesOf(
+    file.format,
+    lines.filter((line) => line.text.trim()),
+  )
+    .flatMap((entry) => secretsIn(entry, text.slice(entry.start, entry.end), file, scan))
+    .map(({ name, start, end }) => (name ? { ruleId: SECRET_FILE, name, start, end } : asPrecaution({ start, end })));
+}
+
+const URL = /^[a-z][\w+:.-]*:\/\/\S+$/i;
+const CONNECTION_STRING = /^(?:[A-Za-z][\w ]*=[^;]*;){2}/;
+
+function secretsIn(entry: Entry, value: string, file: SecretFile, scan: Scanner): Entry[] {
+  const { name } = entry;
+  const part = (offset: number, text: string, partName = name): Entry[] =>
+    text && !isInert(text)
+      ? [{ name: partName, start: entry.start + offset, end: entry.start + offset + text.length }]
+      : [];
+
+  if (entry.isProse) return suspectWords(value).flatMap(({ 0: word, index }) => part(index, word));
+  if (isInert(value)) return [];
+  // The rules mask such a key line by line, as they do in any other text.
+  if (/^-----BEGIN [A-Z ]+-----\\n/.test(value) && scan(value).length > 0) return [];
+  if (value.includes('PRIVATE KEY')) return [entry];
+  if (!isSecretName(name) && (URL.test(value) || CONNECTION_STRING.test(value))) return credentialsIn(value, part);
+  return isOrdinary(name, value, file.id === 'npmrc' && name !== '') ? [] : [entry];
+}
+
+/** The password runs to the last `@`, since people do not always encode it. */
+const USER_AND_PASSWORD = /^[^/]*\/\/([^/:@]*)(?::(?!\d{1,5}\/)(.*))?@(?=[^@]*$)/d;
+const PARAMETER = /(?<=^|[?&;])([A-Za-z][\w .-]*)=/g;
+
+/** Only the credentials in an address are secret, so that its host, port and database can be seen and changed. */
+function credentialsIn(address: string, part: (offset: number, text: string, name?: string) => Entry[]): Entry[] {
+  const isUrl = URL.test(address);
+  const login = isUrl ? USER_AND_PASSWORD.exec(address) : null;
+  const [, user = '', password = ''] = login ?? [];
+  const [userAt = 0] = login?.indices?.[1] ?? [];
+  const found = part(userAt + user.length + 1, password, 'password');
+  if (randomPartsOf(user).length > 0) found.push(...part(userAt, user));
+
+  const hostAt = login?.[0].length ?? (isUrl ? address.indexOf('//') + 2 : 0);
+  const from = isUrl ? hostAt + address.slice(hostAt).search(/[/?;#]|$/) : 0;
+  const rest = address.slice(from);
+  for (const { 0: lead, 1: name = '', index } of rest.matchAll(PARAMETER)) {
+    const [value = ''] = rest.slice(index + lead.length).split(isUrl ? /[&;]/ : ';', 1);
+    if (kindOfName(name) || /^(?:key|sig|signature)$/i.test(name))
+      found.push(...part(from + index + lead.length, value, name));
+  }
+  const isNew = ({ start }: Entry) => !found.some((other) => other.start <= start && start < other.end);
+  return [...found, ...randomPartsOf(rest).flatMap(({ 0: text, index }) => part(from + index, text).filter(isNew))];
+}
+
+/** A last word that is introduced as an old value, as in `# was swordfish`. */
+const INTRODUCED =
+  /(?<=^[\s#;/]*(?:(?:it )?was|previously|formerly):? |\b(?:old|previous|former|pass(?:word)?|pw|pin|secret|token)(?: \w{1,12})?(?::| is| was) )\S+$/gi;
+/** Dates, versions, tickets and names such as `oauth2`. */
+const HARMLESS_WORD =
+  /^(?:[\d.:/TZ-]{0,5}\d[\d.:/TZ-]*[.:/-]\d+Z?|v\d[\w.-]*|[A-Z]+-\d+|[a-z]+\d{1,3}|[a-z\d]{1,8}(?:[._/-][a-z\d]{1,8})+)$/;
+
+/** The words in a comment or a command that could be secrets. */
+function suspectWords(text: string): RegExpExecArray[] {
+  const introduced = [...text.matchAll(INTRODUCED)].filter(([word]) => !isPath(word) && !URL.test(word));
+  const end = introduced[0]?.index ?? text.length;
+  const others = [...text.slice(0, end).matchAll(/[^\s"'`(#;,][^\s]*[^\s"'`),.:;]/g)].filter(([word]) => {
+    if (word.length < 6 || HARMLESS_WORD.test(word) || isPath(word) || /:\/\/|^\$|^--/.test(word)) return false;
+    return /\d/.test(word)
+      ? /[A-Za-z]|^\d+$/.test(word)
+      : word.length >= 12 && /^[^_./]+$/.test(word) && /[a-z][A-Z]/.test(word) && isRandom(word);
   });
-}
-
-/** Whether anything that could be a credential is left in a value once the rules' findings are taken out. */
-function holdsUnexplainedSecret(value: string, findings: readonly Finding[]): boolean {
-  const remainder = findings.reduceRight((text, { start, end }) => text.slice(0, start) + text.slice(end), value);
-  const visible = remainder.replace(/\{\{\w+\}\}|\$\{\w+\}/g, '');
-  if (/:\/\/[^/:@]*:[^/@]+@/.test(visible)) return true;
-  return visible.split(/[^\w+-]/).some((part) => part.length >= 16 && isRandom(part));
-}
-
-export function findInSecretFile(file: SecretFile, text: string, scan: Scanner): Finding[] {
-  return secretEntries(file, text, scan).map(({ start, end }) => ({ ruleId: 'secret-file', start, end }));
+  return [...others, ...introduced];
 }

@@ -10,13 +10,16 @@ const ARGUMENT = `(?:${QUOTED}|(?!-)(${WORD}))`;
 /** The rest of a shell command up to the start of a later argument, across continued lines. */
 const ARGUMENTS = String.raw`(?= )(?:[^\n|;&]|\\\r?\n){0,300}?[ \t]`;
 
+/** What follows an `@` and holds a slash, yet is no host with a path: it starts with no name that a host would have. */
+const NO_HOST = String.raw`(?!(?:[a-z][a-z_-]{0,40}\d{0,3}|[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}|\[[\w:]{2,45}\]|\$?\{[^/]{1,80}\}|\$\w{1,40})?(?::[^/@]{1,40})?/)[^\s"'\x60<>\\@,;]{1,64}`;
+
 /** Secrets in URLs, headers, commands and configuration syntax. */
 export const contextRules: readonly ContextRule[] = [
   chosen({
     id: 'url-password',
     format: 'Password in the user information of a URL (RFC 3986)',
     keywords: ['://'],
-    pattern: String.raw`://[^\s:/"'<>]{0,128}:(?!\d{1,5}[/?#,;)])((?:(?!://)[^\s"'\x60<>\\@]){1,256}(?:@[^\s"'\x60<>\\@/,;]{1,64}){0,3})@[\w[$({/]`,
+    pattern: String.raw`://[^\s:/"'<>]{0,128}:(?!\d{1,5}[/?#,;)])((?:(?!://)[^\s"'\x60<>\\@]){1,256}(?:@(?:[^\s"'\x60<>\\@/,;]{1,64}|${NO_HOST})){0,3})@[\w[$({/]`,
     example: 'postgres://app:<secret>@db.internal/app',
   }),
   generated({
@@ -181,6 +184,13 @@ export const contextRules: readonly ContextRule[] = [
     example: 'openssl pkcs12 -export -passout pass:<secret>',
   }),
   chosen({
+    id: 'openssl-key',
+    format: 'OpenSSL enc, -k or -K',
+    keywords: ['openssl'],
+    pattern: `openssl${ARGUMENTS}-[kK] ${ARGUMENT}`,
+    example: 'openssl enc -aes-256-cbc -k <secret>',
+  }),
+  chosen({
     id: 'sql-password',
     format: 'SQL IDENTIFIED BY and SET PASSWORD FOR',
     keywords: ['IDENTIFIED ', 'identified ', 'PASSWORD FOR '],
@@ -251,9 +261,9 @@ export const contextRules: readonly ContextRule[] = [
   }),
   chosen({
     id: 'archive-password',
-    format: 'zip and unzip, -P',
-    keywords: ['zip '],
-    pattern: `zip${ARGUMENTS}-P ${ARGUMENT}`,
+    format: 'zip and unzip, -P; 7-Zip and RAR, -p',
+    keywords: ['zip ', '7z ', '7za ', 'rar '],
+    pattern: `(?:zip${ARGUMENTS}-P |(?:7za?|rar)${ARGUMENTS}-p)${ARGUMENT}`,
     example: 'zip -P <secret> backup.zip notes',
   }),
   chosen({
@@ -281,7 +291,7 @@ export const contextRules: readonly ContextRule[] = [
     id: 'pgpass-password',
     format: 'PostgreSQL password file line',
     keywords: [':543', ':6432:', ':6543:', ':*:'],
-    pattern: String.raw`(?<=(?:^|[^\w./-])(?:[\w./-]{1,128}|\*)):(?:543\d|6432|6543|\*):(?:[\w-]{1,64}|\*):(?:[\w.@-]{1,64}|\*):(${WORD})`,
+    pattern: String.raw`(?<=(?:^|[^\w./-])(?:[\w./-]{1,128}|\*)):(?:543\d|6432|6543|\*):(?:[\w-]{1,64}|\*):(?:[\w.@-]{1,64}|\*):(?![*:\da-f]{0,39}[:*](?:[^\w*:]|$)|(?:\*:){2})(${WORD})`,
     example: 'db.internal:5432:shop:app:<secret>',
   }),
   generated({

@@ -1,13 +1,22 @@
-import { mapValues } from '../json.ts';
-import { findPlaceholders, restore } from '../placeholder.ts';
-import { PLAIN_VALUE, programsGiven, restoreInCommand } from './shell.ts';
-import type { Files, Keeper, ScreenPolicy, ToolCall, ToolUse, Verdict } from './types.ts';
+import { findPlaceholders } from '../placeholder.ts';
+import { restoreInEdit } from '../restore/edits.ts';
+import { restoreInArguments, restoreInCode, restoreInCommand } from '../restore/inputs.ts';
+import { Refusal, type Wanted } from '../restore/marked.ts';
+import { askFor, programsGiven } from './grants.ts';
+import type { Masker } from './masker.ts';
+import type { Files, ScreenPolicy, ToolCall, ToolUse, Verdict } from './types.ts';
 
 export function placeholdersIn(value: unknown): string[] {
   return findPlaceholders(JSON.stringify(value) ?? '');
 }
 
-const deny = (reason: string): Verdict[] => [{ type: 'deny', reason: `carryon: ${reason}` }];
+export interface CallContext {
+  policy: ScreenPolicy;
+  masker: Masker;
+  files: Files | undefined;
+  /** What a file holds, from the disk or else as it was last read. */
+  textOf(path: string): string | undefined;
+}
 
 /** carryon's own commands and tools take placeholders as they are. */
 function isForCarryon(action: ToolUse, placeholder: string): boolean {
@@ -19,73 +28,75 @@ function isForCarryon(action: ToolUse, placeholder: string): boolean {
 }
 
 /** Puts real values back into a call that writes a file, runs a command or code, or goes to an MCP server. */
-export function screenCall(
-  { input, action }: ToolCall,
-  policy: ScreenPolicy,
-  keeper: Keeper,
-  files?: Files,
-): Verdict[] {
+export function screenCall(call: ToolCall, context: CallContext): Verdict[] {
+  const { action } = call;
   if (!action || !['edit', 'command', 'code', 'mcp'].includes(action.type)) return [];
-  // Text that only looks like a placeholder: the file already holds it, or the user has said so.
-  const isLiteral = (placeholder: string) =>
-    (action.type === 'edit' && action.paths.some((path) => files?.holds(path, placeholder))) ||
-    (policy.allow?.includes(placeholder) && keeper.get(placeholder) === undefined);
-  const wanted = placeholdersIn(input).filter((each) => !isLiteral(each) && !isForCarryon(action, each));
-  if (wanted.length === 0) return [];
-
-  const unknown = wanted.filter((placeholder) => keeper.get(placeholder) === undefined);
-  if (unknown.length > 0) {
-    return deny(
-      `the value behind ${unknown.join(', ')} is not known in this project, so nothing was done. ` +
-        'Read the text again for a current placeholder, leave that part as it is, or ask the user to fill it in.',
-    );
+  try {
+    const wanted = wantedBy(call.input, action, context);
+    return wanted.size > 0 ? restoreCall(call, action, wanted, context) : [];
+  } catch (error) {
+    if (error instanceof Refusal) return [{ type: 'deny', reason: `carryon: ${error.message}` }];
+    throw error;
   }
-  if (action.type === 'edit' && placeholdersIn(action.paths).length > 0)
-    return deny('a secret cannot be part of a file name.');
-
-  const lookUp = (placeholder: string) => (wanted.includes(placeholder) ? keeper.get(placeholder) : undefined);
-  if (action.type === 'command') {
-    const command = restoreInCommand(action.command, lookUp);
-    if (command === undefined) {
-      return deny(
-        'that secret has characters that need quoting. Use it in a simple command, with no substitution or here-document.',
-      );
-    }
-    // A tool may also take variables for the command, which need no quoting.
-    const value = mapValues(input, (text, name) =>
-      name === 'description' ? text : text === action.command ? command : restore(text, lookUp).text,
-    );
-    return [
-      { type: 'rewrite', value },
-      ask(wanted, policy, 'this command', (each) => programsGiven(action.command, each)),
-    ];
-  }
-  const rewrite: Verdict = { type: 'rewrite', value: mapValues(input, (text) => restore(text, lookUp).text) };
-  if (action.type === 'code') {
-    if (wanted.some((placeholder) => !PLAIN_VALUE.test(lookUp(placeholder) ?? '')))
-      return deny('that secret has characters that need quoting. Have the code read it from its file or variable.');
-    const reason = `carryon: this gives the real value of ${wanted.join(', ')} to code that could send it anywhere.`;
-    return [rewrite, { type: 'ask', reason, granted: false }];
-  }
-  if (action.type !== 'mcp') return [rewrite];
-  return [rewrite, ask(wanted, policy, `the MCP server ${action.server}`, () => [`mcp:${action.server}`])];
 }
 
-function ask(
-  placeholders: string[],
-  { grants = [] }: ScreenPolicy,
-  receiver: string,
-  programsOf: (placeholder: string) => string[] | undefined,
-): Verdict {
-  const granted = placeholders.every((placeholder) =>
-    programsOf(placeholder)?.every((program) =>
-      grants.some((grant) => grant.placeholder === placeholder && grant.program === program),
-    ),
+function wantedBy(
+  input: unknown,
+  action: ToolUse,
+  { policy, masker, files, textOf }: CallContext,
+): Map<string, Wanted> {
+  const paths = action.type === 'edit' ? action.paths : [];
+  const wanted = new Map<string, Wanted>();
+  const unknown: string[] = [];
+  for (const placeholder of placeholdersIn(input)) {
+    const secret = masker.secretBehind(placeholder);
+    // Text that only looks like a placeholder: the file holds it and not its value, or the user has said so.
+    const isInFile = paths.some((path) => files?.holds(path, placeholder));
+    const isText = secret
+      ? isInFile && !paths.some((path) => files?.holds(path, secret.written))
+      : isInFile || policy.allow?.includes(placeholder);
+    if (isText || isForCarryon(action, placeholder)) continue;
+    if (secret && isInFile && !paths.some((path) => textOf(path)?.includes(placeholder)))
+      throw new Refusal(`this file holds ${placeholder} both as text and as its real value. Edit around it.`);
+    if (secret) wanted.set(placeholder, secret);
+    else unknown.push(placeholder);
+  }
+  if (unknown.length === 0) return wanted;
+  throw new Refusal(
+    `the value behind ${unknown.join(', ')} is not known in this project, so nothing was done. ` +
+      'Read the text again for a current placeholder, leave that part as it is, or ask the user to fill it in. ' +
+      `If it is only text that looks like one, the user can let it pass with \`carryon shield allow '${unknown[0]}'\`.`,
   );
-  const reason = `carryon: this gives the real value of ${placeholders.join(', ')} to ${receiver}, which could send it anywhere.`;
-  return {
-    type: 'ask',
-    reason: granted ? reason : `${reason} For unattended use, the user can run \`carryon shield grant\`.`,
-    granted,
-  };
+}
+
+function restoreCall(
+  { tool, input }: ToolCall,
+  action: ToolUse,
+  wanted: Map<string, Wanted>,
+  context: CallContext,
+): Verdict[] {
+  const { policy, textOf } = context;
+  const placeholders = [...wanted.keys()];
+  const rewrite = (value: unknown): Verdict => ({ type: 'rewrite', value });
+  switch (action.type) {
+    case 'edit': {
+      if (placeholdersIn(action.paths).length > 0) throw new Refusal('a secret cannot be part of a file name.');
+      const targets = action.paths.map((path) => ({ path, text: textOf(path) }));
+      return [rewrite(restoreInEdit(input, targets, wanted))];
+    }
+    case 'command':
+      return [
+        rewrite(restoreInCommand(tool, input, action.command, wanted)),
+        askFor(placeholders, policy, 'this command', (each) => programsGiven(action.command, each)),
+      ];
+    case 'mcp':
+      return [
+        rewrite(restoreInArguments(input, wanted, textOf)),
+        askFor(placeholders, policy, `the MCP server ${action.server}`, () => [`mcp:${action.server}`]),
+      ];
+    default: {
+      const reason = `carryon: this gives the real value of ${placeholders.join(', ')} to code that could send it anywhere.`;
+      return [rewrite(restoreInCode(input, wanted)), { type: 'ask', reason, granted: false }];
+    }
+  }
 }

@@ -1,4 +1,5 @@
-import type { Keeper, KeptSecret } from './types.ts';
+import { type KeptSecret, toKeep } from '../kept-secret.ts';
+import type { Keeper } from './types.ts';
 
 /** A keeper that lasts as long as its process. */
 export function memoryKeeper(initial: readonly KeptSecret[] = []): Keeper {
@@ -6,14 +7,17 @@ export function memoryKeeper(initial: readonly KeptSecret[] = []): Keeper {
   return {
     list: () => kept,
     add(secrets) {
-      for (const { placeholder, value, ruleId } of secrets) {
-        const isKnown = kept.some((other) => other.placeholder === placeholder && other.value === value);
-        if (!isKnown && !placeholder.endsWith('_MASKED}}')) kept = [...kept, { placeholder, value, ruleId }];
+      for (const found of secrets) {
+        const held = kept.find(({ placeholder, value }) => placeholder === found.placeholder && value === found.value);
+        const next = toKeep(found, held);
+        if (next) kept = [...kept.filter((other) => other !== held), next];
       }
     },
     get(placeholder) {
-      const [match, rival] = kept.filter((secret) => secret.placeholder === placeholder);
-      return rival ? undefined : match?.value;
+      const [value, rival] = new Set(
+        kept.filter((secret) => secret.placeholder === placeholder).map(({ value }) => value),
+      );
+      return rival === undefined ? value : undefined;
     },
   };
 }

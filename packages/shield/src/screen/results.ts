@@ -1,91 +1,111 @@
+import type { Line } from '../detect/lines.ts';
 import { classifyPath } from '../files/classify.ts';
+import { contentOf } from '../files/entries.ts';
+import { asPrecaution, type Found, reasonToWithhold } from '../files/secret-values.ts';
 import { mapValues } from '../json.ts';
-import { placeholdersIn } from './calls.ts';
-import { mapExcerpts } from './excerpts.ts';
+import { formatOf } from '../spelling/format.ts';
+import { findVariables, hideEchoes } from './echoes.ts';
 import type { Masker } from './masker.ts';
-import { quotedForms } from './shell.ts';
-import { shownBy } from './shown.ts';
-import type { Files, Keeper, ToolCall } from './types.ts';
+import { isForeign, linesOfSuspect } from './mixed-output.ts';
+import { diffsIn, excerptsIn, type Passage, plainLinesOf, searchHitsIn } from './passages.ts';
+import { asSecretFile, type Sources, sourcesOf } from './sources.ts';
+import type { Files, ToolCall } from './types.ts';
 
 /** The fields in which tools return what they read. */
-const TEXT_FIELD = /^(?:content|text|stdout|output)$/;
-const DOTENV_LINE = /(?<=^(?: {0,12}\d{1,9}[\t:-]|[<>] )?)(?:export )?[A-Za-z_]\w* ?=.+/gm;
-const SEARCH_HIT = /^([^:\n]{1,400}?)(:\d+:|-\d+-|:(?! ))(.+)/gm;
+export const isTextField = (name = 'text') => /^(?:content|text|stdout|output)$/.test(name);
 
 export interface ResultContext {
   masker: Masker;
-  keeper: Keeper;
   files: Files | undefined;
   /** Without a key nothing could be restored, and without the project's settings little is known: show no secret file. */
   withholdsFiles: boolean;
 }
 
+/** What is to be masked in the lines of a text that come from one file. */
+interface Share {
+  readonly path: string;
+  readonly lines: readonly Line[];
+  readonly found: readonly Found[];
+}
+
 /** A tool's result, of any shape, as the model may see it. */
 export function maskResult(call: ToolCall, result: unknown, context: ResultContext): unknown {
   const { masker, files } = context;
-  const shown = shownBy(call);
-  const isRead = call.action?.type === 'read';
-  if (isRead && shown.files.some((path) => files?.isIgnored(path))) masker.allowWithin(result);
+  const sources = sourcesOf(call, files);
+  const read = call.action?.type === 'read' ? call.action.paths : [];
+  if (read.some((path) => files?.isIgnored(path))) masker.allowWithin(result);
+  for (const { path, text, isPrinted } of sources.suspects) if (isPrinted && text) masker.learnFile(path, text);
 
-  let value = hideRestored(call, result, context.keeper);
-  const rewrite = (change: (text: string) => string) => {
-    value = mapValues(value, (text, name) =>
-      text && (name === undefined || TEXT_FIELD.test(name)) ? change(text) : text,
-    );
-  };
-  const secretFiles = shown.files.flatMap((path) => asSecretFile(path, files) ?? []);
-  const isMixed = shown.isMixed || secretFiles.length < shown.files.length;
-  for (const path of secretFiles) {
-    const show = (text: string) => showSecretFile(path, text, context);
-    // A dotenv file's lines can be told from the rest of the output. Another's cannot, so all of it counts as theirs.
-    rewrite(isMixed && classifyPath(path)?.id === 'dotenv' ? (text) => text.replace(DOTENV_LINE, show) : show);
+  const hidden = mapValues(hideEchoes(call, result, masker), (text, name) =>
+    text && isTextField(name)
+      ? (withheld(text, sources, context) ?? maskSecretFiles(text, call, sources, context))
+      : text,
+  );
+  const [only = '', ...more] = sources.isMixed ? [] : sources.printed;
+  return masker.mask(hidden, read[0] ?? call.tool, formatOf(more.length > 0 ? '' : only)).value;
+}
+
+function withheld(text: string, { suspects }: Sources, { withholdsFiles }: ResultContext): string | undefined {
+  for (const { path, file } of suspects.filter(({ isPrinted }) => isPrinted)) {
+    const keyless = withholdsFiles ? `${path} is a secret file, and the shield cannot reach its vault.` : undefined;
+    const reason = keyless ?? reasonToWithhold(file, text);
+    if (reason) return `[carryon withheld this: ${reason}]`;
   }
-  if (shown.isSearch) rewrite((text) => maskSearchHits(text, context));
-  if (call.action ? call.action.type === 'edit' : shown.isSearch) rewrite((text) => maskExcerpts(call, text, context));
-  return masker.mask(value, (isRead && shown.files[0]) || call.tool).value;
+  return undefined;
 }
 
-/** The path, or else the one that it links to, if it names a secret file that the user has not exempted. */
-export function asSecretFile(path: string, files: Files | undefined): string | undefined {
-  const secret = classifyPath(path) ? path : files?.target(path);
-  return secret && classifyPath(secret) && !files?.isIgnored(path) ? secret : undefined;
+function maskSecretFiles(text: string, call: ToolCall, sources: Sources, context: ResultContext): string {
+  const labelled = passagesIn(text, call, sources).flatMap((passage) => shareOfPassage(passage, text, context));
+  const taken = new Set(labelled.flatMap(({ lines }) => lines.map(endOf)));
+  const isFree = (line: Line) => !taken.has(endOf(line));
+  const shares = [...labelled, ...sharesOfSuspects(text, isFree, call, sources, context)];
+
+  const found = [...shares.flatMap((share) => share.found), ...findVariables(call, text, context.masker)];
+  const source = shares.find((share) => share.found.length > 0)?.path ?? call.tool;
+  return found.length > 0 ? context.masker.maskFound(text, found, source, formatOf(source)).text : text;
 }
 
-function maskSearchHits(text: string, context: ResultContext): string {
-  return text.replace(SEARCH_HIT, (hit, path: string, gutter: string, line: string) =>
-    classifyPath(path) && !context.files?.isIgnored(path) ? path + gutter + showSecretFile(path, line, context) : hit,
-  );
+const endOf = ({ start, text }: Line) => start + text.length;
+
+function passagesIn(text: string, call: ToolCall, { isSearch }: Sources): Passage[] {
+  const type = call.action?.type;
+  const hasDiffs = type !== 'read' && text.includes('@@ -');
+  const hasExcerpts = type === 'edit' || (isSearch && type !== 'command');
+  const lines = isSearch || hasDiffs || hasExcerpts ? plainLinesOf(text) : [];
+  return [
+    ...(isSearch ? searchHitsIn(lines) : []),
+    ...(hasDiffs ? diffsIn(lines) : []),
+    ...(hasExcerpts ? excerptsIn(lines, call) : []),
+  ];
 }
 
-function maskExcerpts(call: ToolCall, text: string, context: ResultContext): string {
-  return mapExcerpts(call, text, (path, lines) => {
-    const secretFile = path && asSecretFile(path, context.files);
-    return secretFile ? showSecretFile(secretFile, lines, context) : lines;
+function shareOfPassage({ paths, lines }: Passage, text: string, { masker, files }: ResultContext): Share[] {
+  // git puts `a/` and `b/` before the paths in a diff.
+  const secret = paths.filter((path) => classifyPath(path) && !files?.isIgnored(path.replace(/^[ab]\//, '')));
+  const [path = ''] = secret;
+  const file = classifyPath(path);
+  if (!file) return [];
+  const found = masker.findIn(file, text, lines);
+  return [{ path, lines, found: secret.length === paths.length ? found : found.map(asPrecaution) }];
+}
+
+/** A result that shows one kind of secret file and nothing else is that file's. In any other, its lines are guessed. */
+function sharesOfSuspects(
+  text: string,
+  isFree: (line: Line) => boolean,
+  call: ToolCall,
+  { suspects, printed, isMixed }: Sources,
+  { masker, files }: ResultContext,
+): Share[] {
+  if (suspects.length === 0) return [];
+  const isOneKind = !isMixed && new Set(suspects.map(({ file }) => file.format)).size === 1;
+  const others = printed.flatMap((path) => (asSecretFile(path, files) ? [] : (files?.read?.(path) ?? [])));
+  return suspects.map((suspect) => {
+    const isCertain = suspect.isPrinted && isOneKind;
+    const lines = isCertain
+      ? contentOf(text).filter((line) => isFree(line) && (call.action?.type === 'read' || !isForeign(line, suspect)))
+      : linesOfSuspect(suspect, plainLinesOf(text).filter(isFree), others);
+    const found = masker.findIn(suspect.file, text, lines);
+    return { path: suspect.path, lines, found: isCertain ? found : found.map(asPrecaution) };
   });
-}
-
-function showSecretFile(path: string, text: string, { masker, withholdsFiles }: ResultContext): string {
-  if (withholdsFiles)
-    return `[carryon withheld this: ${path} is a secret file, and the shield cannot reach its vault.]`;
-  const masked = masker.maskFile(path, text);
-  return masked.withheld ? `[carryon withheld this: ${masked.reason}]` : masked.text;
-}
-
-/** What was put into a call can come back in its result, and a short password would not be recognised there. */
-function hideRestored({ input }: ToolCall, result: unknown, keeper: Keeper): unknown {
-  const placeholders = new Map(
-    placeholdersIn(input).flatMap((placeholder) => {
-      const value = keeper.get(placeholder);
-      return value ? quotedForms(value).map((form) => [form, placeholder] as const) : [];
-    }),
-  );
-  if (placeholders.size === 0) return result;
-  const forms = [...placeholders.keys()]
-    .sort((a, b) => b.length - a.length)
-    .map((form) => form.replace(/[^\w\s]/g, '\\$&'));
-  // A placeholder matches first and stays, so that a short value is not found inside one.
-  const pattern = new RegExp(`\\{\\{\\w+\\}\\}|${forms.join('|')}`, 'g');
-  const hide = (text: string) => text.replace(pattern, (found) => placeholders.get(found) ?? found);
-  // `type` tells the harness how to read the rest.
-  return mapValues(result, (text, name) => (name === 'type' ? text : hide(text)));
 }

@@ -1,7 +1,9 @@
 import { mapValues } from '../json.ts';
 import { screenCall } from './calls.ts';
 import { Masker } from './masker.ts';
-import { asSecretFile, maskResult } from './results.ts';
+import { maskRecordedCall } from './recorded.ts';
+import { isTextField, maskResult, type ResultContext } from './results.ts';
+import { asSecretFile } from './sources.ts';
 import type { Files, Keeper, ScreenEvent, ScreenPolicy, ToolCall, Verdict } from './types.ts';
 
 /** For the agent, the first time that it meets a placeholder. */
@@ -9,6 +11,8 @@ export const PLACEHOLDER_NOTE =
   'carryon hides secrets behind placeholders of the form {{KIND_hash}}. The real values are intact on disk. ' +
   'Copy a placeholder exactly into a file edit or write, and the real value is written. In a command it needs the ' +
   "user's consent, so prefer the variable or file that holds the secret. Do not try to reveal one.";
+
+const MOST_REMEMBERED = 32;
 
 const SCREENED = new Set(['content', 'typing', 'prompt', 'command', 'mention', 'tool-call', 'tool-result']);
 
@@ -26,10 +30,12 @@ const rewritten = (before: unknown, after: unknown): Verdict[] =>
 export class Screen {
   /** @internal */
   readonly masker: Masker;
+  /** Files with secrets, as they were last read, so that they can be written back as they were with no disk to ask. */
+  readonly #lastRead = new Map<string, string>();
 
   constructor(
     private readonly policy: ScreenPolicy,
-    private readonly keeper: Keeper,
+    keeper: Keeper,
     private readonly files?: Files,
   ) {
     this.masker = new Masker(policy, keeper);
@@ -82,33 +88,42 @@ export class Screen {
   }
 
   call(call: ToolCall): Verdict[] {
-    return screenCall(call, this.policy, this.keeper, this.files);
+    const { policy, masker, files } = this;
+    return screenCall(call, {
+      policy,
+      masker,
+      files,
+      textOf: (path) => files?.read?.(path) ?? this.#lastRead.get(path),
+    });
   }
 
   result(call: ToolCall, value: unknown): Verdict[] {
-    const context = {
-      masker: this.masker.sync(),
-      keeper: this.keeper,
-      files: this.files,
-      withholdsFiles: !this.policy.key,
-    };
-    return rewritten(value, maskResult(call, value, context));
+    const masked = maskResult(call, value, this.#context(!this.policy.key));
+    if (masked !== value && call.action?.type === 'read') this.#remember(call.action.paths, value);
+    return rewritten(value, masked);
   }
 
-  /** @internal */
-  maskRecordedResult<T>(call: ToolCall, value: T): T {
-    const context = { masker: this.masker.sync(), keeper: this.keeper, files: this.files, withholdsFiles: false };
-    return maskResult(call, value, context) as T;
-  }
-
-  /** @internal */
+  /** @internal A call from a transcript, as it may be stored. */
   maskRecordedCall<Call extends ToolCall>(call: Call): Call {
-    const path = call.action?.type === 'edit' && call.action.paths.find((each) => asSecretFile(each, this.files));
-    if (!path) return call;
-    const input = mapValues(call.input, (text, name) => {
-      const masked = /content|string|text/i.test(name ?? '') ? this.masker.sync().maskFile(path, text) : undefined;
-      return masked && !masked.withheld ? masked.text : text;
+    return maskRecordedCall(call, this.#context(false));
+  }
+
+  /** @internal A result from a transcript, as it may be stored. */
+  maskRecordedResult<T>(call: ToolCall, value: T): T {
+    return maskResult(call, value, this.#context(false)) as T;
+  }
+
+  #context(withholdsFiles: boolean): ResultContext {
+    return { masker: this.masker.sync(), files: this.files, withholdsFiles };
+  }
+
+  #remember([path]: readonly string[], value: unknown): void {
+    const texts: string[] = [];
+    mapValues(value, (text, name) => {
+      if (isTextField(name)) texts.push(text);
+      return text;
     });
-    return input === call.input ? call : { ...call, input };
+    if (this.#lastRead.size >= MOST_REMEMBERED) this.#lastRead.clear();
+    if (path) this.#lastRead.set(path, texts.join('\n'));
   }
 }

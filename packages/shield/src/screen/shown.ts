@@ -1,18 +1,23 @@
 import type { Command } from 'unbash';
-import { isCommand, nodesOf } from './shell.ts';
+import { commandsIn, programOf, wordsOf } from '../shell-tree.ts';
 import type { ToolCall } from './types.ts';
 
 /** Programs that print the files named to them, whole or in part. */
 const VIEWERS =
-  /^(?:cat|bat|tac|nl|head|tail|less|more|sort|uniq|cut|tr|diff|strings|xxd|od|hexdump|base64|type|Get-Content)$/;
+  /^(?:cat|bat|batcat|tac|nl|head|tail|less|more|sort|uniq|cut|tr|rev|fold|paste|column|strings|xxd|od|hexdump|base64|type|Get-Content|gc)$/;
 /** Viewers whose first operand is a pattern or a program, unless `-e` or `-f` gives that. */
 const SEARCHERS = /^(?:[ef]?grep|rg|ag|ack)$/;
 const FILTERS = /^(?:sed|g?awk|jq|yq)$/;
 const TAKES_A_VALUE = /^(?:-[ABCefgmt]|--(?:regexp|glob|type|include|exclude|exclude-dir))$/;
+/** Viewers' options with which they print no line of the file. */
+const QUIET = { search: /^-[a-zA-Z]*[qclL]|^--(?:quiet|count|files)/, filter: /^-i|^--in-place/ };
 const SILENT = /^(?:cd|test|\[|true|source|\.)$/;
+const WRAPPERS = /^(?:sudo|command|time|nice|busybox)$/;
+const SHELLS = /^(?:ba|z|da)?sh$/;
 
 /** What a call's result shows, as far as the call tells. */
 export interface Shown {
+  /** The files that it prints. */
   files: string[];
   /** The result also holds text from elsewhere. */
   isMixed: boolean;
@@ -20,12 +25,15 @@ export interface Shown {
   isSearch: boolean;
 }
 
+const NOTHING: Shown = { files: [], isMixed: false, isSearch: false };
+
 export function shownBy({ tool, action }: ToolCall): Shown {
-  if (action?.type !== 'command') {
-    const files = action?.type === 'read' ? [...action.paths] : [];
-    return { files, isMixed: false, isSearch: /grep/i.test(tool) };
-  }
-  const steps = nodesOf(action.command).filter(isCommand).map(stepOf);
+  if (action?.type === 'command') return shownByScript(action.command);
+  return { files: action?.type === 'read' ? [...action.paths] : [], isMixed: false, isSearch: /grep/i.test(tool) };
+}
+
+function shownByScript(script: string): Shown {
+  const steps = commandsIn(script).map(shownByCommand);
   return {
     files: steps.flatMap(({ files }) => files),
     isMixed: steps.some(({ isMixed }) => isMixed),
@@ -33,18 +41,44 @@ export function shownBy({ tool, action }: ToolCall): Shown {
   };
 }
 
-function stepOf({ name, args, redirects }: Command): Shown {
-  const words = [name?.value ?? 'true', ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
-  const [path = '', ...rest] = words[0] === 'sudo' || words.join(' ').startsWith('git grep') ? words.slice(1) : words;
-  const program = path.replace(/.*\//, '');
+function shownByCommand(command: Command): Shown {
+  const words = wordsOf(command);
+  while (WRAPPERS.test(words[0] ?? '') || (words[0] === 'git' && words[1] === 'grep')) words.shift();
+  const [path = 'true', ...rest] = words;
+  const program = programOf(path);
+  if (SHELLS.test(program) && /^-[a-z]*c$/.test(rest[0] ?? '')) return shownByScript(rest[1] ?? '');
+  // As in `git show HEAD:.env`.
+  const versions =
+    program === 'git' && /^(?:show|cat-file)$/.test(rest[0] ?? '')
+      ? rest.slice(1).filter((word) => !word.startsWith('-'))
+      : [];
+  if (versions.length > 0 && versions.every((word) => word.includes(':')))
+    return { ...NOTHING, files: versions.map((word) => word.replace(/.*:/, '')) };
+
   const isSearch = SEARCHERS.test(program);
   const hasPattern = isSearch || FILTERS.test(program);
-  if (!hasPattern && !VIEWERS.test(program)) return { files: [], isMixed: !SILENT.test(program), isSearch };
+  const isQuiet = hasPattern && rest.some((word) => QUIET[isSearch ? 'search' : 'filter'].test(word));
+  if (isQuiet || (!hasPattern && !VIEWERS.test(program))) {
+    return {
+      files: [],
+      isMixed: !SILENT.test(program),
+      isSearch: rest.some((word) => /(?:^|\s)(?:[ef]?grep|rg)(?:\s|$)/.test(word)),
+    };
+  }
 
   const isValue = (index: number) => hasPattern && TAKES_A_VALUE.test(rest[index - 1] ?? '');
-  const operands = rest.filter((word, index) => !/^-|^\d+$/.test(word) && !isValue(index));
+  const operands = rest.filter((word, index) => !/^-|^\+?\d+$/.test(word) && !isValue(index));
   if (hasPattern && !rest.some((word) => /^(?:-[ef]$|--regexp)/.test(word))) operands.shift();
-  const inputs = redirects.flatMap((each) => (each.operator === '<' && each.target?.value) || []);
-  // `.env*` shows at least what `.env` would.
-  return { files: [...operands, ...inputs].map((file) => file.replace(/(?<=\w)\*$/, '')), isMixed: false, isSearch };
+  const inputs = command.redirects.flatMap((each) => (each.operator === '<' && each.target?.value) || []);
+  return { files: [...(program === 'tr' ? [] : operands), ...inputs], isMixed: false, isSearch };
+}
+
+const PATH_LIKE = /[\p{L}\d_.~$@*/\\-]+/gu;
+const MOST_SEARCHED = 100_000;
+
+/** Whatever in a call could be a file's name. Any program can print a file, and only some are known to. */
+export function namedBy({ tool, input, action }: ToolCall): string[] {
+  if (action ? !['command', 'code', 'mcp'].includes(action.type) : /grep|glob/i.test(tool)) return [];
+  const text = action?.type === 'command' ? action.command : (JSON.stringify(input) ?? '').replace(/\\[n"]/g, ' ');
+  return [...new Set(text.slice(0, MOST_SEARCHED).match(PATH_LIKE))].filter((word) => /[./]|_rsa|_ed25519/.test(word));
 }

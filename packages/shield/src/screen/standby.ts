@@ -10,21 +10,24 @@ export class Standby {
   #policy: ScreenPolicy = {};
   #keeper: Keeper = memoryKeeper();
   #screen: Screen | undefined;
-  /** How many of the keeper's secrets the engine has. */
-  #shared = 0;
+  /** The keeper's secrets that the engine has. */
+  #shared: readonly KeptSecret[] = [];
 
   update({ policy, secrets }: { policy: unknown; secrets: readonly KeptSecret[] }): void {
     const own = this.unshared();
     this.#policy = policy as ScreenPolicy;
     this.#keeper = memoryKeeper(secrets);
     this.#keeper.add(own, '');
-    this.#shared = secrets.length;
+    this.#shared = secrets;
     this.#screen = undefined;
   }
 
   /** What was masked here, and would not resolve in the engine until it is told. */
   unshared(): KeptSecret[] {
-    return this.#keeper.list().slice(this.#shared);
+    const kept = this.#keeper.list();
+    if (kept === this.#shared) return [];
+    const shared = new Set(this.#shared);
+    return kept.filter((secret) => !shared.has(secret));
   }
 
   screen(event: ScreenEvent | { type: string }): Verdict[] {

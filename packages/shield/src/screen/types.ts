@@ -1,10 +1,7 @@
+import type { KeptSecret } from '../kept-secret.ts';
 import type { ShieldSettings } from '../shield.ts';
 
-export interface KeptSecret {
-  readonly placeholder: string;
-  readonly value: string;
-  readonly ruleId: string;
-}
+export type { KeptSecret };
 
 /** Where a screen keeps the values behind its placeholders: the vault, or memory. */
 export interface Keeper {
@@ -40,6 +37,8 @@ export interface ToolCall {
   /** As the model gave it, with its placeholders. */
   readonly input?: unknown;
   readonly action?: ToolUse | undefined;
+  /** With a result: `error` or `denied` if the call failed. */
+  readonly outcome?: string;
 }
 
 export type ScreenEvent =
@@ -66,4 +65,6 @@ export interface Files {
   target(path: string): string;
   /** Whether the file holds this very text. */
   holds(path: string, text: string): boolean;
+  /** The file's text, if it can be read. With it a screen can tell a secret file's lines from others, and how an edit is quoted. */
+  read?(path: string): string | undefined;
 }

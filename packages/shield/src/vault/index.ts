@@ -1,13 +1,12 @@
 import { join } from 'node:path';
+import { type KeptSecret, toKeep } from '../kept-secret.ts';
+import { memoize } from '../memo.ts';
 import { deriveKey, unlock } from './key.ts';
 import { EncryptedLog } from './log.ts';
 
 export { VaultError, type VaultErrorCode } from './error.ts';
 
-export interface VaultEntry {
-  readonly placeholder: string;
-  readonly value: string;
-  readonly ruleId: string;
+export interface VaultEntry extends KeptSecret {
   /** The file or tool that it first came from. */
   readonly source?: string;
   /** Milliseconds since the epoch. */
@@ -18,12 +17,9 @@ export interface VaultEntry {
 export interface Vault {
   /** The `key` setting for a project's shield. It differs between projects, and cannot decrypt the vault. */
   shieldKey(project: string): string;
-  /** Stores secrets durably, and returns those that were new. Placeholders made without a key are passed over. */
-  add(
-    project: string,
-    secrets: readonly Pick<VaultEntry, 'placeholder' | 'value' | 'ruleId'>[],
-    source?: string,
-  ): VaultEntry[];
+  /** Stores secrets durably, and returns those that were new, or of which more is known now.
+   * Placeholders made without a key are passed over. */
+  add(project: string, secrets: readonly KeptSecret[], source?: string): VaultEntry[];
   /** A placeholder that two values share, by a collision of their hashes, resolves to neither. */
   get(project: string, placeholder: string): VaultEntry | undefined;
   /** A project's entries, oldest first. The same array is returned until there is a new one. */
@@ -57,19 +53,28 @@ export function openVault(directory: string, options: VaultOptions = {}): Vault 
   const master = unlock(keyPath, logPath);
   const log = new EncryptedLog(logPath, deriveKey(master, 'records'));
   const projects = new Map<string, Project>();
+  const tagOf = memoize((project) => deriveKey(master, `tag ${project}`).toString('hex', 0, 6));
 
-  function current(): Map<string, Project> {
-    for (const record of log.readNew()) {
+  /** Decrypts only the records that one project needs, or with none given, all. */
+  function catchUp(id?: string): void {
+    for (const record of log.readNew(id === undefined ? undefined : tagOf(id))) {
       const batch = JSON.parse(record) as Batch;
       const project: Project = projects.get(batch.project) ?? { byPlaceholder: new Map() };
       projects.set(batch.project, project);
       for (const entry of batch.entries) {
-        if (holds(project, entry)) continue;
-        project.byPlaceholder.set(entry.placeholder, [...(project.byPlaceholder.get(entry.placeholder) ?? []), entry]);
+        const held = heldIn(project, entry);
+        const kept = toKeep(entry, held);
+        if (!kept) continue;
+        const rivals = project.byPlaceholder.get(entry.placeholder)?.filter((other) => other !== held) ?? [];
+        project.byPlaceholder.set(entry.placeholder, [...rivals, { ...(held ?? entry), ...kept }]);
         project.listed = undefined;
       }
     }
-    return projects;
+  }
+
+  function current(id: string): Project | undefined {
+    catchUp(id);
+    return projects.get(id);
   }
 
   return {
@@ -77,36 +82,39 @@ export function openVault(directory: string, options: VaultOptions = {}): Vault 
 
     add(project, secrets, source) {
       if (secrets.length === 0) return [];
-      const stored = current().get(project);
+      const stored = current(project);
       const fresh = new Map<string, VaultEntry>();
-      for (const { placeholder, value, ruleId } of secrets) {
-        const entry = { placeholder, value, ruleId, ...(source !== undefined && { source }), firstSeen: now() };
-        const isNew = !holds(stored, entry) && !fresh.has(placeholder + value);
-        if (isNew && !placeholder.endsWith('_MASKED}}')) fresh.set(placeholder + value, entry);
+      for (const secret of secrets) {
+        const id = secret.placeholder + secret.value;
+        const kept = toKeep(secret, fresh.get(id) ?? heldIn(stored, secret));
+        if (kept) fresh.set(id, { ...kept, ...(source !== undefined && { source }), firstSeen: now() });
       }
       const entries = [...fresh.values()];
-      if (entries.length > 0) log.append(JSON.stringify({ project, entries } satisfies Batch));
+      if (entries.length > 0) log.append(JSON.stringify({ project, entries } satisfies Batch), tagOf(project));
       return entries;
     },
 
     get(project, placeholder) {
-      const entries = current().get(project)?.byPlaceholder.get(placeholder);
+      const entries = current(project)?.byPlaceholder.get(placeholder);
       return entries?.length === 1 ? entries[0] : undefined;
     },
 
     list(id) {
-      const project = current().get(id);
+      const project = current(id);
       if (!project) return NONE;
       project.listed ??= [...project.byPlaceholder.values()].flat();
       return project.listed;
     },
 
-    projects: () => [...current().keys()],
+    projects() {
+      catchUp();
+      return [...projects.keys()];
+    },
   };
 }
 
 const NONE: readonly VaultEntry[] = [];
 
-function holds(project: Project | undefined, { placeholder, value }: VaultEntry): boolean {
-  return project?.byPlaceholder.get(placeholder)?.some((entry) => entry.value === value) ?? false;
+function heldIn(project: Project | undefined, { placeholder, value }: KeptSecret): VaultEntry | undefined {
+  return project?.byPlaceholder.get(placeholder)?.find((entry) => entry.value === value);
 }

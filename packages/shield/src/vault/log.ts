@@ -26,12 +26,15 @@ export function readHeader(path: string): string {
 
 /**
  * A file of encrypted records, one a line, that is only ever appended to. Each record is one write in append mode,
- * so processes need no lock, and a killed one leaves none behind.
+ * so processes need no lock, and a killed one leaves none behind. A line of `#` and a tag may go before a record, so
+ * that a reader can pass over those that it has no use for.
  */
 export class EncryptedLog {
   readonly #path: string;
   readonly #key: Buffer;
   #position = 0;
+  /** The records that have been read and not yet decrypted, by their tags. Those with none come under ''. */
+  readonly #sealed = new Map<string, string[]>();
 
   constructor(path: string, key: Buffer) {
     this.#path = path;
@@ -39,26 +42,39 @@ export class EncryptedLog {
   }
 
   /** Returns once the record is on disk. */
-  append(record: string): void {
+  append(record: string, tag: string): void {
     const nonce = randomBytes(NONCE_LENGTH);
     const cipher = createCipheriv(CIPHER, this.#key, nonce);
     const sealed = Buffer.concat([nonce, cipher.update(record, 'utf8'), cipher.final(), cipher.getAuthTag()]);
     // The leading line break parts this record from a torn one before it.
-    const line = `\n${sealed.toString('base64')}\n`;
+    const line = `\n#${tag}\n${sealed.toString('base64')}\n`;
     withFile(this.#path, constants.O_WRONLY | constants.O_APPEND, (file) => {
       if (writeSync(file, line) < line.length) throw new Error(`Could not write a whole record to ${this.#path}.`);
       fdatasyncSync(file);
     });
   }
 
-  /** The records that are new since the last call. When there are none this costs one `stat`. */
-  readNew(): string[] {
+  /** The records with that tag or with none, or else all, that have not been given yet. If none, it costs one `stat`. */
+  readNew(tag?: string): string[] {
+    this.#readLines();
+    const tags = tag === undefined ? [...this.#sealed.keys()] : ['', tag];
+    const lines = tags.flatMap((each) => this.#sealed.get(each) ?? []);
+    for (const each of tags) this.#sealed.delete(each);
+    return lines.flatMap((line) => this.#open(line) ?? []);
+  }
+
+  #readLines(): void {
     const length = statSync(this.#path).size - this.#position;
-    if (length <= 0) return [];
+    if (length <= 0) return;
     const text = readRange(this.#path, this.#position, length);
     const complete = text.slice(0, text.lastIndexOf('\n') + 1);
     this.#position += complete.length;
-    return complete.split('\n').flatMap((line) => this.#open(line) ?? []);
+    let tag = '';
+    for (const line of complete.split('\n')) {
+      const isTag = line.startsWith('#');
+      if (line && !isTag) (this.#sealed.get(tag) ?? this.#sealed.set(tag, []).get(tag))?.push(line);
+      tag = isTag ? line.slice(1) : '';
+    }
   }
 
   /** A line that fails authentication is the header, a torn record or damage, and is passed over. */

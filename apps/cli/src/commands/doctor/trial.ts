@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Effect, type HostEvent, oneLine, PROTOCOL_VERSION } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
+import { readGit } from '@carryon/engine/internal';
 import { CARRYON } from '../../harnesses.ts';
 import { shieldHere } from '../shield/here.ts';
 import { type Check, failure, failureOf, ok, warning } from './check.ts';
@@ -78,9 +79,36 @@ export const shield: Check = {
     if (problem) return failureOf(problem);
     if (!here.setup.config.shield.enabled)
       return warning('It is off, so secrets reach the model.', 'Run `carryon install --with shield`.');
+    const inspector = here.inspector();
     const secret = madeUpSecret();
-    return here.inspector().mask(`${REQUEST} ${secret}`).text.includes(secret)
-      ? warning('With your settings a GitHub token is not masked.', 'Check `carryon config get shield.disabledRules`.')
-      : ok('With your settings and key it masked a made-up secret');
+    if (inspector.mask(`${REQUEST} ${secret}`).text.includes(secret))
+      return warning(
+        'With your settings a GitHub token is not masked.',
+        'Check `carryon config get shield.disabledRules`.',
+      );
+
+    const masked = (await everydayTexts(here.place.worktree)).flatMap(({ what, text }) =>
+      inspector.mask(text).secrets.map(({ placeholder }) => ({ what, placeholder })),
+    );
+    const [first] = masked;
+    if (!first) return ok('It masked a made-up secret, and nothing in your paths, file names or latest commits');
+    return failure(
+      `It masks a part of ${[...new Set(masked.map(({ what }) => what))].join(', ')}, which the agent needs to see.`,
+      `If that is no secret, run \`carryon shield allow '${first.placeholder}'\`.`,
+    );
   },
 };
+
+const HARMLESS_VARIABLES = 'PWD OLDPWD HOME USERPROFILE PATH TMPDIR TEMP SHELL USER VIRTUAL_ENV'.split(' ');
+
+/** What any session shows of this machine and this project. */
+async function everydayTexts(worktree: string): Promise<{ what: string; text: string }[]> {
+  const git = async (...args: string[]) => (await readGit(worktree, ...args)) ?? '';
+  return [
+    { what: "this folder's path", text: `${process.cwd()}\n${worktree}` },
+    ...HARMLESS_VARIABLES.map((name) => ({ what: name, text: `${name}=${process.env[name] ?? ''}` })),
+    { what: 'the names of the files here', text: (await git('ls-files')) || readdirSync(worktree).join('\n') },
+    { what: "the latest commits' hashes", text: await git('log', '-100', '--format=%H') },
+    { what: 'the names of the branches', text: await git('branch', '--format=%(refname:short)') },
+  ];
+}

@@ -1,4 +1,4 @@
-import { filesToScan, readWhole, scanFiles, scanText } from '@carryon/engine/internal';
+import { decodeText, filesToScan, maskBytes, readWhole, scanFiles, scanText } from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
 import { count, remark, report } from '../../output.ts';
 import { shieldHere } from './here.ts';
@@ -6,9 +6,7 @@ import { toSarif } from './sarif.ts';
 
 const MOST_INPUT_BYTES = 16_000_000;
 
-async function readInput(): Promise<string> {
-  return String(await readWhole(process.stdin, MOST_INPUT_BYTES, { remedy: 'Split it, with `split -C 15M`.' }));
-}
+const readInput = () => readWhole(process.stdin, MOST_INPUT_BYTES, { remedy: 'Split it, with `split -C 15M`.' });
 
 export const scan = new Command('scan')
   .description('Report where secrets are, never what they are. Exits with 1 if there are any.')
@@ -22,26 +20,34 @@ export const scan = new Command('scan')
   .action(async (paths, { format }) => {
     const { shield, reportProblems } = await shieldHere();
     const files = await filesToScan(paths.filter((path) => path !== '-'));
-    const { findings: inFiles, unread } = scanFiles(shield, files);
-    const findings = paths.includes('-') ? [...scanText(shield, 'stdin', await readInput()), ...inFiles] : inFiles;
+    const { findings: inFiles, unread, notText } = scanFiles(shield, files);
+    const input = paths.includes('-') ? decodeText(await readInput()) : '';
+    const findings = [...scanText(shield, 'stdin', input), ...inFiles];
+    if (input.includes('\0')) notText.unshift('stdin');
+    const unsure = unread.length + notText.length;
 
     reportProblems();
     for (const path of unread) remark(`carryon: ${path} was not scanned: it cannot be read, or is over 16 MB.`);
-    report(format !== 'text', format === 'sarif' ? toSarif(findings) : { findings, unread }, () =>
+    for (const path of notText) remark(`carryon: ${path} is not text, so only the text inside it was scanned.`);
+    report(format !== 'text', format === 'sarif' ? toSarif(findings) : { findings, unread, notText }, () =>
       [
         ...findings.map(({ path, line, column, ruleId, placeholder = '' }) =>
           `${path}:${line}:${column}: ${ruleId} ${placeholder}`.trim(),
         ),
-        findings.length > 0 ? `${count(findings.length, 'finding')}.` : 'No secrets were found.',
+        findings.length > 0
+          ? `${count(findings.length, 'finding')}.`
+          : `No secrets were found${unsure > 0 ? `, but ${count(unsure, 'file')} could not be read as text` : ''}.`,
       ].join('\n'),
     );
-    if (findings.length + unread.length > 0) process.exitCode = 1;
+    // Most folders hold images, so what is not text fails a scan only if it was asked for by name.
+    const isNamed = (path: string) => paths.includes(path === 'stdin' ? '-' : path);
+    if (findings.length + unread.length > 0 || notText.some(isNamed)) process.exitCode = 1;
   });
 
 export const mask = new Command('mask')
   .description('Copy standard input to standard output, with placeholders in place of secrets')
   .action(async () => {
     const { shield, reportProblems } = await shieldHere();
-    process.stdout.write(shield.mask('carryon shield mask')(await readInput()));
+    process.stdout.write(maskBytes(shield, await readInput(), 'carryon shield mask'));
     reportProblems();
   });

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import { isConfidentValue } from '@carryon/shield';
+import type { KeptSecret } from '@carryon/shield/screen';
+import { runGit } from '../system/git.ts';
+
+/** Anything shorter is masked only in its own file or after its name, where it does no harm. */
+const SHORTEST = 12;
+/** A partial clone would ask its remote for an object that it lacks, and so send the value there. */
+const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+type Candidate = Pick<KeptSecret, 'value'> & Partial<KeptSecret>;
+
+/**
+ * The values that were taken for secrets in a worktree and are none: paths, parts of its own path, and the hashes of
+ * its git objects. Only the disk can tell most of them, and the vault may hold some from the first release.
+ */
+export class HarmlessValues {
+  readonly values = new Set<string>();
+  readonly #reviewed = new Set<string>();
+
+  constructor(private readonly root: string) {}
+
+  /** Says whether any of them is newly found harmless. Each value is looked at once. */
+  async review(candidates: readonly Candidate[]): Promise<boolean> {
+    const fresh = candidates.filter(({ value }) => value.length >= SHORTEST && !this.#reviewed.has(value));
+    for (const { value } of fresh) this.#reviewed.add(value);
+    const found = [
+      ...fresh.filter((each) => this.#isPath(each)).map(({ value }) => value),
+      ...(await this.#gitObjects(fresh.filter(mayBeHash).map(({ value }) => value))),
+    ];
+    for (const value of found) this.values.add(value);
+    return found.length > 0;
+  }
+
+  #isPath(candidate: Candidate): boolean {
+    const { value, name } = candidate;
+    if (this.root.includes(value)) return true;
+    if (isAbsolute(value))
+      return existsSync(value) || (!name && /^\/[^/]+\/[^/]+\//.test(value) && !isConfidentValue(value));
+    return isStrayOutput(candidate) && existsSync(resolve(this.root, value));
+  }
+
+  async #gitObjects(hashes: string[]): Promise<string[]> {
+    if (hashes.length === 0) return [];
+    const asked = runGit(this.root, ['cat-file', '--batch-check'], { input: `${hashes.join('\n')}\n`, env: OFFLINE });
+    const answers = String(await asked.catch(() => '')).split('\n');
+    return hashes.filter((_, index) => / (?:commit|tree|blob|tag) /.test(answers[index] ?? ''));
+  }
+}
+
+/** The first release took all of a command's output for a secret file's, if it showed one. */
+const isStrayOutput = ({ ruleId, name }: Candidate) => ruleId === 'secret-file' && name === undefined;
+
+function mayBeHash(candidate: Candidate): boolean {
+  const { value } = candidate;
+  return /^[\da-f]+$/.test(value) && (value.length === 40 || value.length === 64 || isStrayOutput(candidate));
+}

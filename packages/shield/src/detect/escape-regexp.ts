@@ -1,0 +1,1 @@
+export const escapeRegExp = (literal: string) => literal.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
