@@ -187,6 +187,21 @@ test.each([
   expect(outline(createShield().mask(layout.replace('§', value)).text)).toBe(layout);
 });
 
+test.each([
+  'getKey: CompactVerifyGetKey<T>',
+  'getKey: CompactVerifyGetKey<KeyType>, options?: VerifyOptions',
+  'T = t.CryptoKey | Uint8Array>(jwe: string)',
+  '#define FTS5TOKEN fts5yyminor',
+  '#define CKO_SECRET_KEY 0x00000004UL',
+  '#define TLS1_RFC_PSK_WITH_AES_128_CCM "TLS_PSK_WITH_AES_128_CCM"',
+  'FunctionPass *createX86LowerAMXTypePass();',
+  'password = password.encode("latin1")',
+  'allow fe80:*:*:*:*:*:*:* and 2001:db8:*:*:*:*:*:1',
+  '"pass": "要素に0より大きいtabindexは存在しません"',
+])('no rule takes %j for a secret', (text) => {
+  expect(createShield().mask(text).text).toBe(text);
+});
+
 test('a token is found in UTF-16 that was read as bytes, and keeps its value', () => {
   const token = madeUpToken();
   const agent = session();

@@ -79,6 +79,8 @@ function settingOf(before: string, name: string, { kind, text }: Separator, isQu
     case 'space':
       // In a sentence "pass" is a verb. Columns of output, such as a service's name and its hash, are not assignments.
       if (name.toLowerCase() === 'pass' && !text.includes(' is')) return undefined;
+      // A macro that stands for anything but a string is code.
+      if (/ine\s$/.test(before) && !isQuoted && isVariable) return undefined;
       if (text.trim() === '' && /^[a-z]+(?:-[a-z]+)+$/.test(name)) return undefined;
       return isVariable && before === 'ENV ' ? 'literal' : 'loose';
     default:

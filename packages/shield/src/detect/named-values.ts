@@ -23,16 +23,23 @@ const DENSE_SYNTAX = /[=!]==|\|\||\(\)|\(\w{1,2}[,)]|[(,?:]\w{1,2}[.(,]\w|\)[{};
 const SECRET_WORD = /pass|pwd|secret|token|key|credential|auth/i;
 const NAMING_WORD = /[pP]ass|[sS]ecret|[tT]oken|Key|Input|String|Bytes|Type|Value|Data|Buffer/;
 const TECHNICAL_TERM =
-  /base(?:32|58|64)|utf-?(?:8|16)|sha-?\d|md5|int(?:8|16|32|64)|argon2|pbkdf2|oauth2|bytes32|v\d/gi;
+  /base(?:32|58|64)|utf-?(?:8|16)|sha-?\d|md5|int(?:8|16|32|64)|argon2|pbkdf2|oauth2|bytes32|v\d|latin-?1|rfc ?\d+|pkcs[#-]?\d+/gi;
 const PASSWORD_HASH =
   /^\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|[156y]|apr1)\$|^(?:sha\d{1,3}|pbkdf2_\w+)[-:$]|^ENC[[(]/;
 const PUBLIC_VALUE =
   /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|ssh-|0x[0-9a-fA-F]{40}$)|^[\^~>=<v]*\d{1,4}\.\d+(?![A-Za-z]\w{8})/;
 
+/** A constant's or a function's name of several short parts, a number in C, a generic type, or markup. */
+const FROM_A_PROGRAM =
+  /^(?:[A-Z][A-Z\d]{0,11}(?:_[A-Z\d]{1,12}){3,}|\(?0x[\dA-Fa-f]{1,8}[UL]{1,3}\)?)$|^\*[A-Za-z_]\w*(?:_[a-z]{3,}$|\(\w*\)?;?$)|^[A-Z][a-z]{2}\w*(?:<[A-Z]\w*(?:[,>]|$)|>\()|^&(?:#x3C|lt);/;
+
 /** The rule by which `value` is a secret when it is given that name, if there is one. */
 export function ruleForNamedValue(name: string, kind: NameKind, value: string, setting: Setting): string | undefined {
   if (/PWD$/.test(name) && value.startsWith('/') && !name.includes('_')) return undefined;
   if (value.length < (kind === 'password' ? 4 : 8)) return undefined;
+  if (setting !== 'literal' && FROM_A_PROGRAM.test(value) && !isScrambled(value)) return undefined;
+  // What a check says when it passes.
+  if (name === 'pass' && /\s\S+\s|[^ -~]{6}/.test(value)) return undefined;
   if (setting !== 'literal' && /^[a-z]{2,}\(.*\)$|^\[[\w^-]+\]\{/.test(value) && !isScrambled(value)) return undefined;
   if (setting === 'bare' && kind !== 'password' && /[{}[\]<>?,;]|^\(|\)$/.test(value) && !isScrambled(value))
     return undefined;
