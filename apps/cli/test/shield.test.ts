@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { CLI, Scratch } from '../../../test-support/scratch.ts';
 import { filesHolding, madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
+import { ActedSession } from './acted-session.ts';
 
 it('scan and mask read UTF-16, mask keeps bytes that are not UTF-8, and what is not text is never called clean', () => {
   const scratch = new Scratch();
@@ -132,6 +133,20 @@ describe('old transcripts', () => {
     expect(archived()).not.toContain('acme-123456');
     scratch.json(['ingest']);
     expect(filesHolding(scratch.carryonHome, 'acme-123456')).toEqual([]);
+  });
+
+  it('are scrubbed by a process of its own, where a hook has no time for it', async () => {
+    const { scratch, save } = withSecrets();
+    save('a', (transcript) => {
+      for (let line = 0; line < 20_000; line++) transcript.user(`Item ${line}`);
+      return transcript.user('Use ticket acme-123456');
+    });
+    scratch.json(['ingest']);
+    scratch.write(join(scratch.carryonHome, 'rules/acme.yaml'), 'rules:\n  - id: acme\n    pattern: "acme-[0-9]{6}"\n');
+    expect(scratch.json(['search', '123456']).hits).toHaveLength(1);
+    new ActedSession(scratch);
+    const left = () => [scratch.json(['search', '123456']).hits, scratch.json(['status']).masking.isUnderWay];
+    await expect.poll(left, { timeout: 50_000 }).toEqual([[], false]);
   });
 
   it('are audited: each secret once, by name and session, never by value', () => {

@@ -1,10 +1,13 @@
+import { randomInt } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { connectToTeam } from '@carryon/backend-postgres';
+import { Archive } from '@carryon/memory';
 import { describe, expect, it } from 'vitest';
 import { startEmbeddingServer } from '../../../test-support/embedding-server.ts';
 import { lacks, query } from '../../../test-support/postgres.ts';
 import { withPostgres } from '../../../test-support/postgres-suite.ts';
-import { madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
+import { filesHolding, madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
 import { ActedSession } from './acted-session.ts';
 import { Machine, onServer, serverText } from './machine.ts';
 
@@ -308,6 +311,28 @@ withPostgres('a team', (server) => {
         expect(seen.toLowerCase()).not.toContain(password.toLowerCase());
       },
     );
+
+    it('screen a secret file that another machine stored raw, when it is read and when it is copied', async () => {
+      const { urls, ann } = await team();
+      const { id: project, worktree } = ann.json(['status']).project;
+      const [pin, at] = [String(randomInt(1e7, 1e8)), new Date().toISOString()];
+      const { store } = await connectToTeam(urls.ann, { env: {} });
+      await new Archive({ store, maskFor: () => (value) => value }).add(
+        { id: 'old', harness: 'claude', project, worktree },
+        [
+          { id: 'call', at, kind: 'call', tool: 'Read', action: { type: 'read', paths: ['.env'] } },
+          { id: 'result', at, kind: 'result', call: 'call', outcome: 'ok', text: `ADMIN_PIN=${pin}` },
+        ],
+      );
+      await store.close();
+      expect(ann.json(['search', 'admin pin']).hits).toMatchObject([
+        { snippet: expect.stringMatching(/^ADMIN_PIN=\{\{/) },
+      ]);
+      ann.json(['db', 'copy', '--to', 'sqlite']);
+      expect([ann.found(pin), filesHolding(ann.carryonHome, pin)]).toEqual([[], []]);
+      ann.json(['team', 'sync']);
+      expect(await serverText(urls.ann)).not.toContain(pin);
+    });
 
     it('mask on the server what the shield learns later, in what was shared too', async () => {
       const { urls, ann } = await team();

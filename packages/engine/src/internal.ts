@@ -30,7 +30,7 @@ export { isLive } from './relay/runs.ts';
 export { type Applied, applyPatch, canApply } from './replay/apply.ts';
 export { findReplayable } from './replay/find.ts';
 export { previewBaton } from './replay/personal.ts';
-export { scrub, scrubAll } from './scrub/scrub.ts';
+export { scrub, scrubAll, scrubStatus } from './scrub/scrub.ts';
 export type { BinaryConsent } from './sharing/public-patch.ts';
 export { type Exported, shareHandoff } from './sharing/share.ts';
 export { type Allowances, updateAllowances } from './shield/allowances.ts';

@@ -14,6 +14,7 @@ import {
   Shields,
   scrub,
   scrubAll,
+  scrubStatus,
 } from '../src/internal.ts';
 import { World } from './world.ts';
 
@@ -110,6 +111,8 @@ describe('a new value', () => {
       JSON.stringify([await search(world.services.archive, 'try there'), await exported(world.services)]),
     ).not.toContain(secret);
 
+    expect(Date.parse(scrubStatus(world.services, place).dueAt) - Date.now()).toBeLessThanOrEqual(DAY_MS);
+
     world.clockOffsetMs = days * DAY_MS;
     await scrub(world.services, place, { isThorough });
     expect(await stored()).not.toContain(secret);
@@ -171,10 +174,12 @@ describe('a job that is cut short', () => {
     world.write('.carryon/rules/acme.yaml', 'rules:\n  - id: acme\n    pattern: "acme-[0-9]{6}"\n');
     await expect(scrub(world.services, place, { pause: stopAfter(20) })).rejects.toThrow('Stopped');
     expect(await stored()).toContain('acme-123456');
+    expect(scrubStatus(world.services, place).isUnderWay).toBe(true);
     counts.read = 0;
     await scrub(await terminal(), place, { isPolite: true });
     expect(await stored()).not.toContain('acme-123456');
     expect(counts.read).toBeLessThanOrEqual(2500);
+    expect(scrubStatus(world.services, place)).toEqual({ isUnderWay: false });
   });
 
   it('at any point leaves no half of a secret in an excerpt, and none in the files', async () => {

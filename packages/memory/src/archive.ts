@@ -48,6 +48,8 @@ export interface ArchiveOptions {
    * read, and this gives the sessions that a job has left half done.
    */
   unscreened?(place: Place): Stale[] | undefined;
+  /** @internal Whether another machine stored this session, and so nothing is known of the steps that it passed. */
+  isRemote?(sessionId: string): Promise<boolean>;
   /** Where a session that began in `cwd` belongs. */
   placeOf(cwd: string | undefined): Promise<Place>;
   /** Whether the user wants nothing from `place` stored, and nothing that was stored found. */
@@ -94,10 +96,11 @@ export class Archive {
   readonly #unscreened: UnscreenedReads;
 
   constructor(private readonly options: ArchiveOptions) {
-    const { store, unscreened } = options;
-    this.#unscreened = new UnscreenedReads(store, async (place) => {
-      const stale = unscreened?.(place);
-      return stale && { ...(await this.maskingOf(place)), stale: stale.filter(({ isScreened }) => isScreened) };
+    const { store, unscreened, isRemote } = options;
+    this.#unscreened = new UnscreenedReads(store, async (session) => {
+      if (await isRemote?.(session.id)) return this.maskingOf(session);
+      const stale = unscreened?.(session)?.filter(({ isScreened }) => isScreened);
+      return stale && { ...(await this.maskingOf(session)), stale };
     });
     this.store = unscreened ? overlaid(store, this.#unscreened) : store;
     this.#tombstones = new Tombstones(store);
@@ -229,7 +232,9 @@ export class Archive {
 
   /** The same archive, seen through a store that wraps this one's and may have `gaps`. */
   through(wrap: (store: Store) => Store, gaps: () => string[]): Archive {
-    return new Archive({ ...this.options, store: wrap(this.options.store), gaps });
+    const { store } = this.options;
+    const isRemote = async (id: string) => !(await store.session(id));
+    return new Archive({ ...this.options, store: wrap(store), gaps, isRemote });
   }
 
   gaps(): string[] {

@@ -1,6 +1,14 @@
 import { statSync } from 'node:fs';
 import { shortId } from '@carryon/core';
-import { type Config, findHome, isDisabled, isLive, type Services, teamStatus } from '@carryon/engine/internal';
+import {
+  type Config,
+  findHome,
+  isDisabled,
+  isLive,
+  type Services,
+  scrubStatus,
+  teamStatus,
+} from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { addedReaders } from '../added-readers.ts';
 import { capabilityRows } from '../capabilities.ts';
@@ -37,6 +45,7 @@ export async function gatherStatus(services: Services, cwd: string) {
       return { ...harness, mode, capabilities: declarations.find((each) => each.mode === mode) ?? declarations.at(0) };
     }),
     store: { path: storeFile, bytes: statSync(storeFile).size, ...(await store.totals()) },
+    masking: scrubStatus(services, { project, worktree }),
     team: await teamStatus(services, { project, worktree }),
     project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
     live: (await store.runs({ worktree, limit: 100 }))
@@ -73,8 +82,13 @@ function harnessState({ name, installed, mode }: Status['harnesses'][number]): s
   return `not installed by \`carryon install ${name}\`${mode ? `; the last session ran on ${through}` : ''}`;
 }
 
+function maskingRows({ isUnderWay, dueAt }: Status['masking']): string[][] {
+  const left = isUnderWay ? 'part done' : dueAt && `all is read for new secrets from ${localTime(dueAt)}`;
+  return left ? [['Masking again', `${left}; \`carryon shield scrub\` finishes it now`]] : [];
+}
+
 export function describeStatus(facts: Status): string {
-  const { disabled, featuresOff, harnesses, store, team, project, live, receipts } = facts;
+  const { disabled, featuresOff, harnesses, store, masking, team, project, live, receipts } = facts;
   const { damaged, unknown } = store.skipped;
   const rows = [
     ...(disabled ? [['Off', 'CARRYON_DISABLE=1 is set']] : []),
@@ -90,6 +104,7 @@ export function describeStatus(facts: Status): string {
     ],
     ...(damaged + unknown > 0 ? [['Lines skipped', `${damaged} damaged, ${unknown} of an unknown type`]] : []),
     ['Last capture', store.lastCaptureAt ? localTime(store.lastCaptureAt) : 'never'],
+    ...maskingRows(masking),
     ...(team ? teamRows(team) : []),
     ['Here', `${project.worktree}: ${count(project.sessions, 'session')} in this project, ${live.length} live`],
   ];

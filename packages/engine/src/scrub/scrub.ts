@@ -179,6 +179,16 @@ export async function scrubAll(
   return changed;
 }
 
+/** What is left of masking a project's archive again: whether that is under way, and when all is next to be read. */
+export function scrubStatus({ shields }: Services, { project }: Place): { isUnderWay: boolean; dueAt?: string } {
+  const { pass, stale, isUnpurged, marks } = new ProgressFile(shields.home, project).read();
+  const times = Object.values(marks).flatMap(({ dueAt, isLapsed }) => (isLapsed ? [] : (dueAt ?? [])));
+  return {
+    isUnderWay: pass !== undefined || stale.length > 0 || isUnpurged,
+    dueAt: times.length > 0 ? new Date(times.reduce((a, b) => Math.min(a, b))).toISOString() : undefined,
+  };
+}
+
 /** Spares a project's first backfill a second pass: an archive that is empty holds nothing that the shield knows. */
 export async function noteIfUnstored({ archive, shields }: Services, shield: ProjectShield): Promise<void> {
   const { project } = shield.place;

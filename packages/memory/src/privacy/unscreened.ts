@@ -2,8 +2,8 @@ import {
   type Baton,
   type Handoff,
   inherit,
-  type Place,
   type Recall,
+  type Session,
   type Store,
   type StoredEvent,
 } from '@carryon/core';
@@ -12,12 +12,15 @@ import type { Stale } from './rewrite.ts';
 import { type Masking, needScreening, screenerFor } from './screen.ts';
 
 interface Debt extends Masking {
-  /** Sessions whose events have been screened, and whose excerpts have not been made again yet. */
-  stale: Stale[];
+  /**
+   * Sessions whose events have been screened, and whose excerpts have not been made again yet. It is absent where only
+   * events are to be screened: checking a handoff takes a hundred look-ups, which is too many for a server.
+   */
+  stale?: Stale[];
 }
 
-/** Undefined if all that is stored for `place` has passed the screen. */
-type Owed = (place: Place) => Promise<Debt | undefined>;
+/** Undefined if all that is stored for a session has passed the screen. */
+type Owed = (session: Session) => Promise<Debt | undefined>;
 
 /**
  * Reads from a store that may hold calls and results from before they were screened, and gives them as they will be
@@ -66,13 +69,14 @@ export class UnscreenedReads implements Partial<Store> {
   async #screened(events: StoredEvent[]): Promise<StoredEvent[]> {
     const byTools = events.filter(({ kind }) => kind === 'call' || kind === 'result');
     const screened = new Map<StoredEvent, StoredEvent>();
-    for (const id of new Set(byTools.map(({ sessionId }) => sessionId))) {
+    const screenSession = async (id: string) => {
       const debt = await this.#debtOf(id);
-      if (!debt) continue;
-      const own = byTools.filter(({ sessionId }) => sessionId === id);
-      const screen = await screenerFor(this.#store, own, debt.screen);
+      const own = debt ? byTools.filter(({ sessionId }) => sessionId === id) : [];
+      const screen = await screenerFor(this.#store, own, debt?.screen);
       for (const event of own) screened.set(event, screen(event));
-    }
+    };
+    // Together, as a server may be far.
+    await Promise.all([...new Set(byTools.map(({ sessionId }) => sessionId))].map(screenSession));
     return screened.size > 0 ? events.map((event) => screened.get(event) ?? event) : events;
   }
 
@@ -89,7 +93,7 @@ export class UnscreenedReads implements Partial<Store> {
   /** Whether any of these events needs screening, or the call that it is the result of. */
   async #needAny(sessionId: string | undefined, ids: Iterable<string>): Promise<boolean> {
     const debt = sessionId === undefined ? undefined : await this.#debtOf(sessionId);
-    if (!debt) return false;
+    if (!debt?.stale) return false;
     const wanted = new Set(ids);
     const events: StoredEvent[] = [];
     for (const id of wanted) {
@@ -107,7 +111,7 @@ export class UnscreenedReads implements Partial<Store> {
     const line = new Set([sessionId]);
     for (const id of line) {
       const debt = await this.#debtOf(id);
-      if (!debt) return false;
+      if (!debt?.stale) return false;
       if (debt.stale.some((session) => session.sessionId === id)) return true;
       for await (const page of eventPages(this.#store, id))
         if (await needScreening(this.#store, page, debt)) return true;

@@ -1,6 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CarryonError, type Exchanged, type Place, type Spool, type TeamServer, type Unsent } from '@carryon/core';
+import {
+  CarryonError,
+  type Exchanged,
+  type Place,
+  type Session,
+  type Spool,
+  type TeamServer,
+  type Unsent,
+} from '@carryon/core';
 import type { Archive } from '../archive.ts';
+import { rewrite } from '../privacy/rewrite.ts';
 import { type Copied, copySession, copyVectors } from '../transfer/copy.ts';
 import { exchangeTombstones } from './forgetting.ts';
 import { maskShared } from './mask-shared.ts';
@@ -88,6 +97,7 @@ export async function fetchSessions(
   const { archive, spool, key } = route;
   let exchanged = await settle(route, server, await spool.exchanged(key));
   const copied: Copied = { sessions: 0, events: 0 };
+  const fetched: Session[] = [];
   const all = ids ?? (await server.store.statistics({})).map(({ id }) => id).filter((id) => !parsePublicationId(id));
   for (const [index, id] of all.entries()) {
     const session = await server.store.session(id);
@@ -99,7 +109,14 @@ export async function fetchSessions(
     for (; events === 'conflict'; events = await copy()) exchanged = await settle(route, server, exchanged);
     copied.sessions += Number(events > 0);
     copied.events += events;
+    if (events > 0) fetched.push(session);
     onProgress?.(index + 1, all.length);
+  }
+  // The machine that stored them may have known less.
+  for (const place of new Map(fetched.map((session) => [session.worktree, session])).values()) {
+    const { mask, screen } = await archive.maskingOf(place);
+    const there = fetched.filter(({ worktree }) => worktree === place.worktree);
+    await rewrite(spool, there, mask, screen);
   }
   await copyVectors(server.store, spool, { replaceModel: false });
   return copied;
