@@ -47,6 +47,7 @@ describe('an environment file', () => {
     "NOTE='true\nKEY=§",
     '# Caf\uFFFD\nKEY=§',
     '\uFEFFKEY = §\r',
+    'PORT=1\rKEY=§\rHOST=db',
     'export\tKEY=§',
     'declare -x KEY="§"',
     'set -gx KEY §',

@@ -11,9 +11,10 @@ export interface Line {
 }
 
 export function* linesOf(text: string, { start, end }: Span = { start: 0, end: text.length }): Generator<Line> {
-  for (const line of text.slice(start, end).split('\n')) {
-    yield { text: line.endsWith('\r') ? line.slice(0, -1) : line, start };
-    start += line.length + 1;
+  const parts = text.slice(start, end).split(/(\r\n?|\n)/);
+  for (const [index, part] of parts.entries()) {
+    if (index % 2 === 0) yield { text: part, start };
+    start += part.length;
   }
 }
 
