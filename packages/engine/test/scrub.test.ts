@@ -218,7 +218,7 @@ describe('a secret file in an old transcript', () => {
   /** Each value is in no file any more, and has no shape that a rule knows. */
   function withOldSession(world) {
     const values = Object.fromEntries(
-      ['read', 'cat', 'failed', 'written', 'replaced', 'edited'].map((name) => [name, digits()]),
+      ['read', 'cat', 'appended', 'failed', 'written', 'replaced', 'edited'].map((name) => [name, digits()]),
     );
     const path = join(world.project, '.env');
     const transcript = new Transcript(undefined, { cwd: world.project })
@@ -227,6 +227,8 @@ describe('a secret file in an old transcript', () => {
       .tool('Bash', { command: 'cat .env' }, `DOOR=${values.cat}`)
       .tool('Write', { file_path: path, content: `GATE=${values.written}\n` })
       .tool('Edit', { file_path: path, old_string: `SAFE=${values.replaced}`, new_string: `SAFE=${values.edited}` })
+      .tool('Bash', { command: `echo "KEYPAD=${values.appended}" >> .env` }, '')
+      .tool('Read', { file_path: `${path}.local` }, 'File does not exist: /shop/.env.local', { error: true })
       .tool('Bash', { command: 'cat .env && false' }, `VAULT=${values.failed}`, { error: true });
     const file = join(world.claudeDir, 'projects/p/old.jsonl');
     return {
@@ -284,6 +286,7 @@ describe('a secret file in an old transcript', () => {
       await world.services.archive.ingest(world.services.readers[0], world.write(file, lines.slice(0, count).join('')));
     }
     expect(leaks(await stored())).toEqual([]);
+    expect(await stored()).toContain('File does not exist: /shop/.env.local');
     expect(await stored()).toMatch(/ADMIN_PIN=\{\{\w+\}\}.*PORT=3000/);
   });
 
@@ -329,6 +332,7 @@ describe('a secret file in an old transcript', () => {
       'ADMIN_PIN',
       'DOOR',
       'GATE',
+      'KEYPAD',
       'LOCKER',
       'SAFE',
       'SAFE',
@@ -364,6 +368,26 @@ it('puts back a harmless value that was once taken for a secret, and does not sa
   expect((await raw.handoff(sessionId)).notes.next).toBe(`cd ${value}`);
   expect((await search(services.archive, 'project', { kinds: ['prompt'] })).hits).toHaveLength(1);
   expect((await search(services.archive, '0123abcd')).hits).toEqual([]);
+});
+
+it("puts back a commit's hash also in the sessions of a worktree that has gone, and stays at that", async () => {
+  const { world, raw, terminal, stored } = await watched();
+  const value = world.initRepository().git('rev-parse', 'HEAD');
+  const here = await world.services.places.refresh(world.project);
+  const placeholder = '{{SECRET_0123abcd}}';
+  world.services.shields.vault.add(here.project, [{ placeholder, value, ruleId: 'known-value' }], '.npmrc');
+  const archive = new Archive({ store: raw, maskFor: () => (each) => each });
+  for (const [id, worktree] of [
+    ['a', here.worktree],
+    ['b', join(world.root, 'gone')],
+  ]) {
+    const events = [{ id, at, kind: 'prompt', text: `Revert ${placeholder}` }];
+    await archive.add({ id, harness: 'test', project: here.project, worktree }, events);
+  }
+  await scrubAll(await terminal());
+  expect(await stored()).not.toContain('{{');
+  expect((await search(archive, value.slice(0, 7))).hits).toMatchObject([{ duplicates: [{}] }]);
+  expect(await scrubAll(await terminal())).toBe(0);
 });
 
 describe('a baton that cannot arrive leaves no receipt', () => {

@@ -7,7 +7,7 @@ import type { ProjectShield } from '../shield/project-shield.ts';
 export interface Known {
   /** Only reading everything shows where one of these applies. */
   rules: string[];
-  /** The text of each value, which the index can look up. */
+  /** What the index can look up: each value, and each placeholder whose harmless value is to be put back. */
   values: Map<string, string>;
   /** What the user has let through. When one of these goes, everything has to be read. */
   exemptions: string[];
@@ -17,7 +17,9 @@ export interface Known {
 const digests = new WeakMap<ProjectShield, Map<string, string>>();
 
 export function knownTo(shield: ProjectShield): Known {
-  const { key, rules: custom = [], disabledRules = [], allow = [], inlineAllow } = shield.policy;
+  const { key, rules: custom = [], disabledRules = [], inlineAllow } = shield.policy;
+  // The user's own, which are the same in every worktree.
+  const { allow = [] } = shield.setup.policy;
   const made = digests.get(shield) ?? new Map<string, string>();
   digests.set(shield, made);
   const digestOf = (text: string) => {
@@ -35,8 +37,8 @@ export function knownTo(shield: ProjectShield): Known {
   const values = key ? [...knownValues, ...knownSettings.map(({ before, value }) => before + value)] : [];
   const harmless = shield.harmless().map(({ placeholder }) => placeholder);
   return {
-    rules: [[manifest.version, rules.length], ...custom, ...harmless].map((rule) => digestOf(JSON.stringify(rule))),
-    values: new Map(values.map((value) => [digestOf(value), value])),
+    rules: [[manifest.version, rules.length], ...custom].map((rule) => digestOf(JSON.stringify(rule))),
+    values: new Map([...values, ...harmless].map((value) => [digestOf(value), value])),
     exemptions: [...disabledRules, ...allow, ...(inlineAllow ? ['carryon:allow'] : [])].map(digestOf),
   };
 }

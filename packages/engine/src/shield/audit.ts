@@ -84,7 +84,7 @@ async function* inCalls(shield: ProjectShield, reader: TranscriptReader | undefi
       } else if (event.kind === 'result') {
         const call = open.get(event.call) ?? { tool: event.tool ?? '' };
         open.delete(event.call);
-        yield* hidden(shield, event.text, shield.maskResult(call, event.text));
+        yield* hidden(shield, event.text, shield.maskResult({ ...call, outcome: event.outcome }, event.text));
       }
     }
   }

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { isConfidentValue } from '@carryon/shield';
 import type { KeptSecret } from '@carryon/shield/screen';
+import { readSmallFile } from '../system/files.ts';
 import { runGit } from '../system/git.ts';
 
 /** Anything shorter is masked only in its own file or after its name, where it does no harm. */
@@ -19,7 +20,25 @@ export class HarmlessValues {
   readonly values = new Set<string>();
   readonly #reviewed = new Set<string>();
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    /** Lists the placeholders of those that any of the project's worktrees has found. */
+    readonly sharedFile: string,
+  ) {}
+
+  /** Worktrees share an archive, and one that has been deleted would otherwise mask there what another put back. */
+  share(kept: readonly KeptSecret[]): void {
+    const shared = new Set(readSmallFile(this.sharedFile)?.split('\n'));
+    for (const { placeholder, value } of kept) if (shared.has(placeholder)) this.values.add(value);
+    const news = kept.filter(({ placeholder, value }) => this.values.has(value) && !shared.has(placeholder));
+    if (news.length === 0) return;
+    try {
+      mkdirSync(dirname(this.sharedFile), { recursive: true, mode: 0o700 });
+      appendFileSync(this.sharedFile, news.map(({ placeholder }) => `${placeholder}\n`).join(''), { mode: 0o600 });
+    } catch {
+      // The shield must work on a full disk, and the next process finds them again.
+    }
+  }
 
   /** Says whether any of them is newly found harmless. Each value is looked at once. */
   async review(candidates: readonly Candidate[]): Promise<boolean> {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { learnFromEnvironment } from '@carryon/shield';
 import type { KeptSecret } from '@carryon/shield/screen';
 import { openVault, type Vault } from '@carryon/shield/vault';
-import { stampOf } from '../system/files.ts';
+import { fileNameFor, stampOf } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
 import { HarmlessValues } from './harmless.ts';
 import { ProjectShield, projectIds, type Where } from './project-shield.ts';
@@ -47,13 +47,13 @@ export class Shields {
     const root = isAbsolute(place.worktree) ? place.worktree : join(this.home.dataDir, 'nowhere');
     const known: Worktree = this.#worktrees.get(id) ?? {
       files: new SecretFiles(root),
-      harmless: new HarmlessValues(root),
+      harmless: new HarmlessValues(root, join(this.home.dataDir, 'harmless', fileNameFor(place.project))),
     };
     this.#worktrees.set(id, known);
 
     const hasNewValues = known.files.refresh(thorough);
     const { shield } = known;
-    const isCurrent = shield && !hasNewValues && known.stamps === stampsOf(shield.setup);
+    const isCurrent = shield && !hasNewValues && known.stamps === stampsOf(shield.setup, known);
     // Calls that overlap this one must not be given the shield that is being replaced.
     if (!isCurrent) known.shield = undefined;
     else if (!(await this.#reviewKept(known, shield.keeper.list()))) return shield;
@@ -65,6 +65,7 @@ export class Shields {
     contents.learned.knownValues.push(...this.#fromEnvironment);
     const kept = vault instanceof Error ? [] : projectIds(place).flatMap((project) => vault.list(project));
     await known.harmless.review([...kept, ...contents.learned.knownValues.map((value) => ({ value }))]);
+    known.harmless.share(kept);
 
     // What is known only from a file that the user has exempted since is no secret either.
     const own = new Set([...contents.learned.knownValues, ...contents.learned.knownSettings.map(({ value }) => value)]);
@@ -79,7 +80,7 @@ export class Shields {
     const next = new ProjectShield(place, setup, knowledge, vault);
     // The files may have changed again while this waited, and then the next call makes another.
     if (isDeepStrictEqual(known.files.contents(setup.isIgnored).texts, contents.texts))
-      Object.assign(known, { shield: next, stamps: stampsOf(setup) });
+      Object.assign(known, { shield: next, stamps: stampsOf(setup, known) });
     return next;
   }
 
@@ -90,4 +91,5 @@ export class Shields {
   }
 }
 
-const stampsOf = ({ inputs }: ShieldSetup) => inputs.map(stampOf).join();
+const stampsOf = ({ inputs }: ShieldSetup, { harmless }: Worktree) =>
+  [...inputs, harmless.sharedFile].map(stampOf).join();

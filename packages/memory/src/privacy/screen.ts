@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Event, EventOf, Store } from '@carryon/core';
+import type { Event, EventOf, Outcome, Store } from '@carryon/core';
 import type { Mask } from '../archive.ts';
 
 /** A tool call, as far as it says what its result shows. */
@@ -11,7 +11,7 @@ export type ScreenedCall = Pick<EventOf<'call'>, 'tool' | 'input' | 'action'>;
  */
 export interface CallScreen {
   call<Call extends ScreenedCall>(call: Call): Call;
-  result(call: ScreenedCall, text: string): string;
+  result(call: ScreenedCall & { outcome: Outcome }, text: string): string;
 }
 
 /** Everything that is hidden in one place. */
@@ -33,7 +33,8 @@ export async function screenerFor(store: Pick<Store, 'findEvents'>, events: Even
     if (!screen || event.kind !== 'result') return event;
     // Screened first, since a result may repeat what its call wrote.
     const call = calls.get(event.call);
-    const text = screen.result(call ? screen.call(call) : { tool: event.tool ?? '' }, event.text);
+    const { tool = '', outcome } = event;
+    const text = screen.result({ ...(call ? screen.call(call) : { tool }), outcome }, event.text);
     return text === event.text ? event : { ...event, text };
   };
 }

@@ -63,9 +63,12 @@ export const audit = new Command('audit')
         String(sessions.length),
         context + placeholder,
       ]);
+      const doubt = secrets.some(({ ruleId }) => ruleId === 'precaution')
+        ? '\nA precaution only looks like a line of a secret file that its command named, and may be no secret.'
+        : '';
       report(json, { files: files.length, secrets, problems }, () =>
         rows.length > 0
-          ? `${table([['RULE', 'FOLDER', 'SESSIONS', 'SEEN AS'], ...rows])}\n\nRotate the real ones: they were sent to a model, and are still in the harness's files (--json names them).`
+          ? `${table([['RULE', 'FOLDER', 'SESSIONS', 'SEEN AS'], ...rows])}\n\nRotate the real ones: they were sent to a model, and are still in the harness's files (--json names them).${doubt}`
           : `No secrets were found in ${count(files.length, 'transcript')}.`,
       );
       if (secrets.length + problems.length > 0) process.exitCode = 1;
