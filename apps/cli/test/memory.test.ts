@@ -119,3 +119,29 @@ it('serves an MCP client in steps, within the budget and the project', async () 
   expect(await call('show', { id: 'old' })).toContain('another project');
   expect(await call('search', { query: '' })).toContain('The query is empty');
 });
+
+it('takes the same filters in every command that looks back', () => {
+  const { scratch } = remembered();
+  const listed = (...filters) => scratch.json(['sessions', ...filters]).sessions.map(({ id }) => id);
+  expect([
+    listed('--all', '--since', 'yesterday'),
+    listed('--all', '--until', 'last year'),
+    listed('--project', 'Elsewhere'),
+    listed('--project', '.'),
+    listed('--session', 'ol'),
+    listed('--harness', 'omp'),
+  ]).toEqual([['here'], ['old'], ['old'], ['here'], ['old'], []]);
+  for (const command of [['search', 'gateway'], ['timeline'], ['export']]) {
+    const shows = (...filters) => scratch.carryon([...command, ...filters]).stdout.includes('48213');
+    expect([shows('--since', 'yesterday'), shows('--until', '3 days ago'), shows('--project', 'elsewhere')]).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  }
+  expect(scratch.carryon(['sessions', '--project', 'nowhere'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/No project is called "nowhere".*elsewhere/),
+  });
+  expect(scratch.carryon(['sessions', '--since', 'today', '--until', 'last week']).stderr).toContain('No time lies');
+});

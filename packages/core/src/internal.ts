@@ -10,6 +10,7 @@ export { tellsOfProblem } from './fold/outputs.ts';
 export { asksToGoOn, isBare } from './fold/prompts.ts';
 export { openQuestion } from './fold/replies.ts';
 export { abandonedEvents, type EventMark } from './fold/rewinds.ts';
+export { type Invocation, invocationsIn } from './fold/shell.ts';
 export { isCurrent } from './fold/state.ts';
 export { judgeRun } from './fold/verdict.ts';
 export { WORKING_SET_SIZE, workingSet } from './models/snapshot.ts';

@@ -17,6 +17,7 @@ export { DISTILLED } from './knowledge/distill/subjects.ts';
 export { isKnowledgeId } from './knowledge/folders.ts';
 export { Log, type LogEntry, readLog } from './log.ts';
 export { embedInBackground } from './memory/embedder.ts';
+export { type Filters, select } from './memory/filters.ts';
 export { type FindOptions, findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from './memory/find.ts';
 export { asHistory, recordRecall } from './memory/history.ts';
 export { changeLine, digestLines } from './memory/lines.ts';

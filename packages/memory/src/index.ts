@@ -20,4 +20,5 @@ export { ExportLine } from './transfer/format.ts';
 export { type Imported, importArchive } from './transfer/import.ts';
 export { type Digest, digest } from './views/digest.ts';
 export { lookUp, surroundings } from './views/look-up.ts';
+export type { Selection } from './views/selection.ts';
 export { type Change, type TimelineOptions, timeline } from './views/timeline.ts';

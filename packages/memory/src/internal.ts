@@ -2,8 +2,11 @@
 
 export { boundedFetch, remedyForBusy } from './bounded-fetch.ts';
 export { eventBody, eventLabel } from './event-text.ts';
+export { isOwnHit } from './own-calls.ts';
 export { mapText } from './privacy/map-text.ts';
 export type { Stale } from './privacy/rewrite.ts';
 export { shortPath } from './views/paths.ts';
-export { projectTotals } from './views/projects.ts';
+export { projectName, projectTotals } from './views/projects.ts';
+export { selectedSessions } from './views/selection.ts';
 export { hasWorked, workedSessions } from './views/worked.ts';
+export { readWhen } from './when.ts';

@@ -1,25 +1,22 @@
 import type { Session } from '@carryon/core';
 import { isLive } from '@carryon/engine/internal';
+import { readWhen } from '@carryon/memory/internal';
 import { Command } from '@commander-js/extra-typings';
-import { parseMoment } from '../arguments.ts';
 import { count, localTime, report, table } from '../output.ts';
 import { keptBy } from '../servers.ts';
 import { withSending } from '../services.ts';
 
 export const gc = new Command('gc')
   .description('Remove old sessions from the archive, in every project')
-  .requiredOption(
-    '--older-than <when>',
-    'those last active before a span ago (90d) or a date (2026-03-01)',
-    parseMoment,
-  )
+  .requiredOption('--older-than <when>', 'those last active before a span ago (90d) or a date (2026-03-01)')
   .option('--dry-run', 'list them, and remove nothing')
   .option('--json', 'print JSON')
   .action(({ olderThan, dryRun = false, json }) =>
     withSending(async ({ archive, team }) => {
+      const { from: oldest } = await readWhen(olderThan, new Date());
       const old: Session[] = [];
       for (const session of await archive.store.sessions()) {
-        if (new Date(session.updatedAt) >= olderThan) continue;
+        if (new Date(session.updatedAt) >= oldest) continue;
         const run = await archive.store.run(session.id);
         if (!run || !isLive(run)) old.push(session);
       }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError } from '@carryon/core';
 import { findSession, findTranscripts, ingestFiles, type TranscriptFile } from '@carryon/engine/internal';
+import { readWhen } from '@carryon/memory/internal';
 import { Command } from '@commander-js/extra-typings';
-import { parseMoment } from '../arguments.ts';
 import { backfill, describeIngest, reportProblems } from '../backfill.ts';
 import { remark, report } from '../output.ts';
 import { send } from '../servers.ts';
@@ -17,14 +17,15 @@ export const ingest = new Command('ingest')
   .description('Read transcripts into the archive')
   .argument('[path...]', 'transcripts, or folders of them (default: all that are found)')
   .option('--session <id>', 'only this session')
-  .option('--since <when>', 'only transcripts changed since a date (2026-03-01) or within a span (7d)', parseMoment)
+  .option('--since <when>', 'only transcripts changed since a date (2026-03-01) or within a span (7d)')
   .option('--watch', 'keep reading as they change, until interrupted')
   .option('--json', 'print JSON')
   .action((paths, { session, since, watch, json }) =>
     withServices(async (services) => {
+      const from = since === undefined ? undefined : (await readWhen(since, new Date())).from;
       const find = async () =>
         (await findTranscripts(services.readers, paths)).filter(
-          ({ modifiedAt }) => !since || modifiedAt >= since.getTime(),
+          ({ modifiedAt }) => !from || modifiedAt >= from.getTime(),
         );
       const files = await find();
       const result = await backfill(services, files, session);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
 const count = (most: number) => z.int().min(1).max(most).optional();
-const date = z.union([z.iso.date(), z.iso.datetime({ offset: true })], 'Give a date such as 2026-03-01').optional();
+const when = z.string().optional();
 
 /** The agent's tools. Each step of a look-up costs more context than the one before, and their words say so. */
 export const TOOLS = {
@@ -17,8 +17,8 @@ export const TOOLS = {
       tool: z.string().optional().describe('Only calls to this tool, and their results'),
       file: z.string().optional().describe('Only calls that read or changed this file'),
       session: z.string().optional(),
-      since: date,
-      until: date,
+      since: when.describe('2026-03-01, 7d, yesterday, last week'),
+      until: when,
       limit: count(30),
     }),
   },
@@ -76,7 +76,6 @@ export function toolSpecs() {
     description,
     readOnly: isReadOnly(name),
     deferred: !['search', 'show', 'record'].includes(name),
-    // A date's pattern is long, and every request would carry it.
-    inputSchema: z.toJSONSchema(input, { io: 'input', override: ({ jsonSchema }) => delete jsonSchema.pattern }),
+    inputSchema: z.toJSONSchema(input, { io: 'input' }),
   }));
 }

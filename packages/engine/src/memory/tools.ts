@@ -1,6 +1,6 @@
 import { CarryonError, describeError, type Effect, type Place, renderBaton, type Session } from '@carryon/core';
 import { digest, lookUp, surroundings, timeline } from '@carryon/memory';
-import { eventBody, eventLabel } from '@carryon/memory/internal';
+import { eventBody, eventLabel, isOwnHit } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { isKnowledgeId } from '../knowledge/folders.ts';
 import { loadKnowledge } from '../knowledge/load.ts';
@@ -9,6 +9,7 @@ import { sessionToReplay } from '../replay/personal.ts';
 import type { Services } from '../services.ts';
 import { withServers } from '../team/history.ts';
 import { colleagueReplayable, isForeign } from '../team/replay.ts';
+import { type Filters, select } from './filters.ts';
 import { findAnywhere, isEntryHit } from './find.ts';
 import { entryLine, handOver, hitLine, type Line, recordRecall } from './history.ts';
 import { changeLine, digestLines, eventLine } from './lines.ts';
@@ -31,19 +32,18 @@ interface Call extends Caller {
 /** Lines of history, or a text that is ready to go. */
 type Tool<Name extends ToolName> = (input: ToolInput<Name>, call: Call) => Promise<Line[] | string>;
 
-const DAY = 86_400_000;
-
 const RUN: { [Name in ToolName]: Tool<Name> } = {
-  async search({ query, kind, session, since, until, ...options }, { services, place, project }) {
+  async search({ query, kind, tool, file, limit, ...filters }, call) {
+    const { services, place } = call;
     const { hits, warnings } = await findAnywhere(services, place, query, {
-      ...options,
-      project,
+      ...(await selectionOf(filters, call)),
       kinds: kind && [kind],
+      tool,
+      file,
+      limit,
+      skip: isOwnHit,
       embedder: services.embedder,
       now: services.now(),
-      sessionId: session === undefined ? undefined : (await findSession(services, session)).id,
-      since: since === undefined ? undefined : new Date(since),
-      until: until === undefined ? undefined : new Date(Date.parse(until) + (until.includes('T') ? 0 : DAY)),
     });
     const notes =
       hits.length > 0 ? warnings : ['Nothing was found. Other words, or fewer filters, may do.', ...warnings];
@@ -96,6 +96,11 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
     return (await loadKnowledge()).recordAsAgent(call.services, input, call);
   },
 };
+
+/** Whatever the filters, an agent sees no further than its caller allows. */
+async function selectionOf(filters: Pick<Filters, 'session' | 'since' | 'until'>, { services, cwd, project }: Call) {
+  return { ...(await select(services, cwd, filters)).selection, project };
+}
 
 function excerpt(text: string, offset: number, bytes: number): string {
   const end = offset + new TextEncoder().encodeInto(text.slice(offset), new Uint8Array(bytes)).read;

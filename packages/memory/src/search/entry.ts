@@ -1,5 +1,6 @@
 import type { Action, Event, Handoff, IndexEntry, Store } from '@carryon/core';
 import { eventWords, handoffWords } from '../event-text.ts';
+import { isOwnCall } from '../own-calls.ts';
 import { errorSignature } from '../recall/signature.ts';
 import { facet, fileFacets } from './facets.ts';
 import { countTerms } from './tally.ts';
@@ -40,12 +41,6 @@ function entryOf(text: string, facets: string[], author: Author): IndexEntry {
   return { terms, length, tag: AUTHORS.indexOf(author) * SIZES + size };
 }
 
-/** A search of the archive, or its answer. Indexed, it would be the best hit for the next search of the same words. */
-function asksMemory(event: Event, action: Action | undefined): boolean {
-  if (action?.type === 'command') return /^carryon (?:search|show|timeline|digest|export)\b/.test(action.command);
-  return 'tool' in event && /carryon_+(?:search|show|timeline|handoff|digest)$/.test(event.tool ?? '');
-}
-
 /** `action` is that of the event's call, for a result as for the call itself. */
 function eventEntry(event: Event, action: Action | undefined): IndexEntry {
   const facets = [facet('kind', event.kind)];
@@ -57,7 +52,8 @@ function eventEntry(event: Event, action: Action | undefined): IndexEntry {
     const signature = errorSignature(event.text);
     if (signature) facets.push(facet('error', signature));
   }
-  const text = asksMemory(event, action) ? '' : eventWords(event);
+  const command = action?.type === 'command' ? action.command : undefined;
+  const text = byTool && isOwnCall({ tool: event.tool, command }) ? '' : eventWords(event);
   const author = byTool ? 'tool' : event.kind === 'prompt' || event.kind === 'decision' ? 'person' : 'agent';
   return entryOf(action?.type === 'read' ? text.replace(LINE_NUMBERS, '') : text, facets, author);
 }

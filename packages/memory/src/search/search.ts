@@ -40,7 +40,7 @@ export interface SearchOptions extends Scope {
   /** Adds the events nearest in meaning, if the archive has been embedded with its model. */
   embedder?: Embedder;
   /** Leaves out what the caller has already. */
-  skip?(hit: Pick<Hit, 'id' | 'sessionId' | 'position'> & { text: string }): boolean;
+  skip?(hit: Pick<Hit, 'id' | 'sessionId' | 'position' | 'kind' | 'tool'> & { text: string }): boolean;
 }
 
 export interface Hit extends Snippet {

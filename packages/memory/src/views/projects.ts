@@ -24,3 +24,8 @@ export function projectTotals(all: Session[]) {
   }
   return [...projects.values()];
 }
+
+/** What people call a project: its folder's name. The path may come from another kind of system. */
+export function projectName(worktree: string): string {
+  return worktree.split(/[\\/]/).findLast(Boolean) ?? worktree;
+}

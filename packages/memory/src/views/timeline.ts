@@ -1,6 +1,7 @@
 import { oneLine, type Session, type StoredEvent } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { facet, fileFacets, namesIn } from '../search/facets.ts';
+import { postingFilter, type Selection } from './selection.ts';
 
 /** The latest edits that a timeline is made from. */
 const MOST_EDITS = 2000;
@@ -19,11 +20,9 @@ export interface Change {
   edits: string[];
 }
 
-export interface TimelineOptions {
-  project?: string;
+export interface TimelineOptions extends Selection {
   /** A path, or the end of one. Without it, every file. */
   file?: string;
-  since?: Date;
   /** 20 by default. */
   limit?: number;
 }
@@ -31,14 +30,13 @@ export interface TimelineOptions {
 /** Which sessions changed a file and for which request, the latest first. Edits that failed or were refused are left out. */
 export async function timeline(
   archive: Archive,
-  { project, file, since, limit = 20 }: TimelineOptions = {},
+  { file, limit = 20, ...selection }: TimelineOptions = {},
 ): Promise<Change[]> {
   const { store } = archive;
   const all = file === undefined ? [] : [fileFacets(file).slice(-1)];
   const postings = await store.postings(facet('action', 'edit'), {
-    project,
+    ...postingFilter(selection),
     all,
-    since: since?.toISOString(),
     limit: MOST_EDITS,
   });
   const ending = `/${namesIn(file ?? '').join('/')}`;
