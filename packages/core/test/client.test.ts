@@ -67,6 +67,7 @@ it('refuses calls while the engine is down and nobody is watching', async () => 
   expect(await isRefused()).toBe(false);
   await link.dispatch(transport, { type: 'start' });
   for (let call = 0; call < 5; call++) expect(await isRefused()).toBe(true);
+  expect(link.withoutEngine({ type: 'tool-call' })).toMatchObject([{ type: 'deny' }]);
   await link.dispatch(transport, say('I am back'));
   expect(await isRefused()).toBe(false);
 });

@@ -20,6 +20,8 @@ export const current: {
 
 let link: EngineLink<Child> | undefined;
 
+export const withoutEngine = (event: HostEvent): Effect[] => link?.withoutEngine(event) ?? standby.screen(event);
+
 /** Which hook runs first varies, so each one starts what it needs. */
 export async function hookEnvironment($: Api): Promise<Env> {
   if (current.env) return current.env;

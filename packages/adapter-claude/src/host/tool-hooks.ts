@@ -4,7 +4,7 @@ import { backgroundOf, startsOf } from '../subagents.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import type { Api, Input, Next, Result, ToolResult } from './api.ts';
 import { contextReport } from './context.ts';
-import { current, dispatch, standby } from './engine.ts';
+import { current, dispatch, withoutEngine } from './engine.ts';
 import { imageOf, withImage } from './images.ts';
 import { isOwnTool, runOwnTool } from './memory-tools.ts';
 
@@ -14,7 +14,7 @@ const awaitingConsent = new Map<string | undefined, Extract<Effect, { type: 'ask
 /** As its own `catch` handler, the hook asks only the standby shield: after Esc, every call to `$` throws. */
 async function decide($: Api, event: HostEvent, isRecovering: boolean): Promise<Effect[]> {
   if (!isRecovering) return dispatch($, event);
-  return current.env?.CARRYON_DISABLE === '1' ? [] : standby.screen(event);
+  return current.env?.CARRYON_DISABLE === '1' ? [] : withoutEngine(event);
 }
 
 /** Restores placeholders on the way to a tool, and masks its result on the way back. It fails closed. */

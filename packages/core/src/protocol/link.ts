@@ -35,14 +35,14 @@ export class EngineLink<Child> {
 
   /** The effects of an event. If the engine is down, only the shield's. Rejects only if the fallback fails too. */
   async dispatch(transport: Transport<Child>, event: HostEvent): Promise<Effect[]> {
-    if (this.#failures >= FAILURES_BORNE && FREQUENT.has(event.type)) return this.#withoutEngine(event);
+    if (this.#failures >= FAILURES_BORNE && FREQUENT.has(event.type)) return this.withoutEngine(event);
     try {
       const secrets = this.fallback.unshared();
       const caughtUp = secrets.length > 0 ? await this.#ask(transport, { type: 'masked', secrets }) : [];
       return [...caughtUp, ...(await this.#ask(transport, event))];
     } catch (error) {
       const notices = (await isRevoked(transport)) ? [] : this.#noteFailure(error);
-      return [...this.#withoutEngine(event), ...notices];
+      return [...this.withoutEngine(event), ...notices];
     }
   }
 
@@ -57,7 +57,8 @@ export class EngineLink<Child> {
     return effects;
   }
 
-  #withoutEngine(event: HostEvent): Effect[] {
+  /** The effects of an event for which the engine cannot be asked. While nobody is watching, a call is refused. */
+  withoutEngine(event: HostEvent): Effect[] {
     if (event.type === 'typing') this.#isUnattended = false;
     if (this.#isUnattended && event.type === 'tool-call') return [{ type: 'deny', reason: NO_GUARD }];
     return this.fallback.screen(event);

@@ -9,8 +9,9 @@ import type { Files, Keeper, ScreenEvent, ScreenPolicy, ToolCall, Verdict } from
 /** For the agent, the first time that it meets a placeholder. */
 export const PLACEHOLDER_NOTE =
   'carryon hides secrets behind placeholders of the form {{KIND_hash}}. The real values are intact on disk. ' +
-  'Copy a placeholder exactly into a file edit or write, and the real value is written. In a command it needs the ' +
-  "user's consent, so prefer the variable or file that holds the secret. Do not try to reveal one.";
+  'Copy a placeholder exactly into a file edit or write, and the real value is written, escaped as its place needs. ' +
+  "In a command it needs the user's consent, so prefer the variable or file that holds the secret. " +
+  'Do not try to reveal one.';
 
 const MOST_REMEMBERED = 32;
 
