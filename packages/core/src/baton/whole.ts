@@ -16,7 +16,7 @@ const ORIGINS: Partial<Record<Occasion, string>> = {
 /** Under a smaller budget, bare names would crowd out what is said of them. */
 const ROOMY = 4000;
 const IDS_NAMED = 2;
-const SYMBOLS_SHARE = 0.07;
+const SYMBOLS_SHARE = 0.08;
 
 const safe = (text: string, bytes: number) => quoted(oneLine(text, bytes));
 

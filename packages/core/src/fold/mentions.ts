@@ -10,12 +10,14 @@ const KEPT = 300;
 const HALF_LIFE = 12;
 
 /** What someone chose to name says more than what a file or an output happened to hold. */
-const WEIGHTS = { chosen: 3, defined: 2, written: 1.5, shown: 1 };
+const WEIGHTS = { chosen: 3, defined: 3, written: 1.5, shown: 1 };
 
 const PATH =
   /(?<![\w./@:-])\/?(?:[\w.@-]+\/)*[\w-]{2,}(?:\.[\w-]+)*\.(?:[cm]?[jt]sx?|py|go|rs|rb|exs?|heex|java|kt|swift|cs|php|[ch](?:pp)?|cc|sh|sql|vue|svelte|s?css|html|md|json|ya?ml|toml)\b(?![.(]\w)/g;
 /** Words that only code has: `parseLine`, `ParseLine`, `parse_line`. */
 const NAME = /(?<![\w{])(?:[A-Za-z][a-z\d]+(?:[A-Z]+[a-z\d]+)+|[A-Za-z][A-Za-z\d]*(?=_))(?:_[A-Za-z\d]+)*\b/g;
+/** In code that nobody spoke of, two words in lower camel case are mostly a local variable. */
+const VARIABLE = /^[a-z]+[A-Z][a-z]+$/;
 const CHECK =
   /\b(?:(?:npm|pnpm|yarn|bun|deno|mise|just|make|cargo|go|mix|dotnet|mvn|gradle|rake)(?: run)? (?:test|lint|build|fmt|format|check|typecheck|vet|clippy)(?:[:-]\w+)*|pytest)\b/g;
 
@@ -54,12 +56,10 @@ function note({ mentions, stepCount }: FullState, whole: string, weight: number)
       .replace(PATH, ' ')
       .replace(/(?<!\S)[^\s/]*\/[^\s/]*\/\S*/g, ' ')
       .match(NAME) ?? [];
-  add(
-    mentions.names,
-    names.filter(({ length }) => length > 5 && length < 64),
-    weight,
-    stepCount,
+  const telling = names.filter(
+    (name) => name.length > 5 && name.length < 64 && (weight >= WEIGHTS.chosen || !VARIABLE.test(name)),
   );
+  add(mentions.names, telling, weight, stepCount);
   // What a text defines matters more than the variables and library calls around it.
   add(
     mentions.names,
