@@ -156,14 +156,14 @@ it('gives two terminals their own work, and adds nothing on resume', async () =>
 
   await terminal.type('/clear');
   await other.type('/clear');
-  const [mine] = injections((await omp.turn(terminal, 'continue'))[0]);
-  const [theirs] = injections((await omp.turn(other, 'continue'))[0]);
+  const mine = injections((await omp.turn(terminal, 'continue'))[0]).join();
+  const theirs = injections((await omp.turn(other, 'continue'))[0]).join();
   expect([mine.includes(FIRST), mine.includes('README')]).toEqual([true, false]);
   expect([theirs.includes(FIRST), theirs.includes('README')]).toEqual([false, true]);
 
   await omp.exit(other);
   const [resumed] = await omp.turn(await omp.open(['--resume', omp.sessionFiles()[1]]), 'and the changelog');
-  expect(injections(resumed)).toEqual([theirs]);
+  expect(injections(resumed).join()).toBe(theirs);
 });
 
 it('gives a branch nothing, keeps the turn that it left out of its baton, and still finds that turn', async () => {

@@ -154,14 +154,14 @@ describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
 
     await claude.clear(terminal);
     await claude.clear(other);
-    const [mine] = injections((await claude.turn(terminal, 'continue'))[0]);
-    const [theirs] = injections((await claude.turn(other, 'continue'))[0]);
+    const mine = injections((await claude.turn(terminal, 'continue'))[0]).join();
+    const theirs = injections((await claude.turn(other, 'continue'))[0]).join();
     expect([mine.includes(FIRST), mine.includes('README')]).toEqual([true, false]);
     expect([theirs.includes(FIRST), theirs.includes('README')]).toEqual([false, true]);
 
     await claude.exit(other);
     const [resumed] = await claude.turn(await claude.open(['--continue']), 'and the changelog');
-    expect(injections(resumed)).toEqual([theirs]);
+    expect(injections(resumed).join()).toBe(theirs);
   });
 
   it('leaves a rewound turn out of the baton', async () => {

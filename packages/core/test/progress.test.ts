@@ -42,9 +42,7 @@ describe('the task', () => {
 
   it('knows a rule in a language that it has no words for, by the agent only acknowledging it', () => {
     const rule = 'Älä koskaan koske maksumoduuliin tässä projektissa';
-    expect(under('What the user said', [finished(0), prompt(rule), reply('Selvä.'), many(80, finished)])).toContain(
-      rule,
-    );
+    expect(batonOf([finished(0), prompt(rule), reply('Selvä.'), many(80, finished)])).toContain(rule);
   });
 
   it.each(["I don't understand the output of this", 'Why is it never called?', 'The hook never writes to the log'])(
@@ -99,6 +97,25 @@ describe('the task', () => {
     );
   });
 
+  it('has every item of the list that a short request points into', () => {
+    const items = many(
+      9,
+      (index) => `${index + 1}. **Point ${index + 1}** needs care. ${'There is more to it. '.repeat(15)}`,
+    );
+    const review = `Here is the review:\n\n${items.join('\n\n')}\n\nThat is all.`;
+    const baton = batonOf(
+      [
+        many(30, finished),
+        prompt('Review the importer for me, please'),
+        read('/shop/a.ts'),
+        reply(review),
+        prompt('skip 5, 7, 8 and do the rest'),
+      ],
+      { budget: 4000 },
+    );
+    expect(baton.match(/Point \d needs care/g)).toHaveLength(9);
+  });
+
   it('leaves out a plan that is finished, whatever tasks are open later', () => {
     const planned = [
       prompt(TASK),
@@ -131,6 +148,16 @@ describe('the present', () => {
     expect(under('Now', events)).toContain(
       '- Read r59.ts\n<agent-wrote>Now the guard:</agent-wrote>\n- node try.js → read 3 rows',
     );
+  });
+
+  it('leaves out a theory that the user cut short, once the work has moved on', () => {
+    const corrected = [
+      prompt('No, that is not it. Look at the writer instead'),
+      read('/shop/w.ts'),
+      reply('It was the writer.'),
+    ];
+    const events = [prompt(TASK), reply(CAUSE), read('/shop/a.ts')];
+    expect(batonOf([events, corrected, prompt('Now add a test for it')])).not.toContain('readHeader` trusts');
   });
 
   it('says that a question is open only while it is', () => {
@@ -279,6 +306,22 @@ describe('what must not be done twice', () => {
     expect(under('The live problem', [prompt(TASK), merging, ran('git commit --no-edit', 'ok')])).toBe('');
   });
 
+  it('says that a commit has not been pushed, and what a server named the thing that it made', () => {
+    const issue = used(
+      'mcp__tracker__create_issue',
+      { type: 'mcp', server: 'tracker' },
+      'ok',
+      '{"identifier":"SHOP-41"}',
+    );
+    expect(done(ran('git push', 'ok'), ran('git commit -am x', 'ok'), issue)).toMatch(/No push is on record.*SHOP-41/s);
+  });
+
+  it('takes from `git status` the files that commands changed', () => {
+    const status = ran('git status', 'ok', 'Changes not staged for commit:\n\tmodified:   go.sum');
+    expect(under('Files edited', [prompt(TASK), status])).toContain('- go.sum');
+    expect(under('Files edited', [prompt(TASK), status, ran('git commit -am x', 'ok')])).toBe('');
+  });
+
   it('tells the edits that a commit took from those that it did not', () => {
     const events = [
       prompt(TASK),
@@ -287,7 +330,7 @@ describe('what must not be done twice', () => {
       edited('/shop/src/c.ts'),
     ];
     expect(under('Files edited', events).trim()).toBe(
-      'Files edited\n- src/c.ts\n- src/b.ts\nThese edits are not committed.',
+      'Files edited\n- src/c.ts\n- src/b.ts\nThese edits are not committed, as far as this record shows.',
     );
   });
 });

@@ -63,15 +63,16 @@ export function repeatedReads(attempts: (Attempt | 'compaction')[]): Tally {
 
 /** Failures in a row of one command, however it is varied, or of one tool on one file, beyond the first. */
 export function repeatedFailures(attempts: Attempt[]): Tally {
-  let streaks: { signature: string[]; count: number }[] = [];
-  for (const { failed, passed } of attempts) {
+  let streaks: { signature: string[]; subject: string; count: number }[] = [];
+  for (const { call, failed, passed } of attempts) {
     streaks = streaks.filter(({ signature }) => !passed.some((other) => covers(other, signature)));
     if (!failed) continue;
     const streak = streaks.find(({ signature }) => covers(signature, failed) || covers(failed, signature));
-    if (streak) Object.assign(streak, { signature: failed, count: streak.count + 1 });
-    else streaks.push({ signature: failed, count: 1 });
+    const subject = call.action?.type === 'command' ? call.action.command.trim() : failed.join(' ');
+    if (streak) Object.assign(streak, { signature: failed, subject, count: streak.count + 1 });
+    else streaks.push({ signature: failed, subject, count: 1 });
   }
-  return new Map(streaks.flatMap(({ signature, count }) => (count > 1 ? [[signature.join(' '), count - 1]] : [])));
+  return new Map(streaks.flatMap(({ subject, count }) => (count > 1 ? [[subject, count - 1]] : [])));
 }
 
 function texts(value: unknown): string[] {

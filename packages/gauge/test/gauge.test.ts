@@ -92,9 +92,9 @@ describe('health', () => {
         ...readOf(`/${index}`),
         ...readOf(`/b${index}`),
       ]),
-      'npm test (3×)',
+      'tail -3 (3×)',
     ],
-    ['failures', times(4, (index) => ran(`git commit -m 'Try ${index}'`, 'error')), 'git commit (3×)'],
+    ['failures', times(4, (index) => ran(`git commit -m 'Try ${index}'`, 'error')), "git commit -m 'Try 3' (3×)"],
     ['undone', times(4, (index) => (index % 2 ? change('/a', 'y', 'x') : change('/a', 'x', 'y'))), '/a (3×)'],
     [
       'undone',

@@ -10,6 +10,9 @@ import { lastingOf, problemsOf, trailOf } from './progress.ts';
 import { commandsOf, editedFiles, filesInPlay, symbolsInPlay } from './whereabouts.ts';
 import { FILES_DESCRIBED, workingSetLines } from './working-set.ts';
 
+/** For this many turns a subagent's report is worth room. After that, the answers have what mattered in it. */
+const REPORT_TURNS = 2;
+
 function noteLines({ next, resumeWith, decisions = [], failed = [], avoid = [], questions = [] }: Notes): string[] {
   return [
     ...(next ? [`Next step: ${next}`] : []),
@@ -76,6 +79,7 @@ export function batonContent(source: BatonSource, occasion: Occasion) {
     summary: summary && occasion !== 'compaction' ? [digest('', summary)] : [],
     isSummaryFresh: summary !== undefined && state.stepCount - summary.step < 20,
     reports: state.agents
+      .filter(({ turn = conversation.since }) => turn >= conversation.since - REPORT_TURNS)
       .map(({ id, name, task, report = '' }) => digest(`- Subagent ${name}, on "${task}": `, { id, text: report }))
       .reverse(),
     uncommitted: uncommitted.map(edited),

@@ -4,9 +4,12 @@ import { RULE_WEIGHTS } from '../fold/rules.ts';
 import type { FullState } from '../fold/state.ts';
 import { hasAtMostWords } from '../fold/wording.ts';
 import type { Prompt } from '../models/state.ts';
+import { oneLine } from '../text.ts';
 import { block, digest } from './items.ts';
 import type { Item } from './layout.ts';
 import { typedPrompts } from './parts.ts';
+
+const TERSE_LENGTH = 120;
 
 /** A request, the short prompts that steered it, and the message with which the agent last ended a turn on it. */
 interface Exchange {
@@ -45,10 +48,14 @@ function earlierItem({ request, steering, answer }: Exchange): Item {
   const words = [request, ...steering.filter(({ text }) => !hasAtMostWords(text, 1))]
     .map(({ text }) => text)
     .join(' / ');
-  const asked = block('user-typed', !answer ? '- Not answered: ' : answer.asks ? '- Discussed: ' : '- Finished: ', {
-    ...request,
-    text: words,
-  });
+  const asked = block(
+    'user-typed',
+    !answer ? '- Cut short by the next: ' : answer.asks ? '- Discussed: ' : '- Finished: ',
+    {
+      ...request,
+      text: words,
+    },
+  );
   const said = answer && digest('\n  Answer: ', answer);
   return {
     id: request.id,
@@ -82,16 +89,28 @@ export function conversationOf(state: FullState, isKnown: (text: string) => bool
   const inView = [first, ...cutShort, current].flatMap((each) =>
     each ? [each.request, ...each.steering.slice(each === current ? 0 : Infinity)] : [],
   );
+  const labelOf = (id: string) => {
+    const question = state.prompts.find((prompt) => prompt.id === id)?.answering;
+    return question ? `- Asked "${oneLine(question, 160)}": ` : '- ';
+  };
+  // That the agent only acknowledged a prompt is too weak a sign to show it without its answer.
+  const isAcknowledged = ({ request }: Exchange) =>
+    state.rules.some(({ id, weight }) => id === request.id && weight === RULE_WEIGHTS.acknowledged);
   const rules = state.rules
+    .filter(({ id }) => !past.some((each) => each.request.id === id && isAcknowledged(each)))
     .filter(({ id }) => !inView.some((prompt) => prompt.id === id && prompt.text.length < 600))
-    .map((rule) => ({ ...rule, item: block('user-typed', '- ', rule) }));
+    .map((rule) => ({ ...rule, item: block('user-typed', labelOf(rule.id), rule) }));
   const byWeight = rules.toReversed().sort((a, b) => b.weight - a.weight);
   const isRuleAlone = ({ request, steering }: Exchange) =>
     steering.length === 0 && rules.some(({ text }) => text === request.text);
-  const earlier = others
+  const isRetyped = (each: Exchange) =>
+    !each.answer && exchanges[exchanges.indexOf(each) + 1]?.request.text.startsWith(each.request.text.slice(0, -2));
+  const worthShowing = others
+    .filter((each) => !isRetyped(each))
     .filter((each) => !isRuleAlone(each) && (each.answer || !hasAtMostWords(each.request.text, 2)))
-    .filter((each) => each === others.at(-1) || !isKnown(each.request.text))
-    .map(earlierItem);
+    .filter((each) => each === others.at(-1) || !isKnown(each.request.text));
+  const earlier = worthShowing.map(earlierItem);
+  const acknowledged = earlier.filter((_, index) => worthShowing.slice(index, index + 1).some(isAcknowledged));
 
   return {
     /** In reading order. */
@@ -110,12 +129,18 @@ export function conversationOf(state: FullState, isKnown: (text: string) => bool
     interim: interim.filter((item) => item !== undefined).reverse(),
     rules: rules.map(({ item }) => item),
     firmRules: byWeight.filter(({ weight }) => weight >= RULE_WEIGHTS.binding).map(({ item }) => item),
-    likelyRules: byWeight.filter(({ weight }) => weight < RULE_WEIGHTS.binding).map(({ item }) => item),
+    likelyRules: [
+      ...acknowledged.slice(0, 3),
+      ...byWeight.filter(({ weight }) => weight < RULE_WEIGHTS.binding).map(({ item }) => item),
+    ],
     earlier,
     /** What the last request was typed in answer to. */
     previous: before === first ? goalAnswer : before === others.at(-1) ? earlier.at(-1) : asked,
     /** The first turn of the work in hand. */
     since: (cutShort.find(({ answer }) => !answer) ?? current)?.request.turn ?? 0,
+    isGoalFinished: goalAnswer !== undefined && goalRole !== 'First request',
+    /** A short request leans on what was said before it: "skip 5, and do the rest". */
+    isTerse: (current?.request.text.length ?? 0) < TERSE_LENGTH,
     isAtRest: closingReply(state) !== undefined,
   };
 }

@@ -1,10 +1,14 @@
 /** Ways to shorten a text for a reader who can fetch the rest. */
-import { ASKS } from '../fold/wording.ts';
-import { byteLength, clip, oneLine } from '../text.ts';
+import { ASKS, sentencesOf } from '../fold/wording.ts';
+import { byteLength, oneLine } from '../text.ts';
 
 /** Less than this of a line or a section says too little. */
 const LEAST_BYTES = 60;
-const HEADING = /^(?=#{1,3} |\d+\. \S.*:\W*$)/m;
+/** The ways to part a text, from the coarsest: by headings, by the items of a list or table, by lines. */
+const PARTINGS = [/^(?=#{1,3} )/m, /^(?=\**\d+\. |\| ?\d)/m, /^(?=[-*|] )/m, /\n/];
+/** Room that a section, and any smaller part, needs on average to say something. */
+const SECTION_BYTES = 220;
+const PART_BYTES = 90;
 
 /** The first lines of `text` that fit. The last of them may be cut short. */
 export function opening(text: string, bytes: number): string {
@@ -34,25 +38,41 @@ export function condensed(text: string): string {
   return prose.trim() || text;
 }
 
-/** The start of each section of a document, since a plan or a summary says something else in each. */
-export function abridged(text: string, bytes: number): string {
+/**
+ * `text` within about `bytes`, as the start of each of its parts: a plan says something else in each section, and the
+ * next prompt may mean any item of a list. If they are too many, those in the middle go.
+ */
+export function abridged(text: string, bytes: number, partings = PARTINGS): string {
   if (byteLength(text) <= bytes) return text;
-  // A question at the end is what the next prompt answers.
-  if (ASKS.test(text)) return clip(text, bytes);
+  const [parting, ...finer] = partings;
+  if (!parting) return ending(text, bytes);
   const all = text
-    .split(HEADING)
-    .map((section) => section.trim())
+    .split(parting)
+    .map((part) => part.trim())
     .filter(Boolean);
-  const sections = all.slice(0, Math.max(1, Math.floor(bytes / (LEAST_BYTES * 3))));
-  const shares = new Map<string, number>();
+  if (all.length < (finer.length > 0 ? 3 : 2)) return abridged(text, bytes, finer);
+  const most = Math.floor(bytes / (parting === PARTINGS[0] ? SECTION_BYTES : PART_BYTES));
+  if (most < 2) return opening(text, bytes);
+
+  const first = Math.ceil(most / 2);
+  const parts = all.length > most ? [...all.slice(0, first), '…', ...all.slice(first - most)] : all;
+  // Short parts leave room to the long ones.
+  const shown = new Map<string, string>();
   let room = bytes;
-  for (const [index, section] of sections.toSorted((a, b) => byteLength(a) - byteLength(b)).entries()) {
-    const share = Math.min(byteLength(section) + 1, Math.floor(room / (sections.length - index)));
-    shares.set(section, share);
-    room -= share;
+  for (const [index, part] of parts.toSorted((a, b) => byteLength(a) - byteLength(b)).entries()) {
+    const share = Math.floor(room / (parts.length - index)) - 1;
+    const isLast = part === parts.at(-1);
+    const short = isLast || share >= 2 * SECTION_BYTES ? abridged(part, share, finer) : opening(part, share);
+    shown.set(part, short);
+    room -= byteLength(short) + 1;
   }
-  // What short sections leave over goes to those that were passed over.
-  const rest = all.slice(sections.length).join('\n');
-  const shown = sections.map((section) => opening(section, (shares.get(section) ?? 0) - 1));
-  return [...shown, ...(rest && room >= LEAST_BYTES ? [opening(rest, room)] : [])].join('\n');
+  return parts.map((part) => shown.get(part)).join('\n');
+}
+
+/** The start of a paragraph, or else the question that it ends in, which is what the next prompt answers. */
+function ending(text: string, bytes: number): string {
+  const question = ASKS.test(text) ? (sentencesOf(text).at(-1) ?? '') : '';
+  const room = bytes - byteLength(question) - 1;
+  if (!question || room < 0) return opening(text, bytes);
+  return room < LEAST_BYTES ? `… ${question}` : `${opening(text, room)} ${question}`;
 }

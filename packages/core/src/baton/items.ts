@@ -41,6 +41,15 @@ export function block(tag: 'user-typed' | 'agent-wrote', label: string, { id, te
   };
 }
 
+/** A message of the agent, word for word as far as there is room. */
+export function message(label: string, passage: Passage): Item {
+  const safe = quoted(passage.text).trim();
+  // In prose the conclusion is at the end, and a list must keep all of its items.
+  return (safe.match(/^(?:\**\d+\.|[-*]) /gm) ?? []).length >= 3
+    ? shortened(label, passage.id, safe)
+    : block('agent-wrote', label, passage);
+}
+
 /** A line, and under it a program's output, indented so that none of it can pass for a heading of ours. */
 export function withOutput(heading: string, output: string, id?: string): Item {
   const head = line(heading);
@@ -58,7 +67,10 @@ export function withOutput(heading: string, output: string, id?: string): Item {
 
 /** What the agent wrote at length, in short. */
 export function digest(label: string, { id, text }: Passage): Item {
-  const short = quoted(condensed(text));
+  return shortened(label, id, quoted(condensed(text)));
+}
+
+function shortened(label: string, id: string, short: string): Item {
   const pointer = `\n[… cut; the whole text: carryon show ${quoted(id)}]`;
   return {
     id,

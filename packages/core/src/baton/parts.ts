@@ -91,7 +91,10 @@ export function unfinishedCalls({ state, cwd }: BatonSource): string[] {
   const { openCalls, jobs = [], stepCount = 0 } = state;
   const waiting = openCalls.filter(({ agent, step = stepCount }) => !agent && stepCount - step < SLIP_STEPS * 3);
   return [
-    ...waiting.map((call) => `Still running. No result is on record for: ${relative(describeCall(call), cwd)}`),
+    ...waiting.map(
+      (call) =>
+        `Still running when this record ends, so check. No result is on record for: ${relative(describeCall(call), cwd)}`,
+    ),
     ...jobs.map(
       ({ key, started }) => `Still running in the background, as ${key}: ${relative(describeCall(started), cwd)}`,
     ),

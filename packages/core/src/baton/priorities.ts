@@ -49,7 +49,9 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: uncommitted, bytes: 400 },
     { items: [request], share: 0.25 },
     { items: content.unfinished.toReversed(), bytes: 600, share: 0.15 },
+    { items: content.isTerse ? [content.previous] : [], bytes: 1300, fill: true },
     { items: content.latestFindings, bytes: 700, share: 0.1 },
+    { items: content.bestFindings.slice(0, 1), bytes: 1000, share: 0.12 },
     { items: content.likelyRules, bytes: 300, share: 0.05 },
     { items: content.tasks.slice(0, 2), bytes: 500, share: 0.08 },
     { items: [...problems.others.slice(0, 2), ...problems.refused], bytes: 240, share: 0.08 },
@@ -73,7 +75,8 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: steps.slice(0, 4), bytes: 450, share: 0.1 },
     { items: content.done, bytes: 120, share: 0.04 },
     { items: content.helpers, bytes: 200 },
-    { items: [goal], share: 0.2, fill: true },
+    { items: content.isGoalFinished ? [] : [goal], share: 0.2, fill: true },
+    { items: newestFirst.slice(0, 4), bytes: 700, share: 0.3 },
     { items: [content.goalAnswer], bytes: 300 },
     { items: newestFirst, bytes: 240, share: 0.25 },
     { items: content.workingSet, bytes: 320, share: 0.2 },
@@ -83,15 +86,7 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: newestFirst, bytes: 240 },
   ];
 
-  const whatever = [
-    request,
-    ...steering,
-    goal,
-    ...content.unfinished,
-    content.lastWord,
-    ...content.plan,
-    ...content.summary,
-  ];
+  const whatever = [request, ...steering, ...content.unfinished, content.lastWord, ...content.plan, ...content.summary];
   return [
     ...essentials,
     ...byNeed,
@@ -100,5 +95,6 @@ export function claimsOn(content: Content, budget: number): Claim[] {
       fill: true,
     })),
     { items: newestFirst },
+    { items: [goal], fill: true },
   ];
 }

@@ -1,16 +1,18 @@
 /** Where the work stands: the last steps, what was found before them, the live problem, and what has been done for good. */
 import { closingReply, openQuestion, worth } from '../fold/replies.ts';
 import type { FullState } from '../fold/state.ts';
+import { sentencesOf } from '../fold/wording.ts';
 import type { Failure, Remark, Step } from '../models/state.ts';
 import { byteLength } from '../text.ts';
 import { condensed } from './excerpt.ts';
-import { block, point, withOutput } from './items.ts';
+import { message, point, withOutput } from './items.ts';
 import type { Item } from './layout.ts';
 import { describeLasting, isStale, openErrors, relative, typedPrompts } from './parts.ts';
 
 const STEPS_SHOWN = 10;
 /** A shorter message only announces a call. */
 const FINDING_BYTES = 110;
+const ANNOUNCES = /[:：]\s*$|^(?:Now )?(?:let me|I'll) /i;
 
 /** Operations that only move the worktree about. */
 const LOCAL = /^git (?:checkout|switch|pull|reset|worktree)/;
@@ -34,9 +36,12 @@ export function trailOf(state: FullState, since: number, cwd: string | undefined
   const start = Math.min(state.stepCount, ...steps.map(({ step }) => step - 1));
   const answers = new Set(typedPrompts(state).map(({ answer }) => answer?.id));
   const remarks = state.remarks.filter(({ id }) => !answers.has(id));
+  // What the agent was saying when the user cut in is often what they had to correct.
+  const stopped = new Set(state.prompts.flatMap(({ turn, answer }) => (answer ? [] : turn)));
   // The longer ago, the more a message must say.
   const isFinding = ({ turn, text }: Remark) =>
-    byteLength(text) >= FINDING_BYTES * (turn >= since - 1 || text.includes('`') ? 1 : 2);
+    byteLength(text) >= FINDING_BYTES * (turn >= since - 1 || text.includes('`') ? 1 : 2) &&
+    (turn >= since || (!stopped.has(turn) && sentencesOf(text).length > Number(ANNOUNCES.test(text))));
   const isRecent = ({ turn, step }: Remark) => turn >= since && step >= start;
   const [live] = openErrors(state);
   const expected = new Set(state.errors.flatMap(({ id, passedOver }) => (passedOver ? id : [])));
@@ -49,8 +54,7 @@ export function trailOf(state: FullState, since: number, cwd: string | undefined
       id,
     );
   const lastLabel = openQuestion(state) ? "It is waiting for the user's answer to this: " : 'Its last message: ';
-  const saidItem = (remark: Remark) =>
-    remark.id === closing?.id ? block('agent-wrote', lastLabel, closing) : block('agent-wrote', '', remark);
+  const saidItem = (remark: Remark) => (remark.id === closing?.id ? message(lastLabel, closing) : message('', remark));
   const said = remarks
     .filter(isRecent)
     .map((remark) => ({ ...remark, order: remark.step + 0.5, item: saidItem(remark) }));
@@ -58,7 +62,7 @@ export function trailOf(state: FullState, since: number, cwd: string | undefined
 
   const found = remarks
     .filter((remark) => !isRecent(remark) && isFinding(remark) && !isKnown(remark.text) && !isTold(remark))
-    .map((remark) => ({ ...remark, item: block('agent-wrote', `- (${age(state, remark)}) `, remark) }));
+    .map((remark) => ({ ...remark, item: message(`- (${age(state, remark)}) `, remark) }));
   const itemsOf = (list: { item: Item }[]) => list.map(({ item }) => item);
   const ofThisTask = [...found, ...said].filter(({ turn, text }) => turn >= since && byteLength(text) >= FINDING_BYTES);
   return {
@@ -77,7 +81,8 @@ const VERDICTS = { test: 'Tests', lint: 'Lint', build: 'Build', format: 'Format'
 
 export function problemsOf(state: FullState, cwd: string | undefined) {
   const [live, ...others] = openErrors(state);
-  const isNew = ({ message }: Failure) => !message || message.split('\n', 1)[0] !== live?.message.split('\n', 1)[0];
+  const isNew = (other: Failure) =>
+    !other.message || other.message.split('\n', 1)[0] !== live?.message.split('\n', 1)[0];
   const hasPassedInPart = ({ check }: Failure) => state.checks.findLast(({ kind }) => kind === check)?.outcome === 'ok';
   const failure = (each: Failure) => {
     const runs = (each.runs ?? 1) > 1 ? ` ${each.runs} times, most recently` : '';
@@ -126,5 +131,13 @@ export function lastingOf(state: FullState, cwd: string | undefined) {
   const latestOfEach = [...operations]
     .sort((a, b) => Number(LOCAL.test(a)) - Number(LOCAL.test(b)))
     .map((name) => all.find(({ operation }) => operation.split(', ').includes(name))?.item);
-  return { all: all.map(({ item }) => item), latestOfEach };
+  const [pushed = -1, committed = -1] = ['git push', 'git commit'].map((name) =>
+    all.findIndex(({ operation }) => operation.includes(name)),
+  );
+  const unpushed =
+    committed >= 0 && pushed > committed ? [point('', 'No push is on record since the last commit.')] : [];
+  return {
+    all: [...unpushed, ...all.map(({ item }) => item)],
+    latestOfEach: [...latestOfEach.slice(0, 2), ...unpushed, ...latestOfEach.slice(2)],
+  };
 }

@@ -9,10 +9,10 @@ import { type BatonSource, filePaths, isStale, relative } from './parts.ts';
 const SYMBOLS_CONSIDERED = 120;
 
 /** The weight of a mention that no longer counts. */
-const FADED = 0.05;
+const FADED = 0.1;
 /** What looks like a file of the project and is not: a path elsewhere, a diff's side, a dependency, a record, "Node.js". */
 const NOT_SOURCE =
-  /^\/|^\.\.\/|^[ab]\/|node_modules|site-packages|(?:^|\/)dist\/|[\da-f]{8}-[\da-f]{4}|^[A-Z][a-z]+\.js$/;
+  /^\/|^\.\.\/|^[ab]\/|^path\/to\/|node_modules|site-packages|(?:^|\/)dist\/|[\da-f]{8}-[\da-f]{4}|^[A-Z][a-z]+\.js$/;
 
 const slashed = (path: string) => path.replaceAll('\\', '/');
 const endsIn = (path: string, end: string) => `/${slashed(path)}`.endsWith(`/${slashed(end).replace(/^\.?\//, '')}`);
@@ -22,9 +22,9 @@ export function editedFiles({ state, snapshot, cwd, reason }: BatonSource): {
   uncommitted: string[];
   committed: string[];
 } {
-  // Such as the plans that a harness keeps in the user's home.
-  const isHarnesses = (path: string) => /^(?:\/|\w:).*\/\.\w+\/plans\//.test(slashed(path));
-  const edited = filePaths({ state, cwd }, 'edited').filter((path) => !isHarnesses(path));
+  // Git's own files, and the plans that a harness keeps in the user's home, are never committed.
+  const isOutside = (path: string) => /^(?:\/|\w:).*\/\.\w+\/plans\/|(?:^|\/)\.git\//.test(slashed(path));
+  const edited = filePaths({ state, cwd }, 'edited').filter((path) => !isOutside(path));
   const files = new Map(state.files.map((file) => [relative(file.path, cwd), file]));
   // As a session ends, its transcript may gain a line or two after the last snapshot.
   const lastChange = reason === 'clear' || reason === 'exit' ? state.files.at(-1)?.at : state.updatedAt;
@@ -37,7 +37,9 @@ export function editedFiles({ state, snapshot, cwd, reason }: BatonSource): {
     const isInTree = snapshot && file && slashed(file.path).startsWith(`${slashed(snapshot.root)}/`);
     return isExact && isInTree ? !dirty.some((other) => slashed(other) === slashed(path)) : file?.git === 'committed';
   };
-  const byCommands = isExact ? dirty.filter((path) => !edited.some((other) => slashed(other) === slashed(path))) : [];
+  const byCommands = (isExact ? dirty : (state.dirty ?? [])).filter(
+    (path) => !edited.some((other) => endsIn(other, path) && (!isExact || endsIn(path, other))),
+  );
   return {
     uncommitted: [...edited.filter((path) => !isCommitted(path)), ...byCommands],
     committed: edited.filter(isCommitted),

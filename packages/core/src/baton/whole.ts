@@ -83,10 +83,15 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     list('Open tasks', content.tasks),
     sample(`Plan (${state.plan?.status})`, content.plan),
     list('Already done, so do not repeat; newest first', content.lasting.all, rows),
-    list('Files edited', content.uncommitted, (shown) => `${bullets(shown)}\nThese edits are not committed.`),
+    list(
+      'Files edited',
+      content.uncommitted,
+      (shown) =>
+        `${bullets(shown)}\nThese edits are not committed${source.snapshot ? '' : ', as far as this record shows'}.`,
+    ),
     list('Edited earlier, with nothing left to commit', content.committed, byFolder),
     list('Tasks done, newest first', content.done),
-    sample('Found earlier, oldest first', [...content.findings, ...content.reports]),
+    sample('Found earlier, oldest first; later words may overrule it', [...content.findings, ...content.reports]),
     list('Earlier requests, oldest first; do not carry out finished ones again', content.earlier, rows),
     sample("The client's summary at its last compaction, older than the above", content.summary),
     sample(`Working set${isInSubfolder(source) ? ", from the worktree's root" : ''}`, content.workingSet, bullets),

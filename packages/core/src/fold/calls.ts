@@ -1,10 +1,11 @@
 import type { EventOf, JobChange } from '../models/event.ts';
 import type { OpenCall, Step } from '../models/state.ts';
 import { clip, oneLine } from '../text.ts';
+import { withoutBoilerplate } from './boilerplate.ts';
 import { describeCall, openCall } from './describe.ts';
 import { clearByTool, passOver, recordAttempt, recordFailure } from './failures.ts';
 import { touchFile } from './files.ts';
-import { isLastingTool } from './lasting.ts';
+import { describeMade, isLastingTool } from './lasting.ts';
 import { noteCall, noteOutput } from './mentions.ts';
 import { linesOf, outline } from './outputs.ts';
 import { remember } from './recent.ts';
@@ -12,9 +13,6 @@ import { type Ending, foldRun, GIST_BYTES, type Went } from './runs.ts';
 import type { FullState } from './state.ts';
 
 const KEPT = { openCalls: 200, steps: 16, names: 50, jobs: 20, reportBytes: 4000, early: 8, earlyBytes: 2000 };
-
-/** What a harness adds to a subagent's report. */
-const RECEIPT = /\nagentId: .*|<usage>[^<]*<\/usage>/g;
 
 export function foldCall(state: FullState, event: EventOf<'call'>): void {
   const { action, agent } = event;
@@ -100,8 +98,9 @@ function addStep(state: FullState, call: OpenCall, id: string, went: Went): void
 }
 
 function foldTool(state: FullState, call: OpenCall, ending: Ending, at: string): Went {
-  const { outcome, text } = ending;
+  const { text } = ending;
   const type = call.action?.type;
+  const outcome = type === 'agent' && text.startsWith('API Error') ? 'error' : ending.outcome;
   if (outcome === 'ok') recordSuccess(state, call, ending, at);
   if (call.agent) return { outcome, gist: '' };
   if (outcome === 'ok') clearByTool(state, call);
@@ -129,7 +128,7 @@ function recordSuccess(state: FullState, call: OpenCall, { id, text }: Ending, a
       remember(state.skills, action.name, KEPT.names);
       break;
     case 'agent': {
-      const report = clip(text.replace(RECEIPT, ''), KEPT.reportBytes);
+      const report = clip(withoutBoilerplate(text), KEPT.reportBytes);
       remember(state.agents, { id, name: action.name, task: oneLine(action.task, 160), report, turn }, KEPT.names);
       delete state.agents.at(-9)?.report;
       break;
@@ -137,7 +136,7 @@ function recordSuccess(state: FullState, call: OpenCall, { id, text }: Ending, a
     case 'mcp':
       remember(state.mcpServers, action.server, KEPT.names);
       if (isLastingTool(tool))
-        remember(state.lasting, { id, turn, operation: tool, summary: oneLine(call.detail ?? '', 100) }, KEPT.names);
+        remember(state.lasting, { id, turn, operation: tool, summary: describeMade(call.detail, text) }, KEPT.names);
       break;
   }
 }

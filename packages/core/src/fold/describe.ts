@@ -54,7 +54,8 @@ function newLines(written: string, replaced = ''): string {
   );
   const added = after.filter((line) => line && !before.includes(line));
   const removed = before.filter((line) => line && !after.includes(line));
-  if (added.length > 0) return `+ ${oneLine(added.join(' '), 400)}`;
+  const code = added.filter((line) => !/^(?:\/\/|\/?\*|# )/.test(line));
+  if (added.length > 0) return `+ ${oneLine((code.length > 0 ? code : added).join(' '), 400)}`;
   return removed.length > 0 ? `− ${oneLine(removed.join(' '), 400)}` : '';
 }
 

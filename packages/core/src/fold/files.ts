@@ -1,10 +1,12 @@
 import type { OpenCall } from '../models/state.ts';
-import { gitArguments } from './lasting.ts';
+import { gitArguments, lastingOperation } from './lasting.ts';
 import { remember } from './recent.ts';
 import type { Invocation } from './shell.ts';
 import type { FullState } from './state.ts';
 
-const KEPT = { edited: 1000, read: 200, defines: 6 };
+const KEPT = { edited: 1000, read: 200, defines: 6, dirty: 50 };
+/** A line of `git status`, in its long or its short form. */
+const CHANGED = /^(?:(?:modified|new file|deleted|both modified): +|[MAD]{1,2} +)(\S+)$/;
 
 export function touchFile(state: FullState, path: string, { action, defines }: OpenCall, at: string): void {
   const file = state.files.findLast((other) => other.path === path) ?? { path, reads: 0, edits: 0, at };
@@ -23,6 +25,8 @@ export function touchFile(state: FullState, path: string, { action, defines }: O
 /** Follows edits through `git add` and `git commit`, for a session whose worktree cannot be asked. */
 export function followGit(state: FullState, invocation: Invocation, lines: string[]): void {
   const [verb, ...rest] = gitArguments(invocation) ?? [];
+  if (verb === 'status') state.dirty = lines.flatMap((line) => CHANGED.exec(line)?.[1] ?? []).slice(0, KEPT.dirty);
+  else if (lastingOperation(invocation) || verb === 'restore') delete state.dirty;
   if (verb !== 'add' && verb !== 'commit' && verb !== 'status') return;
   const operands = rest.filter(
     (word, index) => !word.startsWith('-') && !/^-\w*[mF]$|^--message$/.test(rest[index - 1] ?? ''),

@@ -1,6 +1,7 @@
 import type { Event, EventOf } from '../models/event.ts';
 import type { SessionState } from '../models/state.ts';
 import { clip, oneLine } from '../text.ts';
+import { summaryIn } from './boilerplate.ts';
 import { dropBookkeeping, foldCall, foldJobs, foldResult } from './calls.ts';
 import { noteWords } from './mentions.ts';
 import { foldPrompt } from './prompts.ts';
@@ -73,10 +74,7 @@ function foldNotice(state: FullState, notice: EventOf<'notice'>): void {
   foldJobs(state, notice);
   if (topic === 'interruption') state.interrupted = true;
   if (topic === 'summary') {
-    // A summary may begin with the model's working, which it then repeats, and end with orders for the old context.
-    const body = text
-      .slice(Math.max(0, text.search(/(?<=^(?:Summary:|<summary>)\n)/m)))
-      .replace(/\n(?:If you need specific details|Please continue the conversation) from .*/s, '');
+    const body = summaryIn(text);
     state.summary = { id, text: clip(body, 16_000), turn: state.promptCount, step: state.stepCount };
     noteWords(state, body);
   }

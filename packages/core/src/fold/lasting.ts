@@ -8,6 +8,8 @@ const GIT_CHANGE =
 const OTHER_CHANGES = [
   /^(?:gh|glab) (?:pr|mr|issue|release|repo|workflow) (?:create|merge|close|comment|review|edit|ready|delete|run)\b/,
   /^gh api(?=.* (?:-X ?|--method[ =])(?:POST|PUT|PATCH|DELETE)\b)/,
+  // Fields make it a POST.
+  /^gh api(?! graphql)(?=.* (?:-[fF]|--(?:raw-)?field) )(?!.* (?:-X ?|--method[ =])GET)/,
   /^(?:npm|pnpm|yarn|bun|cargo|poetry|uv|gem|twine|docker|helm|changeset|mix) (?:publish|push|upload|hex\.publish)\b/,
   /^(?:npm|pnpm|yarn) version(?= (?!-)\S)/,
   /^(?:terraform|tofu|pulumi|kubectl|helm) (?:apply|destroy|up|delete|install|upgrade)\b/,
@@ -70,4 +72,11 @@ export function isLastingTool(tool: string): boolean {
   return /(?:^|_)(?:create|delete|merge|send|post|publish|deploy|apply)(?:_|[A-Z]|$)/.test(
     tool.split('__').at(-1) ?? '',
   );
+}
+
+/** What a server's tool was asked to make, and the name or address that its answer gives it. */
+export function describeMade(asked = '', answer: string): string {
+  const start = answer.slice(0, 4000);
+  const name = (/"(?:identifier|key|number)": ?"?([\w#-]{1,30})/.exec(start) ?? /(https:\/\/[^\s"]+)/.exec(start))?.[1];
+  return oneLine(asked, 100) + (name ? ` → ${oneLine(name, 100)}` : '');
 }

@@ -47,17 +47,19 @@ function add(list: Mention[], names: string[], weight: number, step: number): vo
   if (list.length > KEPT * 1.5) list.splice(0, list.length, ...ranked(list, step).slice(0, KEPT));
 }
 
-function note({ mentions, stepCount }: FullState, whole: string, weight: number): string {
+function note({ mentions, stepCount }: FullState, whole: string, weight: number, isCode = false): string {
   // Very long words are data. They, and the words at a cut, are no names.
-  const text = clip(whole, 16_000, '…').replace(/(?<!\S)\S{200,}|(?<!\w)\w*…\w*|\\[nt]/g, ' ');
-  add(mentions.paths, text.match(PATH) ?? [], weight, stepCount);
+  const text = clip(whole, 16_000, '…').replace(/(?<!\S)\S{200,}|(?<!\w)\w*…\w*|\\(?:[nt]|u[\da-f]{4})/g, ' ');
+  // Paths in code are mostly imports and examples.
+  add(mentions.paths, text.match(PATH) ?? [], isCode ? weight / 10 : weight, stepCount);
   const names =
     text
       .replace(PATH, ' ')
       .replace(/(?<!\S)[^\s/]*\/[^\s/]*\/\S*/g, ' ')
       .match(NAME) ?? [];
   const telling = names.filter(
-    (name) => name.length > 5 && name.length < 64 && (weight >= WEIGHTS.chosen || !VARIABLE.test(name)),
+    (name) =>
+      name.length > 5 && name.length < 64 && !/\d{3}/.test(name) && (weight >= WEIGHTS.chosen || !VARIABLE.test(name)),
   );
   add(mentions.names, telling, weight, stepCount);
   // What a text defines matters more than the variables and library calls around it.
@@ -80,11 +82,11 @@ export function noteCall(state: FullState, { input, action }: EventOf<'call'>): 
     .filter(([name]) => !/mode$|^status$/.test(name))
     .map(([, value]) => value)
     .join('\n');
-  if (action?.type === 'edit') note(state, text, WEIGHTS.written);
+  if (action?.type === 'edit') note(state, text, WEIGHTS.written, true);
   else noteWords(state, text);
 }
 
 export function noteOutput(state: FullState, { action }: OpenCall, output: string): void {
   if (action?.type === 'agent') noteWords(state, output);
-  else if (action?.type !== 'edit') note(state, output, WEIGHTS.shown);
+  else if (action?.type !== 'edit') note(state, output, WEIGHTS.shown, action?.type === 'read');
 }

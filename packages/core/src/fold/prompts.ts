@@ -1,6 +1,7 @@
 import type { EventOf } from '../models/event.ts';
 import type { Prompt } from '../models/state.ts';
 import { clip } from '../text.ts';
+import { withoutBoilerplate } from './boilerplate.ts';
 import { noteWords } from './mentions.ts';
 import { closingReply, openQuestion } from './replies.ts';
 import { noteAcknowledged, noteRules } from './rules.ts';
@@ -38,7 +39,8 @@ function isReply({ text, via, aside }: EventOf<'prompt'>): boolean {
 }
 
 export function foldPrompt(state: FullState, event: EventOf<'prompt'>): void {
-  const { id, at, text, via } = event;
+  const { id, at, via } = event;
+  const text = withoutBoilerplate(event.text);
   const prompt: Prompt = { id, at, text: clip(text, PROMPT_BYTES), turn: state.promptCount + 1 };
   if (prompt.text !== text) prompt.clipped = true;
   if (via) prompt.via = via;

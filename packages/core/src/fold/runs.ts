@@ -51,6 +51,10 @@ export function foldRun(state: FullState, call: OpenCall, line: string, ending: 
     return { outcome, gist: diagnostic(lines, GIST_BYTES) };
   }
   if (result === 'missed') return { outcome, gist: outline(lines, GIST_BYTES), missed: true };
+  // A file that was printed is a file that was read, and a server's echo of what it was sent tells nothing.
+  const isEcho =
+    done.every(({ argv }) => argv[0] === 'cat') || (done.some(lastingOperation) && lines[0]?.startsWith('{'));
+  if (done.length > 0 && isEcho) return { outcome, gist: '' };
   return { outcome, gist: (passed.some(checkKind) && passingLine(lines)) || outline(lines, GIST_BYTES) };
 }
 

@@ -170,6 +170,10 @@ export const SessionState = z
       .object({ id, text: z.string(), turn, step })
       .optional()
       .describe("The client's own, from its last compaction"),
+    dirty: z
+      .array(z.string())
+      .optional()
+      .describe('What the last `git status` gave as changed, if git has done nothing since'),
     earlyResults: z
       .array(z.object({ id, call: z.string(), outcome: Outcome, text: z.string() }))
       .optional()
