@@ -77,7 +77,9 @@ export function batonContent(source: BatonSource, occasion: Occasion) {
     plan: plan ? [digest('', plan)] : [],
     // A new summary takes the place of the old, and the client delivers it.
     summary: summary && occasion !== 'compaction' ? [digest('', summary)] : [],
-    isSummaryFresh: summary !== undefined && state.stepCount - summary.step < 20,
+    /** The part of the budget that the summary is worth: less, the further the work has gone on since. */
+    summaryShare:
+      !summary || summary.turn < conversation.since - 1 ? 0 : state.stepCount - summary.step < 20 ? 0.3 : 0.18,
     reports: state.agents
       .filter(({ turn = conversation.since }) => turn >= conversation.since - REPORT_TURNS)
       .map(({ id, name, task, report = '' }) => digest(`- Subagent ${name}, on "${task}": `, { id, text: report }))

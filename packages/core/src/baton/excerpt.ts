@@ -8,7 +8,7 @@ const LEAST_BYTES = 60;
 const PARTINGS = [/^(?=#{1,3} )/m, /^(?=\**\d+\. |\| ?\d)/m, /^(?=[-*|] )/m, /\n/];
 /** Room that a section, and any smaller part, needs on average to say something. */
 const SECTION_BYTES = 220;
-const PART_BYTES = 90;
+const PART_BYTES = 75;
 
 /** The first lines of `text` that fit. The last of them may be cut short. */
 export function opening(text: string, bytes: number): string {

@@ -37,7 +37,7 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: content.committed, share: 0.03 },
     { items: [content.interim[0] ?? content.previous], bytes: 440 },
     { items: content.plan, bytes: part(0.08) },
-    { items: content.isSummaryFresh ? content.summary : [], bytes: part(0.3), fill: true },
+    { items: content.summaryShare > 0 ? content.summary : [], bytes: part(content.summaryShare), fill: true },
     { items: content.chain, share: 0.08 },
   ];
 
@@ -56,7 +56,6 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: content.tasks.slice(0, 2), bytes: 500, share: 0.08 },
     { items: [...problems.others.slice(0, 2), ...problems.refused], bytes: 240, share: 0.08 },
     { items: [content.previous], bytes: 440 },
-    { items: content.summary, bytes: part(0.18), fill: true },
     { items: content.reports.slice(0, 2), bytes: 480, share: 0.12 },
     { items: content.bestFindings.slice(0, 3), bytes: 400, share: 0.12 },
     { items: newestFirst.slice(0, 3), bytes: 240, share: 0.15 },
@@ -75,6 +74,7 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: steps.slice(0, 4), bytes: 450, share: 0.1 },
     { items: content.done, bytes: 120, share: 0.04 },
     { items: content.helpers, bytes: 200 },
+    { items: content.summary, bytes: part(0.18), fill: true },
     { items: content.isGoalFinished ? [] : [goal], share: 0.2, fill: true },
     { items: newestFirst.slice(0, 4), bytes: 700, share: 0.3 },
     { items: [content.goalAnswer], bytes: 300 },

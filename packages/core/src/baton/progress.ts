@@ -14,7 +14,7 @@ const STEPS_SHOWN = 10;
 const FINDING_BYTES = 110;
 const ANNOUNCES = /[:：]\s*$|^(?:Now )?(?:let me|I'll) /i;
 
-/** Operations that only move the worktree about. */
+/** Operations that only move the worktree about, and soon stop mattering. */
 const LOCAL = /^git (?:checkout|switch|pull|reset|worktree)/;
 
 const MARKS = { ok: '', error: 'FAILED: ', denied: 'Refused: ', interrupted: 'Interrupted: ', unknown: '' };
@@ -123,10 +123,16 @@ export function problemsOf(state: FullState, cwd: string | undefined) {
 
 /** The latest first. */
 export function lastingOf(state: FullState, cwd: string | undefined) {
-  const all = state.lasting.toReversed().map(({ operation, summary, turn }) => {
-    const when = turn === undefined ? '' : turn === state.promptCount ? '(this turn) ' : `(${age(state, { turn })}) `;
-    return { operation, item: point(when, relative(describeLasting({ operation, summary }), cwd)) };
-  });
+  const all = state.lasting
+    .filter(
+      ({ operation, turn = 0 }) =>
+        turn >= state.promptCount - 1 || !operation.split(', ').every((name) => LOCAL.test(name)),
+    )
+    .reverse()
+    .map(({ operation, summary, turn }) => {
+      const when = turn === undefined ? '' : turn === state.promptCount ? '(this turn) ' : `(${age(state, { turn })}) `;
+      return { operation, item: point(when, relative(describeLasting({ operation, summary }), cwd)) };
+    });
   const operations = new Set(all.flatMap(({ operation }) => operation.split(', ')));
   const latestOfEach = [...operations]
     .sort((a, b) => Number(LOCAL.test(a)) - Number(LOCAL.test(b)))

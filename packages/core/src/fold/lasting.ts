@@ -61,7 +61,7 @@ export function describeOperations(invocations: Invocation[], lines: string[]): 
   const commands = invocations.map((each) =>
     commit && lastingOperation(each) === 'git commit'
       ? oneLine(commit, 140)
-      : oneLine(each.text.replace(/^git -C \S+/, 'git'), 110),
+      : oneLine(each.text.replace(/^git -C \S+/, 'git').replace(/ \S+ "\$\(cat\s*\)"/, ''), 110),
   );
   const report = lines.findLast((line) => REPORT.test(line) || CONFLICT.test(line));
   return [...new Set(commands)].join('; ') + (report ? ` → ${oneLine(report, 100)}` : '');
