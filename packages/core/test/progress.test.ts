@@ -352,6 +352,18 @@ describe("the client's summary", () => {
     );
   });
 
+  it('keeps its last sections, where the pending work is, when there is much else to say', () => {
+    const sections = many(
+      9,
+      (index) => `${index + 1}. Section ${index + 1}:\nTopic ${index + 1} comes first. ${'More of it. '.repeat(120)}`,
+    );
+    const summary = event('notice', { topic: 'summary', text: sections.join('\n') });
+    const baton = batonOf([many(40, finished), prompt(TASK), event('compaction'), summary, reading(30)], {
+      occasion: 'crash',
+    });
+    expect(baton).toMatch(/Topic 1 comes first.*Topic 9 comes first/s);
+  });
+
   it('is not repeated after its compaction, and neither is what it says', () => {
     const baton = batonOf(compacted(), { occasion: 'compaction' });
     expect([baton.includes('ruled out'), baton.includes(FOUND), baton.includes(TASK)]).toEqual([false, false, true]);

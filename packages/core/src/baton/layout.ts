@@ -28,6 +28,7 @@ export interface Claim {
 
 /** Less than this of a text says too little to be worth showing. */
 const LEAST_FILL = 160;
+const FILL_TRIES = 4;
 
 /** Fills `sections` by granting `claims` in order, for as long as the text stays within `budget` bytes. */
 export function layOut(sections: Section[], claims: Claim[], separator: string, budget: number): string {
@@ -59,14 +60,22 @@ export function layOut(sections: Section[], claims: Claim[], separator: string, 
     return Math.max(0, total - limit);
   }
 
+  /** An item's label and its note of a cut come on top of the size that it is given, so this may take a few tries. */
+  function grantWhatFits(item: Item, bytes: number, excess: number, limit: number): void {
+    let room = Math.min(bytes, byteLength(item.render(bytes)) - byteLength(item.render(0))) - excess;
+    for (let tries = 0; tries < FILL_TRIES && room >= LEAST_FILL; tries++) {
+      const over = grant(item, room, limit);
+      if (over === 0) return;
+      room -= over + LEAST_FILL / 4;
+    }
+  }
+
   for (const { items, bytes = Number.POSITIVE_INFINITY, share = 1, fill } of claims) {
     const limit = Math.min(budget, Math.floor(used + share * budget));
     for (const item of items) {
       const excess = item ? grant(item, bytes, limit) : 0;
       if (!item || excess === 0) continue;
-      const frame = byteLength(item.render(0));
-      const room = byteLength(item.render(bytes)) - frame - excess;
-      if (fill && room >= LEAST_FILL) grant(item, room, limit);
+      if (fill) grantWhatFits(item, bytes, excess, limit);
       break;
     }
   }

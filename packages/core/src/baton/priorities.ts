@@ -34,10 +34,10 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: content.decisions, bytes: 300, share: 0.08 },
     { items: content.commands, bytes: 110, share: 0.06 },
     { items: content.files, share: 0.07 },
+    { items: content.summaryShare > 0 ? content.summary : [], bytes: part(content.summaryShare), fill: true },
     { items: content.committed, share: 0.03 },
     { items: [content.interim[0] ?? content.previous], bytes: 440 },
     { items: content.plan, bytes: part(0.08) },
-    { items: content.summaryShare > 0 ? content.summary : [], bytes: part(content.summaryShare), fill: true },
     { items: content.chain, share: 0.08 },
   ];
 

@@ -91,10 +91,9 @@ export type Step = z.infer<typeof Step>;
 export const Remark = z.object({ id, turn, step, text: z.string() }).describe('A message of the agent');
 export type Remark = z.infer<typeof Remark>;
 
-export const Rule = z
+const Rule = z
   .object({ id, turn, text: z.string(), weight: z.number().describe('How surely it is a rule') })
   .describe('Words of the user that seem meant to outlast their turn');
-export type Rule = z.infer<typeof Rule>;
 
 export const Mention = z.object({ name: z.string(), weight: z.number().describe('As it was at `step`'), step });
 export type Mention = z.infer<typeof Mention>;
