@@ -36,7 +36,7 @@ export async function benchNewSecret(transcripts: string): Promise<Figure[]> {
   return figures;
 }
 
-export async function measureNewSecrets(place: Workplace, size: string): Promise<Figure[]> {
+async function measureNewSecrets(place: Workplace, size: string): Promise<Figure[]> {
   // No rule knows these until a turn shows them under a telling name.
   const stored = range(ROUNDS).map(newValue);
   const earlier = new Transcript(undefined, { cwd: place.project });

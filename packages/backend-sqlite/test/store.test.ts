@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -95,4 +96,32 @@ it('uses a rollback journal instead of WAL on a network file system', async () =
   await (await openSqliteStore(path)).close();
   fileSystem.type = undefined;
   expect(inspect(path, (database) => database.pragma('journal_mode', { simple: true }))).toBe('delete');
+});
+
+it('purges a word from a large index, although others write between its steps', async () => {
+  const path = storePath();
+  const store = await openSqliteStore(path);
+  let count = 0;
+  const add = (...lists) => {
+    const events = lists.map(() => ({ id: `e${count++}`, at: '2026-01-01T00:00:00.000Z', kind: 'prompt', text: '' }));
+    const entries = new Map(events.map(({ id }, index) => [id, { terms: lists[index], length: 1, tag: 0 }]));
+    const session = { id: 's', harness: 'test', project: 'shop', worktree: '/shop' };
+    return store.append({ session, events, entries, tombstones: 0 });
+  };
+  const words = () => Array.from({ length: 1000 }, () => randomUUID().replaceAll('-', ''));
+  const replace = (position) =>
+    store.reviseEvents('s', [position], (event) => ({ event, entry: { terms: ['new'], length: 1, tag: 0 } }));
+  // The last in the index's order, and in its one large segment.
+  await add(['zzzsecret'], ...Array.from({ length: 150 }, words));
+  await replace(2);
+  await store.purge();
+  expect(readFileSync(path).includes('zzsecret')).toBe(true);
+
+  await replace(1);
+  let pauses = 0;
+  await store.purge(async () => {
+    if (pauses++ === 0) for (const word of ['one', 'two', 'three']) await add([word]);
+  });
+  expect([pauses > 1, readFileSync(path).includes('zzsecret')]).toEqual([true, false]);
+  await store.close();
 });

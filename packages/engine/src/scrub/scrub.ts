@@ -82,8 +82,9 @@ class Scrub {
   #nextStep(progress: Progress, known: Known): (() => Promise<void>) | undefined {
     const values = valuesToLookUp(progress, known);
     if (values.size > 0 || progress.stale.length > 0) return () => this.#lookUp(progress, values);
-    const dueBy = this.options.isThorough ? Number.POSITIVE_INFINITY : this.#now();
-    if (isPassDue(progress, known, dueBy)) return () => this.#readOn(progress, known);
+    const { isThorough } = this.options;
+    const isDue = isPassDue(progress, known, isThorough ? Number.POSITIVE_INFINITY : this.#now());
+    if (isDue || (isThorough && progress.pass)) return () => this.#readOn(progress, known);
     return progress.isUnpurged ? () => this.#purge() : undefined;
   }
 
@@ -93,7 +94,7 @@ class Scrub {
     const isReadable = isNews && (values.size > MOST_VALUES || (await this.#isReadable()));
     const remasking = await this.#remasking(stale);
     const isFound = await remasking.lookUp(isReadable ? [] : [...values.values()]);
-    const dueAt = this.#now() + (isReadable || (isNews && !isFound) ? 0 : DAY_MS);
+    const dueAt = isReadable || (isNews && !isFound) ? 0 : this.#now() + DAY_MS;
     this.#finish(remasking.changed, (progress) => {
       for (const digest of values.keys())
         progress.marks[digest] = { dueAt: Math.min(progress.marks[digest]?.dueAt ?? dueAt, dueAt) };
@@ -179,14 +180,13 @@ export async function scrubAll(
   return changed;
 }
 
-/** What is left of masking a project's archive again: whether that is under way, and when all is next to be read. */
-export function scrubStatus({ shields }: Services, { project }: Place): { isUnderWay: boolean; dueAt?: string } {
+/** What is left of masking a project's archive again: whether that is under way, or else when all is next to be read. */
+export function scrubStatus({ shields, now }: Services, { project }: Place): { isUnderWay: boolean; dueAt?: string } {
   const { pass, stale, isUnpurged, marks } = new ProgressFile(shields.home, project).read();
   const times = Object.values(marks).flatMap(({ dueAt, isLapsed }) => (isLapsed ? [] : (dueAt ?? [])));
-  return {
-    isUnderWay: pass !== undefined || stale.length > 0 || isUnpurged,
-    dueAt: times.length > 0 ? new Date(times.reduce((a, b) => Math.min(a, b))).toISOString() : undefined,
-  };
+  const first = times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  const isUnderWay = pass !== undefined || stale.length > 0 || isUnpurged || first <= now().getTime();
+  return isUnderWay || times.length === 0 ? { isUnderWay } : { isUnderWay, dueAt: new Date(first).toISOString() };
 }
 
 /** Spares a project's first backfill a second pass: an archive that is empty holds nothing that the shield knows. */

@@ -10,8 +10,8 @@ const QUIET_MS = 25;
 class Stopped extends Error {}
 
 /**
- * Masks the archive again beside a live session. The job shares the events' thread, so it works in slices of a few
- * milliseconds, and only while no event is being answered.
+ * Masks the archive again beside a live session. The job shares the events' thread, so it works in short slices,
+ * and only while no event is being answered.
  */
 export class Scrubber {
   readonly #waiting = new Map<string, Place>();
