@@ -37,11 +37,11 @@ it('carries a task from Claude Code to omp and back, with its handoff, archive, 
 
   const [returned, , found] = await claude.turn(await claude.open(), 'continue', [
     claude.writes('canary.conf', placeholder),
-    call('mcp__carryon__search', { query: 'two reviewers', kind: 'call' }),
+    call('mcp__carryon__search', { query: 'live region', kind: 'prompt' }),
   ]);
   for (const text of [TASK, IN_OMP, '- staging.conf', '- live.conf', 'Add the canary', 'Live needs two approvals'])
     expect(injections(returned).join()).toContain(text);
-  expect(injections(found).at(-1)).toContain('waits for two reviewers');
+  expect(injections(found).at(-1)).toMatch(/\(prompt, .*name the live one/);
 
   expect(['staging.conf', 'live.conf', 'canary.conf'].map((path) => readIn(claude, path))).toEqual([
     token,
