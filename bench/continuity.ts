@@ -20,7 +20,7 @@ function tailOf(events: Event[]): string {
 }
 
 /** The main conversation of each transcript in `folder`, which may be compressed. */
-async function* sessionsIn(folder: string): AsyncGenerator<{ facts: SessionFacts; events: Event[] }> {
+export async function* sessionsIn(folder: string): AsyncGenerator<{ facts: SessionFacts; events: Event[] }> {
   const scratch = mkdtempSync(join(tmpdir(), 'carryon-bench-'));
   const copy = join(scratch, 'session.jsonl');
   try {

@@ -17,6 +17,7 @@ import { benchReview } from './review.ts';
 import { benchLargeArchive, benchLongSession } from './scale.ts';
 import { benchSearch } from './search.ts';
 import { benchShield } from './shield.ts';
+import { benchUnasked } from './unasked.ts';
 
 const { values, positionals } = parseArgs({ options: { data: { type: 'string' } }, allowPositionals: true });
 const data = values.data && resolve(process.env.INIT_CWD ?? '', values.data);
@@ -46,6 +47,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   postgres: () => benchPostgres(transcripts()),
   ...(data && {
     continuity: () => benchContinuity(existsSync(join(data, 'continuity')) ? join(data, 'continuity') : transcripts()),
+    unasked: () => benchUnasked(existsSync(join(data, 'continuity')) ? join(data, 'continuity') : transcripts()),
     recall: () => benchRecall(transcripts()),
     retrieval: () => benchRetrieval(data),
   }),

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -40,6 +41,25 @@ describe.each(['mod', 'hooks'])('memory on the %s', (mode) => {
     onTestFinished(() => client.close());
     const { content } = await client.callTool({ name: 'search', arguments: { query: 'Which port does staging use?' } });
     expect(content[0].text).toContain('listens on port 48213');
+  });
+
+  it('tells of a note on a file once, names the command that worked, and answers why', async () => {
+    const claude = await Claude.create(mode);
+    const file_path = join(claude.project, 'tax.js');
+    const read = { calls: [{ tool: 'Read', input: { file_path } }] };
+    claude.write('check.nosuch', 'true\n');
+    await claude.headless('Set the rate of tax', [
+      { calls: [{ tool: 'Write', input: { file_path, content: 'export const RATE = 0.2;\n' } }] },
+      bash('nosuchshell check.nosuch'),
+      bash('sh check.nosuch'),
+    ]);
+    claude.json(['note', 'record', '--what', 'The rate in tax.js must match the ledger']);
+
+    const requests = await claude.headless('Look around', [read, bash('nosuchshell check.nosuch'), read]);
+    const told = injections(requests.at(-1)).join('\n');
+    expect(told.match(/tax\.js: a note .* must match the ledger/g)).toHaveLength(1);
+    expect(told).toContain('`sh check.nosuch` worked in its place');
+    expect(claude.carryon(['why', 'tax.js:1']).stdout).toMatch(/wrote it \(Write \w+\)\n.*Set the rate of tax/);
   });
 
   it('recalls for a prompt that points to the past, and names a known fix', async () => {

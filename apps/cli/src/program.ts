@@ -9,11 +9,13 @@ import { digest } from './commands/digest.ts';
 import { distill } from './commands/distill.ts';
 import { doctor } from './commands/doctor/index.ts';
 import { exportCommand } from './commands/export.ts';
+import { fixes } from './commands/fixes.ts';
 import { forget } from './commands/forget.ts';
 import { gc } from './commands/gc.ts';
 import { guard } from './commands/guard.ts';
 import { handoff } from './commands/handoff/index.ts';
 import { health } from './commands/health.ts';
+import { how } from './commands/how.ts';
 import { importCommand } from './commands/import/index.ts';
 import { ingest } from './commands/ingest.ts';
 import { install } from './commands/install/install.ts';
@@ -36,13 +38,14 @@ import { statusline } from './commands/statusline.ts';
 import { team } from './commands/team/index.ts';
 import { timeline } from './commands/timeline.ts';
 import { ui } from './commands/ui.ts';
+import { why } from './commands/why.ts';
 import { programOf } from './run-program.ts';
 
 /** By the headings under which help lists them. */
 const COMMANDS = {
   'Setting up:': [install, uninstall, status, doctor, logs, config, statusline, completion],
   'Carrying work on:': [latest, handoff, replay, health],
-  'Looking back:': [search, show, sessions, timeline, digest, stats, ui, mcp],
+  'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, stats, ui, mcp],
   'Knowledge:': [note, plan, autonote, distill, ledger],
   'Secrets and unattended work:': [shield, autopilot, guard],
   'Your data:': [ingest, importCommand, exportCommand, backup, restore, forget, gc, reindex],

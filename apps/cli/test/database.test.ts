@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { query } from '../../../test-support/postgres.ts';
 import { withPostgres } from '../../../test-support/postgres-suite.ts';
+import { Scratch } from '../../../test-support/scratch.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { ActedSession } from './acted-session.ts';
 import { Machine, onServer, serverText } from './machine.ts';
+import { expectAnswers, workedRepository } from './worked-repository.ts';
 
 const on = (url) => ({ env: { CARRYON_DATABASE_URL: url } });
 
@@ -29,6 +31,18 @@ const idsIn = (machine, options?) =>
     .flatMap((line) => (line && JSON.parse(line).event?.id) || []);
 
 withPostgres('CARRYON_DATABASE_URL', (server) => {
+  it('answers why, fixes, how and digest from what only the server has', async () => {
+    const [database, role] = [await server().createDatabase(), await server().createRole('ann')];
+    const admin = machineOn(server().url('postgres', database));
+    for (const args of [['migrate'], ['tenant', 'add', 'acme'], ['member', 'add', 'acme', role]])
+      admin.json(['db', ...args]);
+    const scratch = new Scratch();
+    scratch.env.CARRYON_DATABASE_URL = server().url(role, database);
+    const repository = workedRepository(scratch);
+    scratch.env.CARRYON_HOME = join(scratch.home, 'another');
+    expectAnswers(scratch, repository);
+  });
+
   it('takes an empty database to a first search, through the db commands', async () => {
     const [database, role] = [await server().createDatabase(), await server().createRole('ann')];
     const [admin, url] = [machineOn(server().url('postgres', database)), server().url(role, database)];

@@ -131,7 +131,7 @@ it('takes the same filters in every command that looks back', () => {
     listed('--session', 'ol'),
     listed('--harness', 'omp'),
   ]).toEqual([['here'], ['old'], ['old'], ['here'], ['old'], []]);
-  for (const command of [['search', 'gateway'], ['timeline'], ['export']]) {
+  for (const command of [['search', 'gateway'], ['timeline'], ['digest'], ['export']]) {
     const shows = (...filters) => scratch.carryon([...command, ...filters]).stdout.includes('48213');
     expect([shows('--since', 'yesterday'), shows('--until', '3 days ago'), shows('--project', 'elsewhere')]).toEqual([
       true,

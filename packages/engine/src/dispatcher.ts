@@ -15,7 +15,7 @@ import { Steps } from './gauge/steps.ts';
 import { Images } from './images/images.ts';
 import { Log } from './log.ts';
 import { Marks } from './marks.ts';
-import { isFailedCommand, withoutDelay } from './memory/failures.ts';
+import { Asides } from './memory/asides.ts';
 import type { BackgroundEvent } from './relay/relay.ts';
 import type { Host } from './relay/runs.ts';
 import type { ProjectShield } from './shield/project-shield.ts';
@@ -58,6 +58,7 @@ export class Dispatcher {
   readonly #host: Host;
   readonly #log: Log;
   readonly #marks: Marks;
+  readonly #asides: Asides;
   readonly #meter: Meter;
   readonly #steps: Steps;
   readonly #supervisor: Supervisor;
@@ -76,9 +77,11 @@ export class Dispatcher {
     this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
     this.#leases = new Leases(options.shields.home);
     // Only an adapter that keeps its engine has a use for a standby.
-    this.#leases.take(this.#host.process, { stays: hello.effects.includes('standby') });
+    const stays = hello.effects.includes('standby');
+    this.#leases.take(this.#host.process, { stays });
     this.#log = new Log(options.shields.home, `${harness} ${mode}`);
     this.#marks = new Marks(options.shields.home);
+    this.#asides = new Asides((event) => options.background(this.#host, event), this.#marks, stays);
     this.#meter = new Meter(options.shields.home);
     this.#supervisor = new Supervisor(options.shields, this.#host.process, hello.effects);
     this.#images = new Images(options.shields.home, this.#marks, JSON.stringify(this.#host.process), hello.effects);
@@ -133,6 +136,8 @@ export class Dispatcher {
     const ownWords = supervision.effects;
     // A refused call is neither restored nor asked about.
     if (effectOf(ownWords, 'deny')) effects.length = 0;
+    if (isLive && !effectOf(ownWords, 'deny') && this.#host.canInject)
+      effects.push(...(await this.#asides.effects(masked, shield.setup.config.memory)));
     if (isLive) {
       const gauge = this.#gauge(masked, shield, ownWords, supervision.isUnattended);
       ownWords.push(...((await failOpen('The gauge', problems, gauge)) ?? []));
@@ -179,7 +184,6 @@ export class Dispatcher {
 
   async #inBackground(event: SessionEvent, problems: unknown[]): Promise<Effect[]> {
     // Nothing slow sits in front of a tool call.
-    if (isFailedCommand(event)) return withoutDelay(this.options.background(this.#host, event));
     if (BETWEEN_CALLS.has(event.type) || (event.type === 'turn-end' && event.outcome === 'waited')) return [];
     try {
       return await this.options.background(this.#host, event);

@@ -7,7 +7,8 @@ export {
   type Mask,
 } from './archive.ts';
 export type { CallScreen, ScreenedCall } from './privacy/screen.ts';
-export { findKnownFix, type KnownFix } from './recall/fixes.ts';
+export { type FileFact, findFileFact } from './recall/files.ts';
+export { findKnownFix, findWorkingCommand, type WorkingCommand } from './recall/fixes.ts';
 export { type RecallOptions, recall } from './recall/recall.ts';
 export { type Found, HIT_KINDS, type Hit, type HitKind, type SearchOptions, search } from './search/search.ts';
 export { type EmbedOptions, embedArchive } from './semantic/embed.ts';
@@ -19,6 +20,11 @@ export { exportJsonLines, exportMarkdown } from './transfer/export.ts';
 export { ExportLine } from './transfer/format.ts';
 export { type Imported, importArchive } from './transfer/import.ts';
 export { type Digest, digest } from './views/digest.ts';
+export { type FixesOptions, fixes, type KnownFix, type PastError } from './views/fixes.ts';
+export { type HowOptions, how, type Recipe } from './views/how.ts';
 export { lookUp, surroundings } from './views/look-up.ts';
 export type { Selection } from './views/selection.ts';
 export { type Change, type TimelineOptions, timeline } from './views/timeline.ts';
+export type { Traced } from './why/tracer.ts';
+export { type Deed, findCommitter, type Origin, type TraceOptions, traceLines } from './why/why.ts';
+export type { Quote } from './work/occasion.ts';

@@ -24,12 +24,13 @@ export async function* eventPages(store: EventSource, sessionId: string, after =
 
 /**
  * A session's present state. It goes on from `saved`, so the cost is that of the new events, unless the user has
- * rewound since. Then it starts again from `inherited`, the state that the session took over, if any.
+ * rewound since. Then it starts again from `inherited`, the state that the session took over, if any. With `until`,
+ * what happened from then on is left out.
  */
 export async function foldSession(
   store: EventSource,
   sessionId: string,
-  { saved, inherited }: { saved?: Folded; inherited?: SessionState } = {},
+  { saved, inherited, until }: { saved?: Folded; inherited?: SessionState; until?: Date } = {},
 ): Promise<Folded> {
   const rewinds = await store.events(sessionId, { after: saved?.position, kind: 'rewind', limit: 1 });
   const abandoned = rewinds.length > 0 ? await findAbandoned(store, sessionId) : undefined;
@@ -37,10 +38,12 @@ export async function foldSession(
   for await (const page of eventPages(store, sessionId, position)) {
     // Another process has archived a rewind since the check above.
     if (page.some((event) => event.kind === 'rewind' && event.position > (abandoned?.through ?? 0))) {
-      return foldSession(store, sessionId, { inherited });
+      return foldSession(store, sessionId, { inherited, until });
     }
     state = fold(
-      page.filter(({ id, kind }) => kind !== 'rewind' && !abandoned?.ids.has(id)),
+      page.filter(
+        ({ id, kind, at }) => kind !== 'rewind' && !(until && new Date(at) >= until) && !abandoned?.ids.has(id),
+      ),
       state,
     );
     position = page.at(-1)?.position ?? position;

@@ -1,5 +1,5 @@
 import type { CheckKind } from '../models/state.ts';
-import { type Invocation, invocationsIn } from './shell.ts';
+import type { Invocation } from './shell.ts';
 
 const oneOf = (names: string) => new RegExp(`^(?:${names.trim().split(/\s+/).join('|')})$`);
 
@@ -18,7 +18,7 @@ const CHECKS: [CheckKind, RegExp][] = [
   ],
   [
     'lint',
-    /lint|^(?:ruff|biome|clippy|mypy|pyright|tsc|tsgo|flake8|rubocop|shellcheck|vet|credo|verify)$|^(?:type-?)?check\b/,
+    /lint|^(?:ruff|biome|clippy|mypy|pyright|tsc|tsgo|flake8|rubocop|shellcheck|vet|credo|dialyzer|verify)$|^(?:type-?)?check\b/,
   ],
   ['build', /^(?:build|compile)\b|^(?:gcc|g\+\+|clang|javac|rustc|ninja|cmake|xcodebuild)$/],
   ['format', /^(?:(?:go|rust)?fmt|format|prettier|black)\b/],
@@ -92,11 +92,4 @@ export function isSuiteOf([runner = '', task = '', ...rest]: string[], failed: s
   return (
     kind !== undefined && (kind === checkKind({ argv: failed }) || (kind === 'build' && /^ts(?:c|go)$/.test(program)))
   );
-}
-
-/** The programs that a command line's exit status speaks for. */
-export function decidingSteps(command: string): { words: string[]; piped: boolean }[] {
-  return invocationsIn(command)
-    .filter(({ deciding, argv: [program = ''] }) => deciding && !['echo', 'source', 'export'].includes(program))
-    .map((invocation) => ({ words: signatureOf(invocation), piped: invocation.piped }));
 }

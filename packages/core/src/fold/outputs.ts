@@ -56,7 +56,7 @@ export function linesOf(output: string): string[] {
 }
 
 /** Task runners put the name of the task or package before each line. */
-const unlabelled = (line: string) => line.replace(/^\[[\w:.-]+\] +|^@?[\w/-]+:[\w:-]+: +/, '');
+export const unlabelled = (line: string) => line.replace(/^\[[\w:.-]+\] +|^@?[\w/-]+:[\w:-]+: +/, '');
 const matches = (pattern: RegExp) => (line: string) => pattern.test(line) || pattern.test(unlabelled(line));
 
 export const saysFailed = (lines: string[]) => lines.some(matches(FAILED));

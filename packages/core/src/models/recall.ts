@@ -5,7 +5,7 @@ export const Recall = z
   .object({
     to: z.string().optional().describe('The session that received it; absent for an MCP client, which names none'),
     occasion: z
-      .enum(['prompt', 'failure', 'tool', 'notice', 'start'])
+      .enum(['prompt', 'failure', 'tool', 'notice', 'start', 'file'])
       .describe("What led to it. A notice is carryon's own words, and quotes nothing."),
     deliveredAt: Timestamp,
     bytes: z.number(),

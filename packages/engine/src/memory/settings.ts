@@ -11,12 +11,20 @@ export const MemorySettings = z.strictObject({
     .array(z.string().regex(/^(?:~(?:$|[\\/])|[\\/]|[A-Za-z]:[\\/])/, 'Give a full path, or one that starts with ~/'))
     .default([])
     .describe('Folders whose projects are neither stored nor given memory'),
-  recall: z.boolean().default(true).describe('Add a few hits to a prompt that points to the past'),
+  recall: z.boolean().default(true).describe('Add a few hits to a prompt that asks about the past'),
   cues: z.array(z.string().trim().min(1)).default([]).describe('More phrases that point to the past'),
   knownFixes: z
     .boolean()
     .default(true)
     .describe('Say how an earlier session got past the error that a command has met'),
+  workingCommands: z
+    .boolean()
+    .default(true)
+    .describe('Name the command that worked, when one fails that has always failed here'),
+  fileHints: z
+    .boolean()
+    .default(true)
+    .describe('Mention a note, decision or reverted attempt when the agent first opens or edits its file'),
   resultBytes: z.int().min(2000).max(40_000).default(8000).describe("The most that one of the agent's tools returns"),
   embedder: z
     .discriminatedUnion('type', [

@@ -7,10 +7,10 @@ const when = z.string().optional();
 export const TOOLS = {
   search: {
     description:
-      "Search this project's notes, plans and past sessions, and whatever compaction dropped from this one: prompts, " +
-      'replies, tool calls and their output. Use it before asking the user to repeat something. Gives ids and snippets; `show` gives the rest.',
+      "Search this project's notes, plans and past sessions, and what compaction dropped from this one. " +
+      'Use it before asking the user to repeat something. Gives ids and snippets for `show`.',
     input: z.object({
-      query: z.string().describe('A question, an error message, a path or a name. "Quotes" ask for an exact phrase.'),
+      query: z.string().describe('A question, error, path or name. "Quotes" ask for a phrase.'),
       kind: z
         .enum(['prompt', 'reply', 'call', 'result', 'plan', 'decision', 'handoff', 'note', 'doc', 'adr'])
         .optional(),
@@ -23,13 +23,18 @@ export const TOOLS = {
     }),
   },
   show: {
-    description:
-      'Fetch one past event, note or plan in full, by an id from `search`, `timeline` or a carryon-history note.',
+    description: 'Fetch one past event, note or plan in full, by an id that carryon gave.',
     input: z.object({
       id: z.string(),
       around: z.int().min(0).max(20).optional().describe('Also list this many events on either side'),
       offset: z.int().min(0).optional().describe('Where to go on in a long event'),
     }),
+  },
+  ask: {
+    description:
+      'Ask past sessions. why: the request and reason behind FILE[:LINE] or a commit. ' +
+      'fixes: what got past an error. how: commands that worked for a task.',
+    input: z.object({ question: z.enum(['why', 'fixes', 'how']), about: z.string().optional() }),
   },
   timeline: {
     description: 'List which past sessions changed a file, and for which request. With no file, the latest changes.',
@@ -40,8 +45,8 @@ export const TOOLS = {
     input: z.object({ session: z.string().optional().describe('By default the last one that ended here') }),
   },
   digest: {
-    description: "Get to know this project: recent sessions' goals and decisions, and the files changed most.",
-    input: z.object({}),
+    description: "Sum up this project's recent sessions: requests, outcomes, what is open.",
+    input: z.object({ since: when, until: when }),
   },
   record: {
     description:
@@ -69,13 +74,19 @@ export const isReadOnly = (name: string) => name !== 'record';
 export type ToolName = keyof typeof TOOLS;
 export type ToolInput<Name extends ToolName> = z.infer<(typeof TOOLS)[Name]['input']>;
 
+/** Without the address of the schema's dialect, which every request would carry for each tool. */
+function schemaOf(input: z.ZodType) {
+  const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input' });
+  return schema;
+}
+
 /** For a harness that registers tools itself. */
 export function toolSpecs() {
   return Object.entries(TOOLS).map(([name, { description, input }]) => ({
     name,
     description,
     readOnly: isReadOnly(name),
-    deferred: !['search', 'show', 'record'].includes(name),
-    inputSchema: z.toJSONSchema(input, { io: 'input' }),
+    deferred: !['search', 'show', 'ask', 'record'].includes(name),
+    inputSchema: schemaOf(input),
   }));
 }

@@ -1,5 +1,5 @@
 import { CarryonError, describeError, type Effect, type Place, renderBaton, type Session } from '@carryon/core';
-import { digest, lookUp, surroundings, timeline } from '@carryon/memory';
+import { digest, fixes, how, lookUp, surroundings, timeline } from '@carryon/memory';
 import { eventBody, eventLabel, isOwnHit } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { isKnowledgeId } from '../knowledge/folders.ts';
@@ -12,9 +12,11 @@ import { colleagueReplayable, isForeign } from '../team/replay.ts';
 import { type Filters, select } from './filters.ts';
 import { findAnywhere, isEntryHit } from './find.ts';
 import { entryLine, handOver, hitLine, type Line, recordRecall } from './history.ts';
-import { changeLine, digestLines, eventLine } from './lines.ts';
+import { changeLine, digestLines, errorLine, eventLine, recipeLine } from './lines.ts';
 import { findSession } from './sessions.ts';
 import { TOOLS, type ToolInput, type ToolName } from './tool-list.ts';
+import { AT_LINE, why } from './why.ts';
+import { whyLines } from './why-lines.ts';
 
 /** Who is asking. An agent sees only its own project, unless the user has said `all`. */
 export interface Caller {
@@ -75,7 +77,23 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
     ];
   },
 
-  async timeline(options, { services, project }) {
+  async ask({ question, about }, { services, cwd, place, project }) {
+    const [selection, style] = [{ project }, { withProject: !project }];
+    if (question === 'why') {
+      const { line, ...found } = await why(services, about ?? '', { cwd, place, selection });
+      // The harness may not let the agent read that file.
+      return whyLines({ ...found, line: line && { number: line.number } });
+    }
+    const lines =
+      question === 'how'
+        ? (await how(services.archive, about ?? '', selection)).map((each) => recipeLine(each, style))
+        : (await fixes(services.archive, { project, error: about || undefined })).map((each) => errorLine(each, style));
+    return lines.length > 0 ? lines : 'Nothing of that kind is on record. `search` looks more widely.';
+  },
+
+  async timeline(options, call) {
+    const { services, project } = call;
+    if (AT_LINE.test(options.file ?? '')) return RUN.ask({ question: 'why', about: options.file }, call);
     const changes = await timeline(services.archive, { ...options, project });
     return changes.length > 0 ? changes.map(changeLine) : 'No such change is on record.';
   },
@@ -87,9 +105,10 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
     return session ? handoffOf(session, call) : 'No earlier session has worked here.';
   },
 
-  async digest(_, { services, place }) {
-    const lines = digestLines(await digest(services.archive, place));
-    return lines.length > 0 ? lines : 'No session of this project is on record.';
+  async digest(filters, call) {
+    const selection = { ...(await selectionOf(filters, call)), project: call.place.project };
+    const lines = digestLines(await digest(call.services.archive, call.place, undefined, selection));
+    return lines.length > 0 ? lines : 'No such session of this project is on record.';
   },
 
   async record(input, call) {

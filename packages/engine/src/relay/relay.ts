@@ -7,7 +7,7 @@ import { askToRecord } from '../knowledge/session.ts';
 import { isExcluded } from '../memory/exclusion.ts';
 import { recordRecall } from '../memory/history.ts';
 import { runTool } from '../memory/tools.ts';
-import { knownFix, recallFor } from '../memory/unasked.ts';
+import { helpWithFailure, hintsFor, recallFor } from '../memory/unasked.ts';
 import type { Services } from '../services.ts';
 import { isSameProcess } from '../system/processes.ts';
 import { batonToCarryOn } from './carry-on.ts';
@@ -21,6 +21,7 @@ import { start } from './start.ts';
 export type BackgroundEvent =
   | SessionEvent
   | { type: 'save'; session: HostSession; reason: 'checkpoint' | 'request' }
+  | { type: 'touched'; session: HostSession; paths: string[] }
   | { type: 'injected'; session: HostSession; text: string };
 
 /**
@@ -38,7 +39,8 @@ async function answer(services: Services, host: Host, event: BackgroundEvent): P
     if (event.type === 'save') throw new Error('This project is excluded from the archive.');
     return [];
   }
-  if (event.type === 'tool-result') return knownFix(services, event);
+  if (event.type === 'tool-result') return helpWithFailure(services, event);
+  if (event.type === 'touched') return hintsFor(services, event.session, event.paths);
   if (event.type === 'start') return start(services, host, event);
   const { store } = services.archive;
   const known = await store.run(sessionId);

@@ -1,6 +1,7 @@
-import { type Event, printable } from '@carryon/core';
+import { printable } from '@carryon/core';
 import type { GuardedStore } from '../archive.ts';
 import { eventWords } from '../event-text.ts';
+import { countTerms } from '../search/tally.ts';
 import { eventPages } from '../session-state.ts';
 
 const RECALLS_CONSIDERED = 500;
@@ -14,27 +15,43 @@ async function lastCompaction(store: GuardedStore, sessionId: string) {
   return (await store.events(sessionId, { kind: 'compaction', before: Number.MAX_SAFE_INTEGER, limit: 1 }))[0];
 }
 
-/** The ids of what has been recalled into a session's present context. */
+/** The ids of what has been recalled into a session's present context. The index that it starts with has only titles. */
 export async function recalledInto(store: GuardedStore, sessionId: string): Promise<Set<string>> {
   const since = (await lastCompaction(store, sessionId))?.at ?? '';
   const recalls = await store.recalls({ to: sessionId, limit: RECALLS_CONSIDERED });
-  return new Set(recalls.filter(({ deliveredAt }) => deliveredAt >= since).flatMap(({ ids }) => ids));
+  return new Set(
+    recalls.flatMap(({ deliveredAt, occasion, ids }) => (deliveredAt >= since && occasion !== 'start' ? ids : [])),
+  );
 }
 
-/** A test of whether a session's model can already see an item: in the conversation, a baton or an earlier recall. */
+/** What a session's model can already see: the conversation, a baton and earlier recalls. */
 export async function contextOf(store: GuardedStore, sessionId: string, prompt: string) {
   const compaction = await lastCompaction(store, sessionId);
   const recalled = await recalledInto(store, sessionId);
   const [baton] = await store.receipts({ to: sessionId, limit: 1 });
   // By text too, since a fork holds its parent's conversation under other ids.
   const texts = [prompt, baton?.text ?? ''];
-  const isProse = ({ kind, agent }: Event) => !agent && kind !== 'call' && kind !== 'result';
-  for await (const page of eventPages(store, sessionId, compaction?.position))
-    texts.push(...page.filter(isProse).map(eventWords));
+  /** What has been spoken of or worked on, apart from `prompt` itself. */
+  const topics: string[] = [];
+  for await (const page of eventPages(store, sessionId, compaction?.position)) {
+    for (const event of page.filter(({ agent, kind }) => !agent && kind !== 'result')) {
+      const words = eventWords(event);
+      if (event.kind !== 'call') texts.push(words);
+      if (words !== prompt) topics.push(words);
+    }
+  }
   const seen = flat(texts.join('\n'));
 
-  return (item: { id: string; sessionId: string; position: number; text: string }) =>
-    recalled.has(item.id) ||
-    (item.sessionId === sessionId && item.position > (compaction?.position ?? -1)) ||
-    seen.includes(flat(item.text.slice(0, START_LENGTH)));
+  return {
+    holds: (item: { id: string; sessionId: string; position: number; text: string }) =>
+      recalled.has(item.id) ||
+      (item.sessionId === sessionId && item.position > (compaction?.position ?? -1)) ||
+      seen.includes(flat(item.text.slice(0, START_LENGTH))),
+    /** The share of `terms` that have come up, from 0 to 1. */
+    familiarity(terms: string[]): number {
+      const met = new Set<string>();
+      for (const text of topics) countTerms(text, (term) => met.add(term));
+      return terms.filter((term) => met.has(term)).length / (terms.length || 1);
+    },
+  };
 }

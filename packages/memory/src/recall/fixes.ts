@@ -1,94 +1,122 @@
-import type { Action, Place, StoredEvent } from '@carryon/core';
-import { decidingSteps, tellsOfProblem } from '@carryon/core/internal';
-import type { Archive, GuardedStore } from '../archive.ts';
-import { facet } from '../search/facets.ts';
+import type { Place, StoredEvent } from '@carryon/core';
+import { type Invocation, invocationsIn, judgeRun, linesOf } from '@carryon/core/internal';
+import type { Archive, Mask } from '../archive.ts';
+import { fixOf, type KnownFix } from '../views/fixes.ts';
+import { type Episode, EVENTS_AHEAD, episodesIn } from '../work/episodes.ts';
+import { faultsIn } from '../work/faults.ts';
+import { findEvents, visibleSession } from '../work/lookup.ts';
+import { resultOf, runOf, stepsIn } from '../work/steps.ts';
 import { recalledInto } from './context.ts';
-import { errorSignature } from './signature.ts';
 
-/** How many earlier failures are looked into. */
+/** How many events the index is asked for, and how many earlier failures among them are looked into. */
+const CANDIDATES = 40;
 const FAILURES_TRIED = 8;
-/** How far past each. Later than that, a success has other causes. */
-const EVENTS_AHEAD = 80;
-/** Programs that only look, and so fix nothing. */
-const LOOKING =
-  /^(?:ls|cat|head|tail|grep|rg|find|pwd|which|wc|tree|stat|file|ps|sleep|true|git (?:status|diff|log|show))(?: |$)/;
+const FAULTS_TRIED = 3;
 
-/** How an earlier session got past an error. */
-export interface KnownFix {
-  /** The result that failed then. What was done follows it. */
-  id: string;
+interface Asker {
+  place: Place;
   sessionId: string;
-  at: string;
-  worktree: string;
-  /** Changed between the failure and the success. */
-  files: string[];
-  /** Run in between, and last the one that succeeded if it was not the same command. */
-  commands: string[];
 }
 
-/** The latest time that another session of the project met the error in `output` and got past it. It is given once. */
+/** What became of the faults of the run that `call` began. */
+async function episodesFrom({ store }: Archive, call: StoredEvent, mask: Mask): Promise<Episode[]> {
+  const events = await store.events(call.sessionId, { after: call.position - 1, limit: EVENTS_AHEAD + 2 });
+  const found: Episode[] = [];
+  for await (const episode of episodesIn(stepsIn([events], mask)))
+    if (episode.failure.call.id === call.id) found.push(episode);
+  return found;
+}
+
+/** The latest time that another session of the project met an error in `output` and got past it. It is given once. */
 export async function findKnownFix(
   archive: Archive,
   output: string,
-  { place, sessionId }: { place: Place; sessionId: string },
+  { place, sessionId }: Asker,
 ): Promise<KnownFix | undefined> {
   const { store } = archive;
-  const signature = errorSignature(output);
-  const postings = signature
-    ? await store.postings(facet('error', signature), { project: place.project, limit: 50 })
-    : [];
-  if (postings.length === 0) return undefined;
-  const failures = (await store.eventsAt(postings))
-    .filter((failure) => failure.sessionId !== sessionId)
-    .sort((a, b) => b.at.localeCompare(a.at) || b.position - a.position)
-    .slice(0, FAILURES_TRIED);
-  const told = await recalledInto(store, sessionId);
-  if (failures.some(({ id }) => told.has(id))) return undefined;
-  for (const failure of failures) {
-    const done = await wayPast(store, failure);
-    const session = await store.session(failure.sessionId);
-    if (done && session)
-      return archive.masked(
-        { id: failure.id, sessionId: session.id, at: failure.at, worktree: session.worktree, ...done },
-        place,
-      );
+  const mask = await archive.maskOf(place);
+  for (const { key, isLocated } of faultsIn(linesOf(output)).slice(0, FAULTS_TRIED)) {
+    const results = await findEvents(
+      archive,
+      { project: place.project },
+      { kind: 'result', words: key, limit: CANDIDATES },
+    );
+    const failures = results
+      .filter(
+        (result) => result.sessionId !== sessionId && faultsIn(linesOf(result.text)).some((each) => each.key === key),
+      )
+      .slice(0, FAILURES_TRIED);
+    if (failures.length === 0) continue;
+    const told = await recalledInto(store, sessionId);
+    if (failures.some(({ id }) => told.has(id))) return undefined;
+    for (const failure of failures) {
+      const [call] = await store.findEvents(failure.call, 1);
+      const episode = call && (await episodesFrom(archive, call, mask)).find(({ fault }) => fault.key === key);
+      const session = episode && (await visibleSession(archive, failure.sessionId));
+      const fix = session && fixOf(episode, session, mask);
+      // Whoever is told by a compiler or a linter where an error is needs no telling that an edit mends it.
+      if (fix && !(isLocated && fix.files.length > 0)) return fix;
+    }
   }
   return undefined;
 }
 
-async function wayPast(
-  store: GuardedStore,
-  failure: StoredEvent,
-): Promise<Pick<KnownFix, 'files' | 'commands'> | undefined> {
-  const [call] = failure.kind === 'result' ? await store.findEvents(failure.call, 1) : [];
-  if (call?.kind !== 'call' || call.action?.type !== 'command') return undefined;
-  const failed = call.action.command;
-  const actions = new Map<string, Action | undefined>();
-  const files = new Set<string>();
-  const commands = new Set<string>();
-  for (const event of await store.events(failure.sessionId, { after: failure.position, limit: EVENTS_AHEAD })) {
-    if (event.kind === 'rewind') return undefined;
-    if (event.kind === 'call') actions.set(event.id, event.action);
-    if (event.kind !== 'result' || event.outcome !== 'ok') continue;
-    const action = actions.get(event.call);
-    if (action?.type === 'edit') for (const path of action.paths) files.add(path);
-    if (action?.type !== 'command') continue;
-
-    const steps = decidingSteps(action.command);
-    const retry = steps.find(({ words }) => isRetry(words, decidingSteps(failed).at(-1)?.words ?? []));
-    if (retry?.piped && event.text.slice(-4000).split('\n').some(tellsOfProblem)) continue;
-    const changes = retry || action.command.includes('>') || steps.some(({ words }) => !LOOKING.test(words.join(' ')));
-    if (changes && action.command !== failed) commands.add(action.command);
-    // Passing with nothing done was luck, and no help now.
-    if (retry) return files.size + commands.size > 0 ? { files: [...files], commands: [...commands] } : undefined;
-  }
-  return undefined;
+/** A command that did what another has never managed to. */
+export interface WorkingCommand {
+  /** The result in which the other failed. This one follows it. */
+  id: string;
+  at: string;
+  command: string;
+  /** How often the other has failed. */
+  failures: number;
 }
 
-/** The same check, a wider one, or the same operands under another program, as `python3 x.py` after `python x.py`. */
-function isRetry(words: string[], failed: string[]): boolean {
-  const operands = failed.slice(1);
-  const hasOperands =
-    operands.length > 0 && operands.every((word, index) => words.at(index - operands.length) === word);
-  return words.every((word, index) => failed[index] === word) || (hasOperands && !LOOKING.test(words.join(' ')));
+const isSame = (a: Invocation, b: Invocation) => a.text === b.text && a.folder === b.folder;
+
+/**
+ * If `command` has just failed, as it has every time that the project ran it, what worked in its place with no file
+ * changed. It is given once.
+ */
+export async function findWorkingCommand(
+  archive: Archive,
+  { command, output }: { command: string; output: string },
+  { place, sessionId }: Asker,
+): Promise<WorkingCommand | undefined> {
+  const { store } = archive;
+  const { culprit } = judgeRun(command, 'error', output);
+  if (!culprit) return undefined;
+  const calls = await findEvents(
+    archive,
+    { project: place.project },
+    { kind: 'call', words: culprit.text, limit: 10 * CANDIDATES },
+  );
+  const failed: StoredEvent[] = [];
+  for (const call of calls) {
+    if (call.action?.type !== 'command' || !invocationsIn(call.action.command).some((each) => isSame(each, culprit)))
+      continue;
+    const result = await resultOf(store, call);
+    const run = result && runOf(call, result);
+    if (run?.passed.some((each) => isSame(each, culprit))) return undefined;
+    if (run?.culprit && isSame(run.culprit, culprit)) failed.push(call);
+  }
+  const mask = await archive.maskOf(place);
+  const told = failed.length > 0 ? await recalledInto(store, sessionId) : new Set();
+  for (const call of failed.filter((each) => each.sessionId !== sessionId).slice(0, FAILURES_TRIED)) {
+    const {
+      success,
+      done = [],
+      failure,
+    } = (await episodesFrom(archive, call, mask)).find((each) => each.success) ?? {};
+    if (
+      !failure ||
+      !success?.step.run ||
+      done.some(({ run }) => !run) ||
+      !(await visibleSession(archive, call.sessionId))
+    )
+      continue;
+    const { id, at } = failure.result;
+    if (told.has(id)) return undefined;
+    return { id, at, command: mask(success.step.run.command), failures: failed.length };
+  }
+  return undefined;
 }

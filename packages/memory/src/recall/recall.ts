@@ -1,14 +1,21 @@
 import type { Archive } from '../archive.ts';
+import { isOwnHit } from '../own-calls.ts';
 import { type Hit, search } from '../search/search.ts';
 import { wordsOf } from '../search/words.ts';
+import { tellingTerms } from '../work/lookup.ts';
 import { contextOf } from './context.ts';
 import { pastQuestion } from './cues.ts';
 
 const MOST_HITS = 3;
 /** A good hit holds this share of what was asked. */
-const LEAST_COVERAGE = 0.4;
+const LEAST_COVERAGE = { pointed: 0.4, unclear: 0.6, oneWord: 0.8 };
 /** It also has this share of the best hit's score. */
 const LEAST_OF_BEST = 0.6;
+/** If a conversation has had this share of a question's words, the question is about it. */
+const FAMILIAR = 0.75;
+/** What tools print is mostly files and listings, which are worth recalling only for an error in them. */
+const OF_ERROR = /error|exception|fail|crash|panic|warning/i;
+const KINDS = ['prompt', 'reply', 'plan', 'decision', 'handoff', 'call'] as const;
 
 export interface RecallOptions {
   project: string;
@@ -27,24 +34,32 @@ export async function recall(
 ): Promise<Hit[]> {
   const question = pastQuestion(prompt, cues);
   if (!question) return [];
-  const skip = await contextOf(archive.store, sessionId, prompt);
-  const kinds = ['prompt', 'reply', 'plan', 'decision', 'handoff', 'call'] as const;
-  const { hits } = await search(archive, question, {
-    project,
-    kinds,
-    now,
-    skip,
-    limit: 2 * MOST_HITS,
-    snippetLength: 300,
-  });
-  const good = hits.filter(isGood);
+  const { subject, topic, isPointed } = question;
+  const terms = tellingTerms(subject);
+  const context = await contextOf(archive.store, sessionId, prompt);
+  // "Did you update the docs?" is about this conversation.
+  if (!isPointed && (terms.length === 0 || context.familiarity(terms) >= FAMILIAR)) return [];
+  const goodHits = async (query: string) => {
+    const { hits } = await search(archive, query, {
+      project,
+      kinds: OF_ERROR.test(query) ? [...KINDS, 'result'] : KINDS,
+      now,
+      skip: (hit) => context.holds(hit) || isOwnHit(hit),
+      limit: 2 * MOST_HITS,
+      snippetLength: 300,
+    });
+    return hits.filter((hit) => isGood(hit, isPointed));
+  };
+  let good = await goodHits(subject);
+  const { length } = tellingTerms(topic);
+  if (good.length === 0 && length > 1 && length < terms.length) good = await goodHits(topic);
   return good.filter(({ score }) => score >= LEAST_OF_BEST * (good[0]?.score ?? 0)).slice(0, MOST_HITS);
 }
 
 /** One word in common is chance, unless it is nearly all that was asked. */
-function isGood({ coverage, snippet, highlights }: Hit): boolean {
+function isGood({ coverage, snippet, highlights }: Hit, isPointed: boolean): boolean {
   const shared = new Set(
     highlights.flatMap(([start, end]) => wordsOf(snippet.slice(start, end)).map(({ term }) => term)),
   );
-  return coverage >= (shared.size > 1 ? LEAST_COVERAGE : 2 * LEAST_COVERAGE);
+  return coverage >= LEAST_COVERAGE[shared.size < 2 ? 'oneWord' : isPointed ? 'pointed' : 'unclear'];
 }

@@ -1,7 +1,6 @@
 import type { Action, Event, Handoff, IndexEntry, Store } from '@carryon/core';
 import { eventWords, handoffWords } from '../event-text.ts';
 import { isOwnCall } from '../own-calls.ts';
-import { errorSignature } from '../recall/signature.ts';
 import { facet, fileFacets } from './facets.ts';
 import { countTerms } from './tally.ts';
 
@@ -48,10 +47,6 @@ function eventEntry(event: Event, action: Action | undefined): IndexEntry {
   if (byTool && event.tool) facets.push(facet('tool', event.tool));
   if (action && 'paths' in action) facets.push(...action.paths.flatMap(fileFacets));
   if (event.kind === 'call' && action?.type === 'edit') facets.push(facet('action', 'edit'));
-  if (event.kind === 'result' && event.outcome === 'error' && action?.type === 'command') {
-    const signature = errorSignature(event.text);
-    if (signature) facets.push(facet('error', signature));
-  }
   const command = action?.type === 'command' ? action.command : undefined;
   const text = byTool && isOwnCall({ tool: event.tool, command }) ? '' : eventWords(event);
   const author = byTool ? 'tool' : event.kind === 'prompt' || event.kind === 'decision' ? 'person' : 'agent';

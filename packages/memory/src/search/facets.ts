@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 const PATH_DEPTH = 3;
 
 /** A term for a fact about an entry. No word starts with an underscore, so no text can pass for one. */
-export function facet(name: 'kind' | 'tool' | 'file' | 'action' | 'error', value: string): string {
+export function facet(name: 'kind' | 'tool' | 'file' | 'action', value: string): string {
   const lower = value.toLowerCase();
   return `_${name}_${/^[a-z]{1,20}$/.test(lower) ? lower : hash('sha1', lower).slice(0, 12)}`;
 }

@@ -1,12 +1,11 @@
-import { oneLine, type Session, type StoredEvent } from '@carryon/core';
+import { oneLine, type Session } from '@carryon/core';
 import type { Archive } from '../archive.ts';
-import { facet, fileFacets, namesIn } from '../search/facets.ts';
-import { postingFilter, type Selection } from './selection.ts';
+import { endsWithPath, findEvents, visibleSession } from '../work/lookup.ts';
+import { cameToNothing } from '../work/steps.ts';
+import type { Selection } from './selection.ts';
 
 /** The latest edits that a timeline is made from. */
 const MOST_EDITS = 2000;
-/** Calls made together have their results within this many events. */
-const RESULT_REACH = 30;
 
 /** The edits that one request led to. */
 export interface Change {
@@ -33,23 +32,15 @@ export async function timeline(
   { file, limit = 20, ...selection }: TimelineOptions = {},
 ): Promise<Change[]> {
   const { store } = archive;
-  const all = file === undefined ? [] : [fileFacets(file).slice(-1)];
-  const postings = await store.postings(facet('action', 'edit'), {
-    ...postingFilter(selection),
-    all,
-    limit: MOST_EDITS,
-  });
-  const ending = `/${namesIn(file ?? '').join('/')}`;
-  const isWanted = (path: string) => file === undefined || `/${namesIn(path).join('/')}`.endsWith(ending);
+  const calls = await findEvents(archive, selection, { kind: 'call', isEdit: true, file, limit: MOST_EDITS });
+  const isWanted = (path: string) => file === undefined || endsWithPath(path, file);
 
   const changes = new Map<string, { change: Change; session: Session }>();
   const madeIn = new Map<string, string>();
-  for (const call of (await store.eventsAt(postings)).sort(
-    (a, b) => b.at.localeCompare(a.at) || b.position - a.position,
-  )) {
-    const paths = call.kind === 'call' && call.action?.type === 'edit' ? call.action.paths.filter(isWanted) : [];
-    const session = paths.length > 0 ? await store.session(call.sessionId) : undefined;
-    if (!session || (await archive.excludes(session)) || (await failed(archive, call))) continue;
+  for (const call of calls) {
+    const paths = call.action?.type === 'edit' ? call.action.paths.filter(isWanted) : [];
+    const session = paths.length > 0 ? await visibleSession(archive, call.sessionId) : undefined;
+    if (!session || (await cameToNothing(store, call))) continue;
     // A fork begins with a copy of its parent's edits.
     const edit = JSON.stringify([call.at, paths]);
     if ((madeIn.get(edit) ?? session.id) !== session.id) continue;
@@ -76,14 +67,4 @@ export async function timeline(
       return { ...rest, request: request && { ...request, text: oneLine(request.text, 300) } };
     }),
   );
-}
-
-async function failed({ store }: Archive, { id, sessionId, position }: StoredEvent): Promise<boolean> {
-  const results = await store.events(sessionId, {
-    after: position,
-    before: position + RESULT_REACH,
-    kind: 'result',
-    limit: RESULT_REACH,
-  });
-  return results.some((result) => result.kind === 'result' && result.call === id && result.outcome !== 'ok');
 }

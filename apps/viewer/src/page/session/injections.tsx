@@ -13,6 +13,7 @@ const OCCASIONS = {
   resume: 'on resuming',
   prompt: 'for a prompt',
   failure: 'for a failed command',
+  file: 'for a file that was opened',
   tool: 'for a call to its tools',
   notice: 'about the session',
 };
