@@ -6,6 +6,7 @@ import { benchClient } from './client.ts';
 import { benchContinuity } from './continuity.ts';
 import { benchCall, benchMemory } from './engine.ts';
 import { describeFigure, type Figure } from './figure.ts';
+import { benchFinding } from './finding.ts';
 import { generateTranscripts } from './generated.ts';
 import { benchHook } from './hook.ts';
 import { benchHugeTranscript, benchIngest, benchSearchCommand } from './ingest.ts';
@@ -30,6 +31,9 @@ function transcripts(): string {
   return generated;
 }
 
+const wholeSessions = (folder: string) =>
+  existsSync(join(folder, 'continuity')) ? join(folder, 'continuity') : transcripts();
+
 const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   call: benchCall,
   client: benchClient,
@@ -46,8 +50,9 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   ranking: () => benchSearch(),
   postgres: () => benchPostgres(transcripts()),
   ...(data && {
-    continuity: () => benchContinuity(existsSync(join(data, 'continuity')) ? join(data, 'continuity') : transcripts()),
-    unasked: () => benchUnasked(existsSync(join(data, 'continuity')) ? join(data, 'continuity') : transcripts()),
+    continuity: () => benchContinuity(wholeSessions(data)),
+    unasked: () => benchUnasked(wholeSessions(data)),
+    finding: () => benchFinding(wholeSessions(data)),
     recall: () => benchRecall(transcripts()),
     retrieval: () => benchRetrieval(data),
   }),
@@ -56,11 +61,13 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
 const unknown = positionals.filter((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown.length > 0 || (data && !existsSync(data))) {
   console.error(`Usage: npm run bench -- [--data FOLDER] [${Object.keys(BENCHMARKS).join('|')}]...`);
-  console.error('FOLDER must exist. With it there are also: continuity, recall, retrieval.');
+  console.error('FOLDER must exist. With it there are also: continuity, finding, recall, retrieval.');
   process.exit(2);
 }
 if (!data)
-  console.error('With no --data, the transcripts are generated, and continuity, recall and retrieval are left out.');
+  console.error(
+    'With no --data, the transcripts are generated, and continuity, finding, recall and retrieval are left out.',
+  );
 
 for (const [name, run] of Object.entries(BENCHMARKS)) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;

@@ -63,19 +63,25 @@ const CommitSearch = z
 
 const DATA_FILE = /\.jsonl?(?:\.gz)?$/;
 
+const LabelledSet = z.union([LongMemEval, CommitSearch]);
+
+/** A folder of transcripts has such files too. */
 export function hasHaystacks(folder: string): boolean {
-  return readdirSync(folder).some((name) => /\.jsonl?\.gz$/.test(name) || name.endsWith('.json'));
+  const [first] = valuesIn(folder);
+  return LabelledSet.safeParse(first).success;
 }
 
 /** Reads a folder of `.json` and `.jsonl` files, gzipped or not, in LongMemEval's format or commit-search's. */
 export function* readHaystacks(folder: string): Generator<Haystack> {
+  for (const value of valuesIn(folder)) yield LabelledSet.parse(value);
+}
+
+function* valuesIn(folder: string): Generator<unknown> {
   for (const name of readdirSync(folder)
     .filter((each) => DATA_FILE.test(each))
     .sort()) {
     const bytes = readFileSync(join(folder, name));
     const text = (name.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString();
-    for (const json of name.includes('.jsonl') ? text.trim().split('\n') : [text]) {
-      for (const value of [JSON.parse(json)].flat()) yield z.union([LongMemEval, CommitSearch]).parse(value);
-    }
+    for (const json of name.includes('.jsonl') ? text.trim().split('\n') : [text]) yield* [JSON.parse(json)].flat();
   }
 }

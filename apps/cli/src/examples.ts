@@ -44,6 +44,7 @@ export const EXAMPLES: Record<string, string[]> = {
   fixes: ['ECONNREFUSED', ' # the errors that keep coming back'],
   how: ['run the browser tests', 'deploy --project shop'],
   digest: ['', '--since yesterday --all # a stand-up note'],
+  reject: ["3f2a91c0 'Retries hid the real fault'", '3f2a91c0 --undo'],
   stats: [''],
   ui: [' # prints the address to open', '--port 4100'],
   mcp: [' # as the command of a stdio server in an MCP client'],

@@ -27,6 +27,7 @@ import { mcp } from './commands/mcp.ts';
 import { note } from './commands/note/index.ts';
 import { plan } from './commands/plan/index.ts';
 import { reindex } from './commands/reindex.ts';
+import { reject } from './commands/reject.ts';
 import { replay } from './commands/replay.ts';
 import { search } from './commands/search.ts';
 import { sessions } from './commands/sessions.ts';
@@ -45,7 +46,7 @@ import { programOf } from './run-program.ts';
 const COMMANDS = {
   'Setting up:': [install, uninstall, status, doctor, logs, config, statusline, completion],
   'Carrying work on:': [latest, handoff, replay, health],
-  'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, stats, ui, mcp],
+  'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, reject, stats, ui, mcp],
   'Knowledge:': [note, plan, autonote, distill, ledger],
   'Secrets and unattended work:': [shield, autopilot, guard],
   'Your data:': [ingest, importCommand, exportCommand, backup, restore, forget, gc, reindex],

@@ -62,6 +62,7 @@ export function teamHistory(
     findEvents: (idPrefix, limit) => all.findEvents(idPrefix, limit),
     statistics: (scope) => all.statistics(scope),
     postings: (term, filter) => all.postings(term, filter),
+    findTerms: (terms, prefix, filter) => all.findTerms(terms, prefix, filter),
     nearest: (model, vector, filter) => all.nearest(vector, filter, model),
   };
 }

@@ -5,10 +5,11 @@ import { sql } from 'kysely';
 import type { Database } from './driver.ts';
 import { among } from './lists.ts';
 import { shared } from './schema/tables.ts';
-import { bucketOf, POSTING_LENGTH, postingAt } from './terms.ts';
+import { ALL_BUCKETS, bucketOf, POSTING_LENGTH, postingAt } from './terms.ts';
 
 /** How many sessions are read first. Each further page is twice the last, and leaves out the terms that have enough. */
 const FIRST_PAGE = 128;
+const SESSIONS_SPELT_FROM = 500;
 
 /** What one chunk of a session holds of the terms that were asked for. */
 interface Chunk {
@@ -39,6 +40,26 @@ export class Postings implements TermIndex {
     const loader = this.#waiting.get(key) ?? new DataLoader(read, { cache: false });
     this.#waiting.set(key, loader);
     return loader.load(term);
+  }
+
+  /** Terms are dealt into buckets by their hashes, so all of a session's have to be read. Only the latest sessions are. */
+  async findTerms(terms: string[], prefix: string, filter: PostingFilter): Promise<string[]> {
+    const sessions = (await this.sessionsFor(filter)).slice(0, SESSIONS_SPELT_FROM);
+    const held = this.db
+      .selectFrom('terms')
+      .select(sql<string>`jsonb_object_keys(postings)`.as('term'))
+      .where(among('bucket', ALL_BUCKETS))
+      .where(among('session', sessions));
+    const rows = await this.db
+      .selectFrom(held.as('held'))
+      .select('term')
+      .distinct()
+      .where(sql<boolean>`(starts_with(term, ${prefix}) or term in (select unnest(${terms}::text[])))`)
+      .execute();
+    const asked = new Set(terms);
+    const found = rows.map(({ term }) => term).sort();
+    const begun = found.filter((term) => term.startsWith(prefix)).slice(0, filter.limit);
+    return [...new Set([...found.filter((term) => asked.has(term)), ...begun])];
   }
 
   /** The keys of the sessions that a filter may find something in, from the highest down. */

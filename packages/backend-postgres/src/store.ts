@@ -76,6 +76,10 @@ export class PostgresStore extends SqlStore {
     return this.#index.postings(term, filter);
   }
 
+  findTerms(terms: string[], prefix: string, filter: PostingFilter) {
+    return this.#index.findTerms(terms, prefix, filter);
+  }
+
   async nearest(vector: Float32Array, filter: PostingFilter, model?: string) {
     return nearest(whole(this.db), this.#index, { model: model ?? (await this.vectorModel()) ?? '', vector, filter });
   }

@@ -62,7 +62,7 @@ export async function addEntries(db: Database, { tenant, owner }: Rows, session:
   );
 }
 
-const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
+export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
 
 /** `Connection.removeEntries`. A chunk is taken out whole, and what is to stay of it is added again. */
 export async function removeEntries(db: Database, rows: Rows, session: number, positions?: number[]): Promise<void> {

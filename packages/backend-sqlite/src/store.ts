@@ -4,7 +4,7 @@ import { type Kysely, sql } from 'kysely';
 import type { StoreFile } from './file.ts';
 import { purge } from './purge.ts';
 import { local } from './tables.ts';
-import { addEntries, listOf, postings, removeEntries, statistics } from './terms.ts';
+import { addEntries, findTerms, listOf, postings, removeEntries, statistics } from './terms.ts';
 import { insertVectors, nearest, readVectors } from './vectors.ts';
 
 function connectionTo(db: Kysely<Tables>): Connection {
@@ -52,6 +52,10 @@ export class SqliteStore extends SqlStore implements Spool {
 
   postings(term: string, filter: PostingFilter) {
     return postings(this.db, term, filter);
+  }
+
+  findTerms(terms: string[], prefix: string, { limit }: Pick<PostingFilter, 'limit'>) {
+    return findTerms(this.db, terms, prefix, limit);
   }
 
   async nearest(vector: Float32Array, filter: PostingFilter) {

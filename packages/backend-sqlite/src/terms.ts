@@ -80,3 +80,16 @@ export async function postings(db: Kysely<Tables>, term: string, filter: Posting
     return { session, position, tag: rowid % TAGS };
   });
 }
+
+/** `Store.findTerms`, in all sessions. */
+export async function findTerms(db: Kysely<Tables>, terms: string[], prefix: string, limit: number): Promise<string[]> {
+  // It is a view of the index, and stores nothing.
+  await sql`create virtual table if not exists temp.vocabulary using fts5vocab (main, terms, row)`.execute(db);
+  const { rows } = await sql<{ term: string }>`
+    select term from json_each(${JSON.stringify(terms)}) cross join temp.vocabulary on term = value
+    union select term from (
+      select term from temp.vocabulary where term >= ${prefix} and term < ${`${prefix}\u{10ffff}`} limit ${limit})`.execute(
+    db,
+  );
+  return rows.map(({ term }) => term);
+}

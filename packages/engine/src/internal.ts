@@ -20,6 +20,7 @@ export { embedInBackground } from './memory/embedder.ts';
 export { type Filters, select } from './memory/filters.ts';
 export { type FindOptions, findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from './memory/find.ts';
 export { asHistory, recordRecall } from './memory/history.ts';
+export { hitNotes, searchRemarks } from './memory/hit-notes.ts';
 export { changeLine, digestLines, errorLine, recipeLine } from './memory/lines.ts';
 export { findSession, isEmpty } from './memory/sessions.ts';
 export { isReadOnly, TOOLS } from './memory/tool-list.ts';

@@ -2,7 +2,7 @@ import { invocationsIn } from '@carryon/core/internal';
 
 const OWN_TOOL = /carryon_+(?:search|show|timeline|handoff|digest|record|ask)$/;
 const OWN_COMMAND =
-  /^carryon (?:search|show|sessions|timeline|digest|why|fixes|how|export|handoff|note|plan|replay|latest)$/;
+  /^carryon (?:search|show|sessions|timeline|digest|why|fixes|how|export|handoff|note|plan|replay|latest|reject)$/;
 
 /**
  * Whether a call only asks memory or writes to it. What it says is kept elsewhere, as an event, a note or a handoff, so

@@ -27,6 +27,9 @@ export function Search() {
       </div>
       <Problems problems={error ? [error.message] : (data?.warnings ?? [])} />
       {!q && <Empty>Type a question, an error message, a path or a name. "Double quotes" ask for a phrase.</Empty>}
+      {data?.remarks.map((remark) => (
+        <p key={remark}>{remark}</p>
+      ))}
       {data?.hits.length === 0 && <Empty>Nothing was found.</Empty>}
       <ul className="rows">
         {data?.hits.map((hit) => (
@@ -58,8 +61,14 @@ function Found({ hit }: { hit: Hit }) {
       <Link href={to.session(hit.sessionId, hit.position)}>{hit.title || hit.sessionId}</Link>
       <Time at={hit.at} />
       <Snippet {...hit} />
+      {hit.notes.map((note) => (
+        <p key={note} className="facts">
+          {note}
+        </p>
+      ))}
       <p className="facts">
         <Badge>{hit.tool ? `${hit.tool} ${hit.kind}` : hit.kind}</Badge>
+        {hit.weak && <span>weak match</span>}
         <span>{folderName(hit.worktree)}</span>
         {hit.duplicates.length > 0 && <span>and {count(hit.duplicates.length, 'near-duplicate')}</span>}
       </p>

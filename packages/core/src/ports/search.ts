@@ -59,6 +59,15 @@ export interface TermIndex {
   statistics(scope: Scope): Promise<SessionStatistics[]>;
   /** The last `limit` entries that hold `term`, from the highest address down. */
   postings(term: string, filter: PostingFilter): Promise<Posting[]>;
+  /**
+   * Those of `terms` that some entry holds, and the first `limit` in order that start with `prefix`. It may also give
+   * terms from outside the scope, or of entries that have been removed. Without it, typos find nothing.
+   */
+  findTerms?(
+    terms: string[],
+    prefix: string,
+    filter: Pick<PostingFilter, keyof Scope | 'sessions' | 'limit'>,
+  ): Promise<string[]>;
 }
 
 /** The part of a session that has no vectors yet. */

@@ -5,6 +5,7 @@ import type { EntryHit } from '@carryon/memory/knowledge';
 import { hasKnowledge } from '../knowledge/folders.ts';
 import { loadKnowledge } from '../knowledge/load.ts';
 import type { Services } from '../services.ts';
+import { localCheckouts } from './checkout.ts';
 
 export const SEARCH_KINDS = [...HIT_KINDS, 'note', 'doc', 'adr'] as const;
 export type SearchKind = (typeof SEARCH_KINDS)[number];
@@ -28,26 +29,32 @@ export async function findAnywhere(
   query: string,
   { kinds, ...options }: FindOptions,
 ): Promise<Omit<Found, 'hits'> & { hits: (Hit | EntryHit)[] }> {
-  const { project, sessionId, harness, tool, file, since, until, limit = 10 } = options;
-  const eventKinds = kinds && HIT_KINDS.filter((kind) => kinds.includes(kind));
-  const events =
-    eventKinds?.length === 0
-      ? { hits: [], warnings: [] }
-      : await search(services.archive, query, { ...options, kinds: eventKinds });
-
+  const { project, sessionId, harness, tool, file, since, until, limit = 10, offset = 0 } = options;
   const all = project === undefined;
   const isAboutEvents = [sessionId, harness, tool, file].some((filter) => filter !== undefined);
-  if (isAboutEvents || !(all || hasKnowledge(services.shields.home, here))) return events;
-  const { searchKnowledge } = await loadKnowledge();
-  const entries = await searchKnowledge(services, here, query, { all, kinds, since, until, limit });
+  const hasEntries = !isAboutEvents && (all || hasKnowledge(services.shields.home, here));
+  const end = offset + limit;
+  const entries = hasEntries
+    ? await (await loadKnowledge()).searchKnowledge(services, here, query, { all, kinds, since, until, limit: end + 1 })
+    : { hits: [], warnings: [] };
   const leading = entries.hits.filter(({ coverage }) => coverage >= TELLING).slice(0, Math.ceil(limit / 2));
+
+  const eventKinds = kinds && HIT_KINDS.filter((kind) => kinds.includes(kind));
+  // With entries among them, it is not known beforehand which events a page has.
+  const page = entries.hits.length > 0 ? { offset: 0, limit: end } : {};
+  const events: Found =
+    eventKinds?.length === 0
+      ? { hits: [], warnings: [] }
+      : await search(services.archive, query, { checkouts: localCheckouts(), ...options, ...page, kinds: eventKinds });
+  const warnings = [...events.warnings, ...entries.warnings];
+  if (entries.hits.length === 0) return { ...events, warnings };
+
   // A note that the user has shared with their team is on its server too.
   const isCopy = ({ author, sessionId: id }: Hit) =>
     !author &&
     parsePublicationId(id)?.kind === 'note' &&
     entries.hits.some((entry) => id.startsWith(`${entry.id.replace(/^\w+:/, '')}.`));
-  return {
-    hits: [...new Set([...leading, ...events.hits.filter((hit) => !isCopy(hit)), ...entries.hits])].slice(0, limit),
-    warnings: [...events.warnings, ...entries.warnings],
-  };
+  const hits = [...new Set([...leading, ...events.hits.filter((hit) => !isCopy(hit)), ...entries.hits])];
+  const next = hits.length > end || events.next !== undefined ? end : undefined;
+  return { ...events, hits: hits.slice(offset, end), warnings, next };
 }

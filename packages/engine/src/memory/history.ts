@@ -2,6 +2,7 @@ import { asInjection, byteLength, clip, quoted, type Recall, shortId } from '@ca
 import type { Hit } from '@carryon/memory';
 import type { EntryHit } from '@carryon/memory/knowledge';
 import type { Services } from '../services.ts';
+import { hitNotes } from './hit-notes.ts';
 
 /** A line of history, and the event or session that it quotes. */
 export interface Line {
@@ -15,11 +16,16 @@ const FRAME_BYTES = 200;
 
 export const day = (timestamp: string) => timestamp.slice(0, 10);
 
-export function hitLine({ id, kind, tool, at, sessionId, author, snippet }: Hit): Line {
-  return {
-    id,
-    text: `- ${id} (${tool ? `${tool} ${kind}` : kind}, ${day(at)}, session ${shortId(sessionId)}${author ? `, shared by ${author}` : ''}): ${snippet}`,
-  };
+export function hitLine(hit: Hit): Line {
+  const { id, kind, tool, at, sessionId, author, weak, snippet } = hit;
+  const facts = [
+    tool ? `${tool} ${kind}` : kind,
+    day(at),
+    `session ${shortId(sessionId)}`,
+    author && `shared by ${author}`,
+    weak && 'weak match',
+  ];
+  return { id, text: [`- ${id} (${facts.filter(Boolean).join(', ')}): ${snippet}`, ...hitNotes(hit)].join('\n  ') };
 }
 
 export function entryLine({ id, kind, status, updated, title, snippet }: EntryHit): Line {

@@ -20,6 +20,7 @@ export const TOOLS = {
       since: when.describe('2026-03-01, 7d, yesterday, last week'),
       until: when,
       limit: count(30),
+      offset: z.int().min(0).optional(),
     }),
   },
   show: {

@@ -12,6 +12,7 @@ import { colleagueReplayable, isForeign } from '../team/replay.ts';
 import { type Filters, select } from './filters.ts';
 import { findAnywhere, isEntryHit } from './find.ts';
 import { entryLine, handOver, hitLine, type Line, recordRecall } from './history.ts';
+import { searchRemarks } from './hit-notes.ts';
 import { changeLine, digestLines, errorLine, eventLine, recipeLine } from './lines.ts';
 import { findSession } from './sessions.ts';
 import { TOOLS, type ToolInput, type ToolName } from './tool-list.ts';
@@ -35,21 +36,24 @@ interface Call extends Caller {
 type Tool<Name extends ToolName> = (input: ToolInput<Name>, call: Call) => Promise<Line[] | string>;
 
 const RUN: { [Name in ToolName]: Tool<Name> } = {
-  async search({ query, kind, tool, file, limit, ...filters }, call) {
+  async search({ query, kind, tool, file, limit, offset, ...filters }, call) {
     const { services, place } = call;
-    const { hits, warnings } = await findAnywhere(services, place, query, {
+    const found = await findAnywhere(services, place, query, {
       ...(await selectionOf(filters, call)),
       kinds: kind && [kind],
       tool,
       file,
       limit,
+      offset,
       skip: isOwnHit,
       embedder: services.embedder,
       now: services.now(),
     });
+    const { hits, warnings } = found;
     const notes =
       hits.length > 0 ? warnings : ['Nothing was found. Other words, or fewer filters, may do.', ...warnings];
     return [
+      ...searchRemarks(found).map((text) => ({ text })),
       ...hits.map((hit) => (isEntryHit(hit) ? entryLine(hit) : hitLine(hit))),
       ...notes.map((text) => ({ text })),
     ];

@@ -44,6 +44,8 @@ export async function recall(
       project,
       kinds: OF_ERROR.test(query) ? [...KINDS, 'result'] : KINDS,
       now,
+      // Unasked, a guess at what was meant is not good enough.
+      correct: false,
       skip: (hit) => context.holds(hit) || isOwnHit(hit),
       limit: 2 * MOST_HITS,
       snippetLength: 300,

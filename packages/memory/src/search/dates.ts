@@ -11,6 +11,10 @@ const UNITS: Record<string, number> = { day: DAY, week: 7 * DAY, month: 30 * DAY
 const MENTIONS_DATE =
   /\b(?:yesterday|today|ago|(?:last|past|this) (?:\w+ )?(?:night|morning|day|week|weekend|month|year)s?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|(?:in|of|\d) may|may \d+|june|july|august|september|october|november|december|\d{4}-\d\d-\d\d)\b/i;
 
+/** A question that names nothing but its time. */
+const WHAT_HAPPENED =
+  /^\W*(?:what (?:(?:did|have|was|were) (?:i|we|you) (?:been )?(?:do|done|doing|work(?:ed|ing)? on|change|get done)|happened|was done)(?: (?:on|in|during))?)?\W*$/i;
+
 /**
  * The time that an English question points to, as loosely as people mean it, and the question without words such as
  * "last Tuesday", which the answer will not hold. A date that is named outright stays, since it may well be written.
@@ -31,7 +35,8 @@ export async function findPeriod(text: string, now: Date): Promise<{ period: Per
 
   const unit = UNITS[/\b(day|week|month|year)s?\b/i.exec(words)?.[1]?.toLowerCase() ?? ''];
   const isNamed = !unit && !isWeekday && !/day|night|morning|weekend|ago/i.test(words);
-  const rest = isNamed ? text : text.replace(words, ' ');
+  const without = text.replace(words, ' ');
+  const rest = WHAT_HAPPENED.test(without) ? '' : isNamed ? text : without;
   const day = midnight(date);
   if (unit && /ago/i.test(words)) return { period: { from: day - unit / 2, to: day + DAY + unit / 2 }, rest };
   if (unit) return { period: { from: day - unit / 2, to: now.getTime() + 1 }, rest };

@@ -15,6 +15,8 @@ const suffixFor = (count: number) => LEVELS[Math.min(32 - Math.clz32(count - 1),
 /** Every form in which `term` can stand in the index. */
 export const formsOf = (term: string) => LEVELS.map(({ suffix }) => term + suffix);
 
+export const withoutLevel = (form: string) => form.replace(/_\d$/, '');
+
 /** Who wrote a text. */
 const AUTHORS = ['person', 'agent', 'tool'] as const;
 export type Author = (typeof AUTHORS)[number];

@@ -47,6 +47,14 @@ export async function gather(
   return all;
 }
 
+/** One term's matches, with those of others that stand for it. */
+export function merged(own: Matches, others: Matches[]): Matches {
+  const all = [own, ...others];
+  const sum = (count: (matches: Matches) => number) => all.reduce((total, matches) => total + count(matches), 0);
+  const levels = all.flatMap((matches) => matches.levels);
+  return { term: own.term, levels, entries: sum(({ entries }) => entries), sessions: sum(({ sessions }) => sessions) };
+}
+
 function isBefore(a: Posting, b: Posting): boolean {
   return (a.session - b.session || a.position - b.position) < 0;
 }

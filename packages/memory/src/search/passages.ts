@@ -1,13 +1,11 @@
-import type { Event, Session } from '@carryon/core';
+import type { Event, Session, StoredEvent } from '@carryon/core';
 import type { Archive, Mask } from '../archive.ts';
 import { eventWords, handoffWords } from '../event-text.ts';
-import type { Query } from './query.ts';
-import type { Candidate } from './rank.ts';
-import { countTerms, type Occurrence, occurrences } from './tally.ts';
-import { folded } from './words.ts';
+import type { Tiered } from './exact.ts';
+import type { Reader, Reading } from './reading.ts';
 
 /** A candidate, read and masked again. */
-export interface Passage extends Candidate, Reading {
+export interface Passage extends Tiered, Reading {
   /** The event's, or for a handoff the session's. */
   id: string;
   kind: Event['kind'] | 'handoff';
@@ -15,37 +13,16 @@ export interface Passage extends Candidate, Reading {
   tool?: string;
   text: string;
   owner: Session;
-}
-
-interface Reading {
-  /** The query's terms in the text. */
-  found: Occurrence[];
-  /** All of its terms. */
-  vocabulary: Set<string>;
-}
-
-/** Reads each text once: a file that was opened in twenty sessions is twenty candidates. */
-export function readerFor({ terms, phrases }: Query): (text: string) => Reading | undefined {
-  const wanted = new Set(terms);
-  const readings = new Map<string, Reading | undefined>();
-  const read = (text: string) => {
-    if (!phrases.every((phrase) => phrase.test(folded(text)))) return undefined;
-    const vocabulary = new Set<string>();
-    countTerms(text, (term) => vocabulary.add(term));
-    return { found: occurrences(text, wanted), vocabulary };
-  };
-  return (text) => {
-    if (!readings.has(text)) readings.set(text, read(text));
-    return readings.get(text);
-  };
+  /** Absent for a handoff. */
+  event?: StoredEvent;
 }
 
 /** Reads candidates, and keeps those that may be shown and that hold the query's phrases. */
 export async function readPassages(
   archive: Archive,
-  candidates: Candidate[],
+  candidates: Tiered[],
   sessionIds: ReadonlyMap<number, string>,
-  read: ReturnType<typeof readerFor>,
+  reader: Reader,
 ): Promise<Passage[]> {
   const { store } = archive;
   const events = await store.eventsAt(candidates);
@@ -67,11 +44,11 @@ export async function readPassages(
     masks.set(place, mask);
     const item = mask(stored);
     const text = 'kind' in item ? eventWords(item) : handoffWords(item);
-    const reading = read(text);
+    const reading = reader.read(text);
     if (!reading) continue;
     const facts =
       'kind' in item
-        ? { id: item.id, kind: item.kind, at: item.at, tool: 'tool' in item ? item.tool : undefined }
+        ? { id: item.id, kind: item.kind, at: item.at, tool: 'tool' in item ? item.tool : undefined, event: item }
         : { id: sessionId, kind: 'handoff' as const, at: item.requestedAt ?? item.writtenAt };
     passages.push({ ...candidate, ...facts, ...reading, text, owner });
   }
@@ -103,9 +80,11 @@ export function closeness({ found }: Passage, terms: string[], weights: Readonly
 /** How much of their vocabulary two texts must share to be taken for one. */
 const ALIKE = 0.9;
 
-/** Sorts passages into groups of near-duplicates, each led by its first. Texts that differ in a word asked for stay apart. */
-export function collapse(passages: Passage[]): [Passage, ...Passage[]][] {
-  const groups: [Passage, ...Passage[]][] = [];
+/** Near-duplicates, led by the best. */
+export type Group = [Passage, ...Passage[]];
+
+/** Adds each passage to its group, or starts one. Texts that differ in a word asked for stay apart. */
+export function joinGroups(groups: Group[], passages: Passage[]): void {
   const asked = ({ found }: Passage) => [...new Set(found.map(({ term }) => term))].sort().join();
   for (const passage of passages) {
     const group = groups.find(
@@ -116,7 +95,6 @@ export function collapse(passages: Passage[]): [Passage, ...Passage[]][] {
     if (group) group.push(passage);
     else groups.push([passage]);
   }
-  return groups;
 }
 
 /** Whether their Jaccard index reaches {@link ALIKE}. It stops at the first term too many that only `a` has. */

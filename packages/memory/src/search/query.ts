@@ -1,6 +1,7 @@
 import { findPeriod, type Period } from './dates.ts';
+import { phrasePattern } from './patterns.ts';
 import { STOP_WORDS, withoutJoints } from './stop-words.ts';
-import { folded, wordsOf } from './words.ts';
+import { RUNS, wordsOf } from './words.ts';
 
 /** A pasted stack trace says what it has to say well within these. */
 const MOST_TEXT = 8000;
@@ -10,9 +11,13 @@ const MOST_REQUIRED = 12;
 const QUOTED = /["“”]([^"“”]+)["“”]/g;
 
 export interface Query {
+  /** As it was typed. */
+  text: string;
+  /** Those outside quotes that say something, as they were typed. */
+  words: string[];
   /** Each once, in the order typed. */
   terms: string[];
-  /** Each must match the {@link folded} text of a hit. */
+  /** Each must match the folded text of a hit. */
   phrases: RegExp[];
   /** Terms that any text with all the phrases holds. */
   required: string[];
@@ -33,19 +38,14 @@ export async function parseQuery(typed: string, now: Date): Promise<Query> {
   );
   const telling = all.filter((term) => !STOP_WORDS.has(term));
   const required = quoted.flatMap((phrase) => wordsOf(phrase).map(({ term }) => term));
+  const words = (dated?.rest ?? loose).match(RUNS) ?? [];
   return {
+    text: text.trim(),
+    words: [...new Set(words)].filter((word) => !STOP_WORDS.has(wordsOf(word)[0]?.term ?? '')).slice(0, MOST_TERMS),
     terms: [...new Set(telling.length > 0 || (dated && quoted.length === 0) ? telling : all)].slice(0, MOST_TERMS),
-    phrases: quoted.map(patternOf),
+    phrases: quoted.map(phrasePattern),
     required: [...new Set(required)].sort((a, b) => b.length - a.length).slice(0, MOST_REQUIRED),
     hasLooseWords: wordsOf(loose).length > 0,
     period: dated?.period,
   };
-}
-
-/** The phrase's words in order, with any punctuation or space between them. */
-function patternOf(phrase: string): RegExp {
-  const words = (folded(phrase).match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).join('[^\\p{L}\\p{N}]+');
-  const start = /^[a-z\d]/.test(words) ? '(?<![a-z\\d])' : '';
-  const end = /[a-z\d]$/.test(words) ? '(?![a-z\\d])' : '';
-  return new RegExp(start + words + end, 'u');
 }

@@ -21,11 +21,18 @@ export interface Candidate extends Address {
   score: number;
 }
 
+export interface Scored extends Candidate {
+  /** The weight of the query's terms that it holds. */
+  held: number;
+}
+
 export interface Ranking {
   /** The best first. */
-  candidates: Candidate[];
+  candidates: Scored[];
   /** How much each term says, as its inverse document frequency. */
   weights: Map<string, number>;
+  /** Of any entry, also one that is not among the candidates. */
+  scoreOf(address: Address): number;
 }
 
 export const rarity = (holders: number, all: number) =>
@@ -41,10 +48,10 @@ export const byScore = (a: Candidate, b: Candidate) =>
 interface Holder {
   statistics: SessionStatistics;
   score: number;
-  entries: Map<number, Scored>;
+  entries: Map<number, Entry>;
 }
 
-interface Scored extends Candidate {
+interface Entry extends Candidate {
   holder: Holder;
   /** What each of the query's terms adds, if the entry holds it. */
   byTerm: number[];
@@ -65,7 +72,7 @@ export function rank(all: Matches[], sessions: SessionStatistics[], most: number
   const holders = new Map<number, Holder>(
     sessions.map((statistics) => [statistics.key, { statistics, score: 0, entries: new Map() }]),
   );
-  const scored: Scored[] = [];
+  const scored: Entry[] = [];
   all.forEach((matches, term) => {
     const weight = weightOf(matches);
     const counts = new Map<Holder, number>();
@@ -104,15 +111,18 @@ export function rank(all: Matches[], sessions: SessionStatistics[], most: number
   for (const holder of timely) holder.score += 2 * rarity(timely.length, sessions.length);
 
   for (const entry of scored) entry.score += entry.holder.score;
+  const weights = all.map(weightOf);
   return {
     candidates: leading(scored, most)
       .map((entry) => ({
         session: entry.session,
         position: entry.position,
         score: entry.score + fromNeighbours(entry),
+        held: entry.byTerm.reduce((sum, _, term) => sum + (weights[term] ?? 0), 0),
       }))
       .sort(byScore),
     weights: new Map(all.map((matches) => [matches.term, weightOf(matches)])),
+    scoreOf: ({ session, position }) => holders.get(session)?.entries.get(position)?.score ?? 0,
   };
 }
 
@@ -122,7 +132,7 @@ function byTag<T>(compute: (tag: number) => T): (tag: number) => T {
   return (tag) => (known[tag] ??= compute(tag));
 }
 
-function fromNeighbours({ holder, position, byTerm }: Scored): number {
+function fromNeighbours({ holder, position, byTerm }: Entry): number {
   let sum = 0;
   for (let term = 0; term < byTerm.length; term++) {
     if (byTerm[term] !== undefined) continue;
@@ -135,7 +145,7 @@ function fromNeighbours({ holder, position, byTerm }: Scored): number {
 }
 
 /** The best `most`. Sorting bare numbers first spares sorting tens of thousands of objects. */
-function leading(candidates: Scored[], most: number): Scored[] {
+function leading(candidates: Entry[], most: number): Entry[] {
   const least = new Float64Array(candidates.map(({ score }) => score)).sort().at(-most) ?? 0;
   return candidates
     .filter(({ score }) => score >= least)
@@ -146,12 +156,12 @@ function leading(candidates: Scored[], most: number): Scored[] {
 /** Each further hit from one session counts for less, so that a long session cannot fill the list. */
 const REPEAT_WEIGHT = 0.7;
 
-export function spread<T extends Candidate>(ranked: T[]): T[] {
-  const seen = new Map<number, number>();
+export function spread<T extends Candidate>(ranked: T[], kindOf = ({ session }: T): unknown => session): T[] {
+  const seen = new Map<unknown, number>();
   return ranked
     .map((candidate) => {
-      const earlier = seen.get(candidate.session) ?? 0;
-      seen.set(candidate.session, earlier + 1);
+      const earlier = seen.get(kindOf(candidate)) ?? 0;
+      seen.set(kindOf(candidate), earlier + 1);
       return { ...candidate, score: candidate.score * REPEAT_WEIGHT ** earlier };
     })
     .sort(byScore);

@@ -1,13 +1,22 @@
 import { CarryonError, describeError, type Embedder, type Scope, type SessionStatistics } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { nearestTo } from '../semantic/nearest.ts';
+import { type Candidates, findCandidates } from './candidates.ts';
 import { formsOf } from './entry.ts';
+import { keyOf, type Tiered } from './exact.ts';
 import { facet, fileFacets } from './facets.ts';
-import { type Filter, gather } from './gather.ts';
-import { closeness, collapse, type Passage, readerFor, readPassages } from './passages.ts';
+import type { Filter } from './gather.ts';
+import type { Checkouts } from './ground.ts';
+import { describeHits, type Hit } from './hits.ts';
+import { leadsFor } from './leads.ts';
+import { firstGroups } from './order.ts';
+import { type Group, readPassages } from './passages.ts';
 import { parseQuery, type Query } from './query.ts';
-import { byScore, fuse, type Ranking, rank, spread } from './rank.ts';
-import { type Snippet, snippetOf } from './snippet.ts';
+import { fuse, spread } from './rank.ts';
+import { Reader } from './reading.ts';
+import { Turns } from './turns.ts';
+
+export type { Hit };
 
 export const HIT_KINDS = [
   'prompt',
@@ -33,35 +42,22 @@ export interface SearchOptions extends Scope {
   until?: Date;
   /** 10 by default. */
   limit?: number;
+  /** How many hits to pass over, for a later page. */
+  offset?: number;
+  /** With false, near-duplicates are hits of their own. */
+  collapse?: boolean;
+  /** With false, a word that nothing holds is not taken for a typo or for the beginning of another. */
+  correct?: boolean;
   /** In characters; 240 by default. */
   snippetLength?: number;
   /** What "last Tuesday" counts from. */
   now?: Date;
   /** Adds the events nearest in meaning, if the archive has been embedded with its model. */
   embedder?: Embedder;
+  /** With these, a hit says if its files have changed since. */
+  checkouts?: Checkouts;
   /** Leaves out what the caller has already. */
   skip?(hit: Pick<Hit, 'id' | 'sessionId' | 'position' | 'kind' | 'tool'> & { text: string }): boolean;
-}
-
-export interface Hit extends Snippet {
-  /** The event's, or for a handoff the session's. */
-  id: string;
-  sessionId: string;
-  position: number;
-  kind: Passage['kind'];
-  tool?: string;
-  at: string;
-  harness: string;
-  project: string;
-  worktree: string;
-  /** The colleague who shared it; absent from the user's own. */
-  author?: string;
-  /** Comparable only within one search. */
-  score: number;
-  /** The share of the query that the hit itself holds, from 0 to 1, with rare words counting for more. */
-  coverage: number;
-  /** Near-duplicates that were met on the way, and that it stands for. */
-  duplicates: { id: string; sessionId: string }[];
 }
 
 export interface Found {
@@ -69,12 +65,15 @@ export interface Found {
   hits: Hit[];
   /** Why the hits are less than they could be, such as an embedder that failed. */
   warnings: string[];
+  /** The words that were searched for in place of one that was mistyped or cut short. */
+  corrections?: { typed: string; meant: string[] }[];
+  /** The `offset` of the next page, if there is one. */
+  next?: number;
 }
 
 /** How many candidates may be read in looking for a phrase, or past duplicates. */
 const MOST_READ = 1000;
-/** What it adds to hold all the query's words in their order, as the source of a pasted error does. */
-const CLOSENESS_WEIGHT = 0.3;
+const MOST_MEANT = 3;
 
 /** Searches all that the archive holds. Any text is a query; only an empty one is an error. */
 export async function search(archive: Archive, text: string, options: SearchOptions = {}): Promise<Found> {
@@ -94,9 +93,12 @@ async function answer(
   sessions: SessionStatistics[],
   options: SearchOptions,
 ): Promise<Found> {
-  const { limit = 10, snippetLength = 240, embedder, skip } = options;
+  const { limit = 10, offset = 0, collapse = true, correct = true, embedder, skip } = options;
   const filter = filterFor(query, options);
-  const { candidates, weights } = await byKeywords(archive, query, filter, sessions, Math.max(MOST_READ, limit * 2));
+  const most = Math.max(MOST_READ, (offset + limit) * 2);
+  const turns = new Turns(archive.store);
+  const candidates = await findCandidates(archive.store, query, { filter, sessions, most, correct, turns });
+  const { exact, ranked } = candidates;
   const warnings: string[] = [];
   const near = embedder
     ? await nearestTo(archive, embedder, text, filter).catch((error: unknown) => {
@@ -104,32 +106,49 @@ async function answer(
         return [];
       })
     : [];
-  const queue = spread(near.length > 0 ? fuse(candidates, near) : candidates);
+  const { project, sessionId, harness, since, until } = options;
+  const leads = filter.all?.length
+    ? []
+    : await leadsFor(archive, query.text, { project, sessionId, harness, since, until }, sessions);
+  const others = spread(near.length > 0 ? fuse(ranked, near) : ranked).map((each): Tiered => ({ ...each, tier: 0 }));
+  const seen = new Set<string>();
+  const queue = [...leads, ...exact, ...others].filter((each) => !seen.has(keyOf(each)) && seen.add(keyOf(each)));
 
   const sessionIds = new Map(sessions.map(({ key, id }) => [key, id]));
-  const read = readerFor(query);
-  const passages: Passage[] = [];
-  let groups: ReturnType<typeof collapse> = [];
-  for (let taken = 0; queue.length > 0 && groups.length < limit; ) {
-    const step = nextStep(taken, groups.length, limit);
-    taken += step;
-    for (const passage of await readPassages(archive, queue.splice(0, step), sessionIds, read)) {
-      if (skip?.({ ...passage, sessionId: passage.owner.id })) continue;
-      passages.push({
-        ...passage,
-        score: passage.score * (1 + CLOSENESS_WEIGHT * closeness(passage, query.terms, weights)),
-      });
-    }
-    groups = collapse(passages.sort(byScore));
-  }
-  const hits = groups.slice(0, limit).map((group) => toHit(group, weights, snippetLength));
-  return { hits, warnings: [...warnings, ...archive.gaps()] };
+  const reader = new Reader(query, candidates);
+  const read = async (some: Tiered[]) =>
+    (await readPassages(archive, some, sessionIds, reader)).filter(
+      (each) => !skip?.({ ...each, sessionId: each.owner.id }),
+    );
+  const groups = await firstGroups(queue, offset + limit + 1, { ...candidates, terms: query.terms, collapse, read });
+  const page = withFallingScores(groups).slice(offset, offset + limit);
+
+  const hits = await describeHits(archive, page, { ...options, candidates, reader, turns, near });
+  const corrections = correctionsIn(page, candidates);
+  return {
+    hits,
+    warnings: [...warnings, ...archive.gaps()],
+    ...(corrections.length > 0 && { corrections }),
+    ...(groups.length > offset + limit && { next: offset + limit }),
+  };
 }
 
-/** How many more candidates to read: as many as the missing hits will take, at the rate so far, and some to choose among. */
-function nextStep(taken: number, hits: number, limit: number): number {
-  const forEachHit = hits > 0 ? taken / hits : 1;
-  return Math.ceil(Math.max((limit - hits) * forEachHit, hits > 0 ? 0 : taken)) + 10;
+/** Order also goes by more than scores, so each is raised to that of the hit after it. */
+function withFallingScores(groups: Group[]): Group[] {
+  let least = 0;
+  for (const [passage] of groups.toReversed()) least = passage.score = Math.max(passage.score, least);
+  return groups;
+}
+
+function correctionsIn(page: Group[], { corrections }: Candidates): NonNullable<Found['corrections']> {
+  const found = page.flatMap(([passage]) => passage.found);
+  return corrections.flatMap(({ word: typed, term }) => {
+    const meant = found.flatMap((each) => (each.term === term && each.meant) || []);
+    const distinct = meant.filter(
+      (word, index) => meant.findIndex((other) => other.toLowerCase() === word.toLowerCase()) === index,
+    );
+    return distinct.length > 0 ? { typed, meant: distinct.slice(0, MOST_MEANT) } : [];
+  });
 }
 
 function filterFor({ required }: Query, options: SearchOptions): Filter {
@@ -139,44 +158,4 @@ function filterFor({ required }: Query, options: SearchOptions): Filter {
   if (tool !== undefined) all.push([facet('tool', tool)]);
   if (file !== undefined) all.push(fileFacets(file).slice(-1));
   return { project, sessionId, harness, all, since: since?.toISOString(), until: until?.toISOString() };
-}
-
-async function byKeywords(
-  { store }: Archive,
-  { terms, period }: Query,
-  filter: Filter,
-  sessions: SessionStatistics[],
-  most: number,
-): Promise<Ranking> {
-  if (terms.length > 0 || !period) return rank(await gather(store, terms, filter, sessions), sessions, most, period);
-  // "What did we do yesterday?" names only a time, and what was asked then is the answer.
-  const from = new Date(period.from).toISOString();
-  const to = new Date(period.to).toISOString();
-  const { since = from, until = to } = filter;
-  const prompts = await store.postings(facet('kind', 'prompt'), { ...filter, since, until, limit: most });
-  return {
-    candidates: prompts.map((prompt) => ({ ...prompt, score: 1 / prompt.position })).sort(byScore),
-    weights: new Map(),
-  };
-}
-
-function toHit([passage, ...others]: [Passage, ...Passage[]], weights: Map<string, number>, length: number): Hit {
-  const { id, position, kind, tool, at, score, owner, text, found } = passage;
-  const weightOf = (terms: Iterable<string>) => [...terms].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0);
-  return {
-    id,
-    sessionId: owner.id,
-    position,
-    kind,
-    tool,
-    at,
-    harness: owner.harness,
-    project: owner.project,
-    worktree: owner.worktree,
-    author: owner.author,
-    ...snippetOf(text, weights, length),
-    score,
-    coverage: weightOf(new Set(found.map(({ term }) => term))) / (weightOf(weights.keys()) || 1),
-    duplicates: others.map((other) => ({ id: other.id, sessionId: other.owner.id })),
-  };
 }

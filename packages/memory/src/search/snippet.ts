@@ -8,10 +8,26 @@ export interface Snippet {
   highlights: [start: number, end: number][];
 }
 
+export interface Pointers {
+  /** Finds the terms that have weights. */
+  find?(text: string): Occurrence[];
+  /** What to show first, where the text has it. */
+  exact?: readonly RegExp[];
+}
+
 /** About `length` characters of `text`, from where it holds the most of what `weights` asks for. */
-export function snippetOf(text: string, weights: ReadonlyMap<string, number>, length: number): Snippet {
+export function snippetOf(
+  text: string,
+  weights: ReadonlyMap<string, number>,
+  length: number,
+  pointers: Pointers = {},
+): Snippet {
+  const { find = (within: string) => occurrences(within, weights), exact = [] } = pointers;
   const flat = printable(text.replaceAll('\0', ' ')).replace(/\s+/g, ' ').trim();
-  const [first, last] = bestStretch(occurrences(flat, weights), weights, length * 0.8);
+  const [match] = exact.map((pattern) => pattern.exec(flat)).filter((each) => each !== null);
+  const [first, last] = match
+    ? [match.index, match.index + Math.min(match[0].length, length)]
+    : bestStretch(find(flat), weights, length * 0.8);
   const lead = Math.max(0, Math.floor((length - (last - first)) / 3));
   let start = Math.max(0, Math.min(first - lead, flat.length - length));
   let end = Math.min(flat.length, start + length);
@@ -24,7 +40,7 @@ export function snippetOf(text: string, weights: ReadonlyMap<string, number>, le
   const cut = flat.slice(start, end).replace(/\p{Surrogate}/gu, '');
   const snippet = `${start > 0 ? '…' : ''}${cut}${end < flat.length ? '…' : ''}`;
   const highlights: Snippet['highlights'] = [];
-  for (const { start, end } of occurrences(snippet, weights).sort((a, b) => a.start - b.start)) {
+  for (const { start, end } of find(snippet).sort((a, b) => a.start - b.start)) {
     const previous = highlights.at(-1);
     if (previous && start <= previous[1]) previous[1] = Math.max(previous[1], end);
     else highlights.push([start, end]);

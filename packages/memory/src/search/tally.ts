@@ -51,6 +51,8 @@ export interface Occurrence {
   start: number;
   end: number;
   ordinal: number;
+  /** The word as it is written, where it stands for one that was mistyped or cut short. */
+  meant?: string;
 }
 
 export function occurrences(text: string, wanted: Pick<ReadonlySet<string>, 'has'>): Occurrence[] {

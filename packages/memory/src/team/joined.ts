@@ -107,6 +107,14 @@ class JoinedReads implements Partial<Store> {
     return [...ours, ...theirs].slice(0, filter.limit);
   }
 
+  async findTerms(terms: string[], prefix: string, filter: PostingFilter) {
+    const [ours = [], theirs] = await Promise.all([
+      this.#local.findTerms?.(terms, prefix, filter),
+      this.#remotely(filter, async (history, narrowed) => (await history.findTerms?.(terms, prefix, narrowed)) ?? []),
+    ]);
+    return [...new Set([...ours, ...theirs])];
+  }
+
   async nearest(vector: Float32Array, filter: PostingFilter) {
     const model = (await this.#local.vectorModel()) ?? '';
     const ours = await this.#locally(filter, (narrowed) => this.#local.nearest(vector, narrowed));

@@ -39,6 +39,13 @@ export function searchCases(open: () => Promise<Store>, nearest: boolean): void 
     expect(events).toEqual([{ ...prompt('a', 'red fox', 1), sessionId: 's', position: 1 }]);
   });
 
+  it('says which terms it holds, by name and by prefix, if it can', async ({ skip }) => {
+    const store = await filled();
+    if (!store.findTerms) return skip();
+    const found = await store.findTerms(['fox', 'fix', '記憶'], 'he', { limit: 9 });
+    expect(found.sort()).toEqual(['fox', 'hen', '記憶']);
+  });
+
   it('takes a term as it is: never a prefix, a part or an operator', async () => {
     const store = await filled();
     const found = await Promise.all(['re', '記', 'x', '記憶', '_x_1', 'and'].map((term) => holders(store, term)));

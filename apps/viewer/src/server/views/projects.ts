@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Place, Session } from '@carryon/core';
-import { findAnywhere, isEntryHit, SEARCH_KINDS } from '@carryon/engine/internal';
+import { findAnywhere, hitNotes, isEntryHit, SEARCH_KINDS, searchRemarks } from '@carryon/engine/internal';
 import { projectTotals } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { placeOf, view } from '../view.ts';
@@ -42,7 +42,7 @@ export const search = view(
   async (scene, { q, project, session, harness, kind, since, until }) => {
     const { services } = scene;
     const here = project ? await placeOf(scene, project) : scene.here;
-    const { hits, warnings } = await findAnywhere(services, here, q, {
+    const found = await findAnywhere(services, here, q, {
       project,
       sessionId: session,
       harness,
@@ -53,7 +53,7 @@ export const search = view(
       until: until ? new Date(`${until}T24:00`) : undefined,
     });
     const places = await services.archive.store.worktrees();
-    const titled = hits.map(async (hit) => {
+    const titled = found.hits.map(async (hit) => {
       // An entry lies in its project's own folder, in its checkout, or among those of every project.
       const owns = ({ project, worktree }: Place, path: string) =>
         path.includes(project) || path.startsWith(join(worktree, '.carryon'));
@@ -64,8 +64,8 @@ export const search = view(
           project: (places.find((each) => owns(each, hit.path)) ?? here).project,
         };
       const title = await services.archive.masked((await services.archive.store.session(hit.sessionId))?.title, hit);
-      return { ...hit, type: 'event' as const, title };
+      return { ...hit, type: 'event' as const, title, notes: hitNotes(hit) };
     });
-    return { hits: await Promise.all(titled), warnings };
+    return { hits: await Promise.all(titled), warnings: found.warnings, remarks: searchRemarks(found) };
   },
 );

@@ -1,0 +1,91 @@
+import type { Address, Scope } from '@carryon/core';
+import type { Archive } from '../archive.ts';
+import type { Candidates } from './candidates.ts';
+import { keyOf } from './exact.ts';
+import { type Counterpart, counterpartOf } from './exchange.ts';
+import { type Checkouts, type Move, movesOf } from './ground.ts';
+import type { Group, Passage } from './passages.ts';
+import type { Reader } from './reading.ts';
+import { rejectionsIn } from './rejections.ts';
+import { type Snippet, snippetOf } from './snippet.ts';
+import type { Turns } from './turns.ts';
+
+export interface Hit extends Snippet {
+  /** The event's, or for a handoff the session's. */
+  id: string;
+  sessionId: string;
+  position: number;
+  kind: Passage['kind'];
+  tool?: string;
+  at: string;
+  harness: string;
+  project: string;
+  worktree: string;
+  /** The colleague who shared it; absent from the user's own. */
+  author?: string;
+  /** Comparable only within one search. */
+  score: number;
+  /** The share of the query that the hit itself holds, from 0 to 1, with rare words counting for more. */
+  coverage: number;
+  /** It holds the query as that was typed. */
+  exact?: boolean;
+  /** It holds too little of the query to be trusted. */
+  weak?: boolean;
+  counterpart?: Counterpart;
+  /** Why the user has said that it, its counterpart or its session is no longer right. */
+  rejected?: string;
+  moved?: Move[];
+  /** Near-duplicates that were met on the way, and that it stands for. */
+  duplicates: { id: string; sessionId: string; worktree?: string }[];
+}
+
+/** A hit with less of the query than this is weak. */
+const LEAST_COVERAGE = 0.5;
+
+interface Search extends Scope {
+  candidates: Candidates;
+  reader: Reader;
+  turns: Turns;
+  /** Those that were found by their meaning, and need none of the words. */
+  near: Address[];
+  snippetLength?: number;
+  checkouts?: Checkouts;
+}
+
+export async function describeHits(archive: Archive, page: Group[], search: Search): Promise<Hit[]> {
+  const { reader, turns, near, snippetLength = 240, checkouts } = search;
+  const { weights, literal } = search.candidates;
+  const pointers = { find: (text: string) => reader.find(text), exact: literal && [literal.strict, literal.loose] };
+  const snippet = (text: string) => snippetOf(text, weights, snippetLength, pointers);
+  await turns.load(page.map(([{ session }]) => session));
+  const rejections = page.length > 0 ? await rejectionsIn(archive, search) : undefined;
+
+  const hits = page.map(async (group): Promise<Hit> => {
+    const [passage] = group;
+    const { id, owner, text, tier, coverage } = passage;
+    const counterpart = await counterpartOf(archive, turns, passage, snippet);
+    const reason = [id, owner.id, counterpart?.id].map((each) => each && rejections?.get(each)).find(Boolean);
+    const moved = checkouts ? await movesOf(archive, turns, passage, checkouts) : [];
+    const isNear = near.some((each) => keyOf(each) === keyOf(passage));
+    return {
+      ...factsOf(group),
+      ...snippet(text),
+      exact: tier > 0 && (literal?.loose.test(text) ?? false),
+      weak: tier === 0 && !isNear && weights.size > 0 && coverage < LEAST_COVERAGE,
+      ...(counterpart && { counterpart }),
+      ...(reason && { rejected: await archive.masked(reason, owner) }),
+      ...(moved.length > 0 && { moved }),
+    };
+  });
+  return Promise.all(hits);
+}
+
+function factsOf([{ id, position, kind, tool, at, score, coverage, owner }, ...others]: Group) {
+  const { id: sessionId, harness, project, worktree, author } = owner;
+  const duplicates = others.map((other) => ({
+    id: other.id,
+    sessionId: other.owner.id,
+    worktree: other.owner.worktree,
+  }));
+  return { id, sessionId, position, kind, tool, at, harness, project, worktree, author, score, coverage, duplicates };
+}
