@@ -10,9 +10,9 @@ export const CLI = fileURLToPath(new URL('../apps/cli/bin/carryon.js', import.me
 /** A folder that is removed when the test ends. Its name has a space and a non-ASCII letter, as users' do. */
 export function scratchFolder(): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'carryon é-')));
-  onTestFinished(() =>
-    process.env.KEEP_SCRATCH ? undefined : rmSync(folder, { recursive: true, force: true, maxRetries: 5 }),
-  );
+  // A process that a session has left its last work to may still be writing there.
+  const remove = () => vi.waitFor(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }), 8000);
+  onTestFinished(() => (process.env.KEEP_SCRATCH ? undefined : remove()));
   return folder;
 }
 
