@@ -7,12 +7,14 @@ export {
   type Mask,
 } from './archive.ts';
 export type { CallScreen, ScreenedCall } from './privacy/screen.ts';
+export type { Asker } from './recall/context.ts';
 export { type FileFact, findFileFact } from './recall/files.ts';
-export { findKnownFix, findWorkingCommand, type WorkingCommand } from './recall/fixes.ts';
+export { findKnownFix } from './recall/fixes.ts';
 export { type RecallOptions, recall } from './recall/recall.ts';
 export type { Counterpart } from './search/exchange.ts';
 export type { Checkouts, Move } from './search/ground.ts';
 export { reject } from './search/rejections.ts';
+export { findWorkingCommand, type WorkingCommand } from './recall/working.ts';
 export { type Found, HIT_KINDS, type Hit, type HitKind, type SearchOptions, search } from './search/search.ts';
 export { type EmbedOptions, embedArchive } from './semantic/embed.ts';
 export { type EndpointOptions, endpointEmbedder } from './semantic/endpoint.ts';

@@ -196,6 +196,19 @@ describe('the command that worked', () => {
   });
 });
 
+it('takes a command about another numbered thing for the same command', async () => {
+  const missing = 'gh: Not Found (HTTP 404)';
+  const right = 'gh api repos/shop/pulls/12/comments/345/replies -f body=Done';
+  const archive = await archiveWith([
+    command('f', 'gh api repos/shop/pulls/comments/345/replies -f body=Done | jq .id', `null\n${missing}`),
+    command('other', 'gh api repos/shop/pulls/12/reviews'),
+    command('w', right),
+  ]);
+  const after = (command) => findWorkingCommand(archive, { command, output: missing }, asker);
+  expect(await after('gh api repos/shop/pulls/comments/678/replies -f body=Thanks')).toMatchObject({ command: right });
+  expect(await after('gh api repos/shop/pulls/99/comments/678/replies')).toBeUndefined();
+});
+
 describe('what is known of a file', () => {
   const attempt = replace('try', 'src/tax.ts', 'round(sum)', 'sum.toFixed(2)');
   const undo = replace('undo', 'src/tax.ts', 'sum.toFixed(2)', 'round(sum)');

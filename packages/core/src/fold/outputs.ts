@@ -18,6 +18,7 @@ const FAILED = anyOf(
 const FAULT = anyOf(
   /^(?:error|Error|ERROR|fatal|panic)(?:\[\w+\])?:|^Traceback \(|^E +\S|^\*\* \(|^! \[(?:remote )?rejected|^CONFLICT \(/,
   /^[\w.]*(?:Error|Exception)(?: \[\w+\])?:|\berror TS\d+|:\d+:(?:\d+:)? (?:fatal )?error\b|command not found/,
+  /\(HTTP [45]\d\d\)$|^(?:\S+\/)?(?:ba|da)?sh: .*: not found$/,
   /^\S+\.\w+:\d+:\d+: (?!warning|note)/,
 );
 const PASSED = anyOf(

@@ -1,4 +1,4 @@
-import { printable } from '@carryon/core';
+import { type Place, printable } from '@carryon/core';
 import type { GuardedStore } from '../archive.ts';
 import { eventWords } from '../event-text.ts';
 import { countTerms } from '../search/tally.ts';
@@ -7,6 +7,12 @@ import { eventPages } from '../session-state.ts';
 const RECALLS_CONSIDERED = 500;
 /** A text counts as present if its start is. */
 const START_LENGTH = 160;
+
+/** The session that something would be said to. */
+export interface Asker {
+  place: Place;
+  sessionId: string;
+}
 
 const flat = (text: string) => printable(text).replace(/\s+/g, ' ').trim();
 

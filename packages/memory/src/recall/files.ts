@@ -1,11 +1,11 @@
-import { fold, oneLine, type Place, type StoredEvent } from '@carryon/core';
+import { fold, oneLine, type StoredEvent } from '@carryon/core';
 import { RULE_WEIGHTS } from '@carryon/core/internal';
 import type { Archive, Mask } from '../archive.ts';
 import { namesIn } from '../search/facets.ts';
 import type { Selection } from '../views/selection.ts';
 import { describeEdit } from '../work/edits.ts';
 import { endsWithPath, findEvents, locate, visibleSession } from '../work/lookup.ts';
-import { contextOf } from './context.ts';
+import { type Asker, contextOf } from './context.ts';
 import { rejectionOf } from './rejection.ts';
 import { findReverts } from './reverts.ts';
 
@@ -48,7 +48,7 @@ export function namesFile(text: string, file: string): boolean {
 export async function findFileFact(
   archive: Archive,
   file: string,
-  { place, sessionId }: { place: Place; sessionId: string },
+  { place, sessionId }: Asker,
 ): Promise<FileFact | undefined> {
   const selection = { project: place.project };
   const mask = await archive.maskOf(place);

@@ -1,3 +1,4 @@
+import type { StoredEvent } from '@carryon/core';
 import {
   checkKind,
   covers,
@@ -8,12 +9,14 @@ import {
   passingLine,
   signatureOf,
 } from '@carryon/core/internal';
+import type { GuardedStore, Mask } from '../archive.ts';
 import { isOwnCall } from '../own-calls.ts';
 import { type Fault, faultsIn } from './faults.ts';
-import type { Step, Stored } from './steps.ts';
+import { isRespelling } from './forms.ts';
+import { type Step, type Stored, stepsIn } from './steps.ts';
 
 /** How many events after a failure a success may come. Later than that, it has other causes. */
-export const EVENTS_AHEAD = 120;
+const EVENTS_AHEAD = 120;
 
 /** A fault from when a session met it to when it got past it, or went on to something else. */
 export interface Episode {
@@ -33,7 +36,7 @@ export interface Episode {
 function isRetry(passed: Invocation, failed: Invocation, wasMissing: boolean): boolean {
   const [now, then] = [signatureOf(passed), signatureOf(failed)];
   if (onlyLooks(passed) || passed.argv.some((word) => /^--(?:help|version)$/.test(word))) return false;
-  if (covers(now, then) || isSuiteOf(now, then)) return true;
+  if (covers(now, then) || isSuiteOf(now, then) || isRespelling(passed, failed)) return true;
   const operands = then.slice(1);
   if (operands.length > 0 && now[0] !== then[0] && now.slice(-operands.length).join() === operands.join()) return true;
   return wasMissing && checkKind(failed) !== undefined && checkKind(passed) === checkKind(failed);
@@ -84,4 +87,13 @@ function advance(episode: Episode, step: Step): void {
   const invocation = step.run?.passed.find((each) => isRetry(each, episode.culprit, wasMissing));
   if (invocation && !isFiltered(step, invocation)) episode.success = { step, invocation };
   else if (changesSomething(step)) episode.done.push(step);
+}
+
+/** What became of the faults of the run that `call` began. */
+export async function episodesFrom(store: GuardedStore, call: StoredEvent, mask: Mask): Promise<Episode[]> {
+  const events = await store.events(call.sessionId, { after: call.position - 1, limit: EVENTS_AHEAD + 2 });
+  const found: Episode[] = [];
+  for await (const episode of episodesIn(stepsIn([events], mask)))
+    if (episode.failure.call.id === call.id) found.push(episode);
+  return found;
 }
