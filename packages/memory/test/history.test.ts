@@ -69,6 +69,14 @@ describe('the edit that wrote a line', () => {
     expect(await originOf(TAX.replace('0.2', '0.25'), 1, ...sessions)).toBe('rate');
   });
 
+  it('may have only cut it short, but not only laid it out anew', async () => {
+    const first = [write('first', 'a.ts', 'const limit = base + extra;')];
+    expect([
+      await originOf('const limit = base;', 1, first, [replace('cut', 'a.ts', 'const limit = base + extra;', 'const limit = base;')]),
+      await originOf('const limit =\n  base + extra;', 2, first, [replace('wrap', 'a.ts', '= base + extra;', '=\n  base + extra;')]),
+    ]).toEqual(['cut', 'first']);
+  });
+
   it('is told from others that wrote the same line by its neighbours', async () => {
     const [a, b] = ['if (!cart)\n  return null;', 'if (!user)\n  return null;'];
     const sessions = [[replace('cart', 'a.ts', '', a)], [replace('user', 'a.ts', '', b)]];

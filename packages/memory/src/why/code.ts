@@ -1,3 +1,5 @@
+import { diffArrays } from 'diff';
+
 /** Words and signs, but not those that a formatter adds, drops or swaps: quotes, parentheses, commas and semicolons. */
 const TOKEN = /[\p{L}\p{N}\p{M}_$]+|[^\s'"`(),;\\\ufeff]/gu;
 
@@ -9,6 +11,7 @@ export class Code {
   readonly text: string;
   /** Where each line starts, and then where the last one ends. */
   readonly #starts = [0];
+  readonly #added = new Map<Code, Span[]>();
 
   constructor(source: string) {
     let text = ' ';
@@ -34,6 +37,24 @@ export class Code {
     const found: number[] = [];
     for (let at = this.text.indexOf(tokens); at >= 0; at = this.text.indexOf(tokens, at + 1)) found.push(at);
     return found;
+  }
+
+  /** The runs of lines that `before` does not have at their place. */
+  addedTo(before: Code): Span[] {
+    const known = this.#added.get(before);
+    if (known) return known;
+    const spans: Span[] = [];
+    let next = 1;
+    for (const { added, removed, count } of diffArrays(before.#lines(), this.#lines())) {
+      if (added) spans.push([this.line(next)[0], this.line(next + count - 1)[1]]);
+      if (!removed) next += count;
+    }
+    this.#added.set(before, spans);
+    return spans;
+  }
+
+  #lines(): string[] {
+    return this.#starts.slice(1).map((_, index) => this.text.slice(...this.line(index + 1)));
   }
 
   /** What is left when all that it shares with `before` at either end is taken off. */

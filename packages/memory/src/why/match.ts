@@ -25,33 +25,31 @@ export function matchLine(file: Code, span: Span, writing: Writing): Match | und
 
 function matchWhole(file: Code, [start, end]: Span, { before, after }: Writing): Match | undefined {
   const line = file.text.slice(start, end);
-  const places = after.find(line);
-  if (places.length === 0) return undefined;
-  const changed: Span = before ? after.changedFrom(before) : [0, after.text.length];
-  const matches = places.flatMap((at) => {
+  const matches = after.find(line).flatMap((at) => {
     const [from, to] = after.linesAround([at, at + line.length]);
+    if (before && !isNew(line, [from, to], before, after)) return [];
     const lead = sameBefore(file.text, start, after.text, at);
     const trail = sameAfter(file.text, end, after.text, at + line.length);
     const shared = file.text.slice(start - lead, end + trail);
     const isWhole = at - lead <= from && at + line.length + trail >= to;
-    // A formatter may have split the written line, and it is that line which has to be new.
-    const written = after.text.slice(from, to);
-    const wasThere = (text: string) => (before?.find(text).length ?? 0) >= after.find(text).length;
-    const isShortened =
-      written === line && before?.find(line).every((old) => !isLineOf(before, old, line)) && changed[0] === changed[1];
-    const isNew = isShortened || (overlaps([from, to], changed) && !wasThere(line));
+    if (shared.length < (isWhole ? LEAST_LENGTH : 3 * LEAST_LENGTH)) return [];
     // Of a line that occurs several times, only its neighbours say which one was written.
-    const isThisOne = shared.length >= LEAST_LENGTH && file.find(shared).length === 1;
-    return isNew && isThisOne && (isWhole || shared.length >= 3 * LEAST_LENGTH)
-      ? { length: shared.length, isWhole }
-      : [];
+    return file.text.indexOf(shared) === file.text.lastIndexOf(shared) ? { length: shared.length, isWhole } : [];
   });
   return matches.sort((a, b) => b.length - a.length)[0];
 }
 
-function isLineOf(code: Code, at: number, line: string): boolean {
+/** Whether an edit brought `line`, which lies on the lines at `span` of what it wrote, and did not only lay it out anew. */
+function isNew(line: string, span: Span, before: Code, after: Code): boolean {
+  if (before.text === after.text || !after.addedTo(before).some((added) => overlaps(added, span))) return false;
+  const [was, is] = [before.find(line), after.find(line)];
+  const isShortened = span[1] - span[0] === line.length && was.every((at) => isPartOfLine(before, at, line));
+  return is.length > was.length || (isShortened && after.text.length < before.text.length);
+}
+
+function isPartOfLine(code: Code, at: number, line: string): boolean {
   const [from, to] = code.linesAround([at, at + line.length]);
-  return to - from === line.length;
+  return to - from > line.length;
 }
 
 /** An edit may begin or end in the middle of a line, and so hold only part of it. */
