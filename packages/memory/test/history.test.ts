@@ -69,11 +69,26 @@ describe('the edit that wrote a line', () => {
     expect(await originOf(TAX.replace('0.2', '0.25'), 1, ...sessions)).toBe('rate');
   });
 
+  it('may have changed a name wherever it stood', async () => {
+    const rename = use(
+      'all',
+      'Edit',
+      { old_string: 'sum', new_string: 'subtotal', replace_all: true },
+      editing('a.ts'),
+    );
+    const first = write('first', 'a.ts', 'let sum = 0;\nreturn sum;');
+    expect(await originOf('let subtotal = 0;\nreturn subtotal;', 2, [first], [rename])).toBe('all');
+  });
+
   it('may have only cut it short, but not only laid it out anew', async () => {
     const first = [write('first', 'a.ts', 'const limit = base + extra;')];
     expect([
-      await originOf('const limit = base;', 1, first, [replace('cut', 'a.ts', 'const limit = base + extra;', 'const limit = base;')]),
-      await originOf('const limit =\n  base + extra;', 2, first, [replace('wrap', 'a.ts', '= base + extra;', '=\n  base + extra;')]),
+      await originOf('const limit = base;', 1, first, [
+        replace('cut', 'a.ts', 'const limit = base + extra;', 'const limit = base;'),
+      ]),
+      await originOf('const limit =\n  base + extra;', 2, first, [
+        replace('wrap', 'a.ts', '= base + extra;', '=\n  base + extra;'),
+      ]),
     ]).toEqual(['cut', 'first']);
   });
 

@@ -1,6 +1,7 @@
 import type { Archive } from '../archive.ts';
 import { isOwnHit } from '../own-calls.ts';
 import { type Hit, search } from '../search/search.ts';
+import { withoutJoints } from '../search/stop-words.ts';
 import { wordsOf } from '../search/words.ts';
 import { tellingTerms } from '../work/lookup.ts';
 import { contextOf } from './context.ts';
@@ -9,6 +10,8 @@ import { pastQuestion } from './cues.ts';
 const MOST_HITS = 3;
 /** A good hit holds this share of what was asked. */
 const LEAST_COVERAGE = { pointed: 0.4, unclear: 0.6, oneWord: 0.8 };
+/** Its snippet shows half of the words asked, or of many this many. */
+const WORDS_TOGETHER = 5;
 /** It also has this share of the best hit's score. */
 const LEAST_OF_BEST = 0.6;
 /** If a conversation has had this share of a question's words, the question is about it. */
@@ -50,7 +53,7 @@ export async function recall(
       limit: 2 * MOST_HITS,
       snippetLength: 300,
     });
-    return hits.filter((hit) => isGood(hit, isPointed));
+    return hits.filter((hit) => isGood(hit, isPointed, tellingTerms(withoutJoints(query)).length));
   };
   let good = await goodHits(subject);
   const { length } = tellingTerms(topic);
@@ -59,9 +62,11 @@ export async function recall(
 }
 
 /** One word in common is chance, unless it is nearly all that was asked. */
-function isGood({ coverage, snippet, highlights }: Hit, isPointed: boolean): boolean {
+function isGood({ coverage, snippet, highlights }: Hit, isPointed: boolean, asked: number): boolean {
   const shared = new Set(
     highlights.flatMap(([start, end]) => wordsOf(snippet.slice(start, end)).map(({ term }) => term)),
   );
+  // A long text holds any words somewhere. Those that count stand together.
+  if (shared.size < Math.min(asked / 2, WORDS_TOGETHER)) return false;
   return coverage >= LEAST_COVERAGE[shared.size < 2 ? 'oneWord' : isPointed ? 'pointed' : 'unclear'];
 }

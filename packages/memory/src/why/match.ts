@@ -7,6 +7,7 @@ const LEAST_LENGTH = 8;
 export interface Writing {
   before?: Code;
   after: Code;
+  isEverywhere?: boolean;
 }
 
 export interface Match {
@@ -53,12 +54,14 @@ function isPartOfLine(code: Code, at: number, line: string): boolean {
 }
 
 /** An edit may begin or end in the middle of a line, and so hold only part of it. */
-function matchPart(file: Code, span: Span, { before, after }: Writing): Match | undefined {
+function matchPart(file: Code, span: Span, { before, after, isEverywhere }: Writing): Match | undefined {
   if (!before || before.text === after.text || after.text.length < 3) return undefined;
-  const [at, other] = file.find(after.text);
-  if (at === undefined || other !== undefined) return undefined;
-  if (at <= span[0] && at + after.text.length >= span[1]) return undefined;
+  const { length } = after.text;
+  const places = file.find(after.text);
+  const at = places.find((each) => overlaps([each, each + length], span));
+  if (at === undefined || (at <= span[0] && at + length >= span[1] && places.length === 1)) return undefined;
+  if (places.length > 1 && !(isEverywhere && length >= LEAST_LENGTH)) return undefined;
   const [from, to] = after.changedFrom(before);
   const isInLine = at + from < span[1] && at + Math.max(to, from + 1) > span[0] + 1;
-  return isInLine ? { length: after.text.length, isWhole: after.text.length >= LEAST_LENGTH } : undefined;
+  return isInLine ? { length, isWhole: length >= LEAST_LENGTH } : undefined;
 }

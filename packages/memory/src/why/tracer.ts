@@ -128,9 +128,10 @@ export class Tracer {
       return { call, isHere: true, paths, writings: [{ after: new Code(action.command) }] };
     }
     if (action?.type !== 'edit') return undefined;
-    const writings = hunksOf(call).map(({ before, after }) => ({
+    const writings = hunksOf(call).map(({ before, after, isEverywhere }) => ({
       before: before === undefined ? undefined : new Code(before),
       after: new Code(after),
+      isEverywhere,
     }));
     const isHere = action.paths.some((edited) => paths.some((path) => endsWithPath(edited, path)));
     return { call, isHere, paths: action.paths, writings };

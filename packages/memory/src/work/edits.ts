@@ -5,6 +5,8 @@ import type { Stored } from './steps.ts';
 export interface Hunk {
   before?: string;
   after: string;
+  /** It replaced every occurrence. */
+  isEverywhere?: boolean;
 }
 
 const OLD = /^old/i;
@@ -18,7 +20,8 @@ export function hunksOf({ input }: Pick<Stored<'call'>, 'input'>): Hunk[] {
   const text = (name: RegExp) =>
     values.flatMap(([key, value]) => (name.test(key) && typeof value === 'string' ? value : [])).at(0);
   const [after, patch] = [text(NEW), text(PATCH)];
-  if (after !== undefined) return [{ before: text(OLD), after }];
+  const isEverywhere = values.some(([key, value]) => /^(?:replace_?)?all$/i.test(key) && value === true);
+  if (after !== undefined) return [{ before: text(OLD), after, isEverywhere }];
   if (patch === undefined) return values.flatMap(([, value]) => hunksOf({ input: value }));
   const side = (signs: RegExp) =>
     patch

@@ -16,7 +16,7 @@ import { isRespelling } from './forms.ts';
 import { type Step, type Stored, stepsIn } from './steps.ts';
 
 /** How many events after a failure a success may come. Later than that, it has other causes. */
-const EVENTS_AHEAD = 120;
+export const EVENTS_AHEAD = 120;
 
 /** A fault from when a session met it to when it got past it, or went on to something else. */
 export interface Episode {
