@@ -194,7 +194,14 @@ describe('an ordinary set-up', () => {
     const scratch = new Scratch();
     scratch.write('Report2024Final.xlsx', '');
     const commit = scratch.initRepository().git('rev-parse', 'HEAD');
-    const harmless = ['/mnt/c/Users/alice/code/shop', commit, commit.slice(0, 14), 'Report2024Final.xlsx'];
+    const harmless = [
+      '/mnt/c/Users/alice/code/shop',
+      commit,
+      commit.slice(0, 14),
+      'Report2024Final.xlsx',
+      'SHOP-12-NewCheckout',
+    ];
+    scratch.git('branch', 'SHOP-12-NewCheckout');
     const secret = madeUpPassword();
     const learned = [...harmless, secret].map((value, index) => ({
       placeholder: `{{SECRET_0000000${index}}}`,

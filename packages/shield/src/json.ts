@@ -39,7 +39,8 @@ export function mapStrings(value: unknown, map: MapText, name?: string): unknown
 /** An instance shows the model more than its members. If that changes, what it shows takes its place. */
 function mapInstance(object: JsonObject, map: MapText, name: string | undefined): unknown {
   if (ArrayBuffer.isView(object)) return object;
-  const json: unknown = typeof object.toJSON === 'function' ? object.toJSON() : object;
+  const json: unknown =
+    typeof object.toJSON === 'function' ? object.toJSON() : object instanceof String ? `${object}` : object;
   const orSame = <T>(shown: T, rebuild: (mapped: T) => unknown) => {
     const mapped = mapStrings(shown, map, name) as T;
     return mapped === shown ? object : rebuild(mapped);
@@ -54,7 +55,6 @@ function mapInstance(object: JsonObject, map: MapText, name: string | undefined)
     });
   }
   if (json !== object) return orSame(json, (mapped) => mapped);
-  if (object instanceof String) return orSame(String(object), (mapped) => mapped);
   if (object instanceof Set) return orSame([...object], (items) => new Set(items));
   if (object instanceof Map) {
     const pairs = [...object].map(([key, value]) => ({ key, value }));

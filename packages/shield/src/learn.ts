@@ -1,10 +1,10 @@
 /** What is learned is masked everywhere for good, and the archive is rewritten for it. So doubt speaks against it. */
 import type { KnownSetting } from './detect/known-settings.ts';
-import { SHORTEST_KNOWN_VALUE } from './detect/known-values.ts';
+import { KNOWN_VALUE, SHORTEST_KNOWN_VALUE } from './detect/known-values.ts';
 import { isDescriptiveName, kindOfName } from './detect/names.ts';
 import { scan } from './detect/scanner.ts';
 import { PRECAUTION, SECRET_FILE } from './detect/span.ts';
-import { isDefault, isLocation, isRandom, isStandIn } from './detect/values.ts';
+import { isDefault, isLocation, isRandom, isStandIn, isTechnical } from './detect/values.ts';
 import { classifyPath } from './files/classify.ts';
 import { isSecretName } from './files/ordinary.ts';
 import type { Secret } from './render.ts';
@@ -43,17 +43,21 @@ export function learnFromSecrets(secrets: readonly Teacher[]): Learned {
   const learned: Learned = { knownValues: [], knownSettings: [] };
   for (const { value, ruleId, name = '', readings = [] } of secrets) {
     if (ruleId === PRECAUTION || (ruleId === SECRET_FILE && isDescriptiveName(name))) continue;
-    for (const each of new Set([value, ...readings, ...(name ? shortenings(value) : [])])) {
-      if (isConfidentValue(each, name)) learned.knownValues.push(each);
+    for (const each of new Set([value, ...readings, ...(name ? shortenings(value, name) : [])])) {
+      // The first release recorded what it had just learned from a file as a known value.
+      const isMerelyInFile = (ruleId === SECRET_FILE || ruleId === KNOWN_VALUE) && !kindOfName(name);
+      if (isConfidentValue(each, name) && !(isMerelyInFile && isTechnical(each.replaceAll('_', '/'))))
+        learned.knownValues.push(each);
       else if (name && isPeculiar(each, name)) learned.knownSettings.push({ before: `${name}=`, value: each });
     }
   }
   return learned;
 }
 
-/** Readers differ on where an unquoted value ends: dotenv stops at any `#`, and a shell at `;`. */
-function shortenings(value: string): string[] {
-  const shorter = [value.replace(/#.*/, ''), value.replace(/;$/, '')];
+/** Readers differ on where an unquoted value ends: dotenv stops at any `#`, and a shell at `;`. A login may start with its user. */
+function shortenings(value: string, name: string): string[] {
+  const password = /auth|user|login|cred/i.test(name) ? value.replace(/^[a-z][\w.@-]{1,30}[:/]/, '') : value;
+  const shorter = [value.replace(/#.*/, ''), value.replace(/;$/, ''), password];
   return shorter.filter(({ length }) => length >= Math.min(SHORTEST_KNOWN_VALUE, value.length - 1));
 }
 
@@ -85,13 +89,13 @@ function confidentFindings(text: string): string[] {
   return scan(text).length > 0 ? learnFromSecrets(rulesAlone.mask(text).secrets).knownValues : [];
 }
 
-/** The shell's own, whose names only look like a password's. */
-const FOLDER_VARIABLE = /^(?:OLD|INIT_|__MISE_|DIRENV_)?PWD$/;
+/** Folders and the ids of keys, whose names only look like a secret's. */
+const HARMLESS_VARIABLE = /^(?:(?:OLD|INIT_|__MISE_|DIRENV_)?PWD|GIT_SIGNING_?KEY)$/;
 
 /** The values of secret-named variables, and the secrets inside any others, such as the password in a URL. */
 export function learnFromEnvironment(environment: Readonly<Record<string, string | undefined>>): string[] {
   const values = Object.entries(environment).flatMap(([name, value = '']) => {
-    if (FOLDER_VARIABLE.test(name)) return [];
+    if (HARMLESS_VARIABLE.test(name) || (value.includes('/') && isTechnical(value))) return [];
     const kind = kindOfName(name);
     const isTelling = kind === 'password' || kind === 'key' || (kind !== undefined && isRandom(value));
     return isTelling && isConfidentValue(value, name) ? [value] : confidentFindings(value);

@@ -64,7 +64,7 @@ export function createShield(settings: ShieldSettings = {}): Shield {
 /** `known` takes the place of the known values and settings in `settings`. The shield lasts until they grow. */
 export function createInnerShield(settings: ShieldSettings, known: KnownSecrets): InnerShield {
   const { key, maxLength = DEFAULT_MAX_LENGTH } = settings;
-  const scan = createScanner({ ...settings, knownValues: [], knownSettings: known.settings() }, known.index());
+  const scan = createScanner({ ...settings, knownSettings: known.settings() }, known.index());
   const allowed = new Set(settings.allow);
   let scanAlone: Scanner | undefined;
   const placeholderOf = memoize((value) => {
@@ -121,7 +121,7 @@ export function createInnerShield(settings: ShieldSettings, known: KnownSecrets)
       const masked = mapStrings(value, (text, name) => {
         if (text.length < SHORTEST_SECRET) return text;
         const isTelling = name !== undefined && isTellingField(name);
-        const result = isTelling ? mask(text, format, (current) => findInField(name, current)) : mask(text, format);
+        const result = mask(text, format, isTelling ? (current) => findInField(name, current) : undefined);
         if (result.secrets !== NO_SECRETS) for (const secret of result.secrets) secrets.push(secret);
         return result.text;
       });

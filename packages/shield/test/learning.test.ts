@@ -84,11 +84,36 @@ describe('an environment file', () => {
     ['.env', `GIT_COMMIT=${commit}\nCREDENTIALS=./keys/sa.json\nSTRIPE_KEY=your-key-here\nURL=\${HOST}:\${PORT}`],
     ['.env', '# See https://shop.test/docs/v2 (2024-03-01, SHOP-123; needs oauth2)\nEMPTY= # none yet'],
     ['.envrc', 'use flake\nlayout python3\nPATH_add bin\nexport TOKEN=$(pass show shop/token)'],
+    [
+      '.env',
+      'SINCE=2024-01-01T00:00:00Z\nLLM=meta-llama/Llama-3.1-8B-Instruct\nEMBEDDINGS=sentence-transformers/all-MiniLM-L6-v2',
+    ],
+    [
+      '.env',
+      'FILES=storages.backends.s3boto3.S3Boto3Storage\nREDIS_CLIENT=phpredis\nJWT_ALG=HS256\nRUST_LOG=shop=debug,tower_http=info',
+    ],
+    [
+      'terraform.tfvars',
+      'ami = "ami-0c55b159cbfafe1f0"\nvm_sku = "Standard_D2s_v3"\nzones = ["eu-west-1a", "eu-west-1b"]',
+    ],
+    ['secrets.yaml', 'password: {{ .Values.db.password | b64enc | quote }}\nkey: <%= ENV["SECRET_KEY_BASE"] %>'],
     ['.env.example', 'STRIPE_SECRET_KEY=sk_test_xxx'],
     ['.npmrc', 'save-exact=true\nnode-linker=hoisted\npublic-hoist-pattern[]=*eslint*'],
   ])('%s shows %j', (path, text) => {
     expect(session().read(path, text)).toBe(text);
     expect(learnFromFile(path, text)).toEqual({ knownValues: [], knownSettings: [] });
+  });
+
+  test.each(['DB_PASSWORD_USER=§', 'MYSQL_ARGS=-u root -p§', 'ADMIN_USER=admin:§', 'URL=postgres://app:2024/§@db/x'])(
+    'hides the password in %j',
+    (layout) => {
+      expect(session().read('.env', layout.replace('§', 'pputzYWpSLj6'))).not.toContain('pputzYWpSLj6');
+    },
+  );
+
+  test("teaches a login's password alone, and as the shell quotes it", () => {
+    const agent = session({ policy: learnFromFile('.env', `NEO4J_AUTH=neo4j/${secret}&x`) });
+    expect(outline(agent.prose(`${secret}&x ${secret}\\&x`))).toBe('§ §');
   });
 
   test('hides a weak password in a URL, and a short number under a telling name', () => {

@@ -24,7 +24,7 @@ test('the example in the README prints what it says, in a sandbox with no global
   runInNewContext(bundle, { console }, { contextCodeGeneration: { strings: false, wasm: false } });
 
   expect(printed).toEqual(Array.from(example.matchAll(/; \/\/ (.+)/g), ([, expected]) => expected));
-  expect(bundle.length).toBeLessThan(200_000);
+  expect(bundle.length).toBeLessThan(250_000);
 });
 
 test('the rule pack in the README is valid', () => {

@@ -181,6 +181,14 @@ describe.skipIf(process.platform === 'win32')('a password is what a real shell m
     [`${CURL}curl -d "password=§"`, 'always', (text) => new URLSearchParams(text).get('password')],
     [`${CURL}curl -u app:§`, 'always', (text) => text.slice(4)],
     [`${CURL}curl https://app:§@a.test/`, 'always', passwordOf],
+    ['P=§; printf %s "$P"', 'always', asIs],
+    [`P=§ sh -c 'printf %s "$P"'`, 'always', asIs],
+    ['P=§; printf %s $P', 'often', asIs],
+    ['P=§; echo OLD | sed "s/OLD/$P/"', 'often', line],
+    ['export P=§; echo "PASSWORD=${P}" > .env; cat .env', 'seldom', dotenv],
+    ['P=§; bash -c "printf %s $P"', 'seldom', asIs],
+    ['F=.env; echo "PASSWORD=§" > "$F"; cat .env', 'often', dotenv],
+    ['echo "PASSWORD=§" > new && mv new .env; cat .env', 'often', dotenv],
     ['URL="postgres://app:§@db/shop" printenv URL', 'always', passwordOf],
   ])('%j', (template, passes, parse) => {
     const folder = scratchFolder();

@@ -21,6 +21,8 @@ test.each([
 
 test.each([
   ['app.py', 'password = r"§"'],
+  ['app.py', 'login = "%s:§" % user'],
+  ['.gitconfig', 'password = §'],
   ['Dockerfile', 'ENV PASSWORD=§'],
   ['ci.yml', 'steps:\n  - run: deploy §'],
   ['ci.yml', 'steps:\n  - run: |\n      deploy §'],
@@ -81,6 +83,28 @@ test('a patch to several files spells a value for each', () => {
     action: { type: 'edit', paths: ['a.json', 'b.yml'] },
   };
   expect(session({ held: `a"b'c` }).restored(call)).toEqual({ input: patch(`a\\"b'c`, `a"b''c`) });
+});
+
+test.each([
+  ['compose.yml', 'POSTGRES_PASSWORD: "Xq7$$mLp29"', 'Xq7$mLp29'],
+  ['terraform.tfvars', 'password = "Xq7$${mLp29"', 'Xq7${mLp29'],
+  ['secrets.yml', 'password: &shared Xq7mLp29', 'Xq7mLp29'],
+  ['.env', `DB="Server=db;Database=shop;Password='Xq7;mLp29';"`, 'Xq7;mLp29'],
+  ['settings.py', `DB_PASSWORD = 'Xq7mLp29\\'Tz4Rw'`, "Xq7mLp29'Tz4Rw"],
+])('the syntax of %s is no part of a value', (path, text, value) => {
+  const agent = session();
+  expect(agent.placeholdersIn(path, text).map((each) => agent.write('a.txt', each).content)).toEqual([value]);
+});
+
+test.each([
+  ['cat .env | xargs', (text) => text.replaceAll('\n', ' ')],
+  ['jq -Rs . .env', (text) => JSON.stringify(`${text}\n`)],
+])('the settings that %j runs together stay apart, and teach nothing wrong', (command, reshape) => {
+  const agent = session();
+  const text = 'DOOR=sesame\nDB_HOST=localhost\nNODE_ENV=development';
+  agent.save('.env', text);
+  expect(agent.output(command, reshape(text))).toBe(reshape(agent.read('.env')));
+  expect(agent.prose('DB_HOST=localhost')).toBe('DB_HOST=localhost');
 });
 
 test('a value that readers of its file disagree on is refused elsewhere', () => {

@@ -1,16 +1,17 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
-import { isConfidentValue } from '@carryon/shield';
+import { classifyPath, isConfidentValue, scan } from '@carryon/shield';
 import type { KeptSecret } from '@carryon/shield/screen';
+import type { VaultEntry } from '@carryon/shield/vault';
 import { readSmallFile } from '../system/files.ts';
-import { runGit } from '../system/git.ts';
+import { readGit, runGit } from '../system/git.ts';
 
 /** Anything shorter is masked only in its own file or after its name, where it does no harm. */
 const SHORTEST = 12;
 /** A partial clone would ask its remote for an object that it lacks, and so send the value there. */
 const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
-type Candidate = Pick<KeptSecret, 'value'> & Partial<KeptSecret>;
+type Candidate = Pick<KeptSecret, 'value'> & Partial<VaultEntry>;
 
 /**
  * The values that were taken for secrets in a worktree and are none: paths, parts of its own path, and the hashes of
@@ -47,6 +48,7 @@ export class HarmlessValues {
     const found = [
       ...fresh.filter((each) => this.#isPath(each)).map(({ value }) => value),
       ...(await this.#gitObjects(fresh.filter(mayBeHash).map(({ value }) => value))),
+      ...(await this.#names(fresh.filter(isStrayOutput).map(({ value }) => value))),
     ];
     for (const value of found) this.values.add(value);
     return found.length > 0;
@@ -60,6 +62,15 @@ export class HarmlessValues {
     return isStrayOutput(candidate) && existsSync(resolve(this.root, value));
   }
 
+  /** Branches and tags, and the strings of the manifest that is often printed with `.npmrc`. */
+  async #names(values: string[]): Promise<string[]> {
+    if (values.length === 0) return [];
+    const refs = new Set((await readGit(this.root, 'for-each-ref', '--format=%(refname:short)'))?.split('\n'));
+    const manifest = readSmallFile(resolve(this.root, 'package.json')) ?? '';
+    const isInManifest = (value: string) => manifest.includes(`"${value}"`) && scan(manifest).length === 0;
+    return values.filter((value) => refs.has(value) || isInManifest(value));
+  }
+
   async #gitObjects(hashes: string[]): Promise<string[]> {
     if (hashes.length === 0) return [];
     const asked = runGit(this.root, ['cat-file', '--batch-check'], { input: `${hashes.join('\n')}\n`, env: OFFLINE });
@@ -69,7 +80,8 @@ export class HarmlessValues {
 }
 
 /** The first release took all of a command's output for a secret file's, if it showed one. */
-const isStrayOutput = ({ ruleId, name }: Candidate) => ruleId === 'secret-file' && name === undefined;
+const isStrayOutput = ({ ruleId, name, source = '' }: Candidate) =>
+  name === undefined && (ruleId === 'secret-file' || (ruleId === 'known-value' && classifyPath(source) !== undefined));
 
 function mayBeHash(candidate: Candidate): boolean {
   const { value } = candidate;

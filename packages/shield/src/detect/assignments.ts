@@ -23,7 +23,7 @@ const nameOf = memoize((word) => {
   return kindOfName(name) && name;
 });
 const QUOTED =
-  /(?:[bruf@LN]|\[)?(?:""(?=")|''(?='))?(?:"((?:[^"\\\n]|\\.){0,4096})"|'([^'\n]{0,4096})'|`([^`\n]{0,4096})`)/y;
+  /(?:[bruf@LN]|\[)?(?:""(?=")|''(?='))?(?:"((?:[^"\\\n]|\\.){0,4096})"|'((?:[^'\\\n]|\\.){0,4096}(?='(?![\w\\]))|[^'\n]{0,4096})'|`([^`\n]{0,4096})`)/y;
 /** The next parameter of a connection string or list, or the markup after a value. */
 const NEXT_ITEM = String.raw`[;,](?:[A-Za-z_][a-z_]{2}|[A-Z_]{3}|[iI]d|db)[\w.-]{0,40}[=:]|</[\w:.-]{1,40}>|\]\]>`;
 const NEXT_PARAMETER = String.raw`&(?:amp;)?[A-Za-z_][\w.-]{0,40}=|&&(?![^\s]{0,12}[#%^@]|\$\W)`;

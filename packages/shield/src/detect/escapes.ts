@@ -12,7 +12,17 @@ const ESCAPE = new RegExp(
   ].join('|'),
   'y',
 );
-const NAMED: Record<string, string> = { n: '\n', r: '\r', t: '\t', quot: '"', amp: '&', apos: "'", lt: '<', gt: '>' };
+/** What the letter after a backslash, or the name of an entity, stands for. */
+export const NAMED: Record<string, string> = {
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  quot: '"',
+  amp: '&',
+  apos: "'",
+  lt: '<',
+  gt: '>',
+};
 
 /** Lines with escapes are decoded together when they are this close, so that a name stays with its value. */
 const NEARBY = 200;

@@ -8,7 +8,7 @@ export interface KnownSetting {
 }
 
 /** What any format puts between a name and its value, a shell's default included. */
-const SEPARATOR = String.raw`[ \t"'\x60=:>\]]{0,12}(?:\$\{\w{1,80}:?[-=])?`;
+const SEPARATOR = String.raw`[ \t"'\x60=:>\]|,→-]{0,12}(?:\$\{\w{1,80}:?[-=])?`;
 const ENDING = /[ \t"'`=:>\]]+$/;
 
 export const nameOf = ({ before }: KnownSetting) => before.replace(ENDING, '');

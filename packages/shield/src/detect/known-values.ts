@@ -37,12 +37,6 @@ function formsOf(values: readonly string[]): string[] {
 
 const shiftFor = (size: number) => Math.max(12, Math.clz32(size) - 9);
 
-function append(lists: Map<string, string[]>, key: string, value: string): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
-}
-
 /**
  * Finds exact values, and their long beginnings and ends at a cut. It samples a text at intervals so short that the
  * edge of any value holds a whole sampled gram, so its speed hardly depends on the number of values.
@@ -93,7 +87,7 @@ export class KnownValues {
   }
 
   #index(byEdge: Map<string, string[]>, edge: string, value: string): void {
-    append(byEdge, edge, value);
+    (byEdge.get(edge) ?? byEdge.set(edge, []).get(edge))?.push(value);
     for (let offset = 0; offset + GRAM <= this.#edge; offset++) {
       const pair = pairAt(edge, offset);
       const slot = gramHash(edge, offset, pair) >>> this.#shift;

@@ -23,7 +23,7 @@ const DENSE_SYNTAX = /[=!]==|\|\||\(\)|\(\w{1,2}[,)]|[(,?:]\w{1,2}[.(,]\w|\)[{};
 const SECRET_WORD = /pass|pwd|secret|token|key|credential|auth/i;
 const NAMING_WORD = /[pP]ass|[sS]ecret|[tT]oken|Key|Input|String|Bytes|Type|Value|Data|Buffer/;
 const TECHNICAL_TERM =
-  /base(?:32|58|64)|utf-?(?:8|16)|sha-?\d|md5|int(?:8|16|32|64)|argon2|pbkdf2|oauth2|bytes32|v\d|latin-?1|rfc ?\d+|pkcs[#-]?\d+/gi;
+  /base(?:32|58|64)|utf-?(?:8|16)|sha-?\d|md5|int(?:8|16|32|64)|argon2|pbkdf2|oauth2|bytes32|b64|v\d|latin-?1|rfc ?\d+|pkcs[#-]?\d+/gi;
 const PASSWORD_HASH =
   /^\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|[156y]|apr1)\$|^(?:sha\d{1,3}|pbkdf2_\w+)[-:$]|^ENC[[(]/;
 const PUBLIC_VALUE =

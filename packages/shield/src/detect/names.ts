@@ -9,7 +9,7 @@ import { memoize } from '../memo.ts';
  */
 export type NameKind = 'password' | 'key' | 'hint' | 'vendor';
 
-const words = (list: string) => new Set(list.split(' '));
+export const words = (list: string) => new Set(list.split(' '));
 
 /** Words for a password in other languages, as they are spelt in identifiers. */
 export const FOREIGN_PASSWORDS = 'kennwort senha contrasena wachtwoord haslo salasana heslo sifre parola'.split(' ');

@@ -97,6 +97,22 @@ export function isPath(value: string): boolean {
   return /\/[\w.-]+\.[a-z]{2,6}$/.test(value) && isWordy(value);
 }
 
+/**
+ * True for the name of a model, a class, a branch or a version, for a list or for a time: words and small numbers, with
+ * separators that a passphrase would not have.
+ */
+export function isTechnical(value: string): boolean {
+  if (/^(?:\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|(?:ami|vpc|subnet|sg|i|vol|snap|eni)-[\da-f]{8,17})$/.test(value))
+    return true;
+  if (!/^[\w./,=@[\]" -]+$/.test(value) || !/[/,[]|=.|\..+\.|@\d/.test(value)) return false;
+  const isPlain = (part: string) =>
+    part.length <= 6 ||
+    /^\d{1,8}$/.test(part) ||
+    (!/[a-z]\d+[a-z]+\d/i.test(part.slice(3)) && wordiness(part.replace(/\d/g, '')) > 0.6);
+  const parts = value.split(/[\W_]+/);
+  return parts.every(isPlain) && (/^[^A-Z]+$/.test(value) || parts.some((part) => /^[A-Z]?[a-z]{5,}$/.test(part)));
+}
+
 const LOCATION =
   /^(?:[a-z][a-z0-9+.-]{1,20}:\/\/|arn:|\/[a-z0-9._-]{2,}\/[\w.@-]{2,}|[\w.+-]+@[a-z0-9-]+\.[a-z.]{2,}$)|\.(?:json|ya?ml|pem|key|crt|txt|[cm]?[jt]sx?|py|env|p12|md|html|png)$/;
 

@@ -1,8 +1,6 @@
 /** Which values in a secret file are ordinary settings, that the agent needs to see. */
-import { kindOfName, wordsOf } from '../detect/names.ts';
-import { isPath, isRandom, isWordy } from '../detect/values.ts';
-
-const words = (list: string) => new Set(list.split(' '));
+import { kindOfName, words, wordsOf } from '../detect/names.ts';
+import { isPath, isRandom, isTechnical, isWordy } from '../detect/values.ts';
 
 /** Values that say nothing secret under any name: switches, references, armour lines and placeholders. */
 const INERT =
@@ -28,7 +26,8 @@ const SETTING = words(
     'cluster namespace protocol email from sender repository repo branch xmlns encoding flags features id prefix title ' +
     'theme currency country connection channel queue topic image tag profile project stage scope scopes issuer audience ' +
     'algorithm strategy engine backend adapter dialect mailer disk store opts options args size limit ttl expiry in ' +
-    'schedule cron address addr platform target deployment index service app encryption charset',
+    'schedule cron address addr platform target deployment index service app encryption charset scheme client site ' +
+    'alg sslmode profiles command sku storage class',
 );
 const SETTING_PREFIX = words('model feature flag log enable disable use max min allowed cors');
 const REVISION = words('commit revision rev sha release version tag ref digest');
@@ -36,7 +35,12 @@ const REVISION = words('commit revision rev sha release version tag ref digest')
 const PUBLIC_PREFIX = /^(?:(?:NEXT|NUXT|EXPO)_PUBLIC|PUBLIC|VITE|REACT_APP|VUE_APP|GATSBY|STORYBOOK)_/;
 const SECRET_WORD = words('pin otp totp cvv cvc seed mnemonic phrase');
 
-export const isInert = (value: string) => INERT.test(value) || UNFILLED.test(value);
+/** What Helm, Jinja or ERB fill in. */
+const EXPRESSION = /^(?:\{\{[ -].* -?\}\}|<%=? .* %>)$/;
+/** What a chosen or generated password has, and an ordinary setting does not. */
+const PASSWORD_LIKE = /[A-Za-z\d][!#$%^&*]|^[\w.-]+:(?!\d+$)[^\s/:]*[A-Z][^\s/:]*$|\s-p\S{4}/;
+
+export const isInert = (value: string) => [INERT, UNFILLED, EXPRESSION].some((pattern) => pattern.test(value));
 
 /** Whether a name says that its value is a secret, however plain that looks. */
 export function isSecretName(name: string): boolean {
@@ -45,6 +49,7 @@ export function isSecretName(name: string): boolean {
   return (
     kind === 'password' ||
     kind === 'key' ||
+    /(?:^|_)PASS(?:WORD)?_(?:USER|EMAIL|DB|DATABASE|HOST|SERVER|APP|SERVICE)$/i.test(own) ||
     wordsOf(own)
       .slice(-2)
       .some((word) => SECRET_WORD.has(word))
@@ -61,9 +66,13 @@ export function isOrdinary(name: string, value: string, hasFixedNames: boolean):
   const last = parts.at(-1) ?? '';
   if (REVISION.has(last) && /^(?:sha256:)?[\da-f]{7,64}$/.test(value)) return true;
   if (kindOfName(name.replace(PUBLIC_PREFIX, ''))) return false;
-  if (PUBLIC_PREFIX.test(name)) return true;
+  if (PUBLIC_PREFIX.test(name) || (name && isTechnical(value))) return true;
   const isSetting = hasFixedNames || SETTING.has(last) || SETTING_PREFIX.has(parts[0] ?? '');
-  return isSetting && randomPartsOf(value).length === 0;
+  const isScrambled = (run: string) => /[a-z]/.test(run) && /[A-Z]/.test(run) && isRandom(run);
+  const hasScrambled = value.match(/[A-Za-z\d]{10,}/g)?.some(isScrambled);
+  return (
+    isSetting && randomPartsOf(value).length === 0 && !hasScrambled && (hasFixedNames || !PASSWORD_LIKE.test(value))
+  );
 }
 
 /** The stretches of a value that a machine may have drawn. A model's or a bucket's name has only short parts. */

@@ -51,11 +51,13 @@ function secretsIn(entry: Entry, value: string, file: SecretFile, scan: Scanner)
   if (/^-----BEGIN [A-Z ]+-----\\n/.test(value) && scan(value).length > 0) return [];
   if (value.includes('PRIVATE KEY')) return [entry];
   if (!isSecretName(name) && (URL.test(value) || CONNECTION_STRING.test(value))) return credentialsIn(value, part);
-  return isOrdinary(name, value, file.id === 'npmrc' && name !== '') ? [] : [entry];
+  if (isOrdinary(name, value, /^(?:npmrc|kubeconfig)$/.test(file.id) && name !== '')) return [];
+  // Most of what looks random in Terraform's state is the id of a resource.
+  return file.id === 'terraform-state' && !kindOfName(name) && name !== 'result' ? [{ ...entry, name: '' }] : [entry];
 }
 
 /** The password runs to the last `@`, since people do not always encode it. */
-const USER_AND_PASSWORD = /^[^/]*\/\/([^/:@]*)(?::(?!\d{1,5}\/)(.*))?@(?=[^@]*$)/d;
+const USER_AND_PASSWORD = /^[^/]*\/\/([^/:@]*)(?::(?!(?<=(?:\.\w+|localhost):)\d{1,5}\/)(.*))?@(?=[^@]*$)/d;
 const PARAMETER = /(?<=^|[?&;])([A-Za-z][\w .-]*)=/g;
 
 /** Only the credentials in an address are secret, so that its host, port and database can be seen and changed. */
@@ -71,9 +73,11 @@ function credentialsIn(address: string, part: (offset: number, text: string, nam
   const from = isUrl ? hostAt + address.slice(hostAt).search(/[/?;#]|$/) : 0;
   const rest = address.slice(from);
   for (const { 0: lead, 1: name = '', index } of rest.matchAll(PARAMETER)) {
-    const [value = ''] = rest.slice(index + lead.length).split(isUrl ? /[&;]/ : ';', 1);
+    const after = rest.slice(index + lead.length);
+    const [, quote = '', inQuotes] = (isUrl ? undefined : /^(['"])(.*?)\1(?=;|$)/.exec(after)) ?? [];
+    const [value = ''] = inQuotes === undefined ? after.split(isUrl ? /[&;]/ : ';', 1) : [inQuotes];
     if (kindOfName(name) || /^(?:key|sig|signature)$/i.test(name))
-      found.push(...part(from + index + lead.length, value, name));
+      found.push(...part(from + index + lead.length + quote.length, value, name));
   }
   const isNew = ({ start }: Entry) => !found.some((other) => other.start <= start && start < other.end);
   return [...found, ...randomPartsOf(rest).flatMap(({ 0: text, index }) => part(from + index, text).filter(isNew))];

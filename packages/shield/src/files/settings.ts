@@ -64,7 +64,9 @@ function readStatement(line: Line, entries: Entry[], followsAnother: boolean): L
     return NOTHING_LEFT;
   }
 
-  const value = restOf(line, lead.length);
+  // YAML may put an anchor or a tag before a value.
+  const property = lead.includes('=') ? '' : (/^(?:[&!][\w!-]+ +)*/.exec(text.slice(lead.length))?.[0] ?? '');
+  const value = restOf(line, lead.length + property.length);
   // As in cmd's `set "NAME=value"`.
   if (quoteBefore && !quoteAfter) return readQuoted(value, { mark: quoteBefore, name }, entries);
   const [opening, mark] = /^\$?("""|'''(?=$|.*''')|["'`])/.exec(value.text) ?? [];
@@ -113,8 +115,8 @@ function afterValue(line: Line, end: number): Line {
 export function readProse(line: Line): Entry[] {
   const at = line.text.search(/(?<=^|[\s#;])(?:\$env:)?(?:[A-Za-z_][\w.-]*=|(?<=^[\s#;]*)[A-Za-z_][\w.-]* = )[^\s=]/);
   const prose = entryAt(line, 0, '', at < 0 ? undefined : at).map((entry): Entry => ({ ...entry, isProse: true }));
-  if (at < 0 || line.text.length > LONGEST_PROSE) return at < 0 ? prose : entryAt(line, 0, '');
-  return [...prose, ...readSettings([restOf(line, at)])];
+  if (at < 0) return prose;
+  return line.text.length > LONGEST_PROSE ? entryAt(line, 0, '') : [...prose, ...readSettings([restOf(line, at)])];
 }
 
 /** A longer line is no sentence, and is hidden whole. This also bounds how deep settings and comments nest. */

@@ -9,12 +9,13 @@ import { placeInYaml } from './yaml.ts';
 
 const XML = layer('XML', inXml);
 const CDATA = without('a CDATA section', /]]>/);
-const INI = without('an INI file, whose readers differ on quotes and comments', /[;#\\\n]|^["'\s]|\s$/);
+const INI = without('an INI file, whose readers differ on quotes, comments and %', /[;#%"\\\n]|^['\s]|\s$/);
 const PROPERTIES = layer('a properties file', (text) =>
   text
     .replace(/\\|^ /g, '\\$&')
     .replace(/[^ -~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`),
 );
+const NETRC = without('a netrc file, whose readers differ on quotes', /[\s"'\\]|^#/);
 const PGPASS = layer('a password file', (text) => text.replace(/[\\:]/g, '\\$&'));
 
 /** Where a marker stands in all or part of a file. `format` is for a part, whose beginning tells nothing. */
@@ -24,7 +25,10 @@ export function placeInFile(path: string, text: string, marker: string, format =
     case 'dotenv':
       return placeInDotenv(text, marker);
     case 'yaml':
-      return placeInYaml(text, marker, path);
+    case 'compose':
+      return placeInYaml(text, marker, format === 'compose');
+    case 'netrc':
+      return [NETRC];
     case 'shell':
       return placeInShell(text, marker, placeInFile);
     case 'xml': {

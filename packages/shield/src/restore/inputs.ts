@@ -6,10 +6,19 @@ import { restoreInEdit } from './edits.ts';
 import { restoreIn, type WantedSecrets } from './marked.ts';
 import { unclear } from './place.ts';
 import { placeInValue } from './values.ts';
+import { usesOfVariable } from './variables.ts';
 
 export function restoreInCommand(tool: string, input: unknown, command: string, wanted: WantedSecrets): unknown {
   const format = /powershell|pwsh/i.test(tool) ? 'powershell' : 'shell';
-  const restored = restoreIn(command, wanted, (text, marker) => placeInFile('', text, marker, format));
+  const restored = restoreIn(command, wanted, (text, marker) => {
+    const placeIn = (source: string) => placeInFile('', source, marker, format);
+    const place = placeIn(text);
+    return [
+      ...place.slice(0, -1),
+      ...(format === 'shell' ? usesOfVariable(text, marker, placeIn) : []),
+      ...place.slice(-1),
+    ];
+  });
   // A tool may take the words of the command apart, and variables for it. The shell reads neither.
   const [before = [], after = []] = [command, restored].map((text) => commandsIn(text).flatMap(wordsOf));
   const isApart = !JSON.stringify(input)?.includes(JSON.stringify(command));

@@ -104,10 +104,15 @@ export function stringAround(language: Language, text: string, marker: string): 
     if (!mark || !quote) break;
     const before = text.slice(Math.max(0, index - 2), index);
     const hasPrefix = PREFIX.test(before) || (language === 'javascript' && /\w=$/.test(before) && text.includes('/>'));
+    const isFormat = language === 'python' && /^(?: %|\.format\()/.test(text.slice(index + token.length));
     const name = `a string in ${mark} quotes`;
     return {
       content: string.slice(mark.length, -mark.length),
-      layer: hasPrefix ? without(`${name} with a prefix`, SPECIAL_WITH_PREFIX) : layer(name, quote.spell),
+      layer: isFormat
+        ? without('a format string', /[%\\"'{}\n]/)
+        : hasPrefix
+          ? without(`${name} with a prefix`, SPECIAL_WITH_PREFIX)
+          : layer(name, quote.spell),
     };
   }
   return { content: marker, layer: unclear('code outside a string') };

@@ -25,7 +25,7 @@ const SCALAR = /"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|[^\s,[\]{}:"'](?:[^,[\]{}:]
 const COMMAND_KEY = /^(?:run|(?:before_|after_)?script|commands?|cmds?|entrypoint|shell|test)$/;
 
 /** It reads the marker's line and those above it, since it may be given only a part of a file. */
-export function placeInYaml(text: string, marker: string, path: string): Place {
+export function placeInYaml(text: string, marker: string, isCompose: boolean): Place {
   const line = lineAround(text, marker);
   const above = ancestorsOf(around(text, marker).before);
   const [lead = '', key] = LEAD.exec(line) ?? [];
@@ -34,7 +34,7 @@ export function placeInYaml(text: string, marker: string, path: string): Place {
     above.some((each) => COMMAND_KEY.test(LEAD.exec(`${each} `)?.[1] ?? '') && /^\s*-|[|>]/.test(each + line))
   )
     return [unclear('a command in YAML')];
-  const compose = /(?:^|[\\/])(?:docker-)?compose[^\\/]*$/.test(path) ? [COMPOSE] : [];
+  const compose = isCompose ? [COMPOSE] : [];
 
   if (above.some((each) => /(?:^|[:-] +)[|>][\d+-]{0,2}\s*(?:#.*)?$/.test(each)))
     return line.trim() === marker ? [...compose, BLOCK] : [unclear(BLOCK.name)];

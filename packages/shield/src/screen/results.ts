@@ -8,6 +8,7 @@ import { findVariables, hideEchoes } from './echoes.ts';
 import type { Masker } from './masker.ts';
 import { isForeign, linesOfSuspect } from './mixed-output.ts';
 import { diffsIn, excerptsIn, type Passage, plainLinesOf, searchHitsIn } from './passages.ts';
+import { withSettingsApart } from './reshaped.ts';
 import { asSecretFile, type Sources, sourcesOf } from './sources.ts';
 import type { Files, ToolCall } from './types.ts';
 
@@ -94,7 +95,7 @@ function sharesOfSuspects(
   text: string,
   isFree: (line: Line) => boolean,
   call: ToolCall,
-  { suspects, printed, isMixed }: Sources,
+  { suspects, printed, isMixed, isReshaped }: Sources,
   { masker, files }: ResultContext,
 ): Share[] {
   if (suspects.length === 0) return [];
@@ -102,10 +103,13 @@ function sharesOfSuspects(
   const others = printed.flatMap((path) => (asSecretFile(path, files) ? [] : (files?.read?.(path) ?? [])));
   return suspects.map((suspect) => {
     const isCertain = suspect.isPrinted && isOneKind;
+    const isRead = call.action?.type === 'read';
+    const shown = (isCertain ? contentOf(text) : plainLinesOf(text)).filter(isFree);
+    const apart = isRead ? shown : withSettingsApart(shown, suspect.text);
     const lines = isCertain
-      ? contentOf(text).filter((line) => isFree(line) && (call.action?.type === 'read' || !isForeign(line, suspect)))
-      : linesOfSuspect(suspect, plainLinesOf(text).filter(isFree), others);
+      ? apart.filter((line) => isRead || !isForeign(line, suspect))
+      : linesOfSuspect(suspect, apart, others);
     const found = masker.findIn(suspect.file, text, lines);
-    return { path: suspect.path, lines, found: isCertain ? found : found.map(asPrecaution) };
+    return { path: suspect.path, lines, found: isCertain && !isReshaped ? found : found.map(asPrecaution) };
   });
 }

@@ -8,6 +8,8 @@ const VIEWERS =
 /** Viewers whose first operand is a pattern or a program, unless `-e` or `-f` gives that. */
 const SEARCHERS = /^(?:[ef]?grep|rg|ag|ack)$/;
 const FILTERS = /^(?:sed|g?awk|jq|yq)$/;
+/** Viewers that print lines as they are. */
+const FAITHFUL = /^(?:cat|bat|batcat|tac|nl|head|tail|less|more|sort|uniq|type|Get-Content|gc)$/;
 const TAKES_A_VALUE = /^(?:-[ABCefgmt]|--(?:regexp|glob|type|include|exclude|exclude-dir))$/;
 /** Viewers' options with which they print no line of the file. */
 const QUIET = { search: /^-[a-zA-Z]*[qclL]|^--(?:quiet|count|files)/, filter: /^-i|^--in-place/ };
@@ -23,6 +25,8 @@ export interface Shown {
   isMixed: boolean;
   /** Its lines start with the path of the file that they come from. */
   isSearch: boolean;
+  /** A program may have changed the files' lines. */
+  isReshaped?: boolean;
 }
 
 const NOTHING: Shown = { files: [], isMixed: false, isSearch: false };
@@ -38,6 +42,7 @@ function shownByScript(script: string): Shown {
     files: steps.flatMap(({ files }) => files),
     isMixed: steps.some(({ isMixed }) => isMixed),
     isSearch: steps.some(({ isSearch }) => isSearch),
+    isReshaped: steps.some(({ isReshaped }) => isReshaped),
   };
 }
 
@@ -70,7 +75,10 @@ function shownByCommand(command: Command): Shown {
   const operands = rest.filter((word, index) => !/^-|^\+?\d+$/.test(word) && !isValue(index));
   if (hasPattern && !rest.some((word) => /^(?:-[ef]$|--regexp)/.test(word))) operands.shift();
   const inputs = command.redirects.flatMap((each) => (each.operator === '<' && each.target?.value) || []);
-  return { files: [...(program === 'tr' ? [] : operands), ...inputs], isMixed: false, isSearch };
+  const isReshaped = isSearch
+    ? rest.includes('-o')
+    : !FAITHFUL.test(program) || rest.some((word) => /^-[a-z]*[AEe]/.test(word));
+  return { files: [...(program === 'tr' ? [] : operands), ...inputs], isMixed: false, isSearch, isReshaped };
 }
 
 const PATH_LIKE = /[\p{L}\d_.~$@*/\\-]+/gu;

@@ -11,6 +11,7 @@ export interface Sources {
   /** The result holds more than the secret files that the call prints. */
   readonly isMixed: boolean;
   readonly isSearch: boolean;
+  readonly isReshaped?: boolean;
 }
 
 /** The path, or else the one that it links to, if it names a secret file that the user has not exempted. */
@@ -45,5 +46,5 @@ export function sourcesOf(call: ToolCall, files: Files | undefined): Sources {
     .flatMap((path) => suspect(path, false))
     .filter(({ path, file, text }) => file.format !== 'opaque' && (text !== undefined || isPlainlyPath(path)));
   const isMixed = shown.isMixed || (certain.length < printed.length && printed.length > 1);
-  return { printed, suspects: [...certain, ...possible], isMixed, isSearch: shown.isSearch };
+  return { ...shown, printed, suspects: [...certain, ...possible], isMixed };
 }

@@ -1,10 +1,8 @@
+import { NAMED } from '../detect/escapes.ts';
 import type { Span } from '../detect/span.ts';
 import type { Format } from './format.ts';
 
 type Reader = (written: string) => string;
-
-const CONTROLS: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
 const asItIs: Reader = (written) => written;
 
@@ -12,7 +10,7 @@ const asItIs: Reader = (written) => written;
 function backslashed(characters: string): Reader {
   const pattern = new RegExp(`\\\\(${characters})`, 'g');
   const read = (_: string, escaped: string) =>
-    escaped.length > 1 ? String.fromCharCode(parseInt(escaped.slice(1), 16)) : (CONTROLS[escaped] ?? escaped);
+    escaped.length > 1 ? String.fromCharCode(parseInt(escaped.slice(1), 16)) : (NAMED[escaped] ?? escaped);
   return (written) => written.replace(pattern, read);
 }
 
@@ -26,7 +24,7 @@ const fromDoubledDollars: Reader = (written) => written.replaceAll('$$', '$');
 
 const fromXml: Reader = (written) =>
   written.replace(/&(?:(amp|lt|gt|quot|apos)|#(x[\da-f]{1,4}|\d{1,4}));/gi, (_, name?: string, code?: string) =>
-    name ? (ENTITIES[name.toLowerCase()] ?? '') : String.fromCharCode(Number(`0${code}`)),
+    name ? (NAMED[name.toLowerCase()] ?? '') : String.fromCharCode(Number(`0${code}`)),
   );
 
 const fromUrl: Reader = (written) => {
@@ -41,7 +39,7 @@ const fromUrl: Reader = (written) => {
 /** Colour codes, and the NULs of UTF-16 that was read as bytes. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const NOISE = /\0|\x1b\[[\d;]{0,40}[A-Za-z]/g;
-const MAY_BE_ESCAPED = /\\|%[\dA-Fa-f]{2}|&#?\w+;|''|'"'|\$\$/;
+const MAY_BE_ESCAPED = /\\|%[\dA-Fa-f]{2}|&#?\w+;|''|'"'|\$\$|%%\{/;
 const OPEN_QUOTE = /(?:^|[\s=:(,[{>])(["'`])(?:(?!\1).)*$/;
 const IN_URL = /:\/\/[^\s"'<>]*$|[?&][\w.-]+=$/;
 const LOOK_BACK = 300;
@@ -89,6 +87,10 @@ function readersFor(format: Format, quote: string, before: string): Reader[] {
       return [isDouble ? fromShellDouble : quote ? fromShellSingle : fromBackslashes];
     case 'yaml':
       return [isDouble ? fromString : quote ? fromDoubledQuotes : asItIs];
+    case 'compose':
+      return readersFor('yaml', quote, before).map((read) => (written) => fromDoubledDollars(read(written)));
+    case 'hcl':
+      return [(written) => fromString(written).replace(/([$%])\1\{/g, '$1{')];
     case 'toml':
       return [isDouble ? fromString : asItIs];
     case 'xml':
@@ -103,7 +105,6 @@ function readersFor(format: Format, quote: string, before: string): Reader[] {
     case 'javascript':
     case 'python':
     case 'c':
-    case 'hcl':
       return /["']$/.test(before) && !quote ? [asItIs, fromString] : [/^["']$/.test(quote) ? fromString : asItIs];
     default:
       if (isDouble) return [fromString];

@@ -15,7 +15,19 @@ export function inUrl(value: string): string {
   return encodeURIComponent(value.replace(/\p{Surrogate}/gu, '\uFFFD')).replace(/[!'()*~]/g, hex);
 }
 
-const ESCAPERS = [inJson, inShellSingle, inShellDouble, withDoubledQuotes, withDoubledDollars, inXml, inUrl];
+/** As `printf %q` and `set` print it. */
+const withBackslashes = (value: string) => value.replace(/[^\w@%+=:./#~\xa0-\uffff-]/g, '\\$&');
+
+const ESCAPERS = [
+  withBackslashes,
+  inJson,
+  inShellSingle,
+  inShellDouble,
+  withDoubledQuotes,
+  withDoubledDollars,
+  inXml,
+  inUrl,
+];
 
 const respelt = (texts: readonly string[]) => [
   ...new Set([...texts, ...texts.flatMap((text) => ESCAPERS.map((spell) => spell(text)))]),
