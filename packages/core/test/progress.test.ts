@@ -287,6 +287,15 @@ describe('what must not be done twice', () => {
     'grep -r migrate .',
   ])('does not include %j', (command) => expect(done(ran(command, 'ok'))).toBe(''));
 
+  it.each([
+    ['cd /tmp/trial && git add -A && git commit -m x', true],
+    ['git -C "$TRIAL" commit -am x', true],
+    ['cd /shop/src && git commit -am x', false],
+  ])('tells whether %j was in another repository: %s', (command, isElsewhere) => {
+    const text = batonOf([prompt(TASK), edited('/shop/a.ts'), ran(command, 'ok', '[main 1a2b3c4] x'), reading(20)]);
+    expect([text.includes('are not committed'), text.includes('x (in ')]).toEqual([isElsewhere, isElsewhere]);
+  });
+
   it("includes a commit whose push was refused, a subagent's commit, and what a server made", () => {
     const text = done(
       ran('git commit -am x && git push', 'error', '[main 1a2b3c4] Guard the header\n! [rejected] main -> main'),

@@ -25,6 +25,7 @@ export function touchFile(state: FullState, path: string, { action, defines }: O
 /** Follows edits through `git add` and `git commit`, for a session whose worktree cannot be asked. */
 export function followGit(state: FullState, invocation: Invocation, lines: string[]): void {
   const [verb, ...rest] = gitArguments(invocation) ?? [];
+  if (!verb || foreignFolder(state, invocation)) return;
   if (verb === 'status') state.dirty = lines.flatMap((line) => CHANGED.exec(line)?.[1] ?? []).slice(0, KEPT.dirty);
   else if (lastingOperation(invocation) || verb === 'restore') delete state.dirty;
   if (verb !== 'add' && verb !== 'commit' && verb !== 'status') return;
@@ -33,12 +34,36 @@ export function followGit(state: FullState, invocation: Invocation, lines: strin
   );
   const takesAll = operands.length === 0 && rest.some((word) => /^-[a-z]*[aAu][a-z]*$|^--(?:all|update)$/.test(word));
   const isClean = lines.includes('nothing to commit, working tree clean');
-  for (const file of state.files.filter(({ edits, git }) => edits > 0 && git !== 'committed')) {
+  const root = folderOf(invocation);
+  const isReached = ({ path, git }: SeenFile) =>
+    !root.startsWith('/') || !path.startsWith('/') || git === 'staged' || isNear(path, root);
+  for (const file of state.files.filter((each) => each.edits > 0 && each.git !== 'committed' && isReached(each))) {
     const isNamed = takesAll || operands.some((operand) => names(operand, file.path));
     if (verb === 'add' && isNamed) file.git = 'staged';
     if (verb === 'commit' && (isNamed || (file.git === 'staged' && operands.length === 0))) file.git = 'committed';
     if (verb === 'status' && isClean && operands.length === 0) file.git = 'committed';
   }
+}
+
+type SeenFile = FullState['files'][number];
+
+const folderOf = ({ argv, folder = '' }: Invocation) => (argv[1] === '-C' && argv[2]) || folder;
+
+/** Whether a file is in a folder, or that folder is below the file's own. */
+function isNear(path: string, folder: string): boolean {
+  const within = `${folder.replace(/\/$/, '')}/`;
+  return path.startsWith(within) || within.startsWith(path.replace(/[^/]*$/, ''));
+}
+
+/**
+ * The folder that git ran in, if none of the session's files is near it, as with a repository made for a trial. One that a
+ * variable names may be anywhere.
+ */
+export function foreignFolder(state: FullState, invocation: Invocation): string | undefined {
+  const folder = gitArguments(invocation) ? folderOf(invocation) : '';
+  if (folder.startsWith('$')) return /^\$(?:PWD|\(git rev-parse)/.test(folder) ? undefined : folder;
+  const paths = state.files.flatMap(({ path }) => (path.startsWith('/') ? path : []));
+  return folder.startsWith('/') && paths.length > 0 && !paths.some((path) => isNear(path, folder)) ? folder : undefined;
 }
 
 /** The command's folder is not known, so any file whose path holds the operand counts. */

@@ -3,7 +3,7 @@ import type { OpenCall, Step } from '../models/state.ts';
 import { oneLine } from '../text.ts';
 import { checkKind, covers, isSuiteOf, signatureOf } from './commands.ts';
 import { clearByRun, recordFailure } from './failures.ts';
-import { followGit } from './files.ts';
+import { followGit, foreignFolder } from './files.ts';
 import { CONFLICT, describeOperations, lastingOperation, reportedCommit } from './lasting.ts';
 import { diagnostic, outline, passingLine } from './outputs.ts';
 import { remember } from './recent.ts';
@@ -72,7 +72,8 @@ function tookEffect(line: string, { outcome }: Ending, { result, lines }: Verdic
 function recordLasting(state: FullState, id: string, invocations: Invocation[], lines: string[]): void {
   if (invocations.length === 0) return;
   const operations = [...new Set(invocations.flatMap((each) => lastingOperation(each) ?? []))];
-  const summary = describeOperations(invocations, lines);
+  const [elsewhere] = invocations.flatMap((each) => foreignFolder(state, each) ?? []);
+  const summary = describeOperations(invocations, lines) + (elsewhere ? ` (in ${oneLine(elsewhere, 80)})` : '');
   remember(state.lasting, { id, turn: state.promptCount, operation: operations.join(', '), summary }, KEPT.lasting);
   const inGit = operations.flatMap((name) => (name.startsWith('git ') ? name.slice(4) : []));
   if (inGit.length > 0) remember(state.git, { id, operation: inGit.join(', '), summary }, KEPT.lasting);
