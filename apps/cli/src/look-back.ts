@@ -7,7 +7,7 @@ import { withHistory } from './services.ts';
 /** A command that looks back, with the filters that all of them take. */
 export function lookingBack(name: string) {
   return new Command(name)
-    .option('--all', 'in every project (default: this one)')
+    .option('--all', 'in every project')
     .addOption(
       new Option('--project <name>', "in another project, by its folder or that folder's name").conflicts('all'),
     )

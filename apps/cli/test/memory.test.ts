@@ -139,6 +139,7 @@ it('takes the same filters in every command that looks back', () => {
       false,
     ]);
   }
+  expect(scratch.json(['stats', '--until', '2020'])).toMatchObject({ sessions: 1, events: 1, projects: { length: 1 } });
   expect(scratch.carryon(['sessions', '--project', 'nowhere'])).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/No project is called "nowhere".*elsewhere/),

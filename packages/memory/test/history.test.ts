@@ -7,6 +7,7 @@ import {
   fixes,
   how,
   recall,
+  reject,
   traceLines,
 } from '../src/index.ts';
 import { addSession, command, openArchive, place, prompt, reply } from './support.ts';
@@ -267,6 +268,33 @@ describe('what is known of a file', () => {
   ])('leaves out %s', async (_, events) => {
     expect(await factAfter(events)).toBeUndefined();
   });
+});
+
+it('offers nothing unasked from what the user has rejected', async () => {
+  const failing = { command: 'pytest', output: 'sh: pytest: command not found' };
+  const archive = await archiveWith([
+    prompt('p', 'Never edit src/tax.ts by hand.'),
+    command('f', failing.command, failing.output, 'error'),
+    command('w', 'uv run pytest', '3 passed'),
+  ]);
+  const offered = async () =>
+    [
+      await findWorkingCommand(archive, failing, asker),
+      await findKnownFix(archive, failing.output, asker),
+      await findFileFact(archive, 'src/tax.ts', asker),
+    ].map((each) => each?.id);
+  expect(await offered()).toEqual(['f-result', 'f-result', 'p']);
+  await reject(archive, await archive.store.session('s1'), 'We have left uv');
+  expect(await offered()).toEqual([undefined, undefined, undefined]);
+});
+
+it("names the fix for a compiler's error only if it lay in another file", async () => {
+  const output = "src/a.ts(3,1): error TS2307: Cannot find module '@shop/money'.";
+  const after = async (path) => {
+    const events = [command('f', 'tsc', output, 'error'), replace('e', path, 'x', 'y'), command('p', 'tsc')];
+    return (await findKnownFix(await archiveWith(events), output, asker))?.files;
+  };
+  expect([await after('tsconfig.json'), await after('src/a.ts')]).toEqual([['/shop/tsconfig.json'], undefined]);
 });
 
 describe('recall', () => {

@@ -1,19 +1,33 @@
 import { statSync } from 'node:fs';
-import { projectTotals } from '@carryon/memory/internal';
-import { Command } from '@commander-js/extra-typings';
+import type { Session } from '@carryon/core';
+import { select } from '@carryon/engine/internal';
+import type { GuardedStore } from '@carryon/memory';
+import { projectTotals, selectedSessions } from '@carryon/memory/internal';
+import { lookingBack } from '../look-back.ts';
 import { count, localTime, report, table } from '../output.ts';
 import { withServices } from '../services.ts';
 
 const RECALLS_LISTED = 10;
 
-export const stats = new Command('stats')
+async function totalsOf(store: GuardedStore, sessions: Session[]) {
+  let handoffs = 0;
+  for (const { id } of sessions) if (await store.handoff(id)) handoffs++;
+  return { sessions: sessions.length, events: sessions.reduce((sum, { events }) => sum + events, 0), handoffs };
+}
+
+export const stats = lookingBack('stats')
   .description('Show what the archive holds, by project, and what it has lately given to agents')
   .option('--json', 'print JSON')
-  .action(({ json }) =>
-    withServices(async ({ archive: { store }, shields }) => {
-      const { sessions, events, handoffs } = await store.totals();
+  .action(({ json, ...filters }) =>
+    withServices(async (services) => {
+      const { archive, shields } = services;
+      const { store } = archive;
+      const { selection } = await select(services, process.cwd(), { ...filters, all: true });
+      const selected = await selectedSessions(archive, selection);
+      const isFiltered = Object.values(selection).some((value) => value !== undefined);
+      const { sessions, events, handoffs } = isFiltered ? await totalsOf(store, selected) : await store.totals();
       const bytes = statSync(shields.home.storeFile).size;
-      const projects = projectTotals(await store.sessions());
+      const projects = projectTotals(selected);
       const model = await store.vectorModel();
       const waiting = (await store.backlog()).reduce((sum, session) => sum + session.events, 0);
       const vectors = model ? { model, waiting } : null;

@@ -1,8 +1,10 @@
 import { type Place, printable } from '@carryon/core';
-import type { GuardedStore } from '../archive.ts';
+import type { Archive, GuardedStore } from '../archive.ts';
 import { eventWords } from '../event-text.ts';
+import { rejectionsIn } from '../search/rejections.ts';
 import { countTerms } from '../search/tally.ts';
 import { eventPages } from '../session-state.ts';
+import type { Episode } from '../work/episodes.ts';
 
 const RECALLS_CONSIDERED = 500;
 /** A text counts as present if its start is. */
@@ -28,6 +30,17 @@ export async function recalledInto(store: GuardedStore, sessionId: string): Prom
   return new Set(
     recalls.flatMap(({ deliveredAt, occasion, ids }) => (deliveredAt >= since && occasion !== 'start' ? ids : [])),
   );
+}
+
+/** The ids of the events and sessions that the user has marked as no longer right. Those are never offered unasked. */
+export async function rejectedIn(archive: Archive, project: string): Promise<Set<string>> {
+  return new Set((await rejectionsIn(archive, { project })).keys());
+}
+
+/** Whether the user has rejected the way that an episode went, or its whole session. */
+export function isRejected(rejected: Set<string>, { failure, done, success }: Episode): boolean {
+  const steps = [failure, ...done, ...(success ? [success.step] : [])];
+  return steps.some(({ call, result }) => [call.sessionId, call.id, result.id].some((id) => rejected.has(id)));
 }
 
 /** What a session's model can already see: the conversation, a baton and earlier recalls. */

@@ -2,10 +2,11 @@ import { fold, oneLine, type StoredEvent } from '@carryon/core';
 import { RULE_WEIGHTS } from '@carryon/core/internal';
 import type { Archive, Mask } from '../archive.ts';
 import { namesIn } from '../search/facets.ts';
+import { isRejection } from '../search/rejections.ts';
 import type { Selection } from '../views/selection.ts';
 import { describeEdit } from '../work/edits.ts';
 import { endsWithPath, findEvents, locate, visibleSession } from '../work/lookup.ts';
-import { type Asker, contextOf } from './context.ts';
+import { type Asker, contextOf, rejectedIn } from './context.ts';
 import { rejectionOf } from './rejection.ts';
 import { findReverts } from './reverts.ts';
 
@@ -55,6 +56,8 @@ export async function findFileFact(
   let context: Awaited<ReturnType<typeof contextOf>> | undefined;
   for (const find of [decisions, rules, notedDecisions, reverts]) {
     for await (const { position, ...fact } of find(archive, selection, file, mask)) {
+      const rejected = await rejectedIn(archive, place.project);
+      if (rejected.has(fact.id) || rejected.has(fact.sessionId)) continue;
       context ??= await contextOf(archive.store, sessionId, '');
       if (!context.holds({ ...fact, position }) && (await visibleSession(archive, fact.sessionId))) return fact;
     }
@@ -73,9 +76,13 @@ const whereabouts = ({ id, sessionId, at, position }: StoredEvent) => ({ id, ses
 
 /** The user's answers that name the file, or that the next edit carried out in it. */
 const decisions: Finder = async function* (archive, selection, file, mask) {
-  for (const event of await findEvents(archive, selection, { kind: 'decision', limit: READ })) {
+  const answers = await findEvents(archive, selection, { kind: 'decision', limit: READ });
+  const edits =
+    answers.length > 0 ? await locate(archive, selection, { kind: 'call', isEdit: true, file, limit: 1 }) : [];
+  for (const event of answers.filter((each) => !isRejection(each))) {
     const { question, answer } = mask(event);
-    const next = await archive.store.events(event.sessionId, { after: event.position, limit: EVENTS_AFTER_DECISION });
+    const page = { after: event.position, limit: EVENTS_AFTER_DECISION };
+    const next = edits.length > 0 ? await archive.store.events(event.sessionId, page) : [];
     const first = next.find((each) => each.kind === 'prompt' || (each.kind === 'call' && each.action?.type === 'edit'));
     const edited = first?.kind === 'call' && first.action?.type === 'edit' ? first.action.paths : [];
     if (namesFile(`${question} ${answer}`, file) || edited.some((path) => endsWithPath(path, file)))

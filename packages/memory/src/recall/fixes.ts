@@ -4,8 +4,8 @@ import { fixOf, type KnownFix } from '../views/fixes.ts';
 import { episodesFrom } from '../work/episodes.ts';
 import { faultsIn } from '../work/faults.ts';
 import { hasId } from '../work/forms.ts';
-import { findEvents, visibleSession } from '../work/lookup.ts';
-import { type Asker, recalledInto } from './context.ts';
+import { endsWithPath, findEvents, visibleSession } from '../work/lookup.ts';
+import { type Asker, isRejected, recalledInto, rejectedIn } from './context.ts';
 
 /** How many events the index is asked for, and how many earlier failures among them are looked into. */
 const CANDIDATES = 40;
@@ -34,15 +34,18 @@ export async function findKnownFix(
     if (failures.length === 0) continue;
     const told = await recalledInto(store, sessionId);
     if (failures.some(({ id }) => told.has(id))) return undefined;
+    const rejected = await rejectedIn(archive, place.project);
     for (const failure of failures) {
       const [call] = await store.findEvents(failure.call, 1);
       const episode = call && (await episodesFrom(store, call, mask)).find(({ fault }) => fault.key === key);
+      if (!episode || isRejected(rejected, episode)) continue;
       // An address that was put right is no help with another address.
-      if (episode && hasId(episode.culprit) && episode.done.length === 0) continue;
-      const session = episode && (await visibleSession(archive, failure.sessionId));
+      if (hasId(episode.culprit) && episode.done.length === 0) continue;
+      const session = await visibleSession(archive, failure.sessionId);
       const fix = session && fixOf(episode, session, mask);
-      // Whoever is told by a compiler or a linter where an error is needs no telling that an edit mends it.
-      if (fix && !(isLocated && fix.files.length > 0)) return fix;
+      // Whoever is told by a compiler or a linter where an error is needs no telling that an edit there mends it.
+      const { file = '' } = episode.fault;
+      if (fix && !(isLocated && fix.files.some((path) => endsWithPath(path, file)))) return fix;
     }
   }
   return undefined;

@@ -5,7 +5,7 @@ import { episodesFrom } from '../work/episodes.ts';
 import { hasId, isSameCommand, leadOf } from '../work/forms.ts';
 import { findEvents, visibleSession } from '../work/lookup.ts';
 import { resultOf, runOf } from '../work/steps.ts';
-import { type Asker, recalledInto } from './context.ts';
+import { type Asker, isRejected, recalledInto, rejectedIn } from './context.ts';
 
 const CALLS_READ = 400;
 const FAILURES_TRIED = 8;
@@ -48,10 +48,12 @@ export async function findWorkingCommand(
   const elsewhere = failed.filter((call) => call.sessionId !== sessionId).slice(0, FAILURES_TRIED);
   if (elsewhere.length === 0) return undefined;
   const [mask, told] = [await archive.maskOf(place), await recalledInto(archive.store, sessionId)];
+  const rejected = await rejectedIn(archive, place.project);
   for (const call of elsewhere) {
     const episode = (await episodesFrom(archive.store, call, mask)).find(({ success }) => success);
     const worked = episode?.success?.step.run?.command;
     if (!worked || episode.done.some(({ run }) => !run) || !(await visibleSession(archive, call.sessionId))) continue;
+    if (isRejected(rejected, episode)) continue;
     const { id, at } = episode.failure.result;
     return told.has(id) ? undefined : { id, at, command: mask(worked) };
   }

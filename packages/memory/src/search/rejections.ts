@@ -14,6 +14,9 @@ const MARK = 'carryon reject';
 const NO = 'No: ';
 const MOST = 1000;
 
+/** Whether an event is such a mark, and no decision that was made in its session. */
+export const isRejection = ({ id }: StoredEvent) => ID.test(id);
+
 /** Marks an event or a whole session as no longer right. With no `reason`, it takes such a mark back. */
 export async function reject(archive: Archive, target: StoredEvent | Session, reason?: string): Promise<void> {
   const session = 'kind' in target ? await archive.store.session(target.sessionId) : target;
