@@ -8,7 +8,7 @@ import { Scratch } from '../../../test-support/scratch.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { ActedSession } from './acted-session.ts';
 import { Machine, onServer, serverText } from './machine.ts';
-import { expectAnswers, workedRepository } from './worked-repository.ts';
+import { expectAnswers, expectKnownFix, workedRepository } from './worked-repository.ts';
 
 const on = (url) => ({ env: { CARRYON_DATABASE_URL: url } });
 
@@ -39,6 +39,7 @@ withPostgres('CARRYON_DATABASE_URL', (server) => {
     const scratch = new Scratch();
     scratch.env.CARRYON_DATABASE_URL = server().url(role, database);
     const repository = workedRepository(scratch);
+    expectKnownFix(scratch);
     scratch.env.CARRYON_HOME = join(scratch.home, 'another');
     expectAnswers(scratch, repository);
   });

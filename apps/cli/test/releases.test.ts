@@ -7,7 +7,7 @@ import { describe, expect, it } from 'vitest';
 import { initShop, RELEASES } from '../../../test-support/release.ts';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
-import { expectAnswers, workedRepository } from './worked-repository.ts';
+import { expectAnswers, expectKnownFix, workedRepository } from './worked-repository.ts';
 
 describe.each(readdirSync(RELEASES))('what %s wrote', (version) => {
   const fixture = (name) => join(RELEASES, version, name);
@@ -61,6 +61,7 @@ describe.each(readdirSync(RELEASES))('what %s wrote', (version) => {
     expect(scratch.json(['digest', '--since', '2020']).sessions.map(({ id }) => id)).toContain('first');
     expect(scratch.json(['sessions', '--until', '2020']).sessions).toEqual([]);
     expectAnswers(scratch, workedRepository(scratch));
+    expectKnownFix(scratch);
   });
 
   it('opens as a vault, and as settings', () => {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { Transcript } from '../../../test-support/transcript.ts';
+import { ActedSession } from './acted-session.ts';
 
 const CART = `export function total(items) {
   const sum = items.reduce((all, item) => all + item.price, 0)
@@ -88,4 +89,14 @@ export function expectAnswers(scratch, { lineOf }) {
   expect(scratch.carryon(['digest', '--since', 'yesterday', '--all']).stdout).toContain(
     'session tax\n  Asked: Add tax to the total\n    → Totals now have tax.',
   );
+}
+
+/** Has a new session of a {@link workedRepository} meet an error that an earlier one got past. */
+export function expectKnownFix(scratch) {
+  const failure = {
+    tool_name: 'Bash',
+    tool_input: { command: 'npm test' },
+    error: 'Error: connect ECONNREFUSED ::1:5432',
+  };
+  expect(new ActedSession(scratch).hook('PostToolUseFailure', failure)).toContain('running `docker compose up -d db`');
 }

@@ -14,7 +14,7 @@ export const TOOLS = {
       kind: z
         .enum(['prompt', 'reply', 'call', 'result', 'plan', 'decision', 'handoff', 'note', 'doc', 'adr'])
         .optional(),
-      tool: z.string().optional().describe('Only calls to this tool, and their results'),
+      tool: z.string().optional().describe('Only calls to this tool'),
       file: z.string().optional().describe('Only calls that read or changed this file'),
       session: z.string().optional(),
       since: when.describe('2026-03-01, 7d, yesterday, last week'),
@@ -27,8 +27,8 @@ export const TOOLS = {
     description: 'Fetch one past event, note or plan in full, by an id that carryon gave.',
     input: z.object({
       id: z.string(),
-      around: z.int().min(0).max(20).optional().describe('Also list this many events on either side'),
-      offset: z.int().min(0).optional().describe('Where to go on in a long event'),
+      around: z.int().min(0).max(20).optional().describe('Events to list on either side'),
+      offset: z.int().min(0).optional().describe('Where to go on in a long one'),
     }),
   },
   ask: {
