@@ -10,7 +10,7 @@ it('search says what it searched for, what the answer was, and why to doubt it',
   new Transcript(undefined, { cwd: scratch.project })
     .user('Round the reimbursements')
     .tool('Edit', { file_path, old_string: 'return sum;', new_string: 'return round(sum);' }, 'ok')
-    .assistant('They are rounded to cents now.')
+    .reply('They are rounded to cents now.')
     .save(join(scratch.claudeDir, 'projects/p/s.jsonl'));
   scratch.carryon(['ingest']);
   const [{ id }] = scratch.json(['search', 'reimbursements']).hits;
