@@ -1,4 +1,4 @@
-import { asHistory, recordRecall, type Services } from '@carryon/engine/internal';
+import { asHistory, recordRecall, rejectionLines, type Services } from '@carryon/engine/internal';
 import { currentSession } from './current-session.ts';
 import { report } from './output.ts';
 
@@ -7,11 +7,15 @@ export async function reportHistory(
   services: Services,
   json: boolean | undefined,
   data: object,
-  { text, ids }: { text: string; ids: string[] },
+  { text: found, ids }: { text: string; ids: string[] },
 ): Promise<void> {
+  const doubts = 'hits' in data ? [] : await rejectionLines(services, [{ text: found, id: ids.join(' ') }]);
+  const text = [...doubts.map((line) => line.text), found].join('\n');
   const to = currentSession();
   if (to) await recordRecall(services, { to, occasion: 'tool', ids }, text);
-  report(json, data, () => (to ? asHistory(text) : text));
+  report(json, doubts.length > 0 ? { ...data, rejected: doubts.map((line) => line.text) } : data, () =>
+    to ? asHistory(text) : text,
+  );
 }
 
 /** Lines of history as one text with its ids, or `otherwise` if there are none. */

@@ -28,5 +28,6 @@ it('search says what it searched for, what the answer was, and why to doubt it',
     'Since then: pay.ts no longer has this edit',
     '',
   ]);
+  expect(scratch.carryon(['timeline']).stdout).toContain(`REJECTED by the user (${id}): It loses a cent`);
   expect(scratch.carryon(['search', 'reimbursements', '--limit', '1']).stdout).toContain('--page 2 has more');
 });

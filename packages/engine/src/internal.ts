@@ -19,7 +19,7 @@ export { Log, type LogEntry, readLog } from './log.ts';
 export { embedInBackground } from './memory/embedder.ts';
 export { type Filters, select } from './memory/filters.ts';
 export { type FindOptions, findAnywhere, isEntryHit, SEARCH_KINDS, type SearchKind } from './memory/find.ts';
-export { asHistory, recordRecall } from './memory/history.ts';
+export { asHistory, recordRecall, rejectionLines } from './memory/history.ts';
 export { hitNotes, searchRemarks } from './memory/hit-notes.ts';
 export { changeLine, digestLines, errorLine, recipeLine } from './memory/lines.ts';
 export { findSession, isEmpty } from './memory/sessions.ts';

@@ -7,6 +7,7 @@ export { mapText } from './privacy/map-text.ts';
 export type { Stale } from './privacy/rewrite.ts';
 export { recalledInto } from './recall/context.ts';
 export { namesFile } from './recall/files.ts';
+export { rejectionsNamedIn } from './search/rejections.ts';
 export { shortPath } from './views/paths.ts';
 export { projectName, projectTotals } from './views/projects.ts';
 export { selectedSessions } from './views/selection.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { lookUp, reject, search } from '../src/index.ts';
-import { addSession, archiveOf, at, command, idsFor, openArchive, prompt, reply } from './support.ts';
+import { addSession, archiveOf, at, command, edit, idsFor, openArchive, prompt, reply } from './support.ts';
 
 const later = (events, days = 1) =>
   events.map((event) => ({ ...event, at: new Date(Date.parse(at) + days * 864e5).toISOString() }));
@@ -179,6 +179,17 @@ describe('a hit says when the ground has moved', () => {
     [{ next: replace('x', '/shop/pay.ts', 'return round(sum)', 'return sum') }, 'reverted'],
   ])('with %j: %s', async (state, how) => {
     expect(await movedIn(state)).toEqual(how && [{ path: 'pay.ts', how }]);
+  });
+
+  it('or its edit was refused', async () => {
+    const archive = await openArchive();
+    await addSession(archive, 's', [
+      ...edit('no', '/shop/a.ts', 'timeoutMs = 1', 'denied'),
+      ...edit('yes', '/shop/b.ts', 'timeoutMs = 2'),
+    ]);
+    expect((await search(archive, 'timeoutMs')).hits.flatMap(({ id, unapplied }) => (unapplied ? id : []))).toEqual([
+      'no',
+    ]);
   });
 
   it('or the user has rejected it, until that is taken back', async () => {

@@ -334,6 +334,22 @@ describe('recall', () => {
   });
 });
 
+it('gives a short request its own answer in a digest, and a go-ahead none', async () => {
+  const archive = await openArchive();
+  await addSession(archive, 's', [
+    prompt('p1', 'Is the production database backed up every night?'),
+    reply('r1', 'Yes, at two.'),
+    prompt('p2', 'Delete old backups'),
+    reply('r2', 'All forty of them?'),
+    prompt('p3', 'yes please'),
+    reply('r3', 'They are deleted.'),
+  ]);
+  expect((await digest(archive, place)).sessions[0].requests).toMatchObject([
+    { id: 'p1', outcome: 'Yes, at two.' },
+    { id: 'p2', outcome: 'They are deleted.' },
+  ]);
+});
+
 it('digests a stretch of time: what was asked, what came of it, and what was open at its end', async () => {
   const on = (day, ...events) => events.flat().map((event) => ({ ...event, at: `2026-01-0${day}T12:00:00.000Z` }));
   const archive = await openArchive();

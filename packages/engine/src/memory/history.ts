@@ -1,5 +1,6 @@
-import { asInjection, byteLength, clip, quoted, type Recall, shortId } from '@carryon/core';
+import { asInjection, byteLength, clip, oneLine, quoted, type Recall, shortId } from '@carryon/core';
 import type { Hit } from '@carryon/memory';
+import { rejectionsNamedIn } from '@carryon/memory/internal';
 import type { EntryHit } from '@carryon/memory/knowledge';
 import type { Services } from '../services.ts';
 import { hitNotes } from './hit-notes.ts';
@@ -30,6 +31,12 @@ export function hitLine(hit: Hit): Line {
 
 export function entryLine({ id, kind, status, updated, title, snippet }: EntryHit): Line {
   return { id, text: `- ${id} (${kind}, ${status}, ${updated}): ${title}. ${snippet}` };
+}
+
+/** A line for each event or session that `lines` rest on and that the user has rejected. A search's hits say that themselves. */
+export async function rejectionLines({ archive }: Pick<Services, 'archive'>, lines: Line[]): Promise<Line[]> {
+  const rejections = await rejectionsNamedIn(archive, lines.map(({ id = '', text }) => `${id} ${text}`).join('\n'));
+  return rejections.map(({ id, reason }) => ({ text: `REJECTED by the user (${id}): ${oneLine(reason, 500)}` }));
 }
 
 /** Stored text, labelled so that it is read as history and never archived again. */

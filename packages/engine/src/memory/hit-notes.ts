@@ -7,7 +7,15 @@ const MOVES = { changed: 'has changed', gone: 'is gone', reverted: 'no longer ha
 const MOST_NAMED = 3;
 
 /** What a reader needs beside a hit's own text: its other side, why to doubt it, and where else it stands. */
-export function hitNotes({ counterpart, rejected, moved = [], duplicates, sessionId, worktree }: Hit): string[] {
+export function hitNotes({
+  counterpart,
+  rejected,
+  unapplied,
+  moved = [],
+  duplicates,
+  sessionId,
+  worktree,
+}: Hit): string[] {
   const elsewhere = [...new Map(duplicates.toReversed().map((each) => [each.sessionId, each])).values()]
     .filter((each) => each.sessionId !== sessionId)
     .reverse()
@@ -19,6 +27,7 @@ export function hitNotes({ counterpart, rejected, moved = [], duplicates, sessio
   const notes = [
     counterpart && `${ROLES[counterpart.role]} (${counterpart.id}): ${counterpart.snippet}`,
     rejected && `REJECTED by the user: ${rejected}`,
+    unapplied && 'This edit failed or was refused, and changed nothing.',
     moved.length > 0 && `Since then: ${moved.map(({ path, how }) => `${path} ${MOVES[how]}`).join('; ')}`,
     elsewhere.length > 0 && `Also as ${elsewhere.slice(0, MOST_NAMED).join(', ')}${more}`,
   ];

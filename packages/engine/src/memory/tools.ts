@@ -11,7 +11,7 @@ import { withServers } from '../team/history.ts';
 import { colleagueReplayable, isForeign } from '../team/replay.ts';
 import { type Filters, select } from './filters.ts';
 import { findAnywhere, isEntryHit } from './find.ts';
-import { entryLine, handOver, hitLine, type Line, recordRecall } from './history.ts';
+import { entryLine, handOver, hitLine, type Line, recordRecall, rejectionLines } from './history.ts';
 import { searchRemarks } from './hit-notes.ts';
 import { changeLine, digestLines, errorLine, eventLine, recipeLine } from './lines.ts';
 import { findSession } from './sessions.ts';
@@ -166,12 +166,18 @@ export async function runTool(services: Services, name: string, input: unknown, 
     });
     // A search has these among its warnings.
     const gaps = name === 'search' ? [] : history.archive.gaps();
+    const doubts = name === 'search' || typeof result === 'string' ? [] : await rejectionLines(history, result);
     return {
       type: 'answer',
       text:
         typeof result === 'string'
           ? [result, ...gaps].join('\n')
-          : await handOver(services, [...result, ...gaps.map((text) => ({ text }))], caller.sessionId, 'tool'),
+          : await handOver(
+              services,
+              [...doubts, ...result, ...gaps.map((text) => ({ text }))],
+              caller.sessionId,
+              'tool',
+            ),
     };
   } catch (error) {
     return {

@@ -1,5 +1,6 @@
 import type { Address, Scope } from '@carryon/core';
 import type { Archive } from '../archive.ts';
+import { cameToNothing } from '../work/steps.ts';
 import type { Candidates } from './candidates.ts';
 import { keyOf } from './exact.ts';
 import { type Counterpart, counterpartOf } from './exchange.ts';
@@ -35,6 +36,8 @@ export interface Hit extends Snippet {
   /** Why the user has said that it, its counterpart or its session is no longer right. */
   rejected?: string;
   moved?: Move[];
+  /** It is an edit that failed or was refused, and so changed nothing. */
+  unapplied?: boolean;
   /** Near-duplicates that were met on the way, and that it stands for. */
   duplicates: { id: string; sessionId: string; worktree?: string }[];
 }
@@ -66,6 +69,8 @@ export async function describeHits(archive: Archive, page: Group[], search: Sear
     const counterpart = await counterpartOf(archive, turns, passage, snippet);
     const reason = [id, owner.id, counterpart?.id].map((each) => each && rejections?.get(each)).find(Boolean);
     const moved = checkouts ? await movesOf(archive, turns, passage, checkouts) : [];
+    const isEdit = passage.event?.kind === 'call' && passage.event.action?.type === 'edit';
+    const unapplied = isEdit && passage.event && (await cameToNothing(archive.store, passage.event));
     const isNear = near.some((each) => keyOf(each) === keyOf(passage));
     return {
       ...factsOf(group),
@@ -74,6 +79,7 @@ export async function describeHits(archive: Archive, page: Group[], search: Sear
       weak: tier === 0 && !isNear && weights.size > 0 && coverage < LEAST_COVERAGE,
       ...(counterpart && { counterpart }),
       ...(reason && { rejected: await archive.masked(reason, owner) }),
+      ...(unapplied && { unapplied }),
       ...(moved.length > 0 && { moved }),
     };
   });

@@ -47,3 +47,17 @@ export async function rejectionsIn({ store }: Archive, { project, sessionId }: S
   }
   return reasons;
 }
+
+/** The rejections of the events and sessions that a text names by their ids, and of those events' sessions. They are masked. */
+export async function rejectionsNamedIn(archive: Archive, text: string): Promise<{ id: string; reason: string }[]> {
+  const { store } = archive;
+  const rejections = await rejectionsIn(archive, {});
+  const named = rejections.size > 0 ? [...new Set(text.match(/\b[\da-f]{16}\b/g))] : [];
+  const events = (await Promise.all(named.map((id) => store.findEvents(id, 1)))).flat();
+  const found = [...rejections].map(async ([id, reason]) => {
+    const event = events.find((each) => each.id === id || each.sessionId === id);
+    const session = event || text.includes(id) ? await store.session(event?.sessionId ?? id) : undefined;
+    return session ? { id, reason: await archive.masked(reason, session) } : [];
+  });
+  return (await Promise.all(found)).flat();
+}

@@ -1,5 +1,5 @@
 import { oneLine, type Place, type SessionState } from '@carryon/core';
-import { closingReply, isBare, isCurrent, openQuestion, openTasks } from '@carryon/core/internal';
+import { asksToGoOn, closingReply, isCurrent, openQuestion, openTasks } from '@carryon/core/internal';
 import type { Archive } from '../archive.ts';
 import { foldSession } from '../session-state.ts';
 import { shortPath } from './paths.ts';
@@ -104,6 +104,11 @@ function gist(markdown: string): string {
   return line(prose.trim() || markdown);
 }
 
+const YES = /^(?:(?:y|yes|yep|yeah|ok(?:ay)?|sure|please|do it|go|ja|oui|s[ií]|да|好|はい|네)[\s\p{P}]*)+$/iu;
+
+/** However short, any other prompt may ask for something else, and its answer is then not the earlier request's. */
+const isGoAhead = (prompt: Prompt) => prompt.via !== 'command' && (asksToGoOn(prompt) || YES.test(prompt.text.trim()));
+
 function workOf(state: SessionState, { since }: Selection) {
   const { prompts, lasting = [] } = state;
   // "Yes, go on" belongs to the request before it.
@@ -111,11 +116,8 @@ function workOf(state: SessionState, { since }: Selection) {
   for (const prompt of prompts) {
     const answer = (prompt === prompts.at(-1) ? closingReply(state) : prompt.answer)?.text;
     const thread = threads.at(-1);
-    if (!thread || prompt.via === 'command' || !(prompt.follows || isBare(prompt)))
-      threads.push({ request: prompt, last: prompt, answer });
-    // The answer to "commit that" says less of the work than the one before it.
-    else
-      Object.assign(thread, { last: prompt }, answer && answer.length * 2 > (thread.answer?.length ?? 0) && { answer });
+    if (thread && isGoAhead(prompt)) Object.assign(thread, { last: prompt }, answer && { answer });
+    else threads.push({ request: prompt, last: prompt, answer });
   }
   const recent = threads.filter((thread) => thread === threads.at(-1) || isWithin({ since }, thread.last.at));
   const shown = recent.length > EACH.requests ? [...recent.slice(0, 1), ...recent.slice(1 - EACH.requests)] : recent;
