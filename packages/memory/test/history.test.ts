@@ -170,6 +170,16 @@ describe('fixes', () => {
     expect(await fixes(archive, { since: new Date('2026-01-02') })).toEqual([]);
   });
 
+  it("does not take the edit for one of a linter's findings for the fix of another", async () => {
+    const archive = await archiveWith([
+      command('f', 'make lint', 'a.ts:1:1: this name is too short\nb.ts:2:1: this line is too long', 'error'),
+      replace('e', 'b.ts', 'x', 'y'),
+      command('p', 'make lint && make test', '3 passed'),
+    ]);
+    expect(await fixes(archive, { error: 'too short' })).toMatchObject([{ fixes: [] }]);
+    expect(await fixes(archive, { error: 'too long' })).toMatchObject([{ fixes: [{ files: ['/shop/b.ts'] }] }]);
+  });
+
   it('does not take a filter that hides an error for a fix', async () => {
     const archive = await archiveWith([
       command('f', 'npm run lint', 'a.ts:1:1: this name is too short', 'error'),

@@ -40,7 +40,7 @@ export async function findKnownFix(
       const episode = call && (await episodesFrom(store, call, mask)).find(({ fault }) => fault.key === key);
       if (!episode || isRejected(rejected, episode)) continue;
       // An address that was put right is no help with another address.
-      if (hasId(episode.culprit) && episode.done.length === 0) continue;
+      if (hasId(episode.culprit)) continue;
       const session = await visibleSession(archive, failure.sessionId);
       const fix = session && fixOf(episode, session, mask);
       // Whoever is told by a compiler or a linter where an error is needs no telling that an edit there mends it.

@@ -5,9 +5,11 @@ import { termsOf } from '../search/words.ts';
 import { describeEdit } from '../work/edits.ts';
 import type { Episode } from '../work/episodes.ts';
 import { episodesIn } from '../work/episodes.ts';
-import { faultsIn } from '../work/faults.ts';
+import { type Fault, faultsIn } from '../work/faults.ts';
+import { hasId } from '../work/forms.ts';
 import { endsWithPath, tellingTerms } from '../work/lookup.ts';
 import { scanSessions } from '../work/scan.ts';
+import type { Step } from '../work/steps.ts';
 import { isWithin, type Selection } from './selection.ts';
 
 const FIXES_EACH = 3;
@@ -53,34 +55,46 @@ export interface FixesOptions extends Selection {
   limit?: number;
 }
 
-/** Undefined if the fault stayed, or went with nothing done, which was luck and is no help now. */
-export function fixOf({ fault, failure, culprit, done, success }: Episode, session: Session, mask: Mask) {
-  if (!success) return undefined;
-  const pathsOf = ({ call: { action } }: Episode['failure']) => (action?.type === 'edit' ? action.paths : []);
-  const isNamed = (path: string) => fault.file !== undefined && endsWithPath(path, fault.file);
+const pathsOf = ({ call: { action } }: Step) => (action?.type === 'edit' ? action.paths : []);
+const isEditFor = (step: Step, { file }: Fault) => pathsOf(step).some((path) => file && endsWithPath(path, file));
+
+/** Of all that was done before a fault went, what may have mended it. */
+function remediesIn({ fault, failure, culprit, done }: Episode): Step[] {
+  // No edit here changes what a server says of an address.
+  if (hasId(culprit)) return [];
+  if (!fault.isLocated) return done;
   // Of a linter's many findings, each is mended in its own file.
-  const near = done.filter((step) => pathsOf(step).some(isNamed));
-  const steps = fault.isLocated && near.length > 0 ? near : done;
+  const near = done.filter((step) => isEditFor(step, fault));
+  const all = faultsIn(failure.run?.lines ?? []);
+  return near.length > 0 ? near : done.filter((step) => !all.some((other) => isEditFor(step, other)));
+}
+
+/** Whether the run that succeeded had a program, a flag, a folder or a set-up that the one which failed did not. */
+function isChanged(failed: Step, passed: Step): boolean {
+  const partsOf = ({ run }: Step) =>
+    invocationsIn(run?.command ?? '')
+      .filter((each) => !onlyLooks(each) || /^(?:source|export)$/.test(each.argv[0] ?? ''))
+      .map(({ text, folder }) => `${folder} ${text}`);
+  const before = partsOf(failed);
+  return partsOf(passed).some((part) => !before.includes(part));
+}
+
+/** Undefined if the fault stayed, or went with nothing done, which was luck and is no help now. */
+export function fixOf(episode: Episode, session: Session, mask: Mask): KnownFix | undefined {
+  const { fault, failure, culprit, done, success } = episode;
+  if (!success) return undefined;
+  const steps = remediesIn(episode);
   const files = [...new Set(steps.flatMap(pathsOf))];
   const commands = new Set(steps.flatMap(({ run }) => run?.command ?? []));
-
   const { step: last, invocation } = success;
-  const before = new Set(invocationsIn(failure.run?.command ?? '').map(({ text, folder }) => `${folder} ${text}`));
-  const isChanged = invocationsIn(last.run?.command ?? '').some(
-    (each) =>
-      (!onlyLooks(each) || /^(?:source|export)$/.test(each.argv[0] ?? '')) &&
-      !before.has(`${each.folder} ${each.text}`),
-  );
-  // After an edit, a wider run only shows that the edit worked.
-  const isProof =
-    files.length > 0 &&
-    invocation.argv[0] === culprit.argv[0] &&
-    invocation.text.startsWith(culprit.text.split(' ')[0] ?? '');
-  if (isChanged && !isProof && last.run) commands.add(last.run.command);
+  // After an edit, another run of the same program only shows that the edit worked.
+  const isSameProgram = invocation.text.split(' ')[0] === culprit.text.split(' ')[0];
+  const isProof = isSameProgram && !hasId(culprit) && done.some(({ run }) => !run);
+  if (last.run && !isProof && isChanged(failure, last)) commands.add(last.run.command);
   if (files.length + commands.size === 0) return undefined;
 
   const edits = steps.filter(({ run }) => !run);
-  const edit = near[0] ?? edits[0];
+  const edit = edits.find((step) => isEditFor(step, fault)) ?? edits[0];
   const { said } = edit ?? steps[0] ?? last;
   const fix: KnownFix = {
     id: failure.result.id,

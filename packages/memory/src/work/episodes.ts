@@ -47,10 +47,14 @@ const NOT_THERE = /command not found|not recognized as|missing script|no rule to
 function changesSomething({ call, result, run }: Step): boolean {
   if (!run) return call.action?.type === 'edit' && result.outcome === 'ok';
   if (run.result === 'failed' || run.result === 'missed' || result.outcome === 'denied' || isOwnCall(run)) return false;
+  const onlyChecks = (each: Invocation) => {
+    const kind = checkKind(each);
+    // A build may make what was missing, but one that is piped to a filter was run for its messages.
+    if (kind === 'build') return each.piped;
+    return kind === 'format' ? each.argv.some((word) => word.startsWith('--check')) : kind !== undefined;
+  };
   const acts = (each: Invocation) =>
-    onlyLooks(each)
-      ? each.argv[0] === 'sed' && each.argv.includes('-i')
-      : !/^(?:test|lint)$/.test(checkKind(each) ?? '');
+    onlyLooks(each) ? each.argv[0] === 'sed' && each.argv.includes('-i') : !onlyChecks(each);
   return /(?<![\d&=-])>(?!&| ?\/dev)/.test(run.command) || invocationsIn(run.command).some(acts);
 }
 

@@ -11,8 +11,8 @@ export function leadOf({ argv }: Invocation): string {
     .replace(ID, '#');
 }
 
-/** Whether a command is about a numbered thing, such as a pull request, and so is never twice the same. */
-export const hasId = (invocation: Invocation) => leadOf(invocation).includes('#');
+/** Whether a command is about a numbered thing on a server, such as a pull request, and so is never twice the same. */
+export const hasId = (invocation: Invocation) => /^(?:gh|glab|curl|wget|http) .*#/.test(leadOf(invocation));
 
 /** Whether two commands are the same, but for which numbered thing they are about and what they do with it. */
 export function isSameCommand(a: Invocation, b: Invocation): boolean {
