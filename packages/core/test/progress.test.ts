@@ -93,7 +93,7 @@ describe('the task', () => {
       prompt(TASK),
     ];
     expect(under('Earlier requests', events)).toContain(
-      '- Finished: <user-typed>Delete the nord theme file from the folder</user-typed>\n  Answer: <agent-wrote>Deleted nord.json.',
+      '- Answered: <user-typed>Delete the nord theme file from the folder</user-typed>\n  Answer: <agent-wrote>Deleted nord.json.',
     );
   });
 
@@ -245,7 +245,7 @@ describe('the live problem', () => {
       edited('/shop/pool.ts'),
     );
     expect(text).toMatch(
-      /failed 3 times.*still failed: row.ts: Trying a lock.*still failed: row.ts: Trying a retry.*not run again: pool.ts/s,
+      /failed 3 times.*still failed: row.ts: Trying a lock.*still failed: row.ts: Trying a retry.*no verdict yet: pool.ts/s,
     );
   });
 
@@ -308,9 +308,9 @@ describe('what must not be done twice', () => {
     expect(text).not.toContain('push');
   });
 
-  it('includes a merge that stopped at a conflict, which is the live problem until it is committed', () => {
+  it('does not include a merge that stopped at a conflict, which is the live problem until it is committed', () => {
     const merging = ran('git merge main', 'error', 'CONFLICT (content): Merge conflict in a.ts');
-    expect(done(merging)).toContain('git merge main → CONFLICT');
+    expect(done(merging)).toBe('');
     expect(under('The live problem', [prompt(TASK), merging])).toContain('a.ts');
     expect(under('The live problem', [prompt(TASK), merging, ran('git commit --no-edit', 'ok')])).toBe('');
   });

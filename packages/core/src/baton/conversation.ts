@@ -41,7 +41,7 @@ function typed(role: string, prompt: Prompt): Item {
   return block('user-typed', `${labels.filter(Boolean).join('. ')}: `, prompt);
 }
 
-const isFinished = ({ answer }: Exchange) => answer !== undefined && !answer.asks;
+const isAnswered = ({ answer }: Exchange) => answer !== undefined && !answer.asks;
 
 /** An earlier request with its answer. They come and go together: alone, it would read as an order to carry out. */
 function earlierItem({ request, steering, answer }: Exchange): Item {
@@ -50,7 +50,7 @@ function earlierItem({ request, steering, answer }: Exchange): Item {
     .join(' / ');
   const asked = block(
     'user-typed',
-    !answer ? '- Cut short by the next: ' : answer.asks ? '- Discussed: ' : '- Finished: ',
+    !answer ? '- Cut short by the next: ' : answer.asks ? '- Discussed: ' : '- Answered: ',
     {
       ...request,
       text: words,
@@ -69,10 +69,10 @@ export function conversationOf(state: FullState, isKnown: (text: string) => bool
   const first = exchanges.find(({ request }) => request.id === state.goal?.id);
   const past = exchanges.slice(0, -1);
   // A request that was cut short, or met with a question, is usually what the next one is about.
-  const cutShort = state.version ? past.slice(past.findLastIndex(isFinished) + 1).slice(-3) : [];
+  const cutShort = state.version ? past.slice(past.findLastIndex(isAnswered) + 1).slice(-3) : [];
   const others = past.filter((each) => each !== first && !cutShort.includes(each));
 
-  const goalRole = first?.answer && !cutShort.includes(first) ? '(Finished) First request' : 'First request';
+  const goalRole = first?.answer && !cutShort.includes(first) ? '(Answered) First request' : 'First request';
   const goal = first && first !== current ? typed(goalRole, first.request) : undefined;
   const goalAnswer = goal && first?.answer && digest('Answer: ', first.answer);
   const unfinished = cutShort.flatMap((each) => [
@@ -138,7 +138,7 @@ export function conversationOf(state: FullState, isKnown: (text: string) => bool
     previous: before === first ? goalAnswer : before === others.at(-1) ? earlier.at(-1) : asked,
     /** The first turn of the work in hand. */
     since: (cutShort.find(({ answer }) => !answer) ?? current)?.request.turn ?? 0,
-    isGoalFinished: goalAnswer !== undefined && goalRole !== 'First request',
+    isGoalAnswered: goalAnswer !== undefined && goalRole !== 'First request',
     /** A short request leans on what was said before it: "skip 5, and do the rest". */
     isTerse: (current?.request.text.length ?? 0) < TERSE_LENGTH,
     isAtRest: closingReply(state) !== undefined,

@@ -1,4 +1,5 @@
 import { describeCall } from '../fold/describe.ts';
+import { CONFLICT } from '../fold/lasting.ts';
 import { openTasks } from '../fold/tasks.ts';
 import type { Outcome } from '../models/event.ts';
 import type { Handoff } from '../models/handoff.ts';
@@ -73,10 +74,17 @@ export function isStale({ outcome, editsSince }: { outcome: Outcome; editsSince:
   return outcome !== 'ok' && editsSince > STALE.edits;
 }
 
+/** Whether a failure is a merge or rebase that has stopped halfway. A stash's conflict has no such state to end. */
+export function isConflict({ signature, message }: Failure): boolean {
+  return signature[0] === 'git' && !signature.includes('stash') && CONFLICT.test(message);
+}
+
 /** Failures still worth a successor's attention, the latest first. */
 export function openErrors({ errors, promptCount, stepCount = 0 }: SessionState): Failure[] {
-  const matters = ({ isCommand, signature, check, runs = 1, turn, step }: Failure) => {
+  const matters = (failure: Failure) => {
+    const { isCommand, signature, check, runs = 1, turn, step } = failure;
     const [turns, steps] = [promptCount - turn, stepCount - (step ?? stepCount)];
+    if (isConflict(failure)) return turns < STALE.turns || steps < STALE.steps;
     // An edit that missed once is in the last steps, and is no problem of the work's.
     if (!isCommand && signature[0] === 'edit' && runs === 1) return turns === 0 && steps === 0;
     if (!check && runs > 1) return turns < 2 || steps < SLIP_STEPS * 2;

@@ -75,7 +75,7 @@ export function claimsOn(content: Content, budget: number): Claim[] {
     { items: content.done, bytes: 120, share: 0.04 },
     { items: content.helpers, bytes: 200 },
     { items: content.summary, bytes: part(0.18), fill: true },
-    { items: content.isGoalFinished ? [] : [goal], share: 0.2, fill: true },
+    { items: content.isGoalAnswered ? [] : [goal], share: 0.2, fill: true },
     { items: newestFirst.slice(0, 4), bytes: 700, share: 0.3 },
     { items: [content.goalAnswer], bytes: 300 },
     { items: newestFirst, bytes: 240, share: 0.25 },

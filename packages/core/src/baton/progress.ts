@@ -1,4 +1,5 @@
 /** Where the work stands: the last steps, what was found before them, the live problem, and what has been done for good. */
+import { MERGES } from '../fold/lasting.ts';
 import { closingReply, openQuestion, worth } from '../fold/replies.ts';
 import type { FullState } from '../fold/state.ts';
 import { sentencesOf } from '../fold/wording.ts';
@@ -7,7 +8,7 @@ import { byteLength } from '../text.ts';
 import { condensed } from './excerpt.ts';
 import { message, point, withOutput } from './items.ts';
 import type { Item } from './layout.ts';
-import { describeLasting, isStale, openErrors, relative, typedPrompts } from './parts.ts';
+import { describeLasting, isConflict, isStale, openErrors, relative, typedPrompts } from './parts.ts';
 
 const STEPS_SHOWN = 10;
 /** A shorter message only announces a call. */
@@ -16,6 +17,8 @@ const ANNOUNCES = /[:：]\s*$|^(?:Now )?(?:let me|I'll) /i;
 
 /** Operations that only move the worktree about, and soon stop mattering. */
 const LOCAL = /^git (?:checkout|switch|pull|reset|worktree)/;
+/** Without this, the commit that it undid would seem to stand. */
+const UNDOES_COMMIT = /git reset [^;]*[~^]/;
 
 const MARKS = { ok: '', error: 'FAILED: ', denied: 'Refused: ', interrupted: 'Interrupted: ', unknown: '' };
 
@@ -102,7 +105,7 @@ export function problemsOf(state: FullState, cwd: string | undefined) {
       .map(({ said, paths }) =>
         point('Tried, and it still failed: ', `${namesOf(paths)}${said ? `: ${condensed(said)}` : ''}`),
       ),
-    ...(untested ? [point('Edited since, and not run again: ', untested)] : []),
+    ...(untested ? [point('Edited since, with no verdict yet: ', untested)] : []),
   ];
   const verdicts = Object.entries(VERDICTS).flatMap(([kind, name]) => {
     const last = state.checks.findLast((check) => check.kind === kind);
@@ -123,10 +126,14 @@ export function problemsOf(state: FullState, cwd: string | undefined) {
 
 /** The latest first. */
 export function lastingOf(state: FullState, cwd: string | undefined) {
+  const conflicts = openErrors(state).filter(isConflict);
   const all = state.lasting
+    .filter(({ id, operation }) => !(MERGES.test(operation) && conflicts.some((conflict) => conflict.id === id)))
     .filter(
-      ({ operation, turn = 0 }) =>
-        turn >= state.promptCount - 1 || !operation.split(', ').every((name) => LOCAL.test(name)),
+      ({ operation, summary, turn = 0 }) =>
+        turn >= state.promptCount - 1 ||
+        UNDOES_COMMIT.test(summary) ||
+        !operation.split(', ').every((name) => LOCAL.test(name)),
     )
     .reverse()
     .map(({ operation, summary, turn }) => {

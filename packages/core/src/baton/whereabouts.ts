@@ -4,7 +4,7 @@ import type { FullState } from '../fold/state.ts';
 import { byteLength } from '../text.ts';
 import { point } from './items.ts';
 import type { Item } from './layout.ts';
-import { type BatonSource, filePaths, isStale, relative } from './parts.ts';
+import { type BatonSource, filePaths, isConflict, isStale, openErrors, relative } from './parts.ts';
 
 const SYMBOLS_CONSIDERED = 120;
 
@@ -32,16 +32,23 @@ export function editedFiles({ state, snapshot, cwd, reason }: BatonSource): {
   const dirty = [...(snapshot?.patch?.files ?? []), ...(snapshot?.patch?.omitted ?? [])].map(({ path }) =>
     relative(`${snapshot?.root}/${path}`, cwd),
   );
+  const conflicts = openErrors(state).filter(isConflict);
+  const conflicted = conflicts[0]?.message.match(/(?<=Merge conflict in ).+/g) ?? [];
+  const changed = isExact ? dirty : [...new Set([...conflicted, ...(state.dirty ?? [])])];
+  /** Undefined if it cannot be told, as in the middle of a rebase. */
   const isCommitted = (path: string) => {
     const file = files.get(path);
     const isInTree = snapshot && file && slashed(file.path).startsWith(`${slashed(snapshot.root)}/`);
-    return isExact && isInTree ? !dirty.some((other) => slashed(other) === slashed(path)) : file?.git === 'committed';
+    if (isExact && isInTree) return !dirty.some((other) => slashed(other) === slashed(path));
+    if (file?.git !== 'committed' && file?.git !== 'unknown') return false;
+    if (changed.some((other) => endsIn(path, other))) return false;
+    return file.git === 'unknown' || conflicts.length > 0 ? undefined : true;
   };
-  const byCommands = (isExact ? dirty : (state.dirty ?? [])).filter(
+  const byCommands = changed.filter(
     (path) => !edited.some((other) => endsIn(other, path) && (!isExact || endsIn(path, other))),
   );
   return {
-    uncommitted: [...edited.filter((path) => !isCommitted(path)), ...byCommands],
+    uncommitted: [...edited.filter((path) => isCommitted(path) === false), ...byCommands],
     committed: edited.filter(isCommitted),
   };
 }
@@ -50,9 +57,16 @@ export function editedFiles({ state, snapshot, cwd, reason }: BatonSource): {
 export function filesInPlay(state: FullState, cwd: string | undefined, listed: string[]): string[] {
   const used = [...filePaths({ state, cwd }, 'edited'), ...filePaths({ state, cwd }, 'read')];
   const weights = new Map<string, number>(used.map((path, index) => [path, 1 / (1 + index / 20)]));
+  // In a text, a path is read only from its last space or accent on: `/my shop/a.ts` is noted as `shop/a.ts`.
+  const stub = /(?<=[^\w./@:-])[\w./@-]+$/.exec(slashed(cwd ?? ''))?.[0];
+  const isCutFrom = (whole: string, path: string) =>
+    whole.endsWith(path) && /[^\w./\\@-]$/.test(whole.slice(0, -path.length));
+  const mended = (path: string) =>
+    used.find((other) => isCutFrom(other, path)) ??
+    (stub && path.startsWith(`${stub}/`) && !used.includes(path) ? path.slice(stub.length + 1) : path);
   const mentioned = state.mentions.paths
     .map((mention) => ({
-      path: relative(mention.name, cwd).replace(/^\.\/|^@/, ''),
+      path: mended(relative(mention.name, cwd).replace(/^\.\/|^@/, '')),
       weight: weightAt(mention, state.stepCount),
     }))
     .sort((a, b) => b.path.length - a.path.length);

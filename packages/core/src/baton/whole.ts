@@ -92,7 +92,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     list('Edited earlier, with nothing left to commit', content.committed, byFolder),
     list('Tasks done, newest first', content.done),
     sample('Found earlier, oldest first; later words may overrule it', [...content.findings, ...content.reports]),
-    list('Earlier requests, oldest first; do not carry out finished ones again', content.earlier, rows),
+    list('Earlier requests, oldest first; do not redo what their answers say is done', content.earlier, rows),
     sample("The client's summary at its last compaction, older than the above", content.summary),
     sample(`Working set${isInSubfolder(source) ? ", from the worktree's root" : ''}`, content.workingSet, bullets),
     sample('Other files in play', content.files, byFolder),

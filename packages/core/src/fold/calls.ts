@@ -121,6 +121,8 @@ function recordSuccess(state: FullState, call: OpenCall, { id, text }: Ending, a
     case 'edit':
       for (const path of action.paths) touchFile(state, path, call, at);
       if (action.type === 'read') break;
+      // What is edited after a stash is the new work.
+      delete state.stashedIn;
       for (const check of state.checks) check.editsSince++;
       if (!call.agent) recordAttempt(state, action.paths);
       break;

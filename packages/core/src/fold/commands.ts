@@ -10,6 +10,14 @@ const NEVER_CHECKS = oneOf('git gh rm mv cp mkdir touch chmod open code curl wge
 const GIT_LOOKS = oneOf('log show diff grep status blame ls-files ls-tree cat-file rev-parse check-ignore');
 const NOT_A_RUN = oneOf('install add remove uninstall get view info --version --help');
 
+const REHEARSAL = oneOf(`--dry-?run(?:=(?:true|client|server))? --help --collect-only --co --?list --list-?[tT]ests
+  --no-run --show-?[cC]onfig --print-config`);
+/** Flags that mean a rehearsal to some programs only. */
+const OWN_REHEARSAL =
+  /^(?:git (?:.* )?(?:push|add|clean)|make|just|rsync) (?:.* )?-n(?: |$)|^alembic .* --sql\b|^\S+ (?:\S+ )?(?:-h|--version)$/;
+/** Flags that leave some tests out, which may be the ones that fail. */
+const LEAVES_OUT = /^--(?:deselect|ignore|skip)(?:=|$)/;
+
 /** Each is matched against a program's name and its first operands, such as a script or a task. */
 const CHECKS: [CheckKind, RegExp][] = [
   [
@@ -33,6 +41,12 @@ export function onlyLooks({ argv: [program = '', verb = ''] }: Invocation): bool
   return LOOKS.test(program) || (program === 'git' && GIT_LOOKS.test(verb));
 }
 
+/** Whether a program only lists, explains or pretends to do its work. */
+export function onlyRehearses({ argv }: Pick<Invocation, 'argv'>): boolean {
+  const words = argv.filter((word) => !/\s/.test(word));
+  return words.some((word) => REHEARSAL.test(word)) || OWN_REHEARSAL.test(words.join(' '));
+}
+
 /** Whether a program is one of the system's, whose operands are files and never the name of a task. */
 export function isUtility(program = ''): boolean {
   return LOOKS.test(program) || NEVER_CHECKS.test(program);
@@ -50,7 +64,7 @@ export function checkKind({ argv }: Pick<Invocation, 'argv'>): CheckKind | undef
   return program === 'make' && signatureOf({ argv }).length === 1 ? 'build' : undefined;
 }
 
-/** The program and its operands, without the flags that differ between two runs of one check. */
+/** The program and its operands, without the flags that differ between two runs of one check. A run that does less is marked. */
 export function signatureOf({ argv }: Pick<Invocation, 'argv'>): string[] {
   // A message or a script is not what the program was run on.
   const isText = (word: string, index: number) =>
@@ -61,7 +75,11 @@ export function signatureOf({ argv }: Pick<Invocation, 'argv'>): string[] {
     .filter((word, index) => !/^(?:-|\d+[smh]?$|$)/.test(word) && !(index === 1 && word === 'run' && argv[0] !== 'go'))
     .flatMap((word) => word.split('::'))
     .map((word) => word.replace(/(.)\/$/, '$1'))
-    .slice(0, 30);
+    .slice(0, 30)
+    .concat(
+      onlyRehearses({ argv }) ? '--rehearsal' : [],
+      argv.some((word) => LEAVES_OUT.test(word)) ? '--partial' : [],
+    );
 }
 
 export const isPath = (word: string) => /[/\\]|^\.+$|\.[a-z]{1,4}$/.test(word);

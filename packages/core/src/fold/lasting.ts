@@ -1,5 +1,5 @@
 import { oneLine } from '../text.ts';
-import { isUtility } from './commands.ts';
+import { isUtility, onlyRehearses } from './commands.ts';
 import type { Invocation } from './shell.ts';
 
 const GIT_CHANGE =
@@ -21,7 +21,10 @@ const TASK =
 
 const COMMIT_REPORT = /^\[[^\]\n]+ [0-9a-f]{7,}\] .+$/;
 /** The line in which git, a forge or a registry names what was made. */
-const REPORT = /^[+*]? ?(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new \w+\]) .*->|^https:\/\/\S+$|^\+ \S+@\d/;
+export const REPORT = /^[+*]? ?(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new \w+\]) .*->|^https:\/\/\S+$|^\+ \S+@\d/;
+
+/** The operations that can stop halfway, at a conflict. */
+export const MERGES = /^git (?:merge|pull|rebase|cherry-pick|revert)$/;
 
 export const CONFLICT = /^(?:CONFLICT \(|Automatic merge failed|error: could not apply)/m;
 
@@ -36,7 +39,7 @@ export function gitArguments({ argv }: Invocation): string[] | undefined {
 
 /** The name of what a program does, if doing it twice would do harm: `git push`, `npm publish`. */
 export function lastingOperation(invocation: Invocation): string | undefined {
-  if (invocation.argv.some((word) => /^--(?:dry-run|help)/.test(word))) return undefined;
+  if (onlyRehearses(invocation)) return undefined;
   const git = gitArguments(invocation);
   if (git) return GIT_CHANGE.exec(git.join(' '))?.[0].replace(/^/, 'git ');
   const line = invocation.argv.join(' ');
@@ -47,7 +50,7 @@ export function lastingOperation(invocation: Invocation): string | undefined {
 /** Whether a program, once it has succeeded, leaves no merge or rebase stopped at a conflict. */
 export function endsConflict(invocation: Invocation): boolean {
   const [verb, ...rest] = gitArguments(invocation) ?? [];
-  return verb === 'commit' || rest.some((word) => word === '--continue' || word === '--abort');
+  return verb === 'commit' || rest.some((word) => /^--(?:continue|abort|skip|quit|hard)$/.test(word));
 }
 
 /** The commit that an output reports. It was made, whatever failed after it. */

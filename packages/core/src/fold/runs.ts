@@ -1,10 +1,10 @@
 import type { EventOf, Outcome } from '../models/event.ts';
 import type { OpenCall, Step } from '../models/state.ts';
 import { oneLine } from '../text.ts';
-import { checkKind, covers, isSuiteOf, signatureOf } from './commands.ts';
+import { checkKind, covers, isSuiteOf, onlyRehearses, signatureOf } from './commands.ts';
 import { clearByRun, recordFailure } from './failures.ts';
 import { followGit, foreignFolder } from './files.ts';
-import { CONFLICT, describeOperations, lastingOperation, reportedCommit } from './lasting.ts';
+import { CONFLICT, describeOperations, lastingOperation, MERGES, reportedCommit } from './lasting.ts';
 import { diagnostic, outline, passingLine } from './outputs.ts';
 import { remember } from './recent.ts';
 import { type Invocation, invocationsIn } from './shell.ts';
@@ -12,7 +12,6 @@ import type { FullState } from './state.ts';
 import { judgeRun, type Verdict } from './verdict.ts';
 
 const KEPT = { commands: 50, checks: 16, lasting: 50 };
-const MERGES = /^git (?:merge|pull|rebase|cherry-pick|revert)$/;
 export const GIST_BYTES = 700;
 
 export type Went = Pick<Step, 'outcome' | 'gist' | 'missed'>;
@@ -20,7 +19,9 @@ export type Ending = Pick<EventOf<'result'>, 'id' | 'outcome' | 'text'>;
 
 /** Records what a finished command means for the work, and returns how it went. */
 export function foldRun(state: FullState, call: OpenCall, line: string, ending: Ending): Went {
-  const verdict = judgeRun(line, ending.outcome, ending.text);
+  const verdict = judgeRun(line, ending.outcome, ending.text, state.stashedIn === state.promptCount);
+  if (verdict.isStashed) state.stashedIn = state.promptCount;
+  else delete state.stashedIn;
   const { result, passed, culprit, lines } = verdict;
   const outcome: Outcome = result === 'failed' ? 'error' : result === 'missed' ? 'unknown' : ending.outcome;
   const done = tookEffect(line, ending, verdict);
@@ -35,6 +36,11 @@ export function foldRun(state: FullState, call: OpenCall, line: string, ending: 
     const byUser = call.action?.type === 'command' && call.action.byUser;
     const run = { id: ending.id, command, outcome, turn: state.promptCount, ...(byUser && { byUser }) };
     remember(state.commands, run, KEPT.commands, (other) => other.command === command);
+  }
+  // A rehearsal answers only for earlier rehearsals.
+  for (const rehearsal of done.filter(onlyRehearses)) {
+    clearByRun(state, rehearsal);
+    state.checks = state.checks.filter(({ signature }) => !covers(signatureOf(rehearsal), signature));
   }
   for (const invocation of passed) {
     clearByRun(state, invocation);
@@ -59,9 +65,10 @@ export function foldRun(state: FullState, call: OpenCall, line: string, ending: 
 }
 
 /** The programs that did their work. In `git commit && git push` the commit stands although the push was refused. */
-function tookEffect(line: string, { outcome }: Ending, { result, lines }: Verdict): Invocation[] {
+function tookEffect(line: string, { outcome }: Ending, { result, doubted, lines }: Verdict): Invocation[] {
   const all = invocationsIn(line);
-  if (result === 'passed' || (result === 'unknown' && outcome === 'unknown')) return all;
+  if (result === 'passed' || (result === 'unknown' && outcome === 'unknown'))
+    return all.filter(({ text }) => !doubted.some((other) => other.text === text));
   if (lines.some((line) => CONFLICT.test(line)))
     return all.slice(0, all.findIndex((each) => MERGES.test(lastingOperation(each) ?? '')) + 1);
   return reportedCommit(lines)

@@ -6,6 +6,10 @@ export interface Invocation {
   argv: string[];
   /** Its output went to a filter, whose exit status hid its own. */
   piped: boolean;
+  /** The programs that its output went through, each with its arguments. */
+  filters: string[][];
+  /** It follows `&&`, so it ran only if the one before it succeeded. */
+  chained: boolean;
   /** It is in the last chain of `&&`, for which the line's exit status speaks. */
   deciding: boolean;
   /** Where the last `cd` before it went. */
@@ -40,8 +44,11 @@ export function invocationsIn(line: string): Invocation[] {
     const isFilter = before === '|' || before === '|&';
     if (!isFilter && before !== '&&') for (const earlier of found) earlier.deciding = false;
     if (argv[0] === 'cd') folder = argv[1];
-    else if (!isFilter && argv.length > 0)
-      found.push({ text: own.join(' '), argv, piped: token === '|' || token === '|&', deciding: true, folder });
+    else if (isFilter) found.at(-1)?.filters.push(argv);
+    else if (argv.length > 0) {
+      const piped = token === '|' || token === '|&';
+      found.push({ text: own.join(' '), argv, piped, filters: [], chained: before === '&&', deciding: true, folder });
+    }
     [words, before] = [[], token];
   }
   return found;

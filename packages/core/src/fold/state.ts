@@ -1,7 +1,7 @@
 import type { SessionState } from '../models/state.ts';
 
 /** Raised whenever the fold learns more from the same events, so that stored states are folded again. */
-export const FOLD_VERSION = 2;
+export const FOLD_VERSION = 3;
 
 type Later = 'stepCount' | 'steps' | 'remarks' | 'rules' | 'jobs' | 'checks' | 'lasting' | 'mentions';
 

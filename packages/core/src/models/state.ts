@@ -120,7 +120,11 @@ export const SessionState = z
         reads: z.number(),
         edits: z.number(),
         at: Timestamp,
-        git: z.enum(['staged', 'committed']).optional().describe('What has been seen to become of its last edit'),
+        git: z
+          .enum(['untracked', 'staged', 'committed', 'unknown'])
+          .optional()
+          .describe('What has been seen to become of its last edit'),
+        commitsSince: z.number().optional().describe('How many commits have followed the one that took it'),
         defines: z.array(z.string()).optional().describe('The functions and types that its edits named'),
       }),
     ),
@@ -169,6 +173,7 @@ export const SessionState = z
       .object({ id, text: z.string(), turn, step })
       .optional()
       .describe("The client's own, from its last compaction"),
+    stashedIn: z.number().optional().describe("The turn in which the work went into git's stash, if it is there still"),
     dirty: z
       .array(z.string())
       .optional()

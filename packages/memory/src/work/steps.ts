@@ -27,8 +27,10 @@ export async function* stepsIn(
 ): AsyncGenerator<Step | Stored<'rewind'>> {
   const open = new Map<string, Pick<Step, 'call' | 'said'>>();
   const lastSaid = new Map<string | undefined, Stored<'reply'>>();
+  let isStashed = false;
   for await (const page of pages) {
     for (const event of page) {
+      if (event.kind === 'prompt' || (event.kind === 'call' && event.action?.type === 'edit')) isStashed = false;
       if (event.kind === 'rewind') yield event;
       else if (event.kind === 'prompt') lastSaid.delete(event.agent);
       else if (event.kind === 'reply') lastSaid.set(event.agent, event);
@@ -37,16 +39,21 @@ export async function* stepsIn(
         const begun = open.get(event.call);
         if (!begun) continue;
         open.delete(event.call);
-        const run = runOf(begun.call, event);
-        yield { ...begun, result: event, run: run?.culprit ? runOf(mask(begun.call), mask(event)) : run };
+        const run = runOf(begun.call, event, isStashed);
+        yield { ...begun, result: event, run: run?.culprit ? runOf(mask(begun.call), mask(event), isStashed) : run };
+        isStashed = run?.isStashed ?? isStashed;
       }
     }
   }
 }
 
-export function runOf({ action }: Stored<'call'>, { outcome, text, jobs }: Stored<'result'>): Step['run'] {
+export function runOf(
+  { action }: Stored<'call'>,
+  { outcome, text, jobs }: Stored<'result'>,
+  wasStashed = false,
+): Step['run'] {
   if (action?.type !== 'command' || jobs?.some(({ status }) => status === 'running')) return undefined;
-  return { ...judgeRun(action.command, outcome, text), command: action.command };
+  return { ...judgeRun(action.command, outcome, text, wasStashed), command: action.command };
 }
 
 export async function resultOf(store: GuardedStore, { id, sessionId, position }: StoredEvent) {
