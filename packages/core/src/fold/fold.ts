@@ -73,7 +73,7 @@ function foldNotice(state: FullState, notice: EventOf<'notice'>): void {
   const { id, topic, text } = notice;
   foldJobs(state, notice);
   if (topic === 'interruption') state.interrupted = true;
-  if (topic === 'summary') {
+  if (topic === 'summary' && !notice.abandoned) {
     const body = summaryIn(text);
     state.summary = { id, text: clip(body, 16_000), turn: state.promptCount, step: state.stepCount };
     noteWords(state, body);

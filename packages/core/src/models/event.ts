@@ -105,6 +105,7 @@ export const Event = z
         kind: z.literal('notice'),
         topic: z.enum(['interruption', 'command', 'summary', 'agent', 'error']),
         text: z.string(),
+        abandoned: z.boolean().optional().describe('It sums up a branch that the user has left'),
         jobs,
       })
       .describe('Text from the harness, not from the person or the model'),

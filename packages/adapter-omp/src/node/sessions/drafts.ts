@@ -16,7 +16,8 @@ export function draftsOf(entry: Entry, resolve: Resolve): Draft[] {
   if (message) return fromMessage(message, resolve).filter((draft) => !neverRan(draft, entry));
   const summary: Draft[] = entry.summary ? [{ kind: 'notice', topic: 'summary', text: entry.summary }] : [];
   if (entry.type === 'compaction') return [{ kind: 'compaction', tokensBefore: entry.tokensBefore }, ...summary];
-  if (entry.type === 'branch_summary') return summary;
+  if (entry.type === 'branch_summary' && entry.summary)
+    return [{ kind: 'notice', topic: 'summary', text: entry.summary, abandoned: true }];
   return entry.customType === 'user_todo_edit' ? tasks(entry.data) : [];
 }
 
