@@ -100,5 +100,5 @@ it('keeps its engine, and says nothing, when the user interrupts a tool call', a
   await omp.turn(terminal, 'Try it another way then');
   expect([terminal.screen().includes('carryon:'), omp.engines()]).toEqual([false, engines]);
   await omp.exit(terminal);
-  expect(omp.carryon(['replay', '--print']).stdout).toContain('interrupted: /bin/sleep 30');
+  expect(omp.carryon(['replay', '--print']).stdout).toContain('Interrupted: /bin/sleep 30');
 });

@@ -8,12 +8,16 @@ import { until } from './rig/terminal.ts';
 
 const REPOSITORY = fileURLToPath(new URL('..', import.meta.url));
 const REQUEST = 'Add rate limiting to the API, and never touch the billing module';
+/** A clear brings the brief, and a prompt that asks to go on the whole baton. */
+const BRIEF_AND_BATON = [`Goal and last request: ${REQUEST}`, `<user-typed>${REQUEST}`].map((text) =>
+  expect.stringContaining(text),
+);
 
 async function expectRelayThrough(claude, mode) {
   const terminal = await claude.open();
   await claude.turn(terminal, REQUEST);
   await claude.clear(terminal);
-  expect(injections((await claude.turn(terminal, 'continue'))[0])).toEqual([expect.stringContaining(REQUEST)]);
+  expect(injections((await claude.turn(terminal, 'continue'))[0])).toEqual(BRIEF_AND_BATON);
   expect(claude.json(['status']).harnesses[0].mode).toBe(mode);
 }
 
@@ -67,7 +71,7 @@ it("starts the engine again after it is killed, and leaves the user's own hooks 
     () => 'The engine survived.',
   );
   await claude.clear(terminal);
-  expect(injections((await claude.turn(terminal, 'continue'))[0])).toEqual([expect.stringContaining(REQUEST)]);
+  expect(injections((await claude.turn(terminal, 'continue'))[0])).toEqual(BRIEF_AND_BATON);
   expect(readFileSync(log, 'utf8')).toBe('ran\nran\n');
 });
 
