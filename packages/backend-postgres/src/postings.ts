@@ -45,15 +45,12 @@ export class Postings implements TermIndex {
   /** Terms are dealt into buckets by their hashes, so all of a session's have to be read. Only the latest sessions are. */
   async findTerms(terms: string[], prefix: string, filter: PostingFilter): Promise<string[]> {
     const sessions = (await this.sessionsFor(filter)).slice(0, SESSIONS_SPELT_FROM);
-    const held = this.db
-      .selectFrom('terms')
-      .select(sql<string>`jsonb_object_keys(postings)`.as('term'))
-      .where(among('bucket', ALL_BUCKETS))
-      .where(among('session', sessions));
     const rows = await this.db
-      .selectFrom(held.as('held'))
-      .select('term')
+      .selectFrom(['terms', sql`jsonb_object_keys(postings)`.as('term')])
+      .select(sql<string>`term`.as('term'))
       .distinct()
+      .where(among('bucket', ALL_BUCKETS))
+      .where(among('session', sessions))
       .where(sql<boolean>`(starts_with(term, ${prefix}) or term in (select unnest(${terms}::text[])))`)
       .execute();
     const asked = new Set(terms);
