@@ -67,8 +67,8 @@ export class HarmlessValues {
     if (values.length === 0) return [];
     const refs = new Set((await readGit(this.root, 'for-each-ref', '--format=%(refname:short)'))?.split('\n'));
     const manifest = readSmallFile(resolve(this.root, 'package.json')) ?? '';
-    const isInManifest = (value: string) => manifest.includes(`"${value}"`) && scan(manifest).length === 0;
-    return values.filter((value) => refs.has(value) || isInManifest(value));
+    const isClean = scan(manifest).length === 0;
+    return values.filter((value) => refs.has(value) || (isClean && manifest.includes(`"${value}"`)));
   }
 
   async #gitObjects(hashes: string[]): Promise<string[]> {

@@ -44,14 +44,14 @@ export async function counterpartOf(
 ): Promise<Counterpart | undefined> {
   const { event, owner, session } = passage;
   if (event?.kind === 'result') return fixAfter(archive, event, passage);
+  if (event?.kind !== 'prompt' && event?.kind !== 'reply') return undefined;
   // A subagent's events are stored as they are read, and not in the turn that they belong to.
-  if (!event || event.agent !== undefined) return undefined;
+  if (event.agent !== undefined) return undefined;
   const quoted = async (role: Counterpart['role'], other: StoredEvent | undefined) =>
     other && { role, id: other.id, snippet: snippetOf(eventWords(await archive.masked(other, owner))).snippet };
 
   const closing = await closingReplyOf(archive, turns, passage);
-  if (closing?.id !== event.id)
-    return event.kind === 'prompt' || event.kind === 'reply' ? quoted('answer', closing) : undefined;
+  if (closing?.id !== event.id) return quoted('answer', closing);
   const { prompt: position } = turns.of(passage);
   return quoted('question', position > 0 ? (await archive.store.eventsAt([{ session, position }]))[0] : undefined);
 }
