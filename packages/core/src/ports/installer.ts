@@ -26,6 +26,8 @@ export interface InstallerOptions {
   project?: string;
   /** The plugin's files, if they are not those in the adapter's package. */
   source?: string;
+  /** False leaves out a plugin's in-process part, where command hooks can do without it. By default it stays as it was. */
+  mod?: boolean;
 }
 
 /** Puts carryon's plugin into one harness, for the user or for one project. Only a plan's `apply` changes anything. */
