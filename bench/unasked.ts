@@ -5,7 +5,7 @@ import { openSqliteStore } from '@carryon/backend-sqlite';
 import { type Effect, type Event, oneLine, type SessionFacts } from '@carryon/core';
 import { judgeRun } from '@carryon/core/internal';
 import { Config, createServices, findHome, type Services, Shields } from '@carryon/engine';
-import { helpWithFailure, hintsFor, recallFor } from '../packages/engine/src/memory/unasked.ts';
+import { helpWithFailure, hintsFor, recallFor } from '../packages/engine/src/features/recall/unasked.ts';
 import { sessionsIn } from './continuity.ts';
 import { type Figure, typical } from './figure.ts';
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { MOD } from '@carryon/adapter-claude/node';
 import { byteLength, PROTOCOL_VERSION } from '@carryon/core';
 import { describe, expect, it } from 'vitest';
+import { toolSpecs } from '../src/features/recall/tool-list.ts';
 import { Dispatcher, relay, runTool } from '../src/internal.ts';
-import { toolSpecs } from '../src/memory/tool-list.ts';
 import { World } from './world.ts';
 
 /** A project with a past, and a live session whose look-ups in the store start only when `release` is called. */

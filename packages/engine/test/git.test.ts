@@ -2,7 +2,7 @@ import { statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
-import { fingerprint } from '../src/autopilot/repository.ts';
+import { fingerprint } from '../src/features/autopilot/repository.ts';
 import { dirtyPaths, openRepository } from '../src/snapshot/repository.ts';
 import { locate } from '../src/system/locate.ts';
 

@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { startModelServer } from '@carryon/testkit';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { apiModel } from '../src/model/api.ts';
-import { ModelSettings } from '../src/model/settings.ts';
+import { ModelSettings } from '../src/config/settings/model.ts';
+import { apiModel } from '../src/features/knowledge/model/api.ts';
 
 const KEY = 'made-up-key';
 

@@ -15,7 +15,7 @@ import { madeUpToken } from '../../../test-support/secrets.ts';
 import { fc, IS_LONG } from '../../../test-support/seed.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { Connection } from '../../core/src/protocol/connection.ts';
-import { serve } from '../src/serve.ts';
+import { serve } from '../src/pipeline/serve.ts';
 import { linesOf } from '../src/system/input.ts';
 
 /** Each case makes a store or two. */

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { CarryonError, describeError } from '@carryon/core';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
-import { GuardSettings } from '../guards/settings.ts';
-import { MemorySettings } from '../memory/settings.ts';
 import { readSmallFile, readText } from '../system/files.ts';
 import { Config } from './schema.ts';
+import { GuardSettings } from './settings/guard.ts';
+import { MemorySettings } from './settings/memory.ts';
 
 /** Parses JSON with comments against `schema`. An error names `path`, and the line or the setting at fault. */
 export function parseSettings<Schema extends z.ZodType>(schema: Schema, text: string, path: string): z.infer<Schema> {

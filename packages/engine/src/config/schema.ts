@@ -1,12 +1,12 @@
 import { BUDGETS } from '@carryon/core';
 import * as z from 'zod';
-import { AutopilotSettings } from '../autopilot/settings.ts';
-import { GaugeSettings } from '../gauge/settings.ts';
-import { GuardSettings } from '../guards/settings.ts';
-import { ImageSettings } from '../images/settings.ts';
-import { AutonoteSettings, KnowledgeSettings } from '../knowledge/settings.ts';
-import { MemorySettings } from '../memory/settings.ts';
-import { ModelSettings } from '../model/settings.ts';
+import { AutopilotSettings } from './settings/autopilot.ts';
+import { GaugeSettings } from './settings/gauge.ts';
+import { GuardSettings } from './settings/guard.ts';
+import { ImageSettings } from './settings/images.ts';
+import { AutonoteSettings, KnowledgeSettings } from './settings/knowledge.ts';
+import { MemorySettings } from './settings/memory.ts';
+import { ModelSettings } from './settings/model.ts';
 
 /** Claude Code replaces longer text from a command hook with a short preview. */
 export const MOST_INJECTED = 10_000;

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { rules } from '@carryon/shield';
 import manifest from '../../package.json' with { type: 'json' };
-import type { ProjectShield } from '../shield/project-shield.ts';
+import type { ProjectShield } from '../secrets/project-shield.ts';
 
 /** What a shield masks, named by keyed digests: without the key, a digest of a password could be guessed. */
 export interface Known {

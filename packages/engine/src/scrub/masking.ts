@@ -2,7 +2,7 @@ import type { Place } from '@carryon/core';
 import type { CallScreen, Mask } from '@carryon/memory';
 import { mapText, type Stale } from '@carryon/memory/internal';
 import { restore } from '@carryon/shield';
-import type { ProjectShield } from '../shield/project-shield.ts';
+import type { ProjectShield } from '../secrets/project-shield.ts';
 import type { Home } from '../system/home.ts';
 import { ProgressFile } from './progress.ts';
 

@@ -1,6 +1,6 @@
 import { CarryonError, type Place } from '@carryon/core';
-import type { Services } from '../services.ts';
-import type { ProjectShield } from '../shield/project-shield.ts';
+import type { ProjectShield } from '../secrets/project-shield.ts';
+import type { Services } from '../services/services.ts';
 import { exists } from '../system/processes.ts';
 import { type Known, knownTo } from './known.ts';
 import { digestsOf, isPassDue, notePass, noteStored, type Progress, ProgressFile, valuesToLookUp } from './progress.ts';

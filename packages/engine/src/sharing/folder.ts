@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CarryonError, describeError } from '@carryon/core';
 import type { Patch } from '../snapshot/capture.ts';
-import { contentOf, fileAt, SHARED_FOLDER, statOf, withLf } from '../snapshot/worktree.ts';
+import { contentOf, fileAt, SHARED_FOLDER, statOf, withLf } from '../system/worktree.ts';
 import { loadMarkdown } from './load-markdown.ts';
 import type { HandoffDocument } from './markdown.ts';
 

@@ -1,9 +1,9 @@
 import type { Omission } from '@carryon/core';
-import type { ProjectShield } from '../shield/project-shield.ts';
+import type { ProjectShield } from '../secrets/project-shield.ts';
 import type { Patch } from '../snapshot/capture.ts';
 import { ignoredPaths, type Repository } from '../snapshot/repository.ts';
 import { type Change, MODES, ScratchIndex } from '../snapshot/scratch-index.ts';
-import { isBinary, linkStaysInside } from '../snapshot/worktree.ts';
+import { isBinary, linkStaysInside } from '../system/worktree.ts';
 import { maskedText } from '../working-set/describe.ts';
 
 /** Asked whether these binary files may be shared. The shield found nothing in them, but cannot see all that they hold. */

@@ -1,16 +1,16 @@
 import { CarryonError, type Handoff, type Omission, type Place, SharedHandoff } from '@carryon/core';
 import { FILES_DESCRIBED, outlineHandoff, workingSet } from '@carryon/core/internal';
-import type { Services } from '../services.ts';
+import { inert } from '../secrets/inert.ts';
+import type { Services } from '../services/services.ts';
 import type { Patch } from '../snapshot/capture.ts';
 import { requireRepository } from '../snapshot/drift.ts';
 import { ignoredPaths, openRepository } from '../snapshot/repository.ts';
 import { unsealPatch } from '../snapshot/sealed.ts';
-import { SHARED_FOLDER, statOf } from '../snapshot/worktree.ts';
 import { type Write, writeAll } from '../snapshot/write.ts';
 import { readGit } from '../system/git.ts';
+import { SHARED_FOLDER, statOf } from '../system/worktree.ts';
 import { withSymbols } from '../working-set/describe.ts';
 import { readSharedFile, sharedPath } from './folder.ts';
-import { inert } from './inert.ts';
 import { loadMarkdown } from './load-markdown.ts';
 import { type BinaryConsent, publicPatch } from './public-patch.ts';
 

@@ -1,7 +1,7 @@
 import type { Omission, PatchContents, PatchedFile } from '@carryon/core';
+import { fileAt, isInSubmodule } from '../system/worktree.ts';
 import { filteredPaths, type Repository } from './repository.ts';
 import { type Change, ScratchIndex } from './scratch-index.ts';
-import { fileAt, isInSubmodule } from './worktree.ts';
 
 /** A patch in git's format, with what it holds and lacks. */
 export interface Patch extends PatchContents {

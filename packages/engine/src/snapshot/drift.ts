@@ -1,10 +1,10 @@
 import { CarryonError, type Drift, type PatchFit, type SeenFile } from '@carryon/core';
 import { readGit } from '../system/git.ts';
+import { fileAt } from '../system/worktree.ts';
 import { isUnchanged } from '../working-set/describe.ts';
 import type { Patch } from './capture.ts';
 import { planPatch } from './plan.ts';
 import { openRepository, type Repository } from './repository.ts';
-import { fileAt } from './worktree.ts';
 
 /** What a handoff recorded of a tree. */
 export interface Recorded {

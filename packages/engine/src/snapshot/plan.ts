@@ -1,10 +1,10 @@
 import { join, sep } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import { nulSplit } from '../system/git.ts';
+import { isInSubmodule, linkAbove, linkStaysInside, staysInside, withCrlf } from '../system/worktree.ts';
 import type { Patch } from './capture.ts';
 import { filteredPaths, type Repository } from './repository.ts';
 import { type Entry, MODES, ScratchIndex } from './scratch-index.ts';
-import { isInSubmodule, linkAbove, linkStaysInside, staysInside, withCrlf } from './worktree.ts';
 import type { Write } from './write.ts';
 
 /** What applying a patch would come to. It has `writes` only if the patch applies. */

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { nulJoined, nulSplit, runGit } from '../system/git.ts';
 import { removeIfKilled } from '../system/janitor.ts';
+import { contentOf, fileAt, withCrlf, withLf } from '../system/worktree.ts';
 import type { Repository } from './repository.ts';
-import { contentOf, fileAt, withCrlf, withLf } from './worktree.ts';
 
 export const MODES = { file: '100644', executable: '100755', link: '120000' };
 

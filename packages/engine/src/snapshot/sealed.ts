@@ -1,6 +1,6 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CarryonError, type Handoff, type Snapshot } from '@carryon/core';
-import type { ProjectShield } from '../shield/project-shield.ts';
+import type { ProjectShield } from '../secrets/project-shield.ts';
 import type { Patch } from './capture.ts';
 
 type StoredPatch = NonNullable<Snapshot['patch']>;

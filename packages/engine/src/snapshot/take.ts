@@ -1,14 +1,14 @@
 import { isAbsolute } from 'node:path';
 import { describeError, type Handoff, type Place, type Snapshot } from '@carryon/core';
 import { workingSet } from '@carryon/core/internal';
-import type { Services } from '../services.ts';
-import type { ProjectShield } from '../shield/project-shield.ts';
+import type { ProjectShield } from '../secrets/project-shield.ts';
+import type { Services } from '../services/services.ts';
+import { fileAt, foldersOf, SHARED_FOLDER, stampOf, statOf } from '../system/worktree.ts';
 import { describeFile, withSymbols } from '../working-set/describe.ts';
 import { capturePatch } from './capture.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { sealPatch } from './sealed.ts';
 import { changedByCommands, UNFINISHED_MS, usedFiles } from './touched.ts';
-import { fileAt, foldersOf, SHARED_FOLDER, stampOf, statOf } from './worktree.ts';
 
 export interface SnapshotOptions {
   /** More files for the patch, from the worktree's root. */

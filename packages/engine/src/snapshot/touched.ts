@@ -1,9 +1,9 @@
 import { posix, resolve } from 'node:path';
 import type { Handoff } from '@carryon/core';
 import { eventPages, type GuardedStore } from '@carryon/memory';
+import { fileAt, foldersOf, statOf, worktreePath } from '../system/worktree.ts';
 import { changedOperands } from './operands.ts';
 import { dirtyPaths, type Repository } from './repository.ts';
-import { fileAt, foldersOf, statOf, worktreePath } from './worktree.ts';
 
 /** A shell command, and when it ran. */
 interface Command {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CarryonError, describeError } from '@carryon/core';
-import { contentOf, fileAt, foldersOf, linkAbove, statOf } from './worktree.ts';
+import { contentOf, fileAt, foldersOf, linkAbove, statOf } from '../system/worktree.ts';
 
 /** What a path is to become. With neither `content` nor `link`, it is removed. */
 export interface Write {

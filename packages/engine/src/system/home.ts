@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { serverKey } from '../team/key.ts';
+import { serverKey } from './server-key.ts';
 
 /** Where carryon keeps its own files. */
 export interface Home {

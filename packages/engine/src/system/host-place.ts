@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { ProcessId, Worktree } from '@carryon/core';
-import { forgetOld } from '../marks.ts';
 import { fileNameFor } from './files.ts';
 import type { Home } from './home.ts';
 import { locate } from './locate.ts';
+import { forgetOld } from './marks.ts';
 
 /**
  * Where one harness process works, as it was when its session started. That is kept in a file, since a fallback hook

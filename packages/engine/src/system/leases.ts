@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProcessId } from '@carryon/core';
-import { forgetOld } from '../marks.ts';
 import { fileNameFor, readSmallFile } from './files.ts';
 import type { Home } from './home.ts';
+import { forgetOld } from './marks.ts';
 import { isAlive, isElsewhere, processTable } from './processes.ts';
 
 const RENEWED_EVERY_MS = 10_000;

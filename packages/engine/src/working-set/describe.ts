@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { SeenFile } from '@carryon/core';
 import type { Shield } from '@carryon/shield';
-import { contentOf, fileAt, isBinary, stampOf, withLf } from '../snapshot/worktree.ts';
+import { contentOf, fileAt, isBinary, stampOf, withLf } from '../system/worktree.ts';
 import { languageOf } from './languages.ts';
 import { summarise } from './summary.ts';
 import { symbolsOf } from './symbols.ts';

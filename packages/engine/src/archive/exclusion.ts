@@ -1,0 +1,24 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve, sep } from 'node:path';
+import type { Place } from '@carryon/core';
+import type { Places } from '../services/places.ts';
+import type { Services } from '../services/services.ts';
+
+/** A test for the places in `folders`, and for every clone and worktree of a repository that one of them is in. */
+export function exclusion(folders: readonly string[], places: Places): (place: Place) => Promise<boolean> {
+  const paths = folders
+    .map((folder) => resolve(folder.replace(/^~/, () => homedir())))
+    .flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : path));
+  return async ({ project, worktree }) => {
+    for (const path of paths) {
+      const isInside = `${worktree}${sep}`.startsWith(path.endsWith(sep) ? path : path + sep);
+      if (isInside || (await places.of(path)).project === project) return true;
+    }
+    return false;
+  };
+}
+
+export async function isExcluded({ archive, places, config }: Services, cwd: string): Promise<boolean> {
+  return config.memory.exclude.length > 0 && archive.excludes(await places.of(cwd));
+}

@@ -1,0 +1,20 @@
+import { CarryonError, type Session } from '@carryon/core';
+import type { Services } from '../services/services.ts';
+
+/** The session whose id is, or starts with, `id`. */
+export async function findSession({ archive: { store } }: Services, id: string): Promise<Session> {
+  const exact = await store.session(id);
+  const [first, second] = exact ? [exact] : id ? await store.sessions({ idPrefix: id, limit: 2 }) : [];
+  if (first && !second) return first;
+  if (first)
+    throw new CarryonError('id-ambiguous', `Several sessions have an id that starts with "${id}".`, 'Give more of it.');
+  const remedy = 'Run `carryon ingest` to read new transcripts, and `carryon sessions --all` for the ids.';
+  throw new CarryonError('id-unknown', `No session has the id "${id}".`, remedy);
+}
+
+/** Nothing was asked and nothing done. After a relay or a replay the agent works although no prompt was typed. */
+export async function isEmpty({ archive: { store } }: Pick<Services, 'archive'>, sessionId: string): Promise<boolean> {
+  for (const kind of ['prompt', 'call'] as const)
+    if ((await store.events(sessionId, { kind, limit: 1 })).length > 0) return false;
+  return true;
+}

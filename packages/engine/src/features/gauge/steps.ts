@@ -1,0 +1,149 @@
+import type { Effect, HostEventOf, SessionEvent } from '@carryon/core';
+import { percentLeft, type Reading, type Step, stepsReached } from '@carryon/gauge';
+import { type GaugeSettings, gaugeLook } from '../../config/settings/gauge.ts';
+import type { Marks } from '../../system/marks.ts';
+import type { Meter } from './meter.ts';
+import { autonomyNow, nudge, RELAY_BY_HAND, RELAY_PROMPT, relayOffer, suggestion } from './wording.ts';
+
+const MOST_NOTICES = 2;
+const SILENT = { show: false, thresholds: { checkpoint: -1, suggestClear: -1, handoff: -1, urgent: -1 } };
+
+export interface StepOptions {
+  meter: Meter;
+  /** Scoped by session id, and removed when that session is compacted. */
+  marks: Marks;
+  /** The scope for marks that last as long as the harness's process. */
+  process: string;
+  capabilities: readonly string[];
+  /** Has the background write this session's handoff, by itself or as if asked for. */
+  save(event: SessionEvent, reason: 'checkpoint' | 'request'): Promise<boolean>;
+}
+
+/** What is done as a context runs down. Each step is taken once in a context. */
+export class Steps {
+  /** Autonomous relays since the user last typed. Only a harness that keeps its engine running can relay. */
+  #relays = 0;
+
+  constructor(private readonly options: StepOptions) {}
+
+  /** Under autopilot it relays by itself, as often as that takes: the run has its own limits. */
+  async effects(event: SessionEvent, given: GaugeSettings, isAutopilot = false): Promise<Effect[]> {
+    const { meter, marks, capabilities } = this.options;
+    const isAutonomous = isAutopilot || this.#isAutonomous(given);
+    const settings = {
+      ...given,
+      ...(!given.enabled && !isAutonomous && SILENT),
+      autonomous: isAutonomous,
+      maxRelays: isAutopilot ? Number.POSITIVE_INFINITY : given.maxRelays,
+    };
+    if (
+      ['tool-call', 'run-tool', 'question', 'agent-end', 'end'].includes(event.type) ||
+      ('agent' in event && event.agent)
+    )
+      return [];
+    if (event.type === 'tool-result') marks.isFirst(event.session.id, 'worked');
+    const reading = meter.read(event.session.id, event.context);
+    const steps = reading ? stepsReached(reading, settings.thresholds) : [];
+    const effects = event.type === 'command' ? await this.#command(event, given) : [];
+    if (reading) effects.push(...(await this.#take(steps, reading, event, settings)));
+
+    if (!capabilities.includes('gauge')) return effects;
+    const offer = steps.includes('handoff') && !marks.has(event.session.id, 'declined') && !isAutonomous;
+    const shown = settings.show || offer ? reading : undefined;
+    return [...effects, { type: 'gauge', reading: shown, look: gaugeLook(settings, process.env), offer }];
+  }
+
+  /** A person has typed, so whatever follows is no runaway loop. */
+  noteTyping(): void {
+    this.#relays = 0;
+  }
+
+  get #canRelay(): boolean {
+    return this.options.capabilities.includes('relay');
+  }
+
+  #isAutonomous({ autonomous }: GaugeSettings): boolean {
+    const { marks, process: scope } = this.options;
+    return marks.has(scope, 'autonomous') || (autonomous && !marks.has(scope, 'not autonomous'));
+  }
+
+  async #take(steps: Step[], reading: Reading, event: SessionEvent, settings: GaugeSettings): Promise<Effect[]> {
+    const { marks, save } = this.options;
+    if (event.type !== 'tool-result' && event.type !== 'prompt' && event.type !== 'turn-end') return [];
+    if (steps.includes('checkpoint') && marks.isFirst(event.session.id, 'checkpoint')) void save(event, 'checkpoint');
+
+    const left = `${reading.estimated ? 'about ' : ''}${percentLeft(reading)}%`;
+    const isAutonomous = settings.autonomous;
+    // Text added as a turn ends would start another, so the agent is told only in mid-turn, and the user only then.
+    if (event.type !== 'turn-end') return this.#nudge(steps, left, event, isAutonomous);
+    if (isAutonomous) return steps.includes('handoff') ? this.#relayUnasked(event, settings) : [];
+    return event.session.attended ? this.#notice(steps, left, event.session.id) : [];
+  }
+
+  /** The gravest step that has not been taken. Milder ones that it overtook never will be. */
+  #newest(steps: Step[], sessionId: string, audience: string): Step | undefined {
+    return steps.filter((step) => this.options.marks.isFirst(sessionId, `${step} for the ${audience}`)).at(-1);
+  }
+
+  #nudge(steps: Step[], left: string, { session }: SessionEvent, isAutonomous: boolean): Effect[] {
+    const step = this.#newest(
+      steps.filter((each) => each === 'handoff' || each === 'urgent'),
+      session.id,
+      'agent',
+    );
+    if (!step) return [];
+    const wantsPlan =
+      !this.#canRelay && !isAutonomous && session.attended && !this.options.marks.has(session.id, 'declined');
+    const afterwards = isAutonomous && this.#canRelay ? 'relay' : wantsPlan ? 'plan' : 'work';
+    return [{ type: 'inject', text: nudge(left, step === 'urgent', afterwards) }];
+  }
+
+  #notice(steps: Step[], left: string, sessionId: string): Effect[] {
+    const { marks } = this.options;
+    const step = this.#newest(
+      steps.filter((each) => each !== 'checkpoint'),
+      sessionId,
+      'user',
+    );
+    if (!step || marks.has(sessionId, 'declined')) return [];
+    const hasRoom = Array.from({ length: MOST_NOTICES }).some((_, count) =>
+      marks.isFirst(sessionId, `notice ${count}`),
+    );
+    const text = step === 'suggestClear' ? suggestion(left) : relayOffer(left, step === 'urgent', this.#canRelay);
+    return hasRoom ? [{ type: 'notify', text }] : [];
+  }
+
+  async #relayUnasked(event: SessionEvent, { maxRelays }: GaugeSettings): Promise<Effect[]> {
+    // A relayed context that did nothing has finished the work, or is too small ever to hold it.
+    const isIdle = this.#relays > 0 && !this.options.marks.has(event.session.id, 'worked');
+    if (!this.#canRelay || isIdle) return [];
+    if (this.#relays >= maxRelays)
+      return [{ type: 'notify', text: `Stopped after ${maxRelays} relays in a row (gauge.maxRelays).` }];
+    this.#relays++;
+    return this.#relay(event);
+  }
+
+  /** The context is cleared only once its handoff is safe. */
+  async #relay(event: SessionEvent): Promise<Effect[]> {
+    if (await this.options.save(event, 'request')) {
+      return [this.#canRelay ? { type: 'relay', prompt: RELAY_PROMPT } : { type: 'reply', text: RELAY_BY_HAND }];
+    }
+    const text = 'No handoff could be written, so the context was left as it is.';
+    return [{ type: event.type === 'command' ? 'reply' : 'notify', text }];
+  }
+
+  async #command(event: HostEventOf<'command'>, settings: GaugeSettings): Promise<Effect[]> {
+    const { marks, process: scope } = this.options;
+    if (event.name === 'relay') return this.#relay(event);
+    if (event.name === 'quiet') {
+      marks.isFirst(event.session.id, 'declined');
+      return [{ type: 'reply', text: 'No more notices until the context is cleared or compacted.' }];
+    }
+    if (event.name !== 'autonomous') return [];
+    if (!['', 'on', 'off'].includes(event.args)) return [{ type: 'reply', text: 'Give "on", "off" or nothing.' }];
+    const [set, unset] = event.args === 'off' ? ['not autonomous', 'autonomous'] : ['autonomous', 'not autonomous'];
+    marks.remove(scope, unset);
+    marks.isFirst(scope, set);
+    return [{ type: 'reply', text: autonomyNow(this.#isAutonomous(settings), this.#canRelay) }];
+  }
+}

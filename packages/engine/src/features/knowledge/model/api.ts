@@ -1,0 +1,64 @@
+import { CarryonError, describeError, type Model, type ModelCall, oneLine } from '@carryon/core';
+import { boundedFetch, remedyForBusy } from '@carryon/memory/internal';
+import type { ModelSettings } from '../../../config/settings/model.ts';
+
+const CLAUDE = { small: 'claude-haiku-4-5', large: 'claude-sonnet-4-6' };
+/** Some hundred times the longest answer that is asked for. */
+const MOST_BYTES = 8e6;
+
+const unset = (what: string, remedy: string) => new CarryonError('model-unset', `${what} is not set.`, remedy);
+const failed = (cause: string, remedy = 'Check the model settings.') =>
+  new CarryonError('model-failed', `The model's API failed: ${oneLine(cause, 300).replace(/\.$/, '')}.`, remedy);
+
+/** Asks the Anthropic API, or one that is compatible with OpenAI's. Wrong settings are refused before any call. */
+export function apiModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Model {
+  const isAnthropic = settings.provider === 'anthropic';
+  // A key is sent to an address of the user's choosing only if they name its variable.
+  const { apiKeyVariable = isAnthropic && !settings.url ? 'ANTHROPIC_API_KEY' : undefined } = settings;
+  const { url: baseURL = isAnthropic ? 'https://api.anthropic.com/v1' : '' } = settings;
+  const apiKey = apiKeyVariable ? env[apiKeyVariable] : '';
+  if (apiKeyVariable && !apiKey)
+    throw unset(apiKeyVariable, "Put the API's key in it, or change model.apiKeyVariable.");
+  if (!baseURL) throw unset('model.url', "Give the API's address with `carryon config set`.");
+  if (!isAnthropic && !settings.large) throw unset('model.large', 'Name a model with `carryon config set`.');
+
+  const connection = { baseURL, apiKey, fetch: boundedFetch(MOST_BYTES) };
+
+  async function generate({ size, name, system, prompt, maxTokens, signal }: ModelCall) {
+    const { generateText } = await import('ai');
+    // It would print the first on standard output.
+    globalThis.AI_SDK_LOG_WARNINGS = false;
+    // No retries: each would be a call that the ledger does not show.
+    const request = { system, prompt, abortSignal: signal, maxRetries: 0 };
+    if (isAnthropic) {
+      const model = (await import('@ai-sdk/anthropic')).createAnthropic(connection)(name ?? CLAUDE[size]);
+      return generateText({ ...request, model, maxOutputTokens: maxTokens });
+    }
+    const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+    const model = createOpenAICompatible({ name: 'api', ...connection })(name ?? settings.large ?? '');
+    return generateText({ ...request, model, maxOutputTokens: maxTokens }).catch((error: unknown) => {
+      // OpenAI's reasoning models refuse `max_tokens` and name this instead, which other servers may ignore.
+      if (statusOf(error) !== 400 || !describeError(error).includes('max_completion_tokens')) throw error;
+      return generateText({ ...request, model, providerOptions: { api: { max_completion_tokens: maxTokens } } });
+    });
+  }
+
+  return {
+    async complete(call) {
+      const { text, finishReason, usage, response } = await generate(call).catch((error: unknown) => {
+        const status = statusOf(error);
+        // Of a request that failed, `fetch` says why only in the cause.
+        const told = describeError((error instanceof TypeError && error.cause) || error);
+        const cause = apiKey ? told.replaceAll(apiKey, '…') : told;
+        throw failed(status ? `${status}, ${cause}` : cause, remedyForBusy(status));
+      });
+      if (finishReason === 'content-filter') throw failed('the model refused to answer');
+      if (finishReason === 'length' || !text.trim()) throw failed('its answer was empty or cut short');
+      return { text, model: response.modelId, inputTokens: usage.inputTokens, outputTokens: usage.outputTokens };
+    },
+  };
+}
+
+function statusOf(error: unknown): number | undefined {
+  return error instanceof Error && 'statusCode' in error ? Number(error.statusCode) || undefined : undefined;
+}

@@ -1,0 +1,100 @@
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Effect, HostEventOf, SessionEvent } from '@carryon/core';
+import { judgeRun, textsIn } from '@carryon/core/internal';
+import type { MemorySettings } from '../../config/settings/memory.ts';
+import type { BackgroundEvent } from '../../pipeline/background.ts';
+import type { Marks } from '../../system/marks.ts';
+
+/** How long after a look-up began a result may still be held for it. A file's begins with the call, and runs beside it. */
+const PATIENCE_MS = { file: 20, failure: 250 };
+/** A process that ends with its event has no later chance, and has to open the store first. */
+const LAST_CHANCE_MS = 1000;
+
+type ToolEvent = HostEventOf<'tool-call' | 'tool-result'>;
+
+interface LookUp {
+  /** The session and the subagent that it is for. */
+  audience: string;
+  until: number;
+  done: Promise<unknown>;
+  effects?: Effect[];
+}
+
+/** What a command printed, whatever shape the harness gives it. */
+export function outputOf({ value }: HostEventOf<'tool-result'>): string {
+  return textsIn(value)
+    .flatMap(([name, text]) => (/^(?:|stdout|stderr|output|text|content)$/.test(name) ? text : []))
+    .join('\n');
+}
+
+function hasFailed(event: ToolEvent): boolean {
+  if (event.type !== 'tool-result' || event.action?.type !== 'command') return false;
+  // A pipe hides a failure from the exit status.
+  return (
+    event.outcome === 'error' || judgeRun(event.action.command, event.outcome, outputOf(event)).result === 'failed'
+  );
+}
+
+/**
+ * Has the background look for what is worth saying about a file or a failure, and keeps the agent from waiting for it.
+ * What is not ready when a result goes out goes with the next one.
+ */
+export class Asides {
+  #pending: LookUp[] = [];
+
+  constructor(
+    private readonly background: (event: BackgroundEvent) => Promise<Effect[]>,
+    private readonly marks: Marks,
+    /** Whether this process will see the session's next event too. */
+    private readonly isLasting: boolean,
+  ) {}
+
+  /** Begins any look-up that `event` calls for, and gives what has been found so far if the event can carry it. */
+  async effects(event: SessionEvent, settings: MemorySettings): Promise<Effect[]> {
+    const { session } = event;
+    const audience = `${session.id} ${('agent' in event && event.agent) || ''}`;
+    if (event.type === 'start') this.#pending = [];
+    if (event.type === 'tool-result' || (event.type === 'tool-call' && this.isLasting)) {
+      const paths = settings.fileHints ? this.#firstTouched(event) : [];
+      if (paths.length > 0) this.#begin({ type: 'touched', session, paths }, audience, PATIENCE_MS.file);
+      if ((settings.knownFixes || settings.workingCommands) && hasFailed(event))
+        this.#begin(event, audience, PATIENCE_MS.failure);
+    }
+    if (event.type !== 'tool-result' && event.type !== 'prompt') return [];
+    const own = this.#pending.filter((each) => each.audience === audience);
+    for (const lookUp of own) await patiently(lookUp);
+    // Of results that come together, the first takes it.
+    const ready = own.filter((each) => each.effects && this.#pending.includes(each));
+    this.#pending = this.#pending.filter((each) => !ready.includes(each));
+    return ready.flatMap(({ effects = [] }) => effects);
+  }
+
+  /** A subagent's context is soon gone, and with it what is said only once. */
+  #firstTouched({ session, action, agent }: ToolEvent): string[] {
+    const paths = !agent && action && 'paths' in action ? action.paths : [];
+    return paths
+      .map((path) => resolve(session.cwd, path))
+      .filter((path) => this.marks.isFirst(session.id, `file ${path}`));
+  }
+
+  #begin(event: BackgroundEvent, audience: string, patience: number): void {
+    const lookUp: LookUp = {
+      audience,
+      until: performance.now() + (this.isLasting ? patience : LAST_CHANCE_MS),
+      // A broken store is reported at the end of the turn.
+      done: this.background(event)
+        .catch(() => [])
+        .then((effects) => Object.assign(lookUp, { effects })),
+    };
+    this.#pending.push(lookUp);
+  }
+}
+
+async function patiently({ done, until, effects }: LookUp): Promise<void> {
+  const left = until - performance.now();
+  if (effects || left <= 0) return;
+  const timer = new AbortController();
+  await Promise.race([done, sleep(left, undefined, { signal: timer.signal }).catch(() => {})]);
+  timer.abort();
+}

@@ -1,0 +1,95 @@
+import { type Baton, byteLength, type Effect, type HostEventOf, type Run, type Worktree } from '@carryon/core';
+import { MOST_INJECTED } from '../../config/schema.ts';
+import { batonText, canReceive, type Delivery, leaveReceipt, specialOccasion } from '../../handoffs/deliver.ts';
+import { writeHandoff } from '../../handoffs/handoffs.ts';
+import { beginRun, endCleared, type Host, recoverCrashed } from '../../handoffs/runs.ts';
+import type { Services } from '../../services/services.ts';
+import { isSameProcess } from '../../system/processes.ts';
+import { autonoteNotices } from '../knowledge/autonote/session.ts';
+import { knowledgeAtStart } from '../knowledge/session.ts';
+import { offersFor } from './offers.ts';
+
+type StartSource = HostEventOf<'start'>['source'];
+
+/** Left for the note on placeholders, which the dispatcher may add to a start. */
+const NOTE_BYTES = 400;
+
+/** What a session is given as it starts: a baton, the knowledge index, and anything that the user should know. */
+export async function start(services: Services, host: Host, event: HostEventOf<'start'>): Promise<Effect[]> {
+  const { session, source } = event;
+  const place = await services.places.refresh(session.cwd);
+  await recoverCrashed(services, place.worktree);
+  if (source === 'clear') await endCleared(services, host, session.id, place.worktree);
+  const before = await services.archive.store.run(session.id);
+  const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
+  const run = goesOn ? before : await beginRun(services, host, session);
+  services.scrubber.request(place);
+  const notices = [...(await autonoteNotices(services)), ...unreadable(services, host, event)];
+  const indexBeside = (bytes: number) => knowledgeAtStart(services, event, place, MOST_INJECTED - NOTE_BYTES - bytes);
+
+  for await (const { handoff, ...delivery } of deliveriesAtStart(services, { source, run, place, before })) {
+    const text = await batonText(services, handoff, place, delivery.occasion);
+    if (!text) continue;
+    const index = await indexBeside(byteLength(text));
+    if (!canReceive(host)) return [...index, ...notices];
+    // Last of all: if anything slow or fallible followed, a baton that never left would count as delivered.
+    const baton = await leaveReceipt(services, handoff.sessionId, text, delivery);
+    if (baton) return [{ type: 'inject', text }, ...announcement(baton), ...index, ...notices];
+  }
+  return [...(await indexBeside(0)), ...notices];
+}
+
+/** The user cannot see what is injected, and should know when a new session starts with another's whole work. */
+function announcement({ occasion }: Baton): Effect[] {
+  if (occasion === 'crash')
+    return [{ type: 'notify', text: 'The last session here was cut off. Its work has been handed to this one.' }];
+  return occasion === 'handoff' ? [{ type: 'notify', text: "The last session's handoff has been delivered." }] : [];
+}
+
+/** An adapter that names no transcript wants none read. */
+function unreadable({ readers }: Services, { harness }: Host, { session, source }: HostEventOf<'start'>): Effect[] {
+  if (!session.transcript || source !== 'new' || readers.some((reader) => reader.harness === harness)) return [];
+  const text = `Work is not being saved: no reader for "${harness}" is loaded. Add one to the \`readers\` setting; \`carryon status\` checks it.`;
+  return [{ type: 'notify', text }];
+}
+
+/** What a starting session may be given, the best first. `before` is the run that this one resumes. */
+async function* deliveriesAtStart(
+  services: Services,
+  { source, run, place, before }: { source: StartSource; run: Run; place: Worktree; before?: Run },
+): AsyncGenerator<Delivery> {
+  const to = run.sessionId;
+  const { automatic } = services.config.handoff;
+  if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run)))) {
+    const handoff = automatic && (await writeHandoff(services, to, 'compaction'));
+    if (handoff) yield { handoff, to, place, occasion: 'compaction' };
+    return;
+  }
+  // A fork holds all that its parent did, and its parent may still be running.
+  if (source === 'fork') return;
+
+  for await (const { handoff, receipts } of offersFor(services, run, place)) {
+    if (source === 'resume' && !(await isNewsTo(services, to, handoff.state.updatedAt, before))) continue;
+    const usual = source === 'new' ? 'start' : source;
+    const occasion = source === 'resume' ? usual : (specialOccasion(handoff) ?? usual);
+    if (!automatic && occasion !== 'handoff') continue;
+    yield { handoff, to, place, occasion, receipts };
+  }
+}
+
+/** Whether the session was compacted and never got its baton: carryon was not installed then, or was not running. */
+async function missedCompaction(services: Services, { sessionId }: Run): Promise<boolean> {
+  const { store } = services.archive;
+  const compactions = (await writeHandoff(services, sessionId, 'checkpoint'))?.state.compactions ?? 0;
+  if (compactions === 0) return false;
+  const last = (await store.events(sessionId, { kind: 'compaction', limit: compactions })).at(-1);
+  const [receipt] = await store.receipts({ from: sessionId, to: sessionId, limit: 1 });
+  // The harness stamps a compaction at about the time that it asks for the baton, before or after.
+  return !receipt || Date.parse(receipt.deliveredAt) < Date.parse(last?.at ?? '') - 60_000;
+}
+
+/** A resumed session holds its own history. It lacks only what others did here while it was away. */
+async function isNewsTo({ archive }: Services, sessionId: string, workedAt = '', before?: Run): Promise<boolean> {
+  const leftAt = before?.end?.at ?? (await archive.store.handoff(sessionId))?.state.updatedAt;
+  return leftAt !== undefined && workedAt > leftAt;
+}
