@@ -64,6 +64,17 @@ describe('a word that is mistyped or half typed', () => {
     expect([hits[0], corrections[0].meant[0]]).toMatchObject([{ id, weak: false }, meant]);
   });
 
+  it.each([
+    ['basecom', 'baseCommit', 'baseCommitHash'],
+    ['ignorec', 'ignore', 'ignoreCase'],
+    ['shoulds', 'should shouldSave', 'shouldSkip'],
+  ])('%s shows each word that it may be before any twice', async (query, common, rare) => {
+    const filler = Array.from({ length: 200 }, (_, n) => `word${n}`).join(' ');
+    const others = Array.from({ length: 20 }, (_, n) => `${common} and ${common} of item${n}`);
+    const { hits } = await search(await archiveOf(`${common} ${filler} ${rare}`, ...others), query, { limit: 2 });
+    expect(hits).toContainEqual(expect.objectContaining({ id: '0', snippet: expect.stringContaining(rare) }));
+  });
+
   it('is found also if its stem is known', async () => {
     expect((await idsFor(await archiveOf(...texts), 'prefered'))[0]).toBe('4');
   });

@@ -93,6 +93,46 @@ describe('the edit that wrote a line', () => {
     ]).toEqual(['cut', 'first']);
   });
 
+  it.each([
+    ['total = a + b * c;', 'total = (a + b) * c;'],
+    ['total = a - b - c;', 'total = a - (b - c);'],
+    ['total = round(price * rate);', 'total = round(price) * rate;'],
+    ['if (!ready && open) go();', 'if (!(ready && open)) go();'],
+    ['ok = a or b and c', 'ok = (a or b) and c'],
+    ['name = await user().name;', 'name = (await user()).name;'],
+  ])('is whichever made %j of %j or the reverse, and none if a person did', async (one, other) => {
+    for (const [was, is] of [
+      [one, other],
+      [other, one],
+    ]) {
+      const first = [write('first', 'a.ts', was)];
+      const tail = (line) => line.slice(line.indexOf(' '));
+      expect([
+        await originOf(is, 1, first),
+        await originOf(is, 1, [replace('part', 'a.ts', ' x', tail(was))]),
+        await originOf(is, 1, first, [replace('edit', 'a.ts', was, is)]),
+        await originOf(is, 1, first, [replace('part', 'a.ts', tail(was), tail(is))]),
+        await originOf(is, 1, first, [write('again', 'a.ts', is)]),
+      ]).toEqual(['', '', 'edit', 'part', 'again']);
+    }
+  });
+
+  it.each([
+    ['ok = a && b || c % 2 + 1;', 'ok = (a && b) || (c % 2) + 1;'],
+    ['total = (a * b) + ((c));', 'total = a * b + c;'],
+    ['items.map(x => x.price + 1);', 'items.map((x) => x.price + 1);'],
+    ['return price * rate + fee', 'return (price * rate\n  + fee\n)'],
+    ['all = [...more ? a : b, await c || d];', 'all = [...(more ? a : b), (await c) || d];'],
+    ['return open && <p>Sure?</p>;', 'return open && (<p>Sure?</p>\n);'],
+    ['total = (a + b) * c;', 'total = (\n  a + b\n) * c;'],
+  ])('is found when a formatter has made of %j %j', async (was, is) => {
+    const first = [write('first', 'a.ts', was)];
+    expect([await originOf(is, 1, first), await originOf(is, 1, first, [replace('format', 'a.ts', was, is)])]).toEqual([
+      'first',
+      'first',
+    ]);
+  });
+
   it('is told from others that wrote the same line by its neighbours', async () => {
     const [a, b] = ['if (!cart)\n  return null;', 'if (!user)\n  return null;'];
     const sessions = [[replace('cart', 'a.ts', '', a)], [replace('user', 'a.ts', '', b)]];
@@ -170,6 +210,13 @@ describe('fixes', () => {
     expect(await fixes(archive, { since: new Date('2026-01-02') })).toEqual([]);
   });
 
+  it('finds it by a few words with another address or port, but not with another status', async () => {
+    const archive = await archiveWith(sessions[0], [command('g', 'make pull', 'fatal: got HTTP 404', 'error')]);
+    for (const address of ['127.0.0.1:6379', '10.0.0.7:5432', '::1:6379'])
+      expect(await fixes(archive, { error: `connect ECONNREFUSED ${address}` })).toMatchObject([{ id: 'f1-result' }]);
+    expect(await fixes(archive, { error: 'HTTP 500' })).toEqual([]);
+  });
+
   it("does not take the edit for one of a linter's findings for the fix of another", async () => {
     const archive = await archiveWith([
       command('f', 'make lint', 'a.ts:1:1: this name is too short\nb.ts:2:1: this line is too long', 'error'),
@@ -205,6 +252,21 @@ describe('how', () => {
       { id: 'b', folder: '.' },
     ]);
     expect(await how(archive, 'deploy')).toEqual([]);
+  });
+
+  it('puts the command for just that before a more habitual one that does it among other things', async () => {
+    const runs = (times, command, description) =>
+      Array.from({ length: times }, (_, n) =>
+        use(`${command}${n}`, 'Bash', { command, description }, { type: 'command', command }),
+      );
+    const archive = await archiveWith([
+      ...runs(3, 'make test-integration'),
+      ...runs(12, 'make test-ci', 'Run unit and integration tests'),
+    ]);
+    expect((await how(archive, 'run the integration tests')).map(({ command }) => command)).toEqual([
+      'make test-integration',
+      'make test-ci',
+    ]);
   });
 
   it('says when a command has failed since', async () => {

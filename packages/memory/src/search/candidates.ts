@@ -55,9 +55,14 @@ export async function findCandidates(
 
   const typed = await gather(store, terms, filter, sessions);
   const found = await candidatesWith(options.correct ? await correctionsFor(store, query, typed, filter) : []);
-  // A lone word may have a known stem and still be written nowhere, as `prefered` is not.
-  const isUnwritten = options.correct && query.text === query.words[0] && found.exact.length === 0;
-  const correction = isUnwritten ? await correctionOf(store, query.text, scopeOf(filter), true) : undefined;
+  // A lone word may have a known stem and still be written nowhere, as `prefered` is not, or only begin others.
+  const isLone = options.correct && query.text === query.words[0];
+  const isUnwritten = found.exact.length === 0;
+  const isBegun = found.corrections.length === 0 && found.exact.every(({ tier }) => tier === 1);
+  const correction =
+    isLone && (isUnwritten || isBegun)
+      ? await correctionOf(store, query.text, scopeOf(filter), isUnwritten)
+      : undefined;
   return correction ? candidatesWith([correction]) : found;
 
   async function candidatesWith(corrections: Correction[]): Promise<Candidates> {

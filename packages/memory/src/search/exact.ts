@@ -29,6 +29,13 @@ export type Tier = 0 | 1 | 2 | 3 | 4;
 
 export interface Tiered extends Candidate {
   tier: Tier;
+  /** Of the words that a half-typed one may stand for, that which the entry is shown for. */
+  shownFor?: string;
+}
+
+interface Holder extends Tiered {
+  /** The ways in which it has the text, in lower case. */
+  written: Set<string>;
 }
 
 export const keyOf = ({ session, position }: Address) => `${session} ${position}`;
@@ -59,7 +66,8 @@ export async function findExact(
     .sort((a, b) => a.rank - b.rank);
   const queue = [...new Map(ranked.map(({ candidate }) => [keyOf(candidate), candidate])).values()].slice(0, mostTried);
 
-  const found: (Tiered & { written: string })[] = [];
+  const found: Holder[] = [];
+  const everywhere = new RegExp(literal.loose, 'gi');
   while (queue.length > 0 && found.length < MOST_FOUND) {
     const batch = queue.splice(0, BATCH);
     const events = new Map<string, StoredEvent>(
@@ -68,8 +76,8 @@ export async function findExact(
     for (const { session, position, score } of batch) {
       const event = events.get(`${sessionIds.get(session)} ${position}`);
       const text = event ? eventWords(event) : '';
-      const written = literal.loose.exec(text)?.[0].toLowerCase();
-      if (written === undefined) continue;
+      const written = new Set(text.match(everywhere)?.map((each) => each.toLowerCase()));
+      if (written.size === 0) continue;
       found.push({
         written,
         session,
@@ -80,6 +88,25 @@ export async function findExact(
     }
   }
   const [ofFile, strict, loose] = [3, 2, 1].map((tier) => found.filter((each) => each.tier === tier).sort(byScore));
-  // A half-typed word begins several, and each gets its turn.
-  return [...spread(ofFile ?? []), ...spread(strict ?? []), ...spread(spread(loose ?? []), ({ written }) => written)];
+  return [...spread(ofFile ?? []), ...spread(strict ?? []), ...byTurns(spread(loose ?? []))];
+}
+
+/** A half-typed word begins several. Each has a hit before any has two, so that a common one cannot fill the page. */
+function byTurns(ranked: Holder[]): Tiered[] {
+  const shown = new Map<string, number>();
+  const turnOf = (word: string) => shown.get(word) ?? 0;
+  const turns = ranked.map(({ written, ...entry }) => {
+    const shownFor = [...written].reduce((best, word) => (turnOf(word) < turnOf(best) ? word : best));
+    const turn = turnOf(shownFor);
+    shown.set(shownFor, turn + 1);
+    return { turn, entry: { ...entry, shownFor } };
+  });
+  // Later steps go by scores, so these have to fall.
+  let most = Infinity;
+  return turns
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ entry }) => {
+      most = Math.min(entry.score, most * 0.999);
+      return { ...entry, score: most };
+    });
 }

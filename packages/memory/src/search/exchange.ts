@@ -1,12 +1,12 @@
 import { oneLine, type StoredEvent } from '@carryon/core';
 import { linesOf } from '@carryon/core/internal';
-import type { Archive, Mask } from '../archive.ts';
+import type { Archive } from '../archive.ts';
 import { eventWords } from '../event-text.ts';
 import { fixOf } from '../views/fixes.ts';
 import { shortPath } from '../views/paths.ts';
-import { type Episode, EVENTS_AHEAD, episodesIn } from '../work/episodes.ts';
+import { type Episode, episodesFrom } from '../work/episodes.ts';
 import { faultsIn } from '../work/faults.ts';
-import { runOf, type Stored, stepsIn } from '../work/steps.ts';
+import { runOf, type Stored } from '../work/steps.ts';
 import type { Passage } from './passages.ts';
 import type { Snippet } from './snippet.ts';
 import type { Turns } from './turns.ts';
@@ -42,13 +42,13 @@ export async function counterpartOf(
   passage: Passage,
   snippetOf: (text: string) => Snippet,
 ): Promise<Counterpart | undefined> {
-  const { event, owner, session } = passage;
+  const { event, mask, session } = passage;
   if (event?.kind === 'result') return fixAfter(archive, event, passage);
   if (event?.kind !== 'prompt' && event?.kind !== 'reply') return undefined;
   // A subagent's events are stored as they are read, and not in the turn that they belong to.
   if (event.agent !== undefined) return undefined;
-  const quoted = async (role: Counterpart['role'], other: StoredEvent | undefined) =>
-    other && { role, id: other.id, snippet: snippetOf(eventWords(await archive.masked(other, owner))).snippet };
+  const quoted = (role: Counterpart['role'], other: StoredEvent | undefined) =>
+    other && { role, id: other.id, snippet: snippetOf(eventWords(mask(other))).snippet };
 
   const closing = await closingReplyOf(archive, turns, passage);
   if (closing?.id !== event.id) return quoted('answer', closing);
@@ -60,14 +60,14 @@ export async function counterpartOf(
 async function fixAfter(
   archive: Archive,
   failure: Stored<'result'>,
-  { owner, found, text }: Passage,
+  { owner, mask, found, text }: Passage,
 ): Promise<Counterpart | undefined> {
   const [call] = await archive.store.findEvents(failure.call, 1);
   if (call?.kind !== 'call' || !runOf(call, failure)?.culprit) return undefined;
   const asked = [...new Set(found.map(({ start, end }) => text.slice(start, end)))];
   const fit = ({ fault }: Episode) => asked.filter((word) => fault.text.includes(word)).length;
-  const mask = await archive.maskOf(owner);
-  const [episode] = (await episodesAfter(archive, call, failure, mask)).sort((a, b) => fit(b) - fit(a));
+  const episodes = await episodesFrom(archive.store, call, mask, faultsIn(linesOf(failure.text)));
+  const [episode] = episodes.sort((a, b) => fit(b) - fit(a));
   const fix = episode && fixOf(episode, owner, mask);
   if (!fix || !episode.success) return undefined;
   const edited =
@@ -83,21 +83,4 @@ async function fixAfter(
     id: (episode.done.at(-1) ?? episode.success.step).call.id,
     snippet: snippet.filter(Boolean).join('. '),
   };
-}
-
-/** What became of the faults that a failure showed, however many more attempts they took. */
-async function episodesAfter(
-  { store }: Archive,
-  call: StoredEvent,
-  failure: Stored<'result'>,
-  mask: Mask,
-): Promise<Episode[]> {
-  const keys = faultsIn(linesOf(failure.text)).map(({ key }) => key);
-  const events = await store.events(call.sessionId, { after: call.position - 1, limit: 3 * EVENTS_AHEAD });
-  const found = new Map<string, Episode>();
-  for await (const episode of episodesIn(stepsIn([events], mask))) {
-    const { key } = episode.fault;
-    if ((keys.includes(key) || episode.failure.call.id === call.id) && !found.has(key)) found.set(key, episode);
-  }
-  return [...found.values()];
 }

@@ -31,10 +31,12 @@ export async function movesOf(archive: Archive, turns: Turns, passage: Passage, 
   const calls = await callsOf(archive, turns, passage);
   const lastByFile = new Map(calls.toReversed().flatMap((call) => pathsOf(call).map((path) => [path, call] as const)));
   const moves = [...lastByFile].slice(-MOST_FILES).map(async ([path, call]) => {
+    // Whether the hit's own call took effect is the caller's to ask.
+    if (call !== passage.event && (await cameToNothing(archive.store, call))) return [];
     const how = await moveOf(archive, passage, path, call, checkouts);
     return how ? { path: shortPath(path, passage.owner.worktree), how } : [];
   });
-  return archive.masked((await Promise.all(moves)).flat(), passage.owner);
+  return passage.mask((await Promise.all(moves)).flat());
 }
 
 const pathsOf = ({ action }: Stored<'call'>) => (action && 'paths' in action ? action.paths : []);
@@ -54,7 +56,6 @@ async function callsOf({ store }: Archive, turns: Turns, passage: Passage): Prom
 
 async function moveOf(archive: Archive, { owner }: Passage, path: string, call: Stored<'call'>, checkouts: Checkouts) {
   const { store } = archive;
-  if (await cameToNothing(store, call)) return undefined;
   const isEdit = call.action?.type === 'edit';
   // Of an edit to several files, it is not known which lines are whose.
   const { added, removed } = linesOf(isEdit && pathsOf(call).length === 1 ? call : {});

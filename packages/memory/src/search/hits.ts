@@ -6,6 +6,7 @@ import { keyOf } from './exact.ts';
 import { type Counterpart, counterpartOf } from './exchange.ts';
 import { type Checkouts, type Move, movesOf } from './ground.ts';
 import type { Group, Passage } from './passages.ts';
+import { literalOf } from './patterns.ts';
 import type { Reader } from './reading.ts';
 import { rejectionsIn } from './rejections.ts';
 import { type Snippet, snippetOf } from './snippet.ts';
@@ -58,27 +59,30 @@ interface Search extends Scope {
 export async function describeHits(archive: Archive, page: Group[], search: Search): Promise<Hit[]> {
   const { reader, turns, near, snippetLength = 240, checkouts } = search;
   const { weights, literal } = search.candidates;
-  const pointers = { find: (text: string) => reader.find(text), exact: literal && [literal.strict, literal.loose] };
-  const snippet = (text: string) => snippetOf(text, weights, snippetLength, pointers);
+  const snippet = (text: string, shownFor?: string) => {
+    const exact = literal && [literal.strict, shownFor ? literalOf(shownFor).loose : literal.loose];
+    return snippetOf(text, weights, snippetLength, { find: (part) => reader.find(part), exact });
+  };
   await turns.load(page.map(([{ session }]) => session));
   const rejections = page.length > 0 ? await rejectionsIn(archive, search) : undefined;
 
   const hits = page.map(async (group): Promise<Hit> => {
     const [passage] = group;
-    const { id, owner, text, tier, coverage } = passage;
+    const { id, owner, mask, event, text, tier, coverage, shownFor } = passage;
     const counterpart = await counterpartOf(archive, turns, passage, snippet);
     const reason = [id, owner.id, counterpart?.id].map((each) => each && rejections?.get(each)).find(Boolean);
-    const moved = checkouts ? await movesOf(archive, turns, passage, checkouts) : [];
-    const isEdit = passage.event?.kind === 'call' && passage.event.action?.type === 'edit';
-    const unapplied = isEdit && passage.event && (await cameToNothing(archive.store, passage.event));
+    const isVoid =
+      event?.kind === 'call' && event.action && 'paths' in event.action && (await cameToNothing(archive.store, event));
+    const unapplied = isVoid && event.action?.type === 'edit';
+    const moved = checkouts && !isVoid ? await movesOf(archive, turns, passage, checkouts) : [];
     const isNear = near.some((each) => keyOf(each) === keyOf(passage));
     return {
       ...factsOf(group),
-      ...snippet(text),
+      ...snippet(text, shownFor),
       exact: tier > 0 && (literal?.loose.test(text) ?? false),
       weak: tier === 0 && !isNear && weights.size > 0 && coverage < LEAST_COVERAGE,
       ...(counterpart && { counterpart }),
-      ...(reason && { rejected: await archive.masked(reason, owner) }),
+      ...(reason && { rejected: mask(reason) }),
       ...(unapplied && { unapplied }),
       ...(moved.length > 0 && { moved }),
     };

@@ -13,6 +13,8 @@ export interface Passage extends Tiered, Reading {
   tool?: string;
   text: string;
   owner: Session;
+  /** That of its owner's place. */
+  mask: Mask;
   /** Absent for a handoff. */
   event?: StoredEvent;
 }
@@ -50,7 +52,7 @@ export async function readPassages(
       'kind' in item
         ? { id: item.id, kind: item.kind, at: item.at, tool: 'tool' in item ? item.tool : undefined, event: item }
         : { id: sessionId, kind: 'handoff' as const, at: item.requestedAt ?? item.writtenAt };
-    passages.push({ ...candidate, ...facts, ...reading, text, owner });
+    passages.push({ ...candidate, ...facts, ...reading, text, owner, mask });
   }
   return passages;
 }

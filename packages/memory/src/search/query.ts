@@ -38,10 +38,11 @@ export async function parseQuery(typed: string, now: Date): Promise<Query> {
   );
   const telling = all.filter((term) => !STOP_WORDS.has(term));
   const required = quoted.flatMap((phrase) => wordsOf(phrase).map(({ term }) => term));
-  const words = (dated?.rest ?? loose).match(RUNS) ?? [];
+  const words = [...new Set((dated?.rest ?? loose).match(RUNS))];
+  const isTelling = (word: string) => word === text.trim() || !STOP_WORDS.has(wordsOf(word)[0]?.term ?? '');
   return {
     text: text.trim(),
-    words: [...new Set(words)].filter((word) => !STOP_WORDS.has(wordsOf(word)[0]?.term ?? '')).slice(0, MOST_TERMS),
+    words: words.filter(isTelling).slice(0, MOST_TERMS),
     terms: [...new Set(telling.length > 0 || (dated && quoted.length === 0) ? telling : all)].slice(0, MOST_TERMS),
     phrases: quoted.map(phrasePattern),
     required: [...new Set(required)].sort((a, b) => b.length - a.length).slice(0, MOST_REQUIRED),

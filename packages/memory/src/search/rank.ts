@@ -156,12 +156,12 @@ function leading(candidates: Entry[], most: number): Entry[] {
 /** Each further hit from one session counts for less, so that a long session cannot fill the list. */
 const REPEAT_WEIGHT = 0.7;
 
-export function spread<T extends Candidate>(ranked: T[], kindOf = ({ session }: T): unknown => session): T[] {
-  const seen = new Map<unknown, number>();
+export function spread<T extends Candidate>(ranked: T[]): T[] {
+  const seen = new Map<number, number>();
   return ranked
     .map((candidate) => {
-      const earlier = seen.get(kindOf(candidate)) ?? 0;
-      seen.set(kindOf(candidate), earlier + 1);
+      const earlier = seen.get(candidate.session) ?? 0;
+      seen.set(candidate.session, earlier + 1);
       return { ...candidate, score: candidate.score * REPEAT_WEIGHT ** earlier };
     })
     .sort(byScore);

@@ -5,7 +5,7 @@ import { termsOf } from '../search/words.ts';
 import { describeEdit } from '../work/edits.ts';
 import type { Episode } from '../work/episodes.ts';
 import { episodesIn } from '../work/episodes.ts';
-import { type Fault, faultsIn } from '../work/faults.ts';
+import { type Fault, faultsIn, steadyWords } from '../work/faults.ts';
 import { hasId } from '../work/forms.ts';
 import { endsWithPath, tellingTerms } from '../work/lookup.ts';
 import { scanSessions } from '../work/scan.ts';
@@ -111,7 +111,8 @@ export function fixOf(episode: Episode, session: Session, mask: Mask): KnownFix 
 /** How well an episode answers to `error`: 3 if it is that very error, 0 if it has nothing to do with it. */
 function matcherFor(error: string) {
   const faults = faultsIn(linesOf(error));
-  const terms = tellingTerms(faults[0]?.key ?? error);
+  const words = faults[0]?.key ?? (tellingTerms(steadyWords(error)).length > 0 ? steadyWords(error) : error);
+  const terms = tellingTerms(words);
   const particular = terms.filter((term) => !FILLER.has(term));
   const wanted = particular.length > 0 ? particular : terms;
   const isIn = (text: string) => {
@@ -122,7 +123,7 @@ function matcherFor(error: string) {
     if (faults.some(({ key }) => key === fault.key)) return 3;
     return isIn(`${run?.command} ${fault.text}`) ? 2 : Number(isIn(run?.lines.join('\n') ?? ''));
   };
-  return { words: faults[0]?.key ?? error, match };
+  return { words, match };
 }
 
 /** What got past an error before. With none given, the errors that were met more than once, the commonest first. */

@@ -148,8 +148,11 @@ export async function how(
 
 /** The share of `wanted` that these texts hold, from 0 to 1. A word that none of them has costs more than its share. */
 function fitOf(wanted: string[], texts: Record<keyof typeof WEIGHTS, string | undefined>): number {
+  // What was called "unit and integration tests" is less the way to run either than what was called only that.
+  const called = tellingTerms(texts.description ?? '').filter((term) => !FILLER.has(term));
+  const focus = called.filter((term) => wanted.includes(term)).length / (called.length || 1);
   const held = (['command', 'description', 'remark'] as const).map((part) => ({
-    weight: WEIGHTS[part],
+    weight: part === 'description' ? Math.max(WEIGHTS.remark, focus * WEIGHTS.description) : WEIGHTS[part],
     terms: new Set(termsOf(texts[part] ?? '')),
   }));
   const weights = wanted.map((term) => held.find(({ terms }) => terms.has(term))?.weight ?? 0);

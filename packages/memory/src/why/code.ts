@@ -1,25 +1,39 @@
 import { diffArrays } from 'diff';
+import { neededParentheses } from './grouping.ts';
 
-/** Words and signs, but not those that a formatter adds, drops or swaps: quotes, parentheses, commas and semicolons. */
-const TOKEN = /[\p{L}\p{N}\p{M}_$]+|[^\s'"`(),;\\\ufeff]/gu;
+/** Line ends, words and signs, but not the signs that a formatter adds, drops or swaps: quotes, commas and semicolons. */
+const TOKEN = /\r\n?|\n|[\p{L}\p{N}\p{M}_$]+|[^\s'"`,;\\\ufeff]/gu;
 
 /** A stretch of a {@link Code}'s text, with the space at either end. */
 export type Span = [start: number, end: number];
 
-/** Source text as it would be after any formatter: its tokens, each between two spaces. */
+/**
+ * Source text as it would be after any formatter: its tokens, each between two spaces. A formatter adds and drops
+ * parentheses too, so they are kept beside the text.
+ */
 export class Code {
   readonly text: string;
   /** Where each line starts, and then where the last one ends. */
   readonly #starts = [0];
   readonly #added = new Map<Code, Span[]>();
+  /** For each sign, the spaces of the text at which it stood, and where it was in the source. */
+  readonly #parentheses = { '(': new Map<number, number[]>(), ')': new Map<number, number[]>() };
+  #needed?: Set<number>;
 
-  constructor(source: string) {
+  constructor(private readonly source: string) {
     let text = ' ';
-    for (const line of source.split(/\r\n?|\n/)) {
-      for (const token of line.match(TOKEN) ?? []) text += `${token} `;
-      this.#starts.push(text.length - 1);
+    for (const { 0: token, index } of `${source}\n`.matchAll(TOKEN)) {
+      const space = text.length - 1;
+      if (token === '(' || token === ')')
+        this.#parentheses[token].set(space, [...(this.#parentheses[token].get(space) ?? []), index]);
+      else if (token.trim()) text += `${token} `;
+      else this.#starts.push(space);
     }
     this.text = text;
+  }
+
+  get whole(): Span {
+    return [0, this.text.length];
   }
 
   /** Lines count from 1. */
@@ -37,6 +51,27 @@ export class Code {
     const found: number[] = [];
     for (let at = this.text.indexOf(tokens); at >= 0; at = this.text.indexOf(tokens, at + 1)) found.push(at);
     return found;
+  }
+
+  /** Where it has a span of `other`, with no parenthesis more or less that changes the meaning. */
+  findAlike(other: Code, [start, end]: Span): number[] {
+    const length = end - start;
+    return this.find(other.text.slice(start, end)).filter(
+      (at) => this.#hasParenthesesOf(other, start, at, length) && other.#hasParenthesesOf(this, at, start, length),
+    );
+  }
+
+  #hasParenthesesOf(other: Code, from: number, at: number, length: number): boolean {
+    other.#needed ??= neededParentheses(other.source);
+    const needed = other.#needed;
+    const has = (sign: '(' | ')', offset: number) =>
+      // An edit may begin or end just inside a pair.
+      at + offset === 0 ||
+      at + offset === this.text.length - 1 ||
+      this.#parentheses[sign].has(at + offset) ||
+      !other.#parentheses[sign].get(from + offset)?.some((index) => needed.has(index));
+    for (let offset = 0; offset < length - 1; offset++) if (!has('(', offset) || !has(')', offset + 1)) return false;
+    return true;
   }
 
   /** The runs of lines that `before` does not have at their place. */

@@ -26,9 +26,10 @@ export function matchLine(file: Code, span: Span, writing: Writing): Match | und
 
 function matchWhole(file: Code, [start, end]: Span, { before, after }: Writing): Match | undefined {
   const line = file.text.slice(start, end);
-  const matches = after.find(line).flatMap((at) => {
+  const matches = after.findAlike(file, [start, end]).flatMap((at) => {
     const [from, to] = after.linesAround([at, at + line.length]);
-    if (before && !isNew(line, [from, to], before, after)) return [];
+    if (before && !isNew(line, [from, to], before, after) && !isRegrouped([at, at + line.length], before, after))
+      return [];
     const lead = sameBefore(file.text, start, after.text, at);
     const trail = sameAfter(file.text, end, after.text, at + line.length);
     const shared = file.text.slice(start - lead, end + trail);
@@ -48,6 +49,11 @@ function isNew(line: string, span: Span, before: Code, after: Code): boolean {
   return is.length > was.length || (isShortened && after.text.length < before.text.length);
 }
 
+/** Whether an edit changed only the parentheses at `span` of what it wrote, and with them the meaning. */
+function isRegrouped(span: Span, before: Code, after: Code): boolean {
+  return before.text.includes(after.text.slice(...span)) && before.findAlike(after, span).length === 0;
+}
+
 function isPartOfLine(code: Code, at: number, line: string): boolean {
   const [from, to] = code.linesAround([at, at + line.length]);
   return to - from > line.length;
@@ -55,13 +61,15 @@ function isPartOfLine(code: Code, at: number, line: string): boolean {
 
 /** An edit may begin or end in the middle of a line, and so hold only part of it. */
 function matchPart(file: Code, span: Span, { before, after, isEverywhere }: Writing): Match | undefined {
-  if (!before || before.text === after.text || after.text.length < 3) return undefined;
+  if (!before || after.text.length < 3) return undefined;
+  const isSameText = before.text === after.text;
+  if (isSameText && !isRegrouped(after.whole, before, after)) return undefined;
   const { length } = after.text;
-  const places = file.find(after.text);
+  const places = file.findAlike(after, after.whole);
   const at = places.find((each) => overlaps([each, each + length], span));
   if (at === undefined || (at <= span[0] && at + length >= span[1] && places.length === 1)) return undefined;
   if (places.length > 1 && !(isEverywhere && length >= LEAST_LENGTH)) return undefined;
-  const [from, to] = after.changedFrom(before);
+  const [from, to] = isSameText ? after.whole : after.changedFrom(before);
   const isInLine = at + from < span[1] && at + Math.max(to, from + 1) > span[0] + 1;
   return isInLine ? { length, isWhole: length >= LEAST_LENGTH } : undefined;
 }

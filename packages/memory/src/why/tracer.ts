@@ -4,7 +4,7 @@ import type { Selection } from '../views/selection.ts';
 import { hunksOf } from '../work/edits.ts';
 import { endsWithPath, findEvents, locate, tellingTerms, visibleSession } from '../work/lookup.ts';
 import { cameToNothing, latestFirst, type Stored } from '../work/steps.ts';
-import { Code } from './code.ts';
+import { Code, type Span } from './code.ts';
 import { type Match, matchLine, type Writing } from './match.ts';
 import { shownIn } from './numbered.ts';
 
@@ -98,7 +98,7 @@ export class Tracer {
       if (mover && edit.call.at > mover.call.at) continue;
       const isFollowed = edit.isHere || edit.paths.some((path) => takenFrom.some((from) => isSameFile(path, from)));
       if (!isFollowed && (candidates.some(isHere) || match.length < LEAST_ELSEWHERE)) continue;
-      if (isOverwrite && (await this.#wasThere(edit, line, existedAt))) continue;
+      if (isOverwrite && (await this.#wasThere(edit, span, existedAt))) continue;
       const source = { ...match, call: edit.call, elsewhere: edit.isHere ? undefined : edit.paths[0] };
       const removal = await this.#removalBeside(edit, line);
       if (!removal) return source;
@@ -147,12 +147,12 @@ export class Tracer {
   }
 
   /** Whoever writes a whole file again keeps most of its lines, and is not their author. */
-  async #wasThere({ call, paths: [file] }: Edit, line: string, existedAt?: Date): Promise<boolean> {
+  async #wasThere({ call, paths: [file] }: Edit, span: Span, existedAt?: Date): Promise<boolean> {
     if (existedAt && Date.parse(call.at) > existedAt.getTime() + SLACK_MS) return true;
+    const isIn = (code?: Code) => code !== undefined && code.findAlike(this.#file, span).length > 0;
     const isEarlier = (other: Edit) => other.isHere && latestFirst(other.call, call) > 0;
     const earlier = [...this.#edits.values()].filter(isEarlier).sort((a, b) => latestFirst(a.call, b.call));
     for (const edit of earlier) {
-      const isIn = (code?: Code) => code?.text.includes(line);
       const tells = edit.writings.some(
         ({ before, after }) => isIn(after) || isIn(before) || (!before && edit.call.action?.type === 'edit'),
       );
@@ -160,7 +160,7 @@ export class Tracer {
     }
     const seen = await findEvents(this.archive, { sessionId: call.sessionId }, { kind: 'result', file, limit: 20 });
     return seen.some(
-      ({ position, text }) => position < call.position && new Code(shownIn(text)?.join('\n') ?? '').text.includes(line),
+      ({ position, text }) => position < call.position && isIn(new Code(shownIn(text)?.join('\n') ?? '')),
     );
   }
 

@@ -16,7 +16,7 @@ import { isRespelling } from './forms.ts';
 import { type Step, type Stored, stepsIn } from './steps.ts';
 
 /** How many events after a failure a success may come. Later than that, it has other causes. */
-export const EVENTS_AHEAD = 120;
+const EVENTS_AHEAD = 120;
 
 /** A fault from when a session met it to when it got past it, or went on to something else. */
 export interface Episode {
@@ -93,11 +93,23 @@ function advance(episode: Episode, step: Step): void {
   else if (changesSomething(step)) episode.done.push(step);
 }
 
-/** What became of the faults of the run that `call` began. */
-export async function episodesFrom(store: GuardedStore, call: StoredEvent, mask: Mask): Promise<Episode[]> {
-  const events = await store.events(call.sessionId, { after: call.position - 1, limit: EVENTS_AHEAD + 2 });
-  const found: Episode[] = [];
-  for await (const episode of episodesIn(stepsIn([events], mask)))
-    if (episode.failure.call.id === call.id) found.push(episode);
-  return found;
+/**
+ * What became of the faults of the run that `call` began. One that a later run showed again is left out, unless it is
+ * `followed` through the further attempts.
+ */
+export async function episodesFrom(
+  store: GuardedStore,
+  call: StoredEvent,
+  mask: Mask,
+  followed: Fault[] = [],
+): Promise<Episode[]> {
+  const limit = followed.length > 0 ? 3 * EVENTS_AHEAD : EVENTS_AHEAD + 2;
+  const events = await store.events(call.sessionId, { after: call.position - 1, limit });
+  const found = new Map<string, Episode>();
+  for await (const episode of episodesIn(stepsIn([events], mask))) {
+    const { key } = episode.fault;
+    const isWanted = episode.failure.call.id === call.id || followed.some((fault) => fault.key === key);
+    if (isWanted && !found.has(key)) found.set(key, episode);
+  }
+  return [...found.values()];
 }

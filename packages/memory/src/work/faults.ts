@@ -47,6 +47,11 @@ function steady(line: string): string {
     .trim();
 }
 
+/** Some words of a message, without what differs between two runs: its address and port too, but no other number. */
+export function steadyWords(words: string): string {
+  return steady(words).replace(/\b\d+(?:\.\d+){3}\b|::1\b|(?<=\S):\d+\b|(?<=\b(?:port|pid) )\d+\b/gi, '');
+}
+
 /** In a message, numbers are ports, counts and process ids. */
 function messageFault(message: string, line: string): Fault[] {
   const words = steady(message).match(/(?<![\p{L}\d_])[\p{L}_][\p{L}\d_]*/gu) ?? [];
