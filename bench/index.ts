@@ -18,7 +18,7 @@ import { benchReview } from './review.ts';
 import { benchLargeArchive, benchLongSession } from './scale.ts';
 import { benchSearch } from './search.ts';
 import { benchShield } from './shield.ts';
-import { benchUnasked } from './unasked.ts';
+import { benchUnasked, type Replay } from './unasked.ts';
 
 const { values, positionals } = parseArgs({ options: { data: { type: 'string' } }, allowPositionals: true });
 const data = values.data && resolve(process.env.INIT_CWD ?? '', values.data);
@@ -33,6 +33,17 @@ function transcripts(): string {
 
 const wholeSessions = (folder: string) =>
   existsSync(join(folder, 'continuity')) ? join(folder, 'continuity') : transcripts();
+
+function replayOf(folder: string): Replay {
+  const [whole, prose] = [wholeSessions(folder), join(folder, 'commit-search')];
+  return whole === transcripts()
+    ? { whole }
+    : {
+        whole,
+        prose: existsSync(prose) ? prose : undefined,
+        others: transcripts() === folder ? undefined : transcripts(),
+      };
+}
 
 const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   call: benchCall,
@@ -51,7 +62,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   postgres: () => benchPostgres(transcripts()),
   ...(data && {
     continuity: () => benchContinuity(wholeSessions(data)),
-    unasked: () => benchUnasked(wholeSessions(data)),
+    unasked: () => benchUnasked(replayOf(data)),
     finding: () => benchFinding(wholeSessions(data)),
     recall: () => benchRecall(transcripts()),
     retrieval: () => benchRetrieval(data),

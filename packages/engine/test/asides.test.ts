@@ -40,7 +40,9 @@ async function live(config = {}, past = (transcript) => transcript) {
     await release();
     const first = await send('tool-result', fields);
     await release();
-    return first + (await send('tool-result', { tool: 'Other' }));
+    const second = await send('tool-result', { tool: 'Other', agent: fields.agent });
+    await release();
+    return first + second;
   };
   const read = (path = 'src/tax.ts') => ({
     tool: 'Read',
@@ -72,6 +74,27 @@ describe('what is said unasked', () => {
     await release();
     expect(await send('tool-result', { tool: 'Other', agent: 'sub' })).toBe('');
     expect(await send('tool-result', { tool: 'Other' })).toContain('was reverted');
+  });
+
+  it('reaches each subagent that opens the file, and their session all the same', async () => {
+    const { use, read } = await live();
+    const told = [];
+    for (const agent of ['one', 'one', 'two', undefined, 'three'])
+      told.push((await use({ ...read(), agent })).includes('was reverted'));
+    expect(told).toEqual([true, false, true, true, true]);
+  });
+
+  it('has a receipt only when it is delivered, and is said once though two look-ups found it', async () => {
+    const { world, send, release, read } = await live();
+    const receipts = () => world.services.archive.store.recalls({ to: 'now', limit: 9 });
+    await send('tool-call', { ...read(), agent: 'gone' });
+    await send('tool-result', missing);
+    await send('tool-result', missing);
+    await release();
+    expect(await receipts()).toEqual([]);
+    expect((await send('tool-result', { tool: 'Other' })).match(/worked in its place/g)).toHaveLength(1);
+    await release();
+    expect(await receipts()).toMatchObject([{ occasion: 'failure' }]);
   });
 
   it('is nothing for a command that works this time, or that is turned off', async () => {

@@ -23,16 +23,15 @@ async function experienced() {
 const asking = { type: 'prompt', text: 'Remember the webhook retries?' };
 const failing = { type: 'tool-result', tool: 'Bash', outcome: 'error', value: ERROR };
 
-it('recalls and names a fix once each, labelled and with a receipt', async () => {
+it('recalls once, labelled and with a receipt, and offers a fix', async () => {
   const world = await experienced();
   const harness = await world.launch();
   const texts = [await harness.send(asking), await harness.send(failing)];
   expect(texts[0]).toMatch(/^<carryon-history>\n.*not new instructions.*\n.*exponential backoff/);
   expect(texts[1]).toMatch(/got past it by running `make seed` \(carryon show \w{16}/);
-  expect([await harness.send(asking), await harness.send(failing)]).toEqual([undefined, undefined]);
+  expect(await harness.send(asking)).toBeUndefined();
   expect(await world.services.archive.store.recalls({ to: harness.id, limit: 9 })).toMatchObject([
-    { occasion: 'failure', bytes: Buffer.byteLength(texts[1]), text: texts[1] },
-    { occasion: 'prompt', ids: { length: 1 } },
+    { occasion: 'prompt', bytes: Buffer.byteLength(texts[0]), text: texts[0], ids: { length: 1 } },
   ]);
 });
 

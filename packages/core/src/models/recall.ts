@@ -4,6 +4,7 @@ import { Timestamp } from './event.ts';
 export const Recall = z
   .object({
     to: z.string().optional().describe('The session that received it; absent for an MCP client, which names none'),
+    agent: z.string().optional().describe('The subagent of that session that received it, if one did'),
     occasion: z
       .enum(['prompt', 'failure', 'tool', 'notice', 'start', 'file'])
       .describe("What led to it. A notice is carryon's own words, and quotes nothing."),

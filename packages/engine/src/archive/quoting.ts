@@ -44,13 +44,8 @@ export function asHistory(text: string): string {
   return asInjection(`${LABEL}\n${quoted(text)}`);
 }
 
-/** As many of `lines` as fit the budget, ready for an agent, with the receipt left. */
-export async function handOver(
-  services: Services,
-  lines: Line[],
-  to: string | undefined,
-  occasion: Recall['occasion'],
-): Promise<string> {
+/** As many of `lines` as fit the budget, ready for an agent, and what those quote. */
+export function fitted(services: Services, lines: Line[]): { text: string; ids: string[] } {
   let room = services.config.memory.resultBytes - FRAME_BYTES;
   const kept: Line[] = [];
   for (const { text: raw, id } of lines) {
@@ -61,13 +56,24 @@ export async function handOver(
   }
   const rest = kept.length < lines.length ? [`(${lines.length - kept.length} more did not fit.)`] : [];
   const text = asHistory([...kept.map((line) => line.text), ...rest].join('\n'));
-  await recordRecall(services, { to, occasion, ids: kept.flatMap(({ id }) => id ?? []) }, text);
+  return { text, ids: kept.flatMap(({ id }) => id ?? []) };
+}
+
+/** The same text, with the receipt left. */
+export async function handOver(
+  services: Services,
+  lines: Line[],
+  to: string | undefined,
+  occasion: Recall['occasion'],
+): Promise<string> {
+  const { text, ids } = fitted(services, lines);
+  await recordRecall(services, { to, occasion, ids }, text);
   return text;
 }
 
 export async function recordRecall(
   { archive, places, now }: Services,
-  recall: Pick<Recall, 'to' | 'occasion' | 'ids'>,
+  recall: Pick<Recall, 'to' | 'agent' | 'occasion' | 'ids'>,
   text: string,
 ) {
   const run = recall.to ? await archive.store.run(recall.to) : undefined;

@@ -6,6 +6,7 @@ import { countTokens } from '../features/autopilot/tokens.ts';
 import { observe } from '../features/gauge/observe.ts';
 import { queueAutonote } from '../features/knowledge/autonote/session.ts';
 import { askToRecord } from '../features/knowledge/session.ts';
+import type { Receipt, Touched } from '../features/recall/asides.ts';
 import { runTool } from '../features/recall/tools.ts';
 import { helpWithFailure, hintsFor, recallFor } from '../features/recall/unasked.ts';
 import { batonToCarryOn } from '../features/relay/carry-on.ts';
@@ -21,8 +22,8 @@ import { isSameProcess } from '../system/processes.ts';
 export type BackgroundEvent =
   | SessionEvent
   | { type: 'save'; session: HostSession; reason: 'checkpoint' | 'request' }
-  | { type: 'touched'; session: HostSession; paths: string[] }
-  | { type: 'injected'; session: HostSession; text: string };
+  | Touched
+  | { type: 'injected'; session: HostSession; text: string; receipt?: Receipt };
 
 /**
  * Everything that an event leads to in the store. Calls for one host must not overlap. Masking the archive again goes
@@ -40,7 +41,7 @@ async function answer(services: Services, host: Host, event: BackgroundEvent): P
     return [];
   }
   if (event.type === 'tool-result') return helpWithFailure(services, event);
-  if (event.type === 'touched') return hintsFor(services, event.session, event.paths);
+  if (event.type === 'touched') return hintsFor(services, event);
   if (event.type === 'start') return start(services, host, event);
   const { store } = services.archive;
   const known = await store.run(sessionId);
@@ -62,7 +63,7 @@ async function answer(services: Services, host: Host, event: BackgroundEvent): P
       if (!(await writeHandoff(services, sessionId, event.reason))) throw new Error('The session is empty.');
       break;
     case 'injected':
-      await recordRecall(services, { to: sessionId, occasion: 'notice', ids: [] }, event.text);
+      await recordRecall(services, { to: sessionId, occasion: 'notice', ids: [], ...event.receipt }, event.text);
       break;
     case 'turn-end':
       await catchUp(services, run);

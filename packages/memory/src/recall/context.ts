@@ -14,6 +14,17 @@ const START_LENGTH = 160;
 export interface Asker {
   place: Place;
   sessionId: string;
+  /** Its subagent, which has a context of its own. */
+  agent?: string;
+}
+
+type Listener = Omit<Asker, 'place'>;
+
+interface Item {
+  id: string;
+  sessionId: string;
+  position: number;
+  text: string;
 }
 
 const flat = (text: string) => printable(text).replace(/\s+/g, ' ').trim();
@@ -23,12 +34,14 @@ async function lastCompaction(store: GuardedStore, sessionId: string) {
   return (await store.events(sessionId, { kind: 'compaction', before: Number.MAX_SAFE_INTEGER, limit: 1 }))[0];
 }
 
-/** The ids of what has been recalled into a session's present context. The index that it starts with has only titles. */
-export async function recalledInto(store: GuardedStore, sessionId: string): Promise<Set<string>> {
-  const since = (await lastCompaction(store, sessionId))?.at ?? '';
+/** The ids of what has been recalled into the present context. The index that it starts with has only titles. */
+export async function recalledInto(store: GuardedStore, { sessionId, agent }: Listener): Promise<Set<string>> {
+  const since = (!agent && (await lastCompaction(store, sessionId))?.at) || '';
   const recalls = await store.recalls({ to: sessionId, limit: RECALLS_CONSIDERED });
   return new Set(
-    recalls.flatMap(({ deliveredAt, occasion, ids }) => (deliveredAt >= since && occasion !== 'start' ? ids : [])),
+    recalls
+      .filter((each) => each.agent === agent && each.deliveredAt >= since && each.occasion !== 'start')
+      .flatMap(({ ids }) => ids),
   );
 }
 
@@ -43,10 +56,17 @@ export function isRejected(rejected: Set<string>, { failure, done, success }: Ep
   return steps.some(({ call, result }) => [call.sessionId, call.id, result.id].some((id) => rejected.has(id)));
 }
 
+/** Tells what a listener knows already. A subagent sees nothing of its session's conversation. */
+export async function knownTo(store: GuardedStore, listener: Listener): Promise<(item: Item) => boolean> {
+  if (!listener.agent) return (await contextOf(store, listener.sessionId, '')).holds;
+  const recalled = await recalledInto(store, listener);
+  return ({ id }) => recalled.has(id);
+}
+
 /** What a session's model can already see: the conversation, a baton and earlier recalls. */
 export async function contextOf(store: GuardedStore, sessionId: string, prompt: string) {
   const compaction = await lastCompaction(store, sessionId);
-  const recalled = await recalledInto(store, sessionId);
+  const recalled = await recalledInto(store, { sessionId });
   const [baton] = await store.receipts({ to: sessionId, limit: 1 });
   // By text too, since a fork holds its parent's conversation under other ids.
   const texts = [prompt, baton?.text ?? ''];
@@ -62,7 +82,7 @@ export async function contextOf(store: GuardedStore, sessionId: string, prompt: 
   const seen = flat(texts.join('\n'));
 
   return {
-    holds: (item: { id: string; sessionId: string; position: number; text: string }) =>
+    holds: (item: Item) =>
       recalled.has(item.id) ||
       (item.sessionId === sessionId && item.position > (compaction?.position ?? -1)) ||
       seen.includes(flat(item.text.slice(0, START_LENGTH))),

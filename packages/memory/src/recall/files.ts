@@ -6,7 +6,7 @@ import { isRejection } from '../search/rejections.ts';
 import type { Selection } from '../views/selection.ts';
 import { describeEdit } from '../work/edits.ts';
 import { endsWithPath, findEvents, locate, visibleSession } from '../work/lookup.ts';
-import { type Asker, contextOf, rejectedIn } from './context.ts';
+import { type Asker, knownTo, rejectedIn } from './context.ts';
 import { rejectionOf } from './rejection.ts';
 import { findReverts } from './reverts.ts';
 
@@ -49,17 +49,17 @@ export function namesFile(text: string, file: string): boolean {
 export async function findFileFact(
   archive: Archive,
   file: string,
-  { place, sessionId }: Asker,
+  { place, ...listener }: Asker,
 ): Promise<FileFact | undefined> {
   const selection = { project: place.project };
   const mask = await archive.maskOf(place);
-  let context: Awaited<ReturnType<typeof contextOf>> | undefined;
+  let isKnown: Awaited<ReturnType<typeof knownTo>> | undefined;
   for (const find of [decisions, rules, notedDecisions, reverts]) {
     for await (const { position, ...fact } of find(archive, selection, file, mask)) {
       const rejected = await rejectedIn(archive, place.project);
       if (rejected.has(fact.id) || rejected.has(fact.sessionId)) continue;
-      context ??= await contextOf(archive.store, sessionId, '');
-      if (!context.holds({ ...fact, position }) && (await visibleSession(archive, fact.sessionId))) return fact;
+      isKnown ??= await knownTo(archive.store, listener);
+      if (!isKnown({ ...fact, position }) && (await visibleSession(archive, fact.sessionId))) return fact;
     }
   }
   return undefined;

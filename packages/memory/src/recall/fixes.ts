@@ -16,7 +16,7 @@ const FAULTS_TRIED = 3;
 export async function findKnownFix(
   archive: Archive,
   output: string,
-  { place, sessionId }: Asker,
+  { place, sessionId, agent }: Asker,
 ): Promise<KnownFix | undefined> {
   const { store } = archive;
   const mask = await archive.maskOf(place);
@@ -32,7 +32,7 @@ export async function findKnownFix(
       )
       .slice(0, FAILURES_TRIED);
     if (failures.length === 0) continue;
-    const told = await recalledInto(store, sessionId);
+    const told = await recalledInto(store, { sessionId, agent });
     if (failures.some(({ id }) => told.has(id))) return undefined;
     const rejected = await rejectedIn(archive, place.project);
     for (const failure of failures) {

@@ -41,13 +41,13 @@ async function unbrokenFailures(archive: Archive, project: string, program: Invo
 export async function findWorkingCommand(
   archive: Archive,
   { command, output }: { command: string; output: string },
-  { place, sessionId }: Asker,
+  { place, sessionId, agent }: Asker,
 ): Promise<WorkingCommand | undefined> {
   const { culprit } = judgeRun(command, 'error', output);
   const failed = culprit ? await unbrokenFailures(archive, place.project, culprit) : [];
   const elsewhere = failed.filter((call) => call.sessionId !== sessionId).slice(0, FAILURES_TRIED);
   if (elsewhere.length === 0) return undefined;
-  const [mask, told] = [await archive.maskOf(place), await recalledInto(archive.store, sessionId)];
+  const [mask, told] = [await archive.maskOf(place), await recalledInto(archive.store, { sessionId, agent })];
   const rejected = await rejectedIn(archive, place.project);
   for (const call of elsewhere) {
     const episode = (await episodesFrom(archive.store, call, mask)).find(({ success }) => success);

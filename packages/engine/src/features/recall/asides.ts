@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Effect, HostEventOf, SessionEvent } from '@carryon/core';
+import type { Effect, HostEventOf, HostSession, Recall, SessionEvent } from '@carryon/core';
 import { judgeRun, textsIn } from '@carryon/core/internal';
 import type { MemorySettings } from '../../config/settings/memory.ts';
 import type { BackgroundEvent } from '../../pipeline/background.ts';
@@ -12,6 +12,25 @@ const PATIENCE_MS = { file: 20, failure: 250 };
 const LAST_CHANCE_MS = 1000;
 
 type ToolEvent = HostEventOf<'tool-call' | 'tool-result'>;
+
+/** The first use of some files in a context. */
+export interface Touched {
+  type: 'touched';
+  session: HostSession;
+  agent?: string;
+  paths: string[];
+}
+
+export type Receipt = Pick<Recall, 'agent' | 'occasion' | 'ids'>;
+
+/** What a look-up has found. It may never be delivered, so its receipt is still to be left. */
+export interface Aside {
+  type: 'inject';
+  text: string;
+  receipt: Receipt;
+}
+
+const isAside = (effect: Effect): effect is Aside => 'receipt' in effect;
 
 interface LookUp {
   /** The session and the subagent that it is for. */
@@ -53,11 +72,14 @@ export class Asides {
   /** Begins any look-up that `event` calls for, and gives what has been found so far if the event can carry it. */
   async effects(event: SessionEvent, settings: MemorySettings): Promise<Effect[]> {
     const { session } = event;
-    const audience = `${session.id} ${('agent' in event && event.agent) || ''}`;
+    const agent = ('agent' in event && event.agent) || undefined;
+    const audience = `${session.id} ${agent ?? ''}`;
     if (event.type === 'start') this.#pending = [];
+    if (event.type === 'agent-end')
+      this.#pending = this.#pending.filter((each) => each.audience !== `${session.id} ${event.id}`);
     if (event.type === 'tool-result' || (event.type === 'tool-call' && this.isLasting)) {
       const paths = settings.fileHints ? this.#firstTouched(event) : [];
-      if (paths.length > 0) this.#begin({ type: 'touched', session, paths }, audience, PATIENCE_MS.file);
+      if (paths.length > 0) this.#begin({ type: 'touched', session, agent, paths }, audience, PATIENCE_MS.file);
       if ((settings.knownFixes || settings.workingCommands) && hasFailed(event))
         this.#begin(event, audience, PATIENCE_MS.failure);
     }
@@ -67,15 +89,25 @@ export class Asides {
     // Of results that come together, the first takes it.
     const ready = own.filter((each) => each.effects && this.#pending.includes(each));
     this.#pending = this.#pending.filter((each) => !ready.includes(each));
-    return ready.flatMap(({ effects = [] }) => effects);
+    const effects = ready.flatMap((each) => each.effects ?? []);
+    const delivered = effects.map((effect) => (isAside(effect) ? this.#deliver(effect, session, agent) : [effect]));
+    return (await Promise.all(delivered)).flat();
   }
 
-  /** A subagent's context is soon gone, and with it what is said only once. */
-  #firstTouched({ session, action, agent }: ToolEvent): string[] {
-    const paths = !agent && action && 'paths' in action ? action.paths : [];
+  async #deliver({ text, receipt }: Aside, session: HostSession, agent?: string): Promise<Effect[]> {
+    // Look-ups that ran before either had a receipt may have found the same.
+    const fresh = receipt.ids.filter((id) => this.marks.isFirst(session.id, `told ${agent ?? ''} ${id}`));
+    if (fresh.length === 0) return [];
+    const left = this.background({ type: 'injected', session, text, receipt: { ...receipt, agent } }).catch(() => {});
+    if (!this.isLasting) await left;
+    return [{ type: 'inject', text }];
+  }
+
+  #firstTouched({ session, action, agent = '' }: ToolEvent): string[] {
+    const paths = action && 'paths' in action ? action.paths : [];
     return paths
       .map((path) => resolve(session.cwd, path))
-      .filter((path) => this.marks.isFirst(session.id, `file ${path}`));
+      .filter((path) => this.marks.isFirst(session.id, `file ${agent} ${path}`));
   }
 
   #begin(event: BackgroundEvent, audience: string, patience: number): void {

@@ -1,22 +1,19 @@
-import { type Effect, type HostEventOf, type HostSession, oneLine, type Place, type Recall } from '@carryon/core';
-import { findFileFact, findKnownFix, findWorkingCommand, recall } from '@carryon/memory';
+import { type Effect, type HostEventOf, oneLine, type Recall } from '@carryon/core';
+import { type Asker, findFileFact, findKnownFix, findWorkingCommand, recall } from '@carryon/memory';
 import { namesFile, recalledInto, shortPath } from '@carryon/memory/internal';
-import { day, handOver, hitLine, type Line } from '../../archive/quoting.ts';
+import { day, fitted, handOver, hitLine, type Line } from '../../archive/quoting.ts';
 import { hasKnowledge } from '../../library/folders.ts';
 import { loadKnowledge } from '../../library/load.ts';
 import type { Services } from '../../services/services.ts';
-import { outputOf } from './asides.ts';
+import { type Aside, outputOf, type Touched } from './asides.ts';
 import { describeFix } from './lines.ts';
 
 const NOTES_READ = 20;
 
-async function say(
-  services: Services,
-  lines: Line[],
-  to: HostSession,
-  occasion: Recall['occasion'],
-): Promise<Effect[]> {
-  return lines.length > 0 ? [{ type: 'inject', text: await handOver(services, lines, to.id, occasion) }] : [];
+function offer(services: Services, lines: Line[], occasion: Recall['occasion']): Aside[] {
+  if (lines.length === 0) return [];
+  const { text, ids } = fitted(services, lines);
+  return [{ type: 'inject', text, receipt: { occasion, ids } }];
 }
 
 /** A few hits for a prompt that asks about the past, if there are good ones. */
@@ -27,14 +24,14 @@ export async function recallFor(services: Services, { session, text }: HostEvent
   const hits = await recall(archive, text, { project, sessionId: session.id, cues: config.memory.cues, now: now() });
   if (hits.length === 0) return [];
   const lines = [...hits.map(hitLine), { text: 'These may be what the user means. For one in full: carryon show ID' }];
-  return say(services, lines, session, 'prompt');
+  return [{ type: 'inject', text: await handOver(services, lines, session.id, 'prompt') }];
 }
 
 /** One line for a command that has just failed: the one that worked in its place, or what got past its error. */
-export async function helpWithFailure(services: Services, event: HostEventOf<'tool-result'>): Promise<Effect[]> {
+export async function helpWithFailure(services: Services, event: HostEventOf<'tool-result'>): Promise<Aside[]> {
   const { archive, places, config } = services;
-  const { session, action } = event;
-  const asker = { place: await places.of(session.cwd), sessionId: session.id };
+  const { session, action, agent } = event;
+  const asker = { place: await places.of(session.cwd), sessionId: session.id, agent };
   const output = outputOf(event);
   const working =
     config.memory.workingCommands &&
@@ -43,41 +40,43 @@ export async function helpWithFailure(services: Services, event: HostEventOf<'to
   if (working) {
     const { id, at, command } = working;
     const text = `This command has failed every time in this project. On ${day(at)}, \`${oneLine(command, 300)}\` worked in its place (carryon show ${id} --around 10).`;
-    return say(services, [{ id, text }], session, 'failure');
+    return offer(services, [{ id, text }], 'failure');
   }
   const fix = config.memory.knownFixes && (await findKnownFix(archive, output, asker));
   if (!fix) return [];
   const reason = fix.reason ? ` It said: "${fix.reason}"` : '';
   const text = `A session on ${day(fix.at)} met this error and got past it by ${describeFix(fix)} (carryon show ${fix.id} --around 10).${reason}`;
-  return say(services, [{ id: fix.id, text }], session, 'failure');
+  return offer(services, [{ id: fix.id, text }], 'failure');
 }
 
 /** One line for each of these files about which there is a note, a decision or an attempt that was taken back. */
-export async function hintsFor(services: Services, session: HostSession, paths: string[]): Promise<Effect[]> {
+export async function hintsFor(services: Services, { session, agent, paths }: Touched): Promise<Aside[]> {
   if (!services.config.memory.fileHints) return [];
   const place = await services.places.of(session.cwd);
+  const asker = { place, sessionId: session.id, agent };
   const lines: Line[] = [];
   for (const path of paths) {
     const file = shortPath(path, place.worktree).replaceAll('\\', '/');
-    const line = (await noteOn(services, file, place, session.id)) ?? (await factOn(services, file, place, session.id));
+    const line = (await noteOn(services, file, asker)) ?? (await factOn(services, file, asker));
     if (line && lines.every(({ id }) => id !== line.id))
       lines.push({ id: line.id, text: `${oneLine(await services.archive.masked(file, place), 200)}: ${line.text}` });
   }
-  return say(services, lines, session, 'file');
+  return offer(services, lines, 'file');
 }
 
-async function noteOn(services: Services, file: string, place: Place, sessionId: string): Promise<Line | undefined> {
+async function noteOn(services: Services, file: string, asker: Asker): Promise<Line | undefined> {
+  const { place, sessionId, agent } = asker;
   if (!hasKnowledge(services.shields.home, place)) return undefined;
   const { searchKnowledge, showKnowledge } = await loadKnowledge();
   const name = file.slice(file.lastIndexOf('/') + 1);
   const options = { kinds: ['note', 'doc', 'adr'], limit: NOTES_READ };
   for (const hit of (await searchKnowledge(services, place, `"${name}"`, options)).hits) {
-    if (hit.status !== 'active' || hit.sessionId === sessionId) continue;
+    if (hit.status !== 'active' || (hit.sessionId === sessionId && !agent)) continue;
     const shown = await showKnowledge(services, place, hit.id);
     if (!('entry' in shown)) continue;
     const { id, kind, updated, title, ref = [], body } = shown.entry;
     if (!namesFile([title, ...ref, body].join('\n'), file)) continue;
-    if ((await recalledInto(services.archive.store, sessionId)).has(id)) continue;
+    if ((await recalledInto(services.archive.store, asker)).has(id)) continue;
     const start = oneLine(body.replace(/^#.*/gm, ''), 240);
     const gist = start.startsWith(title.replace(/…$/, '')) ? start : `${oneLine(title, 120)}. ${start}`;
     return {
@@ -88,8 +87,8 @@ async function noteOn(services: Services, file: string, place: Place, sessionId:
   return undefined;
 }
 
-async function factOn({ archive }: Services, file: string, place: Place, sessionId: string): Promise<Line | undefined> {
-  const fact = await findFileFact(archive, file, { place, sessionId });
+async function factOn({ archive }: Services, file: string, asker: Asker): Promise<Line | undefined> {
+  const fact = await findFileFact(archive, file, asker);
   if (!fact) return undefined;
   const { kind, id, at, text, reason } = fact;
   if (kind === 'decision') return { id, text: `decided on ${day(at)}: "${text}" (carryon show ${id}).` };
