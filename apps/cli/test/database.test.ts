@@ -8,6 +8,7 @@ import { Scratch } from '../../../test-support/scratch.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { ActedSession } from './acted-session.ts';
 import { Machine, onServer, serverText } from './machine.ts';
+import { expectFinding, expectUnasked, ingestPast } from './past.ts';
 import { expectAnswers, expectKnownFix, workedRepository } from './worked-repository.ts';
 
 const on = (url) => ({ env: { CARRYON_DATABASE_URL: url } });
@@ -31,13 +32,26 @@ const idsIn = (machine, options?) =>
     .flatMap((line) => (line && JSON.parse(line).event?.id) || []);
 
 withPostgres('CARRYON_DATABASE_URL', (server) => {
-  it('answers why, fixes, how and digest from what only the server has', async () => {
+  async function member() {
     const [database, role] = [await server().createDatabase(), await server().createRole('ann')];
     const admin = machineOn(server().url('postgres', database));
     for (const args of [['migrate'], ['tenant', 'add', 'acme'], ['member', 'add', 'acme', role]])
       admin.json(['db', ...args]);
     const scratch = new Scratch();
     scratch.env.CARRYON_DATABASE_URL = server().url(role, database);
+    return scratch;
+  }
+
+  it('speaks unasked, and finds typos, cut words and pasted errors in what only the server has', async () => {
+    const scratch = await member();
+    ingestPast(scratch);
+    expectUnasked(scratch);
+    scratch.env.CARRYON_HOME = join(scratch.home, 'another');
+    expectFinding(scratch);
+  });
+
+  it('answers why, fixes, how and digest from what only the server has', async () => {
+    const scratch = await member();
     const repository = workedRepository(scratch);
     expectKnownFix(scratch);
     scratch.env.CARRYON_HOME = join(scratch.home, 'another');

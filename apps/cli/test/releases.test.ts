@@ -7,6 +7,8 @@ import { describe, expect, it } from 'vitest';
 import { initShop, RELEASES } from '../../../test-support/release.ts';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
+import { ActedSession } from './acted-session.ts';
+import { expectFinding, expectUnasked, ingestPast } from './past.ts';
 import { expectAnswers, expectKnownFix, workedRepository } from './worked-repository.ts';
 
 describe.each(readdirSync(RELEASES))('what %s wrote', (version) => {
@@ -62,6 +64,25 @@ describe.each(readdirSync(RELEASES))('what %s wrote', (version) => {
     expect(scratch.json(['sessions', '--until', '2020']).sessions).toEqual([]);
     expectAnswers(scratch, workedRepository(scratch));
     expectKnownFix(scratch);
+  });
+
+  it('is found by a typo, a cut word or a paste, and is recalled', () => {
+    const scratch = clone();
+    const found = ['ottres', 'porti', 'Signed in with {{'].map((query) => scratch.json(['search', query]).hits[0]);
+    expect(found).toMatchObject([
+      { sessionId: 'first', snippet: expect.stringContaining('otters') },
+      { sessionId: 'first', snippet: expect.stringContaining('portions') },
+      { sessionId: 'first', kind: 'result', exact: true },
+    ]);
+    const prompt = 'Remember when we painted the walrus?';
+    expect(new ActedSession(scratch).hook('UserPromptSubmit', { prompt })).toContain('Paint the walrus');
+  });
+
+  it('takes new sessions that are found, and spoken of unasked', () => {
+    const scratch = clone();
+    ingestPast(scratch);
+    expectFinding(scratch);
+    expectUnasked(scratch);
   });
 
   it('opens as a vault, and as settings', () => {

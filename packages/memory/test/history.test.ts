@@ -336,6 +336,7 @@ describe('what is known of a file', () => {
     ['one made again', [attempt, rejected, undo, replace('redo', 'src/tax.ts', 'round(sum)', 'sum.toFixed(2)')]],
     ['one that was committed', [attempt, command('c', 'git commit -am Tax'), rejected, restore]],
     ['a decision about another file', [decision('Cents or floats in old/tax.ts or syntax.ts?')]],
+    ['a remark on a paste', [prompt('p', "```\ngit rm src/tax.ts\n```\nwhich is wrong, we don't delete src/tax.ts")]],
     ['a request that names it', [prompt('p', 'Add VAT to src/tax.ts')]],
   ])('leaves out %s', async (_, events) => {
     expect(await factAfter(events)).toBeUndefined();
@@ -388,6 +389,7 @@ describe('recall', () => {
     ['why do we use integer cents?', 'cause'],
     ['Is the refund rounding error a known issue?', 'cause'],
     ["I'm pretty sure we hit a refund rounding error before.", 'cause'],
+    ["I'm sure we had this before: a refund rounding error", 'cause'],
     ['A refund rounding error. How did we fix this?', 'cause'],
     ['Fix the refund rounding error', undefined],
     ['Can you check the refund rounding before you commit?', undefined],

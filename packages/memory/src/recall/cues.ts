@@ -37,7 +37,7 @@ const LEANS_ON_PAST = new RegExp(
 const WE_DID = new RegExp(`\\b(?:we|you)(?:'ve| have)? (?:previously )?${PAST_VERB}\\b`);
 /** Such words make a sentence about the past one about longer ago than this conversation. */
 const REACHES_BACK =
-  /\b(?:ever|originally|used to|in the first place|known)\b|\bbefore\W*$|\b(?:how|why|what|which|where|when)\b.* did we (?:fix|solve|deal|handle|get|decide|choose|pick|settle|go with|end up|switch|drop|stop)\b/;
+  /\b(?:ever|originally|used to|in the first place|known)\b|\bbefore(?::|\W*$)|\b(?:how|why|what|which|where|when)\b.* did we (?:fix|solve|deal|handle|get|decide|choose|pick|settle|go with|end up|switch|drop|stop)\b/;
 /** Without those, these keep it in the present one: "did this succeed?" */
 const STAYS_HERE = /\b(?:this|these|just|now|yet)\b/;
 

@@ -17,6 +17,9 @@ const EVENTS_AFTER_DECISION = 8;
 const COMMON_NAME =
   /^(?:index|main|mod|lib|app|utils?|types|helpers?|config|page|route|__init__|readme|package)\.\w+$/i;
 
+/** A sentence that hangs on what was pasted before it is about that, and says nothing alone. */
+const DEPENDENT = /^which\b/i;
+
 /** Something that whoever works on a file should know first. */
 export interface FileFact {
   kind: 'decision' | 'revert';
@@ -98,7 +101,9 @@ const rules: Finder = async function* (archive, selection, file, mask) {
     limit: READ,
   })) {
     const { rules = [] } = prompt.agent ? {} : fold([mask(prompt)]);
-    const rule = rules.find(({ text, weight }) => weight >= RULE_WEIGHTS.binding && namesFile(text, file));
+    const rule = rules.find(
+      ({ text, weight }) => weight >= RULE_WEIGHTS.binding && namesFile(text, file) && !DEPENDENT.test(text),
+    );
     if (rule) yield { ...whereabouts(prompt), kind: 'decision', text: oneLine(rule.text, 300) };
   }
 };
