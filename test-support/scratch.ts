@@ -38,6 +38,8 @@ export class Scratch {
     LANG: 'C.UTF-8',
     TZ: 'UTC',
     GIT_CONFIG_NOSYSTEM: '1',
+    // So that no process is still at work once a hook has ended. The tests of the hooks' engine take this out.
+    CARRYON_HOOK_IDLE_SECONDS: '0',
     ...(process.platform === 'win32' && windowsEnvironment(this.home, join(this.root, 'tmp'))),
   };
 

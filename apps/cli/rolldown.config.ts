@@ -21,9 +21,9 @@ const packaging: Plugin = {
   },
 };
 
-// A fallback hook pays for start-up on every event. So the CLI is bundled, and as CommonJS, whose compiled code can be
+// A search, the status line and a hook with no engine all wait for start-up. So the CLI is bundled, and as CommonJS, whose compiled code can be
 // kept. Rolldown splits it by what each command uses; esbuild gives each all that a package's index exports.
-export default defineConfig({
+const cli = defineConfig({
   input: ['src/launch.ts', 'src/main.ts'],
   platform: 'node',
   external: [...Object.keys(manifest.dependencies), 'pg-native'],
@@ -42,3 +42,14 @@ export default defineConfig({
   },
   plugins: [packaging, license({ thirdParty: { output: 'dist/LICENSES.txt' } })],
 });
+
+// One file, since each that is loaded costs a hook a millisecond.
+const hook = defineConfig({
+  input: 'src/hook/client.ts',
+  platform: 'node',
+  external: ['./launch.cjs'],
+  transform: cli.transform,
+  output: { file: 'dist/hook.cjs', format: 'cjs', comments: false },
+});
+
+export default [cli, hook];

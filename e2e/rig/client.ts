@@ -23,6 +23,7 @@ export abstract class Client extends Scratch {
 
   protected constructor(readonly model: ModelServer) {
     super();
+    delete this.env.CARRYON_HOOK_IDLE_SECONDS;
     // Before the scratch folder is removed, to which they could still be writing.
     onTestFinished(() => this.waitUntilGone());
   }

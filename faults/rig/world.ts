@@ -27,6 +27,8 @@ export class World extends Scratch {
   readonly dice = new Dice(expect.getState().currentTestName ?? '');
   readonly store = join(this.carryonHome, 'store.db');
   readonly transcripts = join(this.claudeDir, 'projects/any');
+  /** The executable that {@link start} runs. */
+  program = CLI;
   readonly #planted: string[] = [];
   /** All that carryon has printed, which includes all that it has given a harness to send to the model. */
   #output = '';
@@ -71,7 +73,7 @@ export class World extends Scratch {
 
   /** Runs the built CLI while the test goes on. */
   start(args: string[], env: Record<string, string> = {}): Running {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd: this.project, env: { ...this.env, ...env } });
+    const child = spawn(process.execPath, [this.program, ...args], { cwd: this.project, env: { ...this.env, ...env } });
     onTestFinished(() => void child.kill('SIGKILL'));
     const printed = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const) {

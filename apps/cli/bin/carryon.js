@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../dist/launch.cjs');
+require(process.argv[2] === 'hook' ? '../dist/hook.cjs' : '../dist/launch.cjs');

@@ -60,4 +60,4 @@ function load(name: string): unknown {
 /** Cached code cannot use `import()`, so the build has it call this. */
 load.import = (specifier: string) => import(specifier);
 
-load(MAIN);
+export const main = load(MAIN);

@@ -1,5 +1,5 @@
-import { isMainThread } from 'node:worker_threads';
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import type * as alone from './hook/alone.ts';
 
 /** Commands that are run often and waited for, and so are loaded without the others. */
 const QUICK = new Map<string, () => Promise<CommandUnknownOpts>>([
@@ -8,16 +8,22 @@ const QUICK = new Map<string, () => Promise<CommandUnknownOpts>>([
 ]);
 
 /** Each way in loads only what it needs. */
-async function main([name = '', harness]: string[]): Promise<unknown> {
-  if (!isMainThread) return import('./worker.ts');
-  if (name === 'serve' && harness === undefined) return (await import('./run-server.ts')).runServer();
+async function main([name = '', argument]: string[]): Promise<unknown> {
+  if (name === '' && !(await import('node:worker_threads')).isMainThread) return import('./worker.ts');
+  if (name === 'hook-engine' && argument) return (await import('./hook/engine.ts')).runEngine(JSON.parse(argument));
+  if (name === 'serve' && argument === undefined) return (await import('./run-server.ts')).runServer();
   const quick = QUICK.get(name);
-  if (quick || name === 'hook') (await import('./short-lived.ts')).expectShortLife();
-  if (name === 'hook' && harness === 'claude') return (await import('./run-hook.ts')).runHook();
+  if (quick) (await import('./short-lived.ts')).expectShortLife();
   const { programOf, runProgram } = await import('./run-program.ts');
   return runProgram(
     quick ? programOf({ 'Commands:': [await quick()] }) : (await import('./program.ts')).buildProgram(),
   );
 }
 
-void main(process.argv.slice(2));
+/** `carryon hook` starts in hook/client.ts, which comes here only if no engine has answered. */
+export const answerAlone: typeof alone.answerAlone = async (...args) => {
+  (await import('./short-lived.ts')).expectShortLife();
+  return (await import('./hook/alone.ts')).answerAlone(...args);
+};
+
+if (process.argv[2] !== 'hook') void main(process.argv.slice(2));

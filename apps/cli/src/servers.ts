@@ -21,8 +21,9 @@ export async function refuseRepositoryChoice(): Promise<void> {
   if (variables.length === 0) return;
   const patterns = variables.flatMap((name) => ['-e', `^[^#]*${name}"?[[:space:]]*[=:]`]);
   const files = SETTING_FILES.map((name) => `:(top,glob)**/${name}`);
-  // An agent can leave the folder whose settings its harness took.
-  const folders = new Set([process.cwd(), process.env.CLAUDE_PROJECT_DIR || process.cwd()]);
+  // An agent can leave the folder whose settings its harness took, and a hooks' engine runs in no project's folder.
+  const { CLAUDE_PROJECT_DIR, CARRYON_HOOK_FOLDER } = process.env;
+  const folders = new Set([process.cwd(), CLAUDE_PROJECT_DIR || process.cwd(), CARRYON_HOOK_FOLDER || process.cwd()]);
   const found = await Promise.all(
     [...folders].map((cwd) => readGit(cwd, 'grep', '-l', '-E', ...patterns, '--', ...files)),
   );

@@ -32,6 +32,8 @@ export type Background = (host: Host, event: BackgroundEvent) => Promise<Effect[
 export interface DispatcherOptions {
   background: Background;
   shields: Shields;
+  /** Whether it answers the next event too, although its adapter is a command hook and keeps no engine. */
+  outlivesHooks?: boolean;
 }
 
 /** Events whose answer can add text for the model, and a line for the user. */
@@ -65,6 +67,8 @@ export class Dispatcher {
   readonly #images: Images;
   readonly #place: HostPlace;
   readonly #leases: Leases;
+  /** Whether the adapter keeps this engine for as long as its harness runs. */
+  readonly #stays: boolean;
   #standby: { shield: ProjectShield; secrets: unknown; unattended: boolean } | undefined;
   #owesNote = false;
 
@@ -77,11 +81,12 @@ export class Dispatcher {
     this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
     this.#leases = new Leases(options.shields.home);
     // Only an adapter that keeps its engine has a use for a standby.
-    const stays = hello.effects.includes('standby');
-    this.#leases.take(this.#host.process, { stays });
+    this.#stays = hello.effects.includes('standby');
+    if (this.#stays) this.#leases.take(this.#host.process, { stays: true });
     this.#log = new Log(options.shields.home, `${harness} ${mode}`);
     this.#marks = new Marks(options.shields.home);
-    this.#asides = new Asides((event) => options.background(this.#host, event), this.#marks, stays);
+    const lifetime = this.#stays ? 'harness' : options.outlivesHooks ? 'hooks' : 'event';
+    this.#asides = new Asides((event) => options.background(this.#host, event), this.#marks, lifetime);
     this.#meter = new Meter(options.shields.home);
     this.#supervisor = new Supervisor(options.shields, this.#host.process, hello.effects);
     this.#images = new Images(options.shields.home, this.#marks, JSON.stringify(this.#host.process), hello.effects);
@@ -110,6 +115,7 @@ export class Dispatcher {
   }
 
   async #dispatch(event: HostEvent): Promise<Effect[]> {
+    if (!this.#stays) this.#leases.take(this.#host.process, { stays: false });
     if (event.type === 'list-tools') {
       const { toolSpecs } = await import('../features/recall/tool-list.ts');
       return [{ type: 'tools', tools: [...toolSpecs(), ...this.#images.tools] }];
@@ -119,7 +125,8 @@ export class Dispatcher {
     // The first commit gives a project its lasting id.
     const place = await (event.type === 'start' ? this.#place.refresh() : this.#place.get());
     const shield = await this.options.shields.of(place, {
-      thorough: event.type === 'typing' || event.type === 'start',
+      // A command hook is not told of typing, so it looks for new secret files at every event.
+      thorough: !this.#stays || event.type === 'typing' || event.type === 'start',
     });
     const { effects, masked } = screenEvent(shield, event, this.hello.effects.includes('ask'));
     const problems = [...shield.problems];

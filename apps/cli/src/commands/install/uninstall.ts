@@ -1,6 +1,7 @@
 import { findHome, locate } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
 import { HARNESSES, installersOf } from '../../harnesses.ts';
+import { stopEngines } from '../../hook/lifetime.ts';
 import { report } from '../../output.ts';
 import { planIgnoring, together } from './project.ts';
 import { describeSteps, goAhead, harnessArgument, scopeOption, stepsOf } from './shared.ts';
@@ -30,6 +31,7 @@ export const uninstall = new Command('uninstall')
     if (dryRun) return report(json, facts, () => `carryon would:\n${steps}`);
     if (!(await goAhead(steps, yes))) return;
     apply();
+    await stopEngines(process.env);
     report(
       json,
       facts,

@@ -8,8 +8,8 @@ import type { Marks } from '../../system/marks.ts';
 
 /** How long after a look-up began a result may still be held for it. A file's begins with the call, and runs beside it. */
 const PATIENCE_MS = { file: 20, failure: 250 };
-/** A process that ends with its event has no later chance, and has to open the store first. */
-const LAST_CHANCE_MS = 1000;
+/** For a hook's look-up that has to open the store first. A process that ends with its event has no later chance. */
+const COLD_PATIENCE_MS = 1000;
 
 type ToolEvent = HostEventOf<'tool-call' | 'tool-result'>;
 
@@ -61,13 +61,16 @@ function hasFailed(event: ToolEvent): boolean {
  */
 export class Asides {
   #pending: LookUp[] = [];
+  #isWarm: boolean;
 
   constructor(
     private readonly background: (event: BackgroundEvent) => Promise<Effect[]>,
     private readonly marks: Marks,
-    /** Whether this process will see the session's next event too. */
-    private readonly isLasting: boolean,
-  ) {}
+    /** What this process lasts for: one event, a series of hooks that began without it, or all of a harness's run. */
+    private readonly lifetime: 'event' | 'hooks' | 'harness',
+  ) {
+    this.#isWarm = lifetime === 'harness';
+  }
 
   /** Begins any look-up that `event` calls for, and gives what has been found so far if the event can carry it. */
   async effects(event: SessionEvent, settings: MemorySettings): Promise<Effect[]> {
@@ -77,7 +80,7 @@ export class Asides {
     if (event.type === 'start') this.#pending = [];
     if (event.type === 'agent-end')
       this.#pending = this.#pending.filter((each) => each.audience !== `${session.id} ${event.id}`);
-    if (event.type === 'tool-result' || (event.type === 'tool-call' && this.isLasting)) {
+    if (event.type === 'tool-result' || (event.type === 'tool-call' && this.lifetime !== 'event')) {
       const paths = settings.fileHints ? this.#firstTouched(event) : [];
       if (paths.length > 0) this.#begin({ type: 'touched', session, agent, paths }, audience, PATIENCE_MS.file);
       if ((settings.knownFixes || settings.workingCommands) && hasFailed(event))
@@ -99,7 +102,7 @@ export class Asides {
     const fresh = receipt.ids.filter((id) => this.marks.isFirst(session.id, `told ${agent ?? ''} ${id}`));
     if (fresh.length === 0) return [];
     const left = this.background({ type: 'injected', session, text, receipt: { ...receipt, agent } }).catch(() => {});
-    if (!this.isLasting) await left;
+    if (this.lifetime === 'event') await left;
     return [{ type: 'inject', text }];
   }
 
@@ -113,13 +116,14 @@ export class Asides {
   #begin(event: BackgroundEvent, audience: string, patience: number): void {
     const lookUp: LookUp = {
       audience,
-      until: performance.now() + (this.isLasting ? patience : LAST_CHANCE_MS),
+      until: performance.now() + (this.#isWarm ? patience : COLD_PATIENCE_MS),
       // A broken store is reported at the end of the turn.
       done: this.background(event)
         .catch(() => [])
         .then((effects) => Object.assign(lookUp, { effects })),
     };
     this.#pending.push(lookUp);
+    this.#isWarm = this.lifetime !== 'event';
   }
 }
 

@@ -1,0 +1,61 @@
+import { CarryonError, describeError } from '@carryon/core';
+import { isDisabled, readWhole } from '@carryon/engine/internal';
+import { type Connect, connectForOneHook, hooksOf } from './answer.ts';
+import { removeRecord, startEngine } from './lifetime.ts';
+import { type EngineRecord, readRecord } from './record.ts';
+
+/** Enough to name the event and the tool. */
+const START_BYTES = 16_000;
+
+/**
+ * Answers a hook in its own process, and then starts an engine for the session's next one, unless the session is over.
+ * `path` is where that engine's record belongs, and `failed` the record of one that did not answer.
+ */
+export async function answerAlone(
+  harness: string,
+  input: AsyncIterable<Buffer>,
+  { path, failed }: { path: string; failed?: EngineRecord },
+): Promise<void> {
+  const hooks = await hooksOf(harness);
+  if (!hooks) {
+    process.stderr.write(`carryon: "${harness}" is not a harness with command hooks. Usage: carryon hook HARNESS\n`);
+    process.exitCode = 2;
+    return;
+  }
+  if (failed) removeRecord(path, failed);
+
+  let start = '';
+  async function* noted() {
+    for await (const piece of input) {
+      start ||= piece.toString('utf8', 0, START_BYTES);
+      yield piece;
+    }
+  }
+  const connect = connectForOneHook();
+  let heard: { session: string; harnessPid?: number; isEnd: boolean } | undefined;
+  const listen: Connect = (hello) => {
+    const engine = connect(hello);
+    return {
+      dispatch(event) {
+        if ('session' in event)
+          heard = { session: event.session.id, harnessPid: hello.pid, isEnd: event.type === 'end' };
+        return engine.dispatch(event);
+      },
+    };
+  };
+
+  try {
+    process.stdout.write(await hooks.answer(String(await readWhole(noted())), process.env, listen));
+  } catch (error) {
+    if (!CarryonError.is(error)) throw error;
+    if (error.code === 'input-too-large') process.stdout.write(hooks.answerUnread(start, error.message));
+    process.stderr.write(`carryon: ${describeError(error)}\n`);
+    process.exitCode = 1;
+    return;
+  }
+
+  if (!heard || isDisabled(process.env)) return;
+  // An engine that was still starting would not hear of the end.
+  if (heard.isEnd) removeRecord(path, readRecord(path));
+  else startEngine({ path, session: heard.session, harnessPid: heard.harnessPid });
+}
