@@ -1,3 +1,7 @@
+const { readdirSync } = require('node:fs');
+
+const ADAPTERS = readdirSync(`${__dirname}/packages`).filter((name) => /^adapter-(?!kit$)/.test(name));
+
 /** What each package may import of the others. Imports point towards core. */
 const MAY_IMPORT = {
   core: [],
@@ -11,8 +15,8 @@ const MAY_IMPORT = {
   'backend-postgres': ['core', 'backend-sql'],
   testkit: ['core'],
   engine: ['core', 'memory', 'shield', 'gauge', 'autopilot'],
-  'adapter-claude': ['core', 'shield', 'gauge'],
-  'adapter-omp': ['core', 'shield', 'gauge'],
+  'adapter-kit': ['core'],
+  ...Object.fromEntries(ADAPTERS.map((name) => [name, ['core', 'shield', 'gauge', 'adapter-kit']])),
 };
 
 module.exports = {
@@ -29,7 +33,7 @@ module.exports = {
       severity: 'error',
       from: {
         path: '^packages/(core|gauge|autopilot|shield|adapter-[^/]+)/',
-        pathNot: '^packages/(shield/src/vault|adapter-[^/]+/src/node)/',
+        pathNot: '^packages/(shield/src/vault|adapter-[^/]+/src/node)/|^packages/adapter-kit/src/skills',
       },
       to: { dependencyTypes: ['core'] },
     },

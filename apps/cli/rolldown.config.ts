@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'rolldown';
 import { Visitor } from 'rolldown/utils';
 import license from 'rollup-plugin-license';
@@ -15,8 +15,11 @@ const packaging: Plugin = {
   },
   writeBundle() {
     rmSync('node_modules/.cache/carryon', { recursive: true, force: true });
-    cpSync('../../packages/adapter-claude/plugin', 'dist/plugins/claude', { recursive: true });
-    cpSync('../../packages/adapter-omp/dist/plugin', 'dist/plugins/omp', { recursive: true });
+    for (const dependency of Object.keys(manifest.devDependencies)) {
+      const [, name] = dependency.split('@carryon/adapter-');
+      const plugin = ['plugin', 'dist/plugin'].map((path) => `../../packages/adapter-${name}/${path}`).find(existsSync);
+      if (plugin) cpSync(plugin, `dist/plugins/${name}`, { recursive: true });
+    }
     cpSync('../viewer/dist', 'dist/viewer', { recursive: true });
   },
 };

@@ -1,7 +1,9 @@
+import { cpSync, rmSync } from 'node:fs';
+import { SKILLS_FOLDER } from '@carryon/adapter-kit/skills';
 import { defineConfig, type Options } from 'tsup';
 import { library } from '../../tsup.base.ts';
 
-/** The mod is committed, because Claude Code installs a marketplace's plugin from git and builds nothing. */
+/** The mod and the copy of the skills are committed, because Claude Code installs a marketplace's plugin from git and builds nothing. */
 const mod: Options = {
   entry: { mod: 'src/host/index.ts' },
   outDir: 'plugin/hooks',
@@ -16,9 +18,13 @@ const mod: Options = {
   },
   minify: true,
   banner: { js: '// Built from packages/adapter-claude/src/host by `npm run build`. Do not edit.' },
+  async onSuccess() {
+    rmSync('plugin/skills', { recursive: true, force: true });
+    cpSync(SKILLS_FOLDER, 'plugin/skills', { recursive: true });
+  },
 };
 
 export default defineConfig(({ dts }) => [
-  library({ node: 'src/node/index.ts', host: 'src/host/index.ts', internal: 'src/node/internal.ts' }),
+  library({ index: 'src/node/harness.ts', node: 'src/node/index.ts', host: 'src/host/index.ts' }),
   ...(dts ? [] : [mod]),
 ]);

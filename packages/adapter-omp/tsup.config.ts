@@ -20,6 +20,9 @@ const extension: Options = {
 };
 
 export default defineConfig(({ dts }) => [
-  { ...library({ node: 'src/node/index.ts', host: 'src/host/index.ts' }), clean: ['!plugin/**'] },
+  {
+    ...library({ index: 'src/node/harness.ts', node: 'src/node/index.ts', host: 'src/host/index.ts' }),
+    clean: ['!plugin/**'],
+  },
   ...(dts ? [] : [{ ...extension, clean: true }]),
 ]);

@@ -6,7 +6,7 @@ import { CarryonError, describeError } from '@carryon/core';
 import { readWhole } from '@carryon/engine/internal';
 import type { Library } from '@carryon/memory/knowledge';
 import { usageError } from './arguments.ts';
-import { currentSession } from './current-session.ts';
+import { currentSession } from './harnesses.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 /** That of an entry or a plan. */
@@ -34,15 +34,15 @@ export async function givenText({ body, file }: { body?: string; file?: string }
 }
 
 /** The editor that the user has chosen. An agent's shell inherits that choice, and has nobody to type in it. */
-export function editorCommand(): string | undefined {
+export async function editorCommand(): Promise<string | undefined> {
   const chosen = process.env.VISUAL || process.env.EDITOR || undefined;
   if (process.stdin.isTTY) return chosen ?? (IS_WINDOWS ? 'notepad' : 'vi');
-  return currentSession() ? undefined : chosen;
+  return (await currentSession()) ? undefined : chosen;
 }
 
 /** Has the user edit a copy of `text`, and gives the result to `save`. If that fails, the copy is kept, masked. */
 export async function inEditor<T>(library: Library, text: string, save: (edited: string) => Promise<T>): Promise<T> {
-  const editor = editorCommand();
+  const editor = await editorCommand();
   if (!editor) throw usageError('There is no terminal to open an editor in.', 'Give the text with --body or --file.');
   const folder = mkdtempSync(join(tmpdir(), 'carryon-'));
   const path = join(folder, 'draft.md');

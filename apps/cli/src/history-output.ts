@@ -1,5 +1,5 @@
 import { asHistory, recordRecall, rejectionLines, type Services } from '@carryon/engine/internal';
-import { currentSession } from './current-session.ts';
+import { currentSession } from './harnesses.ts';
 import { report } from './output.ts';
 
 /** Reports stored text. Where an agent ran the command, it is labelled as history and leaves a receipt. */
@@ -11,7 +11,7 @@ export async function reportHistory(
 ): Promise<void> {
   const doubts = 'hits' in data ? [] : await rejectionLines(services, [{ text: found, id: ids.join(' ') }]);
   const text = [...doubts.map((line) => line.text), found].join('\n');
-  const to = currentSession();
+  const to = await currentSession();
   if (to) await recordRecall(services, { to, occasion: 'tool', ids }, text);
   report(json, doubts.length > 0 ? { ...data, rejected: doubts.map((line) => line.text) } : data, () =>
     to ? asHistory(text) : text,

@@ -1,29 +1,19 @@
 import { CarryonError, describeError, type Place } from '@carryon/core';
 import { type Connect, isUnreachable, readGit, type Services } from '@carryon/engine/internal';
 import { waiting } from '@carryon/memory/internal/team';
+import { allHarnesses } from './harnesses.ts';
 import { count, remark } from './output.ts';
-
-/** Files from which a harness, or its runtime, sets variables for us. */
-const SETTING_FILES = [
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.env',
-  '.env.local',
-  '.env.development',
-  '.env.production',
-  '.env.test',
-  '.env.*.local',
-];
 
 /** Either variable decides where sessions are sent, and that is for the user alone to say. */
 export async function refuseRepositoryChoice(): Promise<void> {
   const variables = ['CARRYON_DATABASE_URL', 'CARRYON_HOME'].filter((name) => process.env[name]);
   if (variables.length === 0) return;
   const patterns = variables.flatMap((name) => ['-e', `^[^#]*${name}"?[[:space:]]*[=:]`]);
-  const files = SETTING_FILES.map((name) => `:(top,glob)**/${name}`);
+  const harnesses = await allHarnesses();
+  const files = harnesses.flatMap(({ settingFiles = [] }) => settingFiles).map((name) => `:(top,glob)**/${name}`);
   // An agent can leave the folder whose settings its harness took, and a hooks' engine runs in no project's folder.
-  const { CLAUDE_PROJECT_DIR, CARRYON_HOOK_FOLDER } = process.env;
-  const folders = new Set([process.cwd(), CLAUDE_PROJECT_DIR || process.cwd(), CARRYON_HOOK_FOLDER || process.cwd()]);
+  const others = [process.env.CARRYON_HOOK_FOLDER, ...harnesses.map((each) => each.currentProject?.(process.env))];
+  const folders = new Set([process.cwd(), ...others.map((folder) => folder || process.cwd())]);
   const found = await Promise.all(
     [...folders].map((cwd) => readGit(cwd, 'grep', '-l', '-E', ...patterns, '--', ...files)),
   );

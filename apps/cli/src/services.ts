@@ -13,7 +13,7 @@ import {
   Shields,
   withServers,
 } from '@carryon/engine/internal';
-import { addedReaders } from './added-readers.ts';
+import { addedHarnesses, BUILT_IN } from './harnesses.ts';
 import { remark } from './output.ts';
 import { connect, send } from './servers.ts';
 
@@ -30,8 +30,8 @@ interface Choice {
 
 /** The user's come first, so that one of ours does not claim a format that only resembles its own. */
 async function allReaders(config: Config) {
-  const { HARNESSES } = await import('./harnesses.ts');
-  return [...(await addedReaders(config)).added, ...HARNESSES].map(({ reader }) => reader);
+  const { added } = await addedHarnesses(config);
+  return Promise.all([...added, ...BUILT_IN].map((harness) => harness.reader(process.env)));
 }
 
 export async function openServices(config: Config, choice: Choice = {}): Promise<Services> {
@@ -77,7 +77,7 @@ export function soundConfig(): Config {
 /** Runs a command with the store open. */
 export async function withServices<T>(run: (services: Services) => Promise<T>, choice?: Choice): Promise<T> {
   const config = soundConfig();
-  const [unloaded] = (await addedReaders(config)).problems;
+  const [unloaded] = (await addedHarnesses(config)).problems;
   if (unloaded) throw unloaded;
   const services = await openServices(config, choice);
   try {

@@ -26,5 +26,15 @@ export const HOOKS: Declaration = {
   harness: 'claude',
   mode: 'hooks',
   effects: ['inject', 'notify', 'rewrite', 'deny', 'reply', 'continue', 'wait'],
+  effectsAt: {
+    start: ['inject', 'notify'],
+    prompt: ['inject', 'notify', 'deny'],
+    command: ['inject', 'notify', 'deny', 'reply'],
+    'tool-call': ['inject', 'notify', 'rewrite', 'deny'],
+    'tool-result': ['inject', 'notify', 'rewrite'],
+    question: ['notify', 'deny'],
+    'turn-end': ['inject', 'notify', 'continue', 'wait'],
+    compacting: ['notify'],
+  },
   unmasked: ['failing commands', '@mentions', '! output', 'CLAUDE.md', 'skills', 'side requests'],
 };

@@ -1,7 +1,8 @@
 /** These do with the adapter's answers what Claude Code 2.1 does, for the conformance suite. */
+import { answerHook } from '@carryon/adapter-kit';
 import { EngineClient } from '@carryon/core/client';
 import { vi } from 'vitest';
-import { answerHook } from '../src/node/internal.ts';
+import { claudeHarness } from '../src/node/harness.ts';
 
 const ENV = { CLAUDE_PID: '1', CLAUDE_PROJECT_DIR: '/home/dev/project' };
 
@@ -9,7 +10,7 @@ export async function attachHooks({ engine, toModel, toUser, toTool }) {
   const connect = (hello) => ({ dispatch: (event) => new EngineClient(hello).dispatch(engine, event) });
 
   async function run(payload) {
-    const answer = JSON.parse(await answerHook(JSON.stringify(payload), ENV, connect));
+    const answer = JSON.parse(await answerHook(claudeHarness(), JSON.stringify(payload), ENV, connect));
     const { systemMessage, reason, hookSpecificOutput: specific = {} } = answer;
     toUser(systemMessage);
     (payload.hook_event_name === 'Stop' ? toModel : toUser)(reason);

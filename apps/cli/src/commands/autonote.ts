@@ -46,7 +46,7 @@ const run = new Command('run')
       if (due) await sleep(TRANSCRIPT_LAG_MS);
       const named = session === undefined ? undefined : { session: (await findSession(services, session)).id };
       const isOff = due && !services.config.autonote.enabled;
-      const lines = isOff ? [] : await runAutonote(services, harnessModels(), named ?? (due ? 'due' : 'waiting'));
+      const lines = isOff ? [] : await runAutonote(services, await harnessModels(), named ?? (due ? 'due' : 'waiting'));
       report(json, { lines }, () => linesTable(lines) || 'No session is waiting.');
       if (lines.some(({ outcome }) => outcome === 'failed' || outcome === 'capped')) process.exitCode = 1;
     }),

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { parse } from 'node:path';
-import { CarryonError } from '@carryon/core';
+import { CarryonError, type Harness } from '@carryon/core';
 import {
   AutopilotRuns,
   addWorktree,
@@ -18,10 +18,11 @@ import {
 import { Command, Option } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { agreed } from '../ask.ts';
-import { HARNESSES, type Harness, isInstalled } from '../harnesses.ts';
+import { allHarnesses, harnessNamed, isInstalled } from '../harnesses.ts';
 import { remark, report } from '../output.ts';
 import { soundConfig } from '../services.ts';
 import { addToProject } from './install/project.ts';
+import { offeringHarnesses } from './install/shared.ts';
 
 async function siteAt(folder: string) {
   const home = findHome(process.env);
@@ -29,13 +30,15 @@ async function siteAt(folder: string) {
 }
 
 const harnessOption = () =>
-  new Option('--harness <name>', 'which one (default: the first that has carryon installed)').choices(
-    HARNESSES.map(({ name }) => name),
-  );
+  offeringHarnesses(new Option('--harness <name>', 'which one (default: the first that has carryon installed)'));
 
-function chosenHarness(name: string | undefined, worktree: string): Harness {
-  const harness = HARNESSES.find((each) => (!name || each.name === name) && isInstalled(each, worktree));
-  if (harness) return harness;
+async function chosenHarness(name: string | undefined, worktree: string): Promise<Harness> {
+  for (const harness of name ? [await harnessNamed(name)] : await allHarnesses()) {
+    const canGoOn = harness.launch && harness.declarations.some(({ effects }) => effects.includes('continue'));
+    if (name && !canGoOn)
+      throw new CarryonError('no-harness', `Autopilot cannot run in ${harness.title}.`, 'Choose another harness.');
+    if (canGoOn && (await isInstalled(harness, worktree))) return harness;
+  }
   throw new CarryonError(
     'no-harness',
     `carryon is not installed in ${name ?? 'any harness'}.`,
@@ -44,14 +47,9 @@ function chosenHarness(name: string | undefined, worktree: string): Harness {
 }
 
 /** Hands the terminal to the harness, which takes up the run that is waiting in `worktree`. */
-function launch({ name }: Harness, worktree: string, args: string[]): void {
-  // Only Claude Code's fallback hooks are subject to this cap.
-  const env = { CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '1000000', ...process.env };
-  const { status, error } = spawnSync(name, ['/carryon:autopilot resume', ...args], {
-    cwd: worktree,
-    env,
-    stdio: 'inherit',
-  });
+function launch({ name, launch: how }: Harness, worktree: string, more: string[]): void {
+  const { program = name, args = [], env } = how?.('/carryon:autopilot resume', process.env) ?? {};
+  const { status, error } = spawnSync(program, [...args, ...more], { cwd: worktree, env, stdio: 'inherit' });
   if (error) {
     const remedy = `Start it in ${worktree} yourself, and type /carryon:autopilot resume.`;
     throw new CarryonError('harness-missing', `${name} could not be started (${error.message}).`, remedy);
@@ -71,7 +69,7 @@ const start = new Command('start')
     soundConfig();
     let { worktree } = await locate(process.cwd());
     let spec = findSpec(given, process.cwd());
-    const harness = chosenHarness(options.harness, worktree);
+    const harness = await chosenHarness(options.harness, worktree);
     const canOffer = process.stdin.isTTY && !(await describeCheckout(worktree)).isLinkedWorktree;
     if (
       options.worktree ??
@@ -82,7 +80,7 @@ const start = new Command('start')
       spec = specInWorktree(spec, checkout, worktree);
       remark(`Made the worktree ${worktree}.`);
       // A plugin that is installed for one project is not in its new worktree.
-      if (!isInstalled(harness, worktree)) await addToProject(harness.installer({ project: worktree }), worktree);
+      if (!(await isInstalled(harness, worktree))) await addToProject(harness, worktree);
     }
     const { warning } = await startRun(await siteAt(worktree), spec, { loops: options.loops });
     if (warning) remark(warning);
@@ -95,7 +93,7 @@ const resume = new Command('resume')
   .addOption(harnessOption())
   .action(async (args, options) => {
     soundConfig();
-    const harness = chosenHarness(options.harness, (await locate(process.cwd())).worktree);
+    const harness = await chosenHarness(options.harness, (await locate(process.cwd())).worktree);
     launch(harness, (await resumeRun(await siteAt(process.cwd()))).worktree, args);
   });
 

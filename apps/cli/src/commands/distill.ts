@@ -42,7 +42,7 @@ export const distill = new Command('distill')
       if (dryRun || docs.length === 0) return report(json, data, () => describeEstimate(docs, estimate));
       remark(describeEstimate(docs, estimate));
       ledger.checkRoom(estimate);
-      const model = chooseModel(services, harnessModels());
+      const model = chooseModel(services, await harnessModels());
       if (!(await agreed('Send this to the model?', yes))) return fail('Nothing was sent.');
       const where = out === undefined ? (scope === 'team' ? ' --scope team' : '') : ` --out ${out}`;
       for (const [index, doc] of docs.entries()) {

@@ -9,7 +9,7 @@ import {
 } from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 import { Command } from '@commander-js/extra-typings';
-import { currentSession } from '../current-session.ts';
+import { currentSession } from '../harnesses.ts';
 import { count, report } from '../output.ts';
 import { withServices } from '../services.ts';
 
@@ -17,8 +17,9 @@ export const health = new Command('health')
   .description("Show a session's health, with each cause and what to do, and its working set")
   .argument('[id]', 'the session (default: the one that this is run from, or the latest in this worktree)')
   .option('--json', 'print JSON')
-  .action((id = currentSession(), { json }) =>
+  .action((given, { json }) =>
     withServices(async (services) => {
+      const id = given ?? (await currentSession());
       const facts = await gatherHealth(
         services,
         id === undefined ? await latestHere(services) : await findSession(services, id),

@@ -2,7 +2,7 @@ import { byteLength, CarryonError } from '@carryon/core';
 import { type Applied, applyPatch, canApply, findReplayable, locate } from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
 import { agreed } from '../ask.ts';
-import { currentSession } from '../current-session.ts';
+import { currentSession } from '../harnesses.ts';
 import { count, remark, report } from '../output.ts';
 import { pathList, remarkOnOmissions } from '../patches.ts';
 import { withServices } from '../services.ts';
@@ -17,7 +17,7 @@ export const replay = new Command('replay')
   .option('--json', 'print JSON')
   .action((id, { session: named = id, print, apply, yes, json }) =>
     withServices(async (services) => {
-      const current = currentSession();
+      const current = await currentSession();
       // Looking a folder up in the store records it there.
       const here = await (print && named ? locate(process.cwd()) : services.places.of(process.cwd()));
       const { found, problems } = await findReplayable(services, here, named, current);

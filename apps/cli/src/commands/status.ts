@@ -10,10 +10,9 @@ import {
   teamStatus,
 } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
-import { addedReaders } from '../added-readers.ts';
 import { capabilityRows } from '../capabilities.ts';
 import { featuresOff } from '../features.ts';
-import { HARNESSES, isInstalled } from '../harnesses.ts';
+import { allHarnesses, isInstalled } from '../harnesses.ts';
 import { count, localTime, report, table } from '../output.ts';
 import { withServices } from '../services.ts';
 import { teamRows } from './team/rows.ts';
@@ -40,9 +39,10 @@ export async function gatherStatus(services: Services, cwd: string) {
   return {
     disabled: isDisabled(process.env),
     featuresOff: featuresOff(config),
-    harnesses: (await knownHarnesses(config, worktree)).map(({ declarations, ...harness }) => {
+    harnesses: (await knownHarnesses(config, worktree)).map(({ declarations, fallsBack, ...harness }) => {
       const mode = latestRuns.find((run) => run.harness === harness.name)?.mode;
-      return { ...harness, mode, capabilities: declarations.find((each) => each.mode === mode) ?? declarations.at(0) };
+      const capabilities = declarations.find((each) => each.mode === mode) ?? declarations.at(0);
+      return { ...harness, mode, capabilities, isFallback: fallsBack && capabilities !== declarations.at(0) };
     }),
     store: { path: storeFile, bytes: statSync(storeFile).size, ...(await store.totals()) },
     masking: scrubStatus(services, { project, worktree }),
@@ -56,27 +56,19 @@ export async function gatherStatus(services: Services, cwd: string) {
 }
 
 async function knownHarnesses(config: Config, worktree: string) {
-  const { added } = await addedReaders(config);
-  return [
-    ...HARNESSES.map((harness) => ({
-      name: harness.name,
-      title: harness.title,
-      declarations: harness.declarations,
-      installed: isInstalled(harness, worktree),
-    })),
-    ...added.map(({ reader: { harness }, declarations }) => ({
-      name: harness,
-      title: harness,
-      declarations,
-      installed: true,
-    })),
-  ];
+  return Promise.all(
+    (await allHarnesses(config)).map(async (harness) => {
+      const { name, title, declarations } = harness;
+      const fallsBack = harness.fallbackRemedy !== undefined;
+      return { name, title, declarations, fallsBack, installed: await isInstalled(harness, worktree) };
+    }),
+  );
 }
 
 type Status = Awaited<ReturnType<typeof gatherStatus>>;
 
-function harnessState({ name, installed, mode }: Status['harnesses'][number]): string {
-  const through = mode === 'hooks' ? 'the fallback hooks' : `the ${mode}`;
+function harnessState({ name, installed, mode, isFallback }: Status['harnesses'][number]): string {
+  const through = `the ${isFallback ? 'fallback ' : ''}${mode}`;
   if (installed)
     return mode ? `installed; the last session ran on ${through}` : 'installed; no session has started since';
   return `not installed by \`carryon install ${name}\`${mode ? `; the last session ran on ${through}` : ''}`;

@@ -1,19 +1,9 @@
-import { spawnSync } from 'node:child_process';
-import { readStatusInput, removeStatusLine, setUpStatusLine } from '@carryon/adapter-claude/internal';
 import { findHome, gaugeLook, isDisabled, loadConfig, Meter, readWhole } from '@carryon/engine/internal';
 import { renderGauge } from '@carryon/gauge';
 import { Command, Option } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
-import { CARRYON } from '../harnesses.ts';
+import { BUILT_IN, CARRYON } from '../harnesses.ts';
 import { print, report } from '../output.ts';
-
-/** On Windows, Claude Code runs a status line in Git Bash, so that is what it was written for. */
-function outputOf(command: string, input: string): string {
-  const shell = process.platform === 'win32' ? process.env.CLAUDE_CODE_GIT_BASH_PATH || 'bash' : true;
-  return (
-    spawnSync(command, { input, shell, encoding: 'utf8', stdio: ['pipe', 'pipe', 'inherit'] }).stdout?.trimEnd() ?? ''
-  );
-}
 
 export const statusline = new Command('statusline')
   .description("Print the gauge for Claude Code's status line, from the JSON that it sends on standard input")
@@ -25,25 +15,25 @@ export const statusline = new Command('statusline')
   .option('--json', 'print the figures as JSON')
   .action(async ({ after, setup, remove, json }) => {
     const { env } = process;
+    const line = await BUILT_IN.find(({ statusLine }) => statusLine)?.statusLine?.(env);
+    if (!line) throw new Error('No harness has a status line.');
     if (setup)
       return print(
-        setUpStatusLine(env, CARRYON)
-          ? 'The status line now shows the gauge. --remove undoes that.'
-          : 'It is already set up.',
+        line.setUp(CARRYON) ? 'The status line now shows the gauge. --remove undoes that.' : 'It is already set up.',
       );
-    if (remove) return print(removeStatusLine(env) ? 'The status line is as it was.' : 'It was not set up.');
+    if (remove) return print(line.remove() ? 'The status line is as it was.' : 'It was not set up.');
     if (process.stdin.isTTY)
       throw usageError('This command is run by Claude Code.', 'Set that up with `carryon statusline --setup`.');
 
     const input = String(await readWhole(process.stdin));
     // Printed first, so that nothing that goes wrong below takes the user's own line away.
-    const theirs = after ? outputOf(after, input) : '';
+    const theirs = after ? line.run(after, input) : '';
     if (!json) process.stdout.write(theirs);
     if (isDisabled(env)) return;
 
     const home = findHome(env);
     const meter = new Meter(home);
-    const { sessionId, report: figures } = readStatusInput(input, env);
+    const { sessionId, report: figures } = line.read(input);
     meter.set('status-line', sessionId, figures);
     const reading = meter.read(sessionId);
     if (json) return report(json, { reading: reading ?? null }, () => '');

@@ -1,6 +1,7 @@
+import { answerHook, answerOversizeHook, type Connect } from '@carryon/adapter-kit';
 import { CarryonError, describeError } from '@carryon/core';
 import { isDisabled, readWhole } from '@carryon/engine/internal';
-import { type Connect, connectForOneHook, hooksOf } from './answer.ts';
+import { connectForOneHook, harnessWithHooks } from './answer.ts';
 import { removeRecord, startEngine } from './lifetime.ts';
 import { type EngineRecord, readRecord } from './record.ts';
 
@@ -12,16 +13,12 @@ const START_BYTES = 16_000;
  * `path` is where that engine's record belongs, and `failed` the record of one that did not answer.
  */
 export async function answerAlone(
-  harness: string,
+  name: string,
   input: AsyncIterable<Buffer>,
   { path, failed }: { path: string; failed?: EngineRecord },
 ): Promise<void> {
-  const hooks = await hooksOf(harness);
-  if (!hooks) {
-    process.stderr.write(`carryon: "${harness}" is not a harness with command hooks. Usage: carryon hook HARNESS\n`);
-    process.exitCode = 2;
-    return;
-  }
+  const harness = await harnessWithHooks(name).catch(report);
+  if (!harness) return;
   if (failed) removeRecord(path, failed);
 
   let start = '';
@@ -45,17 +42,21 @@ export async function answerAlone(
   };
 
   try {
-    process.stdout.write(await hooks.answer(String(await readWhole(noted())), process.env, listen));
+    process.stdout.write(await answerHook(harness, String(await readWhole(noted())), process.env, listen));
   } catch (error) {
-    if (!CarryonError.is(error)) throw error;
-    if (error.code === 'input-too-large') process.stdout.write(hooks.answerUnread(start, error.message));
-    process.stderr.write(`carryon: ${describeError(error)}\n`);
-    process.exitCode = 1;
-    return;
+    if (CarryonError.is(error) && error.code === 'input-too-large')
+      process.stdout.write(await answerOversizeHook(harness, start, error.message));
+    return report(error);
   }
 
   if (!heard || isDisabled(process.env)) return;
   // An engine that was still starting would not hear of the end.
   if (heard.isEnd) removeRecord(path, readRecord(path));
   else startEngine({ path, session: heard.session, harnessPid: heard.harnessPid });
+}
+
+function report(error: unknown): undefined {
+  if (!CarryonError.is(error)) throw error;
+  process.stderr.write(`carryon: ${describeError(error)}\n`);
+  process.exitCode = error.code === 'usage' ? 2 : 1;
 }

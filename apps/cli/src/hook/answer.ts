@@ -1,21 +1,14 @@
 /** All that the hooks' transport knows of harnesses and of the engine. */
-import { answerHook, answerUnreadHook } from '@carryon/adapter-claude/internal';
-import type { Effect, Hello, HostEvent } from '@carryon/core';
+import type { Connect } from '@carryon/adapter-kit';
+import { CarryonError, type Harness } from '@carryon/core';
 import { backgroundThread } from '@carryon/engine';
 import { connector } from '../attach.ts';
+import { harnessNamed } from '../harnesses.ts';
 
-export type Connect = (hello: Hello) => { dispatch(event: HostEvent): Promise<Effect[]> };
-
-export interface Hooks {
-  /** From a hook's input to what it should print. */
-  answer(input: string, env: NodeJS.ProcessEnv, connect: Connect): Promise<string>;
-  /** The same for an input that is too large, from its first bytes. */
-  answerUnread(start: string, cause: string): string;
-}
-
-/** Undefined for a harness that has no command hooks. */
-export async function hooksOf(harness: string): Promise<Hooks | undefined> {
-  return harness === 'claude' ? { answer: answerHook, answerUnread: answerUnreadHook } : undefined;
+export async function harnessWithHooks(name: string): Promise<Harness> {
+  const harness = await harnessNamed(name);
+  if (harness.hooks) return harness;
+  throw new CarryonError('usage', `"${name}" is not a harness with command hooks.`, 'Usage: carryon hook HARNESS');
 }
 
 /** For a process that ends with its one event. */

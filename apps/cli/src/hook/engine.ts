@@ -3,9 +3,10 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { answerHook, type Connect } from '@carryon/adapter-kit';
 import { findHome } from '@carryon/engine/internal';
 import { shrinkWhenIdle } from '../idle-memory.ts';
-import { connectForManyHooks, hooksOf } from './answer.ts';
+import { connectForManyHooks, harnessWithHooks } from './answer.ts';
 import { type Assignment, isRunning, removeRecord } from './lifetime.ts';
 import { buildStamp, readRecord, stampOf } from './record.ts';
 import { Sessions } from './sessions.ts';
@@ -74,16 +75,14 @@ class HookEngine {
       const abandon = () => reject(new Error('The hook has gone.'));
       socket.once('close', () => (isEnd ? setTimeout(abandon, LINGER_MS) : abandon()));
       const { harness, input, env, parent }: HookRequest = JSON.parse(line);
-      const answer = hooksOf(harness).then((hooks) => {
-        if (!hooks) throw new Error(`${harness} has no command hooks.`);
-        return hooks.answer(input, env, (hello) => ({
-          dispatch: async (event) => {
-            isEnd = event.type === 'end';
-            if (socket.destroyed && !isEnd) throw new Error('The hook has gone.');
-            return this.#sessions.dispatch({ ...hello, pid: hello.pid ?? parent }, event);
-          },
-        }));
+      const connect: Connect = (hello) => ({
+        dispatch: async (event) => {
+          isEnd = event.type === 'end';
+          if (socket.destroyed && !isEnd) throw new Error('The hook has gone.');
+          return this.#sessions.dispatch(hello.session ? hello : { ...hello, pid: hello.pid ?? parent }, event);
+        },
       });
+      const answer = harnessWithHooks(harness).then((found) => answerHook(found, input, env, connect));
       answer.then(resolve, reject);
     });
   }

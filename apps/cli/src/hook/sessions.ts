@@ -1,5 +1,5 @@
+import type { Connect } from '@carryon/adapter-kit';
 import type { Hello, HostEvent } from '@carryon/core';
-import type { Connect } from './answer.ts';
 
 /**
  * The sessions that one engine serves, which are several if their hooks all have one environment. Each keeps its own

@@ -1,10 +1,11 @@
+import { waitAsTold } from '@carryon/adapter-kit/host';
 import { effectOf, textsOf } from '@carryon/core/client';
 import { isMeasured } from '../context.ts';
 import type { Api, Input, Next, Result } from './api.ts';
 import { contextReport } from './context.ts';
 import { current, dispatch, hookEnvironment } from './engine.ts';
 import { hostEvent } from './events.ts';
-import { waitAsTold } from './turns.ts';
+import { turnHost } from './turns.ts';
 
 /** A session's start, prompts, turns, compactions and end. It fails open, and the user's own hooks run beneath it. */
 export async function onSessionEvent($: Api, payload: Input<'classic'>, next: Next<'classic'>): Result<'classic'> {
@@ -19,7 +20,7 @@ export async function onSessionEvent($: Api, payload: Input<'classic'>, next: Ne
     current.afterTurn = event.type === 'turn-end' ? effects : undefined;
   }
   // With nobody at the prompt the client exits after the turn, so any waiting is done before that.
-  if (event.type === 'turn-end' && !event.session.attended) await waitAsTold($);
+  if (event.type === 'turn-end' && !event.session.attended) await waitAsTold(current, turnHost($, event.session));
   const denial = effectOf(effects, 'deny');
   if (denial)
     return event.type === 'question'

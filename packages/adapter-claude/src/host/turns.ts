@@ -1,4 +1,5 @@
-import { effectOf } from '@carryon/core/client';
+import { type NextTurnHost, startNextTurn } from '@carryon/adapter-kit/host';
+import type { HostSession } from '@carryon/core/client';
 import type { Api, Input, Next, Result } from './api.ts';
 import { contextReport } from './context.ts';
 import { current, dispatch } from './engine.ts';
@@ -27,33 +28,20 @@ export async function onTurnComplete(
     const error = turn.reason === 'error' ? lastError : undefined;
     current.afterTurn = await dispatch($, { type: 'turn-end', session, outcome: OUTCOMES[turn.reason], error });
   }
-  goOn($).catch((error) => $.ui.log(`The next turn was not started (${error}).`));
+  startNextTurn(current, turnHost($, session)).catch((error) => $.ui.log(`The next turn was not started (${error}).`));
   return result;
 }
 
-/** Waits for as long as the engine says, or until another turn begins. */
-export async function waitAsTold($: Api): Promise<void> {
-  for (;;) {
-    const { afterTurn, session } = current;
-    const wait = afterTurn && effectOf(afterTurn, 'wait');
-    if (!wait || !session) return;
-    await $.clock.sleep(wait.ms, {});
-    if (current.afterTurn !== afterTurn) return;
-    const context = await contextReport($, { refresh: false });
-    const effects = await dispatch($, { type: 'turn-end', session, outcome: 'waited', context });
-    if (current.afterTurn === afterTurn) current.afterTurn = effects;
-    else return;
-  }
-}
-
-async function goOn($: Api): Promise<void> {
-  if (effectOf(current.afterTurn ?? [], 'wait')) await waitAsTold($);
-  const effects = current.afterTurn ?? [];
-  const relay = effectOf(effects, 'relay');
-  const next = effectOf(effects, 'continue');
-  if (relay || next) current.afterTurn = undefined;
-  if (relay) await clearAndGoOn($, relay.prompt);
-  else if (next) await $.prompt.submit({ text: next.prompt });
+export function turnHost($: Api, session: HostSession): NextTurnHost {
+  return {
+    sleep: (ms) => $.clock.sleep(ms, {}),
+    async askAgain() {
+      const context = await contextReport($, { refresh: false });
+      return dispatch($, { type: 'turn-end', session, outcome: 'waited', context });
+    },
+    relay: (prompt) => clearAndGoOn($, prompt),
+    continue: (text) => $.prompt.submit({ text }),
+  };
 }
 
 /** Not to be awaited in a hook: the client runs /clear only once the hook has returned. */

@@ -1,12 +1,37 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CarryonError, type ContextReport, type FileChange } from '@carryon/core';
-import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
+import { JsonFile, shellCommand } from '@carryon/adapter-kit/node';
+import { CarryonError, type Env, type InstallPlan, type StatusLine } from '@carryon/core';
+import { parse } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { likelyThreshold } from '../context.ts';
 import { claudeConfigDir } from './config-dir.ts';
-import { shellCommand } from './shell.ts';
+
+export function statusLine(env: Env): StatusLine {
+  return {
+    read: (input) => readInput(input, env),
+    run(command, input) {
+      // On Windows the client runs a status line in Git Bash, so that is what it was written for.
+      const shell = process.platform === 'win32' ? env.CLAUDE_CODE_GIT_BASH_PATH || 'bash' : true;
+      const { stdout } = spawnSync(command, {
+        input,
+        shell,
+        env,
+        encoding: 'utf8',
+        stdio: ['pipe', 'pipe', 'inherit'],
+      });
+      return stdout?.trimEnd() ?? '';
+    },
+    setUp: (command) => setUp(env, command),
+    remove() {
+      const { changes, apply } = planStatusLineRemoval(env);
+      apply();
+      return changes.length > 0;
+    },
+  };
+}
 
 const StatusInput = z.object({
   session_id: z.string(),
@@ -25,8 +50,7 @@ const StatusInput = z.object({
     .optional(),
 });
 
-/** What the client tells a status line about its context. */
-export function readStatusInput(text: string, env: NodeJS.ProcessEnv): { sessionId: string; report: ContextReport } {
+function readInput(text: string, env: Env): ReturnType<StatusLine['read']> {
   const input = StatusInput.safeParse(parse(text)).data;
   if (!input) {
     const remedy = 'Run `carryon statusline --setup`, and Claude Code will send it.';
@@ -44,74 +68,52 @@ export function readStatusInput(text: string, env: NodeJS.ProcessEnv): { session
   };
 }
 
-const Settings = z.looseObject({ statusLine: z.looseObject({ command: z.string().optional() }).optional() });
+const Setting = z.looseObject({ command: z.string().optional() }).optional();
 /** The settings file before and after our edit; `before` is null if there was none. */
 const Backup = z.object({ before: z.string().nullable(), after: z.string() });
 
-const settingsFile = (env: NodeJS.ProcessEnv) => join(claudeConfigDir(env), 'settings.json');
-const backupFile = (env: NodeJS.ProcessEnv) => join(claudeConfigDir(env), 'settings.before-carryon.json');
-const readIfThere = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : null);
+const settingsFile = (env: Env) => join(claudeConfigDir(env), 'settings.json');
+const backupFile = (env: Env) => join(claudeConfigDir(env), 'settings.before-carryon.json');
 
-function statusLineIn(text: string | null, path: string) {
-  const errors: ParseError[] = [];
-  const settings = Settings.safeParse(parse(text?.trim() || '{}', errors, { allowTrailingComma: true })).data;
-  if (settings && errors.length === 0) return settings.statusLine;
-  throw new CarryonError(
-    'settings-invalid',
-    `${path} is not valid JSON, or has a bad statusLine.`,
-    'Correct it first. It has not been changed.',
-  );
+function settingIn(settings: JsonFile) {
+  const { success, data } = Setting.safeParse(settings.at(['statusLine']));
+  if (success) return data;
+  const remedy = 'Correct it first. It has not been changed.';
+  throw new CarryonError('settings-invalid', `${settings.path} has a bad statusLine.`, remedy);
 }
 
-function withStatusLine(text: string | null, statusLine: object | undefined): string {
-  const json = text?.trim() ? text : '{}\n';
-  return applyEdits(
-    json,
-    modify(json, ['statusLine'], statusLine, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
-  );
-}
-
-/** Makes `command` the status line, and has it run the one that was there. Says whether anything changed. */
-export function setUpStatusLine(env: NodeJS.ProcessEnv, command: string[]): boolean {
-  const path = settingsFile(env);
-  const present = readIfThere(path);
-  const before = withoutOurs(env);
-  const theirs = statusLineIn(before, path);
+function setUp(env: Env, command: string[]): boolean {
+  const present = new JsonFile(settingsFile(env));
+  const before = withoutOurs(present, env);
+  const theirs = settingIn(before);
   const ours = shellCommand([...command, 'statusline', ...(theirs?.command ? ['--after', theirs.command] : [])]);
-  const after = withStatusLine(before, { ...theirs, type: 'command', command: ours });
-  if (after === present) return false;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(backupFile(env), JSON.stringify({ before, after }), { mode: 0o600 });
-  writeFileAtomic.sync(path, after);
+  const after = before.with([{ path: ['statusLine'], value: { ...theirs, type: 'command', command: ours } }]);
+  if (after.text === present.text) return false;
+  mkdirSync(dirname(backupFile(env)), { recursive: true });
+  writeFileAtomic.sync(backupFile(env), JSON.stringify({ before: before.text, after: after.text }), { mode: 0o600 });
+  after.save();
   return true;
 }
 
-/** Undoes {@link setUpStatusLine}, and says whether there was anything to undo. */
-export function removeStatusLine(env: NodeJS.ProcessEnv): boolean {
-  if (!existsSync(backupFile(env))) return false;
-  const restored = withoutOurs(env);
-  if (restored === null) rmSync(settingsFile(env), { force: true });
-  else writeFileAtomic.sync(settingsFile(env), restored);
-  rmSync(backupFile(env));
-  return true;
+export function planStatusLineRemoval(env: Env): InstallPlan {
+  if (!existsSync(backupFile(env))) return { changes: [], apply() {} };
+  return {
+    changes: [
+      { action: 'edit', path: settingsFile(env) },
+      { action: 'remove', path: backupFile(env) },
+    ],
+    apply() {
+      withoutOurs(new JsonFile(settingsFile(env)), env).save();
+      rmSync(backupFile(env));
+    },
+  };
 }
 
-/** What {@link removeStatusLine} would do. */
-export function statusLineRemoval(env: NodeJS.ProcessEnv): FileChange[] {
-  if (!existsSync(backupFile(env))) return [];
-  return [
-    { action: 'edit', path: settingsFile(env) },
-    { action: 'remove', path: backupFile(env) },
-  ];
-}
-
-/** The settings as they were, byte for byte if nothing else has changed them since, and otherwise with those changes. */
-function withoutOurs(env: NodeJS.ProcessEnv): string | null {
-  const path = settingsFile(env);
-  const present = readIfThere(path);
-  const backup = Backup.safeParse(parse(readIfThere(backupFile(env)) ?? '')).data;
+/** A status line that the user has put in place of ours stays. */
+function withoutOurs(present: JsonFile, env: Env): JsonFile {
+  const backup = existsSync(backupFile(env)) && Backup.safeParse(parse(readFileSync(backupFile(env), 'utf8'))).data;
   if (!backup) return present;
-  if (present === backup.after) return backup.before;
-  const isStillOurs = statusLineIn(present, path)?.command === statusLineIn(backup.after, path)?.command;
-  return isStillOurs ? withStatusLine(present, statusLineIn(backup.before, path)) : present;
+  const ours = settingIn(new JsonFile(present.path, backup.after));
+  if (settingIn(present)?.command !== ours?.command) return present;
+  return present.without([{ path: ['statusLine'] }], new JsonFile(present.path, backup.before));
 }

@@ -1,4 +1,5 @@
 /** The end of a turn, and what the engine has follow it. These fail open. */
+import { startNextTurn } from '@carryon/adapter-kit/host';
 import { type Effect, effectOf, textsOf } from '@carryon/core/client';
 import type { Message, Payload, Result } from './api.ts';
 import { clearAndGoOn, send } from './commands.ts';
@@ -51,18 +52,16 @@ export async function onAgentEnd(
 
 /** What was decided can only begin once the handlers for the turn's end have returned. */
 function goOn(conversation: Conversation, effects: Effect[]): void {
-  const relay = effectOf(effects, 'relay');
-  const next = effectOf(effects, 'continue');
-  const wait = effectOf(effects, 'wait');
-  conversation.isSettled = !relay && !next && !wait;
-  if (conversation.isSettled) return;
-  conversation.context.setTimeout(async () => {
+  const { context } = conversation;
+  conversation.isSettled = false;
+  context.setTimeout(async () => {
     if (conversation.afterTurn !== effects) return;
-    if (relay) return clearAndGoOn(conversation, relay.prompt);
-    if (next) return send(conversation, next.prompt, 'agent');
-    const later = await endTurn(conversation, { outcome: 'waited' });
-    if (conversation.afterTurn !== effects) return;
-    conversation.afterTurn = later;
-    goOn(conversation, later);
-  }, wait?.ms ?? 0);
+    const follows = await startNextTurn(conversation, {
+      sleep: (ms) => new Promise<void>((resolve) => context.setTimeout(resolve, ms)),
+      askAgain: () => endTurn(conversation, { outcome: 'waited' }),
+      relay: (prompt) => clearAndGoOn(conversation, prompt),
+      continue: (prompt) => send(conversation, prompt, 'agent'),
+    });
+    if (!follows) conversation.isSettled = true;
+  }, 0);
 }

@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CarryonError, type Model, type ModelAnswer, oneLine } from '@carryon/core';
+import { cliModel } from '@carryon/adapter-kit/node';
+import type { Model } from '@carryon/core';
 import { ASKING } from '../conventions.ts';
 import { builtPlugin } from './folders.ts';
 
@@ -13,38 +12,19 @@ const ALONE = ['--no-session', '--no-tools', '--no-lsp', '--no-skills', '--no-ru
  * not beside this module.
  */
 export function ompModel(env: NodeJS.ProcessEnv, source = builtPlugin()): Model {
-  return {
-    async complete({ signal, ...question }) {
-      const cwd = mkdtempSync(join(tmpdir(), 'carryon-model-'));
-      try {
-        writeFileSync(join(cwd, ASKING.question), JSON.stringify(question));
-        const args = [...ALONE, '--extension', join(source, 'ask.js'), '-p', `/${ASKING.command}`];
-        // Should the extension not load, omp sends the command to a model, and then with no instruction files.
-        const complaint = await runOmp(args, cwd, { ...env, CARRYON_DISABLE: '1', NULL_PROMPT: 'true' }, signal);
-        const path = join(cwd, ASKING.answer);
-        const answer: ModelAnswer | { failure: string } = existsSync(path)
-          ? JSON.parse(readFileSync(path, 'utf8'))
-          : { failure: complaint };
-        if ('text' in answer && answer.text) return answer;
-        const cause = oneLine(('failure' in answer && answer.failure) || 'there was no answer', 300);
-        throw new CarryonError(
-          'model-failed',
-          `\`omp -p\` failed: ${cause}.`,
-          'Check that it is on the PATH and signed in.',
-        );
-      } finally {
-        rmSync(cwd, { recursive: true, force: true });
-      }
+  return cliModel({
+    command: ['omp', '-p'],
+    request({ signal: _, ...question }, folder) {
+      writeFileSync(join(folder, ASKING.question), JSON.stringify(question));
+      // Should the extension not load, omp sends the command to a model, and then with no instruction files.
+      const args = [...ALONE, '--extension', join(source, 'ask.js'), `/${ASKING.command}`];
+      return { args, env: { ...env, NULL_PROMPT: 'true' } };
     },
-  };
-}
-
-/** Resolves with what went wrong, if omp says. */
-function runOmp(args: string[], cwd: string, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<string> {
-  return new Promise((resolve) => {
-    const { stdin } = execFile('omp', args, { cwd, env, signal, windowsHide: true }, (error, _, stderr) =>
-      resolve(stderr.replace('Working...', '').trim() || String(error?.code ?? error?.signal ?? '')),
-    );
-    stdin?.end();
+    answer({ folder, stderr }) {
+      const path = join(folder, ASKING.answer);
+      return existsSync(path)
+        ? JSON.parse(readFileSync(path, 'utf8'))
+        : { failure: stderr.replace('Working...', '').trim() };
+    },
   });
 }

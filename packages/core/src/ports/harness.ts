@@ -17,12 +17,12 @@ export interface Harness {
   readonly title: string;
   /** Its ways of attaching, the usual one first. */
   readonly declarations: readonly Declaration[];
-  /** What to do if a session did not attach in the usual way, for `carryon doctor`. */
+  /** If its other ways are fallbacks: what the user can do to get the usual one, for `carryon doctor`. */
   readonly fallbackRemedy?: string;
   /** A project's files from which it sets environment variables, as globs. No server that they name is used. */
   readonly settingFiles?: readonly string[];
 
-  /** Whether this user has run it. */
+  /** Whether this user has run it. By default they have. */
   isPresent?(env: Env): boolean;
   /** The id of the session that a command with this environment was run from, by the agent or by the user. */
   currentSession?(env: Env): string | undefined;
@@ -37,7 +37,7 @@ export interface Harness {
   installer?(options: InstallerOptions): Promise<Installer>;
   /** For `carryon hook NAME`. */
   hooks?(): Promise<CommandHooks>;
-  /** For `carryon statusline`. */
+  /** For `carryon statusline`, which serves the first of carryon's own harnesses that has one. */
   statusLine?(env: Env): Promise<StatusLine>;
 }
 
@@ -53,8 +53,11 @@ export interface HookCall {
   event: SessionEvent;
   /** The project's folder, if the agent can leave it. */
   project?: string;
-  /** The harness's process, if that runs this session alone. Without it, a session is live while its events come. */
-  pid?: number;
+  /**
+   * The harness's process, if that ends with its sessions; `parent` if it is the one that started the hook. Without
+   * it, a session is live until it ends or has been silent for half an hour.
+   */
+  pid?: number | 'parent';
 }
 
 /** The formats of a harness that runs a command for each event, with JSON on its standard input and output. */

@@ -6,3 +6,4 @@ export type { Transport } from './connection.ts';
 export { type EffectOf, effectOf, rewritten, textsOf } from './effects.ts';
 export { EngineLink, type Fallback } from './link.ts';
 export type { ContextReport, Declaration, Effect, HostEvent, HostSession, SessionEvent } from './messages.ts';
+export { PROTOCOL_VERSION } from './version.ts';

@@ -78,14 +78,32 @@ export const Hello = z
     mode: z.string().describe('How the adapter is attached, for `carryon status`'),
     pid: z.number().optional().describe("The harness's process id; by default the engine's parent"),
     cwd: z.string().describe("The project's folder, which decides whose placeholders resolve, wherever the agent goes"),
+    session: z
+      .string()
+      .optional()
+      .describe("In place of `pid`, if no process tells whether the session is live: the session's id"),
     effects: z.array(z.string()).describe('The types of effect that the adapter can carry out'),
+    effectsAt: z
+      .record(z.string(), z.array(z.string()))
+      .optional()
+      .describe(
+        'By type of event, the only ones of those that its answer can carry. An event not named can carry all.',
+      ),
+    mostInjectedBytes: z
+      .int()
+      .min(2000)
+      .optional()
+      .describe('The most text that one answer can add for the model, if that is less than 10,000 bytes'),
   })
   .describe('The first request on a connection');
 export type Hello = z.infer<typeof Hello>;
 
-export const Declaration = Hello.pick({ harness: true, mode: true })
+const EffectTypes = z.array(z.literal(Effect.options.map(({ shape }) => shape.type.value)));
+
+export const Declaration = Hello.pick({ harness: true, mode: true, mostInjectedBytes: true })
   .extend({
-    effects: z.array(z.literal(Effect.options.map(({ shape }) => shape.type.value))),
+    effects: EffectTypes,
+    effectsAt: z.record(z.string(), EffectTypes).optional().describe('As in `hello`'),
     unmasked: z
       .array(z.string())
       .optional()

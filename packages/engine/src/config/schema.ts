@@ -49,6 +49,10 @@ export const Config = z
           .describe('Honour `carryon:allow` comments in every project, not only in trusted ones'),
       })
       .prefault({}),
+    harnesses: z
+      .array(z.string())
+      .default([])
+      .describe("Paths of modules that describe further harnesses, absolute or from this file's folder"),
     readers: z
       .array(z.string())
       .default([])

@@ -1,10 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Place, TranscriptReader } from '@carryon/core';
 import { findHome, findTranscripts, type Services, type TranscriptFile, teamStatus } from '@carryon/engine/internal';
-import { addedReaders } from '../../added-readers.ts';
 import { backfill, describeIngest } from '../../backfill.ts';
 import { featuresOff } from '../../features.ts';
-import { HARNESSES, installersOf } from '../../harnesses.ts';
+import { addedHarnesses, allHarnesses, installersOf } from '../../harnesses.ts';
 import { count, localTime } from '../../output.ts';
 import { describeRecovery, recoverStore, storeProblems } from '../../recovery.ts';
 import { soundConfig, withServices } from '../../services.ts';
@@ -19,7 +18,7 @@ export const config: Check = {
   title: 'Config',
   async run() {
     const settings = soundConfig();
-    const [unloaded] = (await addedReaders(settings)).problems;
+    const [unloaded] = (await addedHarnesses(settings)).problems;
     if (unloaded) return failureOf(unloaded);
     const { configFile } = findHome(process.env);
     const off = featuresOff(settings);
@@ -58,16 +57,18 @@ export function archiveChecks(here: Place): Check[] {
   ];
 }
 
-async function mode({ archive }: Services) {
-  const last = (await archive.store.runs({ limit: 100 })).find(({ harness }) => harness === 'claude');
-  const [mod, ...fallbacks] = HARNESSES.find(({ name }) => name === 'claude')?.declarations ?? [];
-  if (!last) return undefined;
-  if (last.mode === mod?.mode) return ok("Claude Code's last session ran on the mod");
-  const unmasked = fallbacks.flatMap((each) => each.unmasked ?? []).join(', ');
-  return warning(
-    `Claude Code's last session ran on the fallback hooks, which cannot mask ${unmasked}.`,
-    'Upgrade Claude Code, and run `carryon install claude --mod`. An organisation can forbid mods.',
-  );
+async function mode({ archive, config }: Services) {
+  const runs = await archive.store.runs({ limit: 100 });
+  const usual: string[] = [];
+  for (const { name, title, declarations, fallbackRemedy } of await allHarnesses(config)) {
+    const last = runs.find(({ harness }) => harness === name);
+    if (!last || !fallbackRemedy) continue;
+    const fallback = declarations.slice(1).find((each) => each.mode === last.mode);
+    const gaps = fallback?.unmasked ? `, which cannot mask ${fallback.unmasked.join(', ')}` : '';
+    if (fallback) return warning(`${title}'s last session ran on the fallback ${last.mode}${gaps}.`, fallbackRemedy);
+    usual.push(`${title}'s last session ran on the ${last.mode}`);
+  }
+  return usual.length > 0 ? ok(usual.join('; ')) : undefined;
 }
 
 /** Finds capture that has stopped unnoticed: sessions that should have been saved, and went on after the last one was. */
@@ -76,15 +77,18 @@ async function capture(services: Services, here: Place) {
   const { lastCaptureAt } = await archive.store.totals();
   const since = lastCaptureAt ? Date.parse(lastCaptureAt) : statSync(findHome(process.env).storeFile).birthtimeMs;
   const missed: TranscriptFile[] = [];
-  for (const harness of HARNESSES) {
-    const [forUser, forProject] = installersOf(harness, here.worktree).map((installer) => installer.installed());
+  for (const harness of await allHarnesses(services.config)) {
+    const [forUser, forProject] = (await installersOf(harness, here.worktree)).map((installer) =>
+      installer.installed(),
+    );
     if (!forUser && !forProject) continue;
-    const files = await findTranscripts([harness.reader], []);
+    const reader = await harness.reader(process.env);
+    const files = await findTranscripts([reader], []);
     const later = files.filter(({ modifiedAt }) => modifiedAt > since + LONGEST_TURN_MS);
     const isCovered = async (place: Place) =>
       (forUser !== undefined || place.worktree === here.worktree) && !(await archive.excludes(place));
-    for (const file of await transcriptsFrom([harness.reader], later, isCovered))
-      if (await hasUnread(services, harness.reader, file)) missed.push(file);
+    for (const file of await transcriptsFrom([reader], later, isCovered))
+      if (await hasUnread(services, reader, file)) missed.push(file);
   }
   const last = lastCaptureAt ? localTime(lastCaptureAt) : 'None yet';
   if (missed.length === 0) return ok(last);

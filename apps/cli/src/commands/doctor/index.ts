@@ -21,7 +21,7 @@ export const doctor = new Command('doctor')
       addon,
       git,
       config,
-      ...pluginChecks(here.worktree),
+      ...(await pluginChecks(here.worktree)),
       engine,
       shield,
       store,

@@ -1,33 +1,38 @@
 import { existsSync } from 'node:fs';
-import type { Installer } from '@carryon/core';
+import type { Harness, Installer } from '@carryon/core';
 import manifest from '../../../package.json' with { type: 'json' };
-import { CARRYON, HARNESSES, type Harness, installersOf, isInstalled } from '../../harnesses.ts';
+import { allHarnesses, CARRYON, installersOf } from '../../harnesses.ts';
 import { type Check, type Finding, failure, failureOf, ok, warning } from './check.ts';
 
-const isFromMarketplace = (harness: Harness, worktree: string) =>
-  harness
-    .installer()
-    .neighbours(worktree)
-    .some(({ name }) => /^carryon@(?!skills-dir)/.test(name));
+async function installersByHarness(worktree: string): Promise<[Harness, Installer[]][]> {
+  return Promise.all((await allHarnesses()).map(async (harness) => [harness, await installersOf(harness, worktree)]));
+}
+
+const isFromMarketplace = (installer: Installer, worktree: string) =>
+  installer.neighbours(worktree).some(({ name }) => /^carryon@(?!skills-dir)/.test(name));
 
 /** One for each plugin that is installed, and one for each harness that should have it and does not. */
-export function pluginChecks(worktree: string): Check[] {
-  const isAnywhere = HARNESSES.some((harness) => isInstalled(harness, worktree));
-  const checks = HARNESSES.flatMap((harness): Check[] => {
+export async function pluginChecks(worktree: string): Promise<Check[]> {
+  const known = await installersByHarness(worktree);
+  const isAnywhere = known.some(([, installers]) => installers.some((installer) => installer.installed()));
+  const checks = known.flatMap(([harness, installers]): Check[] => {
     const { name: id, title } = harness;
-    const present = installersOf(harness, worktree).flatMap((installer, index) => {
+    const [forUser] = installers;
+    if (!forUser) return [{ id, title, run: async () => ok('It has no installer, so its hooks are not checked') }];
+    const present = installers.flatMap((installer, index) => {
       const scope = index > 0 ? ' --scope project' : '';
       const run = async () => examine(installer, `carryon install ${id}${scope}`, worktree);
       return installer.installed() ? { id: scope ? `${id}-project` : id, title, run } : [];
     });
-    if (present.length > 0 || !harness.isPresent()) return present;
+    if (present.length > 0 || harness.isPresent?.(process.env) === false) return present;
     const run = async () =>
-      isFromMarketplace(harness, worktree)
+      isFromMarketplace(forUser, worktree)
         ? ok('The plugin is from the marketplace, and uses the `carryon` on the PATH')
         : (isAnywhere ? warning : failure)('The plugin is not installed.', `Run \`carryon install ${id}\`.`);
     return [{ id, title, run }];
   });
-  const none = async () => failure('Neither Claude Code nor omp was found.', 'Run one, then `carryon install`.');
+  const titles = known.map(([{ title }]) => title).join(', ');
+  const none = async () => failure(`None of these was found: ${titles}.`, 'Run one, then `carryon install`.');
   return checks.length > 0 ? checks : [{ id: 'harness', title: 'Harness', run: none }];
 }
 
@@ -60,9 +65,9 @@ export function rivalCheck(worktree: string): Check {
     id: 'other-tools',
     title: 'Other tools',
     async run() {
-      const neighbours = HARNESSES.flatMap((harness) => installersOf(harness, worktree)).flatMap((installer) =>
-        installer.neighbours(worktree),
-      );
+      const neighbours = (await installersByHarness(worktree))
+        .flatMap(([, installers]) => installers)
+        .flatMap((installer) => installer.neighbours(worktree));
       const { IMPORTERS } = await import('@carryon/importers');
       const found = IMPORTERS.flatMap(({ name: tool }) => {
         const file = neighbours.find(({ name }) => name.toLowerCase().includes(tool))?.file;

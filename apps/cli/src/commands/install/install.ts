@@ -78,7 +78,8 @@ function describeOutcome({ plugins, project }: Installation): string {
   const lines = plugins.map(({ harness: { title }, changed }) =>
     changed ? `Installed in ${title}. Sessions that you start from now on have it.` : `${title} is up to date.`,
   );
-  if (project) lines.push(`It is only for sessions that start in ${project}, and in Claude Code not in a subfolder.`);
+  if (project)
+    lines.push(`It is only for sessions that start in ${project}. A harness may not find it from a subfolder.`);
   if (off.length > 0) lines.push(`Left off: ${off.join(', ')}. \`carryon install --with ${off[0]}\` turns one on.`);
   return lines.join('\n');
 }

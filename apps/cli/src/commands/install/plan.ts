@@ -1,8 +1,9 @@
-import { CarryonError, type InstallPlan } from '@carryon/core';
+import { homedir } from 'node:os';
+import { CarryonError, type Harness, type InstallPlan } from '@carryon/core';
 import { findHome, findTranscripts, locate, type TranscriptFile, writeSetting } from '@carryon/engine/internal';
 import { usageError } from '../../arguments.ts';
 import { type Feature, settingsFor } from '../../features.ts';
-import { HARNESSES, type Harness, installersOf } from '../../harnesses.ts';
+import { allHarnesses, harnessNamed, installerOf, installersOf } from '../../harnesses.ts';
 import { soundConfig } from '../../services.ts';
 import { transcriptsFrom } from '../../transcripts.ts';
 import { planIgnoring, together } from './project.ts';
@@ -28,22 +29,30 @@ export async function planInstallation(name: string | undefined, wishes: Wishes)
   const { scope, with: on = [], without: off = [], mod } = wishes;
   const both = on.find((feature) => off.includes(feature));
   if (both) throw usageError(`Both --with and --without name ${both}.`, 'Choose one.');
-  const harnesses = chosenHarnesses(name);
+  const harnesses = await chosenHarnesses(name);
   const settings = settingsFor(soundConfig(), { on, off });
   const here = scope === 'project' ? await locate(process.cwd()) : undefined;
   const project = here?.worktree;
 
   const plugins = [];
   for (const harness of harnesses) {
-    if (project && installersOf(harness, project).length === 1)
-      throw usageError('Your home folder is not a project.', 'Run this inside one, or leave out --scope.');
-    const installer = harness.installer({ project, mod });
+    const installer = await installerOf(harness, { project, mod });
+    if (!installer)
+      throw usageError(
+        `${harness.title} has no installer.`,
+        'Attach it as its adapter says, and run `carryon ingest`.',
+      );
+    if (project && (await installersOf(harness, project)).length === 1) {
+      throw project === homedir()
+        ? usageError('Your home folder is not a project.', 'Run this inside one, or leave out --scope.')
+        : usageError(`${harness.title} has no place for this project's own plugin.`, 'Leave out --scope.');
+    }
     const ignoring = project ? [await planIgnoring(installer, project, true)] : [];
     const plan = together([...ignoring, installer.planInstall()]);
     plugins.push({ harness, path: installer.folder, changed: plan.changes.length > 0, plan });
   }
 
-  const readers = harnesses.map(({ reader }) => reader);
+  const readers = await Promise.all(harnesses.map((harness) => harness.reader(process.env)));
   const found = wishes.backfill ? await findTranscripts(readers, []) : [];
   const { changes, apply } = together(plugins.map(({ plan }) => plan));
   return {
@@ -60,12 +69,14 @@ export async function planInstallation(name: string | undefined, wishes: Wishes)
   };
 }
 
-function chosenHarnesses(name: string | undefined): Harness[] {
-  const chosen = HARNESSES.filter((harness) => (name ? harness.name === name : harness.isPresent()));
-  if (chosen.length > 0) return chosen;
+async function chosenHarnesses(name: string | undefined): Promise<Harness[]> {
+  if (name) return [await harnessNamed(name)];
+  const known = (await allHarnesses()).filter(({ installer }) => installer);
+  const present = known.filter((harness) => harness.isPresent?.(process.env) ?? true);
+  if (present.length > 0) return present;
   throw new CarryonError(
     'no-harness',
-    'Neither Claude Code nor omp has been run by this user.',
-    'Name the one that you will use: `carryon install claude` or `carryon install omp`.',
+    `This user has run none of: ${known.map(({ title }) => title).join(', ')}.`,
+    `Name the one that you will use: ${known.map((each) => `\`carryon install ${each.name}\``).join(' or ')}.`,
   );
 }

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
-import type { Installer, InstallPlan } from '@carryon/core';
+import type { Harness, Installer, InstallPlan } from '@carryon/core';
 import { readGit } from '@carryon/engine/internal';
+import { installerOf } from '../../harnesses.ts';
 
 const NOTHING: InstallPlan = { changes: [], apply() {} };
 
@@ -38,6 +39,7 @@ export async function planIgnoring({ paths }: Installer, project: string, isWant
   };
 }
 
-export async function addToProject(installer: Installer, project: string): Promise<void> {
-  together([await planIgnoring(installer, project, true), installer.planInstall()]).apply();
+export async function addToProject(harness: Harness, project: string): Promise<void> {
+  const installer = await installerOf(harness, { project });
+  if (installer) together([await planIgnoring(installer, project, true), installer.planInstall()]).apply();
 }

@@ -1,11 +1,15 @@
 import type { FileChange } from '@carryon/core';
 import { Argument, Option } from '@commander-js/extra-typings';
 import { agreed } from '../../ask.ts';
-import { HARNESSES } from '../../harnesses.ts';
+import { BUILT_IN } from '../../harnesses.ts';
 import { remark } from '../../output.ts';
 
-export const harnessArgument = (description: string) =>
-  new Argument('[harness]', description).choices(HARNESSES.map(({ name }) => name));
+/** Help and completion offer the built-in names. Any is taken, since the config can add more. */
+export function offeringHarnesses<Input extends { argChoices?: string[] }>(input: Input): Input {
+  return Object.assign(input, { argChoices: BUILT_IN.map(({ name }) => name) });
+}
+
+export const harnessArgument = (description: string) => offeringHarnesses(new Argument('[harness]', description));
 
 export const scopeOption = (description: string) =>
   new Option('--scope <scope>', description).choices(['user', 'project'] as const);

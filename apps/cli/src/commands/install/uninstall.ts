@@ -1,6 +1,6 @@
 import { findHome, locate } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
-import { HARNESSES, installersOf } from '../../harnesses.ts';
+import { allHarnesses, harnessNamed, installersOf } from '../../harnesses.ts';
 import { stopEngines } from '../../hook/lifetime.ts';
 import { report } from '../../output.ts';
 import { planIgnoring, together } from './project.ts';
@@ -16,8 +16,8 @@ export const uninstall = new Command('uninstall')
   .action(async (name, { scope, dryRun = false, yes, json }) => {
     const { worktree } = await locate(process.cwd());
     const plans = [];
-    for (const harness of HARNESSES.filter((each) => !name || each.name === name)) {
-      const [user, project] = installersOf(harness, worktree);
+    for (const harness of name ? [await harnessNamed(name)] : await allHarnesses()) {
+      const [user, project] = await installersOf(harness, worktree);
       if (user && scope !== 'project') plans.push(user.planUninstall());
       if (project && scope !== 'user')
         plans.push(project.planUninstall(), await planIgnoring(project, worktree, false));

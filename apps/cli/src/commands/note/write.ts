@@ -24,8 +24,8 @@ import {
   tagsOf,
 } from '@carryon/memory/internal/knowledge';
 import { usageError } from '../../arguments.ts';
-import { currentSession } from '../../current-session.ts';
 import { givenText, inEditor } from '../../editor.ts';
+import { currentSession } from '../../harnesses.ts';
 import { withLibrary } from '../../library.ts';
 import { remark, report } from '../../output.ts';
 
@@ -81,7 +81,7 @@ async function compose(library: Library, scope: Scope, flags: Content & { kind?:
   const hasMatter = given !== undefined && splitPage(given).matter !== undefined;
   const { created, updated } = read(given ?? '');
   const body = hasMatter ? '' : given;
-  const draft = draftEntry(library, { kind, title, created, updated, session: currentSession(), body });
+  const draft = draftEntry(library, { kind, title, created, updated, session: await currentSession(), body });
 
   // A file's own front matter stays as it is, and gains the fields that it lacks.
   const own = hasMatter ? parsePage(given, name).fields : {};
@@ -151,7 +151,7 @@ export function recordLesson({ tag, ref, json, ...lesson }: RecordRequest & Pick
       ...lesson,
       tags: tagsIn(library, tag),
       ref: ref?.map((path) => citation(library, process.cwd(), path)),
-      session: currentSession(),
+      session: await currentSession(),
     });
     report(json, recorded, () => describeRecorded(recorded, { update: '--update ID', new: '--new' }));
     if (recorded.outcome === 'similar') process.exitCode = 1;

@@ -60,7 +60,7 @@ export function create(typed: string, flags: Json & Text & { step?: string[]; is
       return createPlan(library, scope, { title, revisions: [body], steps, issue });
     };
     const given = (await givenText(flags)) ?? (fetched && library.options.mask(fetched.body, true));
-    const wantsEditor = given === undefined && step.length === 0 && editorCommand() !== undefined;
+    const wantsEditor = given === undefined && step.length === 0 && (await editorCommand()) !== undefined;
     reportPlan(await (wantsEditor ? inEditor(library, TEMPLATE, save) : save(given ?? '')), json);
   });
 }

@@ -2,7 +2,7 @@ import { CarryonError } from '@carryon/core';
 import { type Allowances, type ProjectShield, updateAllowances } from '@carryon/engine/internal';
 import { findPlaceholders } from '@carryon/shield';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
-import { currentSession } from '../../current-session.ts';
+import { currentSession } from '../../harnesses.ts';
 import { print } from '../../output.ts';
 import { shieldHere } from './here.ts';
 
@@ -29,7 +29,7 @@ async function change(
   undo: boolean | undefined,
   edit: (present: Allowances, shield: ProjectShield) => Partial<Allowances>,
 ) {
-  if (!undo && currentSession()) {
+  if (!undo && (await currentSession())) {
     throw new CarryonError(
       'not-from-a-session',
       'The shield cannot be loosened from inside a session.',

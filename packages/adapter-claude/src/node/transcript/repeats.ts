@@ -1,4 +1,3 @@
-import { type ReadableFile, readLines } from '@carryon/core';
 import { mayFork, short } from './branches.ts';
 import { parseLine, type TranscriptRecord } from './records.ts';
 import type { Thread } from './translate.ts';
@@ -14,18 +13,15 @@ const nameOf = ({ sessionId, uuid }: TranscriptRecord) => `${short(sessionId)} $
 export class Repeats {
   readonly #seen = new Set<string>();
 
-  /** `start` is where this reading began. */
-  constructor(
-    private readonly file: ReadableFile,
-    private start: number,
-  ) {}
+  /** `earlierLines` is undefined if this reading began at the file's start. */
+  constructor(private earlierLines: (() => AsyncIterable<string>) | undefined) {}
 
   async has(record: TranscriptRecord, thread: Thread): Promise<boolean> {
     const { uuid, timestamp = thread.at } = record;
     if (!uuid) return false;
     const { recent } = thread;
     const isOld = recent.length === RECENT_KEPT && recent.every(([, at]) => timestamp <= at);
-    if (this.start > 0 && (isOld || mayFork(thread.branches, record))) await this.#readEarlier();
+    if (this.earlierLines && (isOld || mayFork(thread.branches, record))) await this.#readEarlier();
     if (this.#seen.has(nameOf(record)) || recent.some(([other]) => other === short(uuid))) return true;
     this.#seen.add(nameOf(record));
     if (recent.push([short(uuid) ?? '', timestamp]) > RECENT_KEPT) recent.shift();
@@ -33,12 +29,10 @@ export class Repeats {
   }
 
   async #readEarlier(): Promise<void> {
-    for await (const lines of readLines(this.file, 0, this.start)) {
-      for (const { text = '' } of lines) {
-        const record = parseLine(text.trim());
-        if (typeof record !== 'string') this.#seen.add(nameOf(record));
-      }
+    for await (const line of this.earlierLines?.() ?? []) {
+      const record = parseLine(line);
+      if (typeof record !== 'string') this.#seen.add(nameOf(record));
     }
-    this.start = 0;
+    this.earlierLines = undefined;
   }
 }

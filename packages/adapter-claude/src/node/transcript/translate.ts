@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { stableId } from '@carryon/adapter-kit/node';
 import { type Draft, type Event, type SessionFacts, timestampOf } from '@carryon/core';
 import { type Branches, beginTurn, followRecord } from './branches.ts';
 import { type Conversation, draftsOf } from './messages.ts';
@@ -22,15 +22,13 @@ export function newThread(sessionId: string, at: string): Thread {
   return { session: { id: sessionId }, branches: { turns: [] }, calls: [], early: [], recent: [], at, last: null };
 }
 
-const digest = (text: string) => hash('sha256', text).slice(0, 16);
-
 /** The events in one record, whose text is `line`. Advances `thread`. */
 export function translate(record: TranscriptRecord, line: string, thread: Thread): Event[] {
   const agent = record.isSidechain ? (record.agentId ?? 'sidechain') : undefined;
   noteFacts(record, thread);
-  const recordKey = record.uuid ?? digest(line);
+  const recordKey = record.uuid ?? stableId(line);
   const drafts = draftsOf(record, recordKey, thread);
-  const idOf = (key: string) => digest(`claude\n${thread.session.id}\n${key}`);
+  const idOf = (key: string) => stableId('claude', thread.session.id, key);
   const finish = (draft: Draft, index: number): Event => {
     const { key = `${recordKey}#${index}`, ...fields } = draft;
     if (fields.kind === 'result') fields.call = idOf(fields.call);

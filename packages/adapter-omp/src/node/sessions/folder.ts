@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { open, readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { linesIn } from '@carryon/adapter-kit/node';
 import { type Event, readLines } from '@carryon/core';
 import { sessionId } from '../../conventions.ts';
 import { plain } from './drafts.ts';
@@ -28,25 +29,19 @@ function mainFile(path: string): string {
   return existsSync(parent) ? mainFile(parent) : path;
 }
 
-/** The entries on the lines that `isWanted`, which spares parsing the others. */
-export async function* entriesIn(path: string, isWanted: (line: string) => boolean): AsyncGenerator<Entry | undefined> {
-  const file = await open(path);
-  try {
-    for await (const lines of readLines(file, 0, (await file.stat()).size))
-      for (const { text = '' } of lines) if (isWanted(text)) yield parseEntry(text);
-  } finally {
-    await file.close();
-  }
+/** The entries that begin a session. The other lines are not parsed. */
+async function* beginnings(path: string): AsyncGenerator<Entry | undefined> {
+  for await (const line of linesIn(path))
+    if (/"type": ?"(?:session|reset_boundary)"/.test(line)) yield parseEntry(line);
 }
 
 /** If `path` is a subagent's, its name and the session that was going on when it began. */
 export async function subagentOf(path: string): Promise<Position['agent']> {
   const main = mainFile(path);
   if (main === path) return undefined;
-  const isLandmark = (line: string) => /"type": ?"(?:session|reset_boundary)"/.test(line);
   let [ompId, boundary, begun]: (string | undefined)[] = [];
-  for await (const entry of entriesIn(path, isLandmark)) begun ??= entry?.timestamp;
-  for await (const entry of entriesIn(main, isLandmark)) {
+  for await (const entry of beginnings(path)) begun ??= entry?.timestamp;
+  for await (const entry of beginnings(main)) {
     if (entry?.type === 'session') ompId ??= entry.id;
     if (entry?.type === 'reset_boundary' && (entry.timestamp ?? '') <= (begun ?? '')) boundary = entry.id;
   }

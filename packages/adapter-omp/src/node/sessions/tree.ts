@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import { posix, win32 } from 'node:path';
+import { stableId } from '@carryon/adapter-kit/node';
 import { type Draft, type Event, timestampOf } from '@carryon/core';
 import { sessionId } from '../../conventions.ts';
 import { draftsOf } from './drafts.ts';
@@ -27,8 +27,6 @@ export interface Position {
   /** The events of the calls that have no result yet, by the provider's id, which some providers use again. */
   calls: [providerId: string, event: string][];
 }
-
-const digest = (text: string) => hash('sha256', text).slice(0, 16);
 
 /** Follows a file's entries, which form a tree, and gives them as events with a rewind at each change of branch. */
 export class Tree {
@@ -75,7 +73,7 @@ export class Tree {
     position.leaf = leaf;
     if (entry.id) this.#points.set(entry.id, leaf);
 
-    const key = entry.id ?? digest(line);
+    const key = entry.id ?? stableId(line);
     const hasMoved = !position.agent && leaf.last !== (this.#given.get(leaf.boundary) ?? null);
     const events = [
       ...(hasMoved ? [this.#finish({ kind: 'rewind', to: leaf.last }, `${key}#rewind`)] : []),
@@ -101,7 +99,7 @@ export class Tree {
   /** A fork copies its entries with their ids. Each session gets events of its own, so that it outlives the other. */
   #finish({ key, ...draft }: Draft, name: string): Event {
     const { ompId, at, agent, calls } = this.position;
-    const id = digest(`omp\n${agent?.session ?? ''}\n${ompId}\n${name}`);
+    const id = stableId('omp', agent?.session ?? '', ompId, name);
     if (draft.kind === 'call' && calls.push([key ?? '', id]) > CALLS_KEPT) calls.shift();
     if (draft.kind === 'result') {
       const index = calls.findLastIndex(([providerId]) => providerId === draft.call);

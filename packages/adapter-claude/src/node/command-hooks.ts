@@ -1,21 +1,22 @@
 import { readFile } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type ContextReport,
-  type Effect,
-  type Hello,
-  type HostEvent,
-  PROTOCOL_VERSION,
-  type SessionEvent,
-} from '@carryon/core';
+import type { CommandHooks, ContextReport, Effect, Env, HookCall, SessionEvent } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
 import * as z from 'zod';
 import { isMeasured, likelyThreshold } from '../context.ts';
 import { HOOKS } from '../declarations.ts';
-import { type Env, hostEvent, hostSession } from '../host/events.ts';
+import { hostEvent, hostSession } from '../host/events.ts';
 import { backgroundOf, startsOf } from '../subagents.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
 import { lastContextTokens } from './transcript/last-usage.ts';
+
+/** For clients that run no mods. */
+export const commandHooks: CommandHooks<Payload> = {
+  declaration: HOOKS,
+  parse: (input) => Payload.parse(input),
+  decode,
+  encode,
+  encodeOversize,
+};
 
 const text = z.string().optional();
 const Payload = z.object({
@@ -63,39 +64,25 @@ async function contextReport({ context_window, model, transcript_path }: Payload
   };
 }
 
-/** Answers one command hook, for clients that run no mods: from its standard input to what it should print. */
-export async function answerHook(
-  input: string,
-  env: Env,
-  connect: (hello: Hello) => { dispatch(event: HostEvent): Promise<Effect[]> },
-): Promise<string> {
-  const payload = Payload.parse(JSON.parse(input));
+async function decode(payload: Payload, env: Env): Promise<HookCall | undefined> {
   const tool = payload.hook_event_name.includes('ToolUse') && payload.tool_name;
   const event = tool ? await toolEvent(payload, tool, env) : hostEvent(payload, env);
-  if (!event) return '';
+  if (!event) return undefined;
   // What the client submits by itself is wrapped in a tag.
   if (event.type === 'prompt') event.typed = !/^<[a-z-]+[ >]/.test(event.text);
   if (isMeasured(event)) event.context = await contextReport(payload, env);
-  const host = {
-    ...HOOKS,
-    pid: Number(env.CLAUDE_PID) || undefined,
-    cwd: env.CLAUDE_PROJECT_DIR ?? payload.cwd,
-  };
-  const engine = connect({ protocol: PROTOCOL_VERSION, ...host });
-  let effects = await engine.dispatch(event);
-  for (let wait = effectOf(effects, 'wait'); wait && event.type === 'turn-end'; wait = effectOf(effects, 'wait')) {
-    await sleep(wait.ms);
-    effects = await engine.dispatch({ ...event, outcome: 'waited' });
-  }
+  return { event, pid: Number(env.CLAUDE_PID) || 'parent', project: env.CLAUDE_PROJECT_DIR };
+}
 
+function encode(effects: readonly Effect[], { hook_event_name: hookEventName }: Pick<Payload, 'hook_event_name'>) {
   const denial = effectOf(effects, 'deny');
   const rewrite = effectOf(effects, 'rewrite');
   const additionalContext = textsOf(effects, 'inject').join('\n\n');
   const notice = textsOf(effects, 'notify').join('\n');
   // Blocking a prompt is the only way for a hook to answer it without the model. Blocking a stop starts another turn.
   const reason = denial?.reason ?? effectOf(effects, 'reply')?.text ?? effectOf(effects, 'continue')?.prompt;
-  const isCall = event.type === 'tool-call';
-  const isQuestion = event.type === 'question';
+  const isCall = hookEventName === 'PreToolUse';
+  const isQuestion = hookEventName === 'PermissionRequest';
   const specific = {
     ...(additionalContext && { additionalContext }),
     // With no decision beside it, the client checks permissions on the new input as usual.
@@ -103,11 +90,22 @@ export async function answerHook(
     ...(denial && isCall && { permissionDecision: 'deny', permissionDecisionReason: denial.reason }),
     ...(denial && isQuestion && { decision: { behavior: 'deny', message: denial.reason } }),
   };
-  return JSON.stringify({
+  return {
     ...(notice && { systemMessage: `carryon: ${notice}` }),
     ...(reason && !isCall && !isQuestion && { decision: 'block', reason }),
-    ...(Object.keys(specific).length > 0 && {
-      hookSpecificOutput: { hookEventName: payload.hook_event_name, ...specific },
-    }),
-  });
+    ...(Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName, ...specific } }),
+  };
+}
+
+/** The client names the event and the tool before anything long. */
+function encodeOversize(field: (name: string) => string | undefined, cause: string) {
+  const name = field('hook_event_name') ?? '';
+  const answer = (effect: Effect) => encode([effect], { hook_event_name: name });
+  const reason = `carryon: ${cause} It cannot be checked for secrets, so it was held back.`;
+  if (name === 'UserPromptSubmit' || name === 'PreToolUse') return answer({ type: 'deny', reason });
+  if (!name.startsWith('PostToolUse')) return undefined;
+  // A failure cannot be replaced, and a built-in tool's result only by one of its own shape.
+  return name === 'PostToolUse' && field('tool_name')?.startsWith('mcp__')
+    ? answer({ type: 'rewrite', value: [{ type: 'text', text: reason }] })
+    : answer({ type: 'notify', text: `${cause} What the model got of this result was not masked.` });
 }

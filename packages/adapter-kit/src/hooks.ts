@@ -1,0 +1,51 @@
+import type { CommandHooks, Effect, Env, Harness, Hello, HostEvent } from '@carryon/core';
+import { PROTOCOL_VERSION } from '@carryon/core/client';
+import { waitAsTold } from './host/next-turn.ts';
+
+export type Connect = (hello: Hello) => { dispatch(event: HostEvent): Promise<Effect[]> };
+
+/**
+ * Answers one command hook: from its standard input to what it should print. `env` is the hook's, and nothing is taken
+ * from this process, which may serve many hooks. It rejects if the input is not the harness's.
+ */
+export async function answerHook(harness: Harness, input: string, env: Env, connect: Connect): Promise<string> {
+  const hooks = await hooksOf(harness);
+  const payload = hooks.parse(JSON.parse(input));
+  const call = await hooks.decode(payload, env);
+  if (!call) return '';
+  const { event, pid, project = event.session.cwd } = call;
+  const engine = connect({
+    protocol: PROTOCOL_VERSION,
+    ...hooks.declaration,
+    cwd: project,
+    ...(typeof pid === 'number' && { pid }),
+    ...(pid === undefined && { session: event.session.id }),
+  });
+  const effects = await engine.dispatch(event);
+  if (event.type !== 'turn-end') return printed(hooks.encode(effects, payload));
+
+  // A command hook can start the next turn only by its answer, so it waits before it gives that.
+  const turn = { afterTurn: effects };
+  const notices: Effect[] = [];
+  await waitAsTold(turn, {
+    sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+    askAgain() {
+      notices.push(...turn.afterTurn.filter(({ type }) => type === 'notify'));
+      return engine.dispatch({ ...event, outcome: 'waited' });
+    },
+  });
+  return printed(hooks.encode([...notices, ...turn.afterTurn], payload));
+}
+
+/** What to print for a hook whose input is too large to read. `start` is its first part, and `cause` says so. */
+export async function answerOversizeHook(harness: Harness, start: string, cause: string): Promise<string> {
+  const field = (name: string) => new RegExp(`"${name}":\\s*"([^"]*)"`).exec(start)?.[1];
+  return printed((await hooksOf(harness)).encodeOversize?.(field, cause));
+}
+
+async function hooksOf({ hooks, title }: Harness): Promise<CommandHooks> {
+  if (!hooks) throw new TypeError(`${title} has no command hooks.`);
+  return hooks();
+}
+
+const printed = (answer: unknown) => (answer === undefined ? '' : JSON.stringify(answer));

@@ -1,0 +1,4 @@
+// A harness's descriptor imports this at every start, so it loads nothing heavy.
+
+export { defineHarness } from './harness.ts';
+export { answerHook, answerOversizeHook, type Connect } from './hooks.ts';
