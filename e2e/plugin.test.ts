@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 import { CLI } from '../test-support/scratch.ts';
 import { Claude, injections } from './rig/claude.ts';
+import { bash } from './rig/steps.ts';
 import { until } from './rig/terminal.ts';
 
 const REPOSITORY = fileURLToPath(new URL('..', import.meta.url));
@@ -34,6 +35,23 @@ it('falls back on the hooks when the mod does not load', async () => {
   claude.write(join(claude.claudeDir, 'skills/carryon/hooks/mod.js'), "import 'node:fs';");
   claude.env.CARRYON_MOD = '1';
   await expectRelayThrough(claude, 'hooks');
+});
+
+it('on the fallback hooks, keeps one engine for a session, wherever the agent goes, and none after it', async () => {
+  const claude = await Claude.create('hooks');
+  const soleEngine = (but?: number) =>
+    until(
+      () => claude.hookEngines().length === 1 && claude.hookEngines().find((pid) => pid !== but),
+      () => `Engines: ${claude.hookEngines()}`,
+    );
+  const terminal = await claude.open();
+  const first = await soleEngine();
+  await claude.turn(terminal, REQUEST, [bash('mkdir src && cd src'), bash('false'), claude.writes('a.txt')]);
+  expect(claude.hookEngines()).toEqual([first]);
+  await claude.clear(terminal);
+  await soleEngine(first);
+  await claude.exit(terminal);
+  await claude.waitUntilGone();
 });
 
 it('from the marketplace, says in one line how to get the engine, and works once that is on the PATH', async () => {

@@ -111,6 +111,11 @@ export abstract class Client extends Scratch {
       .map(Number);
   }
 
+  /** Those that fallback hooks have left running for the next hook. */
+  hookEngines(): number[] {
+    return this.processes(/carryon\.js\0hook-engine/);
+  }
+
   engines(): number[] {
     return this.processes(/carryon\.js\0serve/);
   }

@@ -1,0 +1,41 @@
+import { describe, expect, it } from 'vitest';
+import { installReleased, pluginVersions } from '../test-support/released-plugins.ts';
+import { CLI } from '../test-support/scratch.ts';
+import { madeUpPassword } from '../test-support/secrets.ts';
+import { Claude, injections } from './rig/claude.ts';
+import { Omp, shell, write } from './rig/omp.ts';
+import { bash, leaks, placeholderOf, readIn } from './rig/steps.ts';
+
+const REQUEST = 'Move the database settings, and never touch the billing module';
+
+const INSTALLS = [
+  { install: 'mod', create: () => Claude.create(), run: bash },
+  { install: 'hooks', create: () => Claude.create(), run: bash },
+  { install: 'omp', create: () => Omp.create({ install: false }), run: shell },
+] as const;
+
+describe.each(pluginVersions())('what %s installed', (version) => {
+  it.each(INSTALLS)(
+    'masks, restores and hands on work with this engine: $install',
+    async ({ install, create, run }) => {
+      const client = await create();
+      installReleased(version, install, client.home, CLI);
+      const password = madeUpPassword();
+      client.write('.env', `DB_PASSWORD=${password}\n`);
+      const copy = (request) => {
+        const content = `DB_PASSWORD=${placeholderOf(request, 'DB_PASSWORD')}\n`;
+        return client instanceof Omp ? write('.env.local', content) : client.writes('.env.local', content);
+      };
+
+      const terminal = await client.open();
+      await client.turn(terminal, REQUEST, [run('cat .env'), copy]);
+      await client.exit(terminal);
+      expect(readIn(client, '.env.local')).toBe(`DB_PASSWORD=${password}\n`);
+
+      const [next] = await client.turn(await client.open(), 'continue');
+      expect(injections(next).at(-1)).toContain(`<user-typed>${REQUEST}`);
+      expect(leaks(client, { password })).toEqual([]);
+      if (install !== 'omp') expect(client.json(['status']).harnesses[0].mode).toBe(install);
+    },
+  );
+});
