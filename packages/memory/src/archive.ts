@@ -28,6 +28,7 @@ import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { UnscreenedReads } from './privacy/unscreened.ts';
 import { reread } from './reread/reread.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
+import { qualified, qualifiedChunk } from './shared-ids.ts';
 import { absorb } from './transfer/absorb.ts';
 import type { Copied } from './transfer/copy.ts';
 
@@ -54,13 +55,18 @@ export interface ArchiveOptions {
   placeOf(cwd: string | undefined): Promise<Place>;
   /** Whether the user wants nothing from `place` stored, and nothing that was stored found. */
   excludes?(place: Place): boolean | Promise<boolean>;
+  /**
+   * Whether a session's `harness` is one whose transcripts are read: by default it is. Any other, such as a tool that
+   * was imported from, only repeats a harness's ids.
+   */
+  isHarness?(name: string): boolean;
   /** Why what the store has answered so far may not be all. */
   gaps?(): string[];
   now?(): Date;
 }
 
 export interface IngestOptions {
-  /** Stops at the first record of a session that this does not want. */
+  /** Stops at the first record of a session that this does not want. In a file of many sessions, it passes over that. */
   only?(sessionId: string): boolean;
   onProgress?(bytesRead: number): void;
 }
@@ -124,8 +130,13 @@ export class Archive {
     const { store } = this.options;
     const saved = await store.source(path);
     let { version = 0, skipped = NONE_SKIPPED } = saved ?? {};
-    for await (const chunk of reader.read(path, saved?.cursor)) {
-      if (only && !only(chunk.session.id)) break;
+    let hasPassedOver = false;
+    for await (const chunk of this.#read(reader, path, saved?.cursor)) {
+      if (only && !only(chunk.session.id)) {
+        if (!reader.holdsManySessions) break;
+        hasPassedOver = true;
+        continue;
+      }
       const session = await this.#placed(chunk, reader.harness);
       const prepared = await this.#prepare(session, chunk.events, { withExpired: false });
       if (!prepared) continue;
@@ -133,7 +144,8 @@ export class Archive {
       const cursor = prepared.mask(chunk.cursor);
       const added = await store.append({
         ...prepared.batch,
-        source: { path, version: ++version, cursor, skipped, readAt: this.#now() },
+        // The cursor stays before what was passed over, so that a later ingest finds it.
+        source: hasPassedOver ? undefined : { path, version: ++version, cursor, skipped, readAt: this.#now() },
       });
       if (added === 'conflict') return false;
       total.events += added;
@@ -149,10 +161,16 @@ export class Archive {
    * doubled, and what the transcript no longer holds stays. Call it after {@link ingest}; it is cheap when not due.
    */
   async reread(reader: TranscriptReader, path: string): Promise<void> {
-    await reread(this.options.store, reader, path, async (chunk, events) => {
-      const prepared = await this.#prepare(await this.#placed(chunk, reader.harness), events, { withExpired: false });
-      return prepared && { batch: prepared.batch, cursor: prepared.mask(chunk.cursor) };
-    });
+    const read = () => this.#read(reader, path, undefined);
+    await reread(
+      this.options.store,
+      { read, isOutdated: (cursor) => reader.isOutdated?.(cursor) },
+      path,
+      async (chunk, events) => {
+        const prepared = await this.#prepare(await this.#placed(chunk, reader.harness), events, { withExpired: false });
+        return prepared && { batch: prepared.batch, cursor: prepared.mask(chunk.cursor) };
+      },
+    );
   }
 
   /**
@@ -164,6 +182,25 @@ export class Archive {
       const prepared = await this.#prepare(session, events, { withExpired: true });
       const added = prepared ? await this.options.store.append(prepared.batch) : 'refused';
       if (added !== 'conflict') return added;
+    }
+  }
+
+  /** The id by which a harness's session is stored: its own, or `ID@HARNESS` if another harness had that one first. */
+  async storedId(harness: string, id: string): Promise<string> {
+    const { store, isHarness = () => true } = this.options;
+    const ownerOf = async (each: string) => ((await store.session(each)) ?? (await store.run(each)))?.harness;
+    const owner = await ownerOf(id);
+    if (owner === harness || !isHarness(harness)) return id;
+    const own = qualified(id, harness);
+    if (owner !== undefined && isHarness(owner)) return own;
+    // The other may have been removed since, and this one too.
+    return (await ownerOf(own)) || (await this.#tombstones.refresh()).names(own) ? own : id;
+  }
+
+  async *#read(reader: TranscriptReader, path: string, cursor: unknown): AsyncGenerator<Chunk> {
+    for await (const chunk of reader.read(path, cursor)) {
+      const isOwnId = (await this.storedId(reader.harness, chunk.session.id)) === chunk.session.id;
+      yield isOwnId ? chunk : qualifiedChunk(chunk, reader.harness);
     }
   }
 

@@ -1,7 +1,7 @@
 import { fold, renderBaton } from '@carryon/core';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { foldSession } from '../src/index.ts';
-import { at, openArchive, place, prompt, readerOf } from './support.ts';
+import { addSession, at, command, openArchive, place, prompt, readerOf } from './support.ts';
 
 it('masks every write: events, the title, the branch, the cursor, handoffs and receipts', async () => {
   const archive = await openArchive((value) => JSON.parse(JSON.stringify(value).replaceAll('hunter2', 'MASKED')));
@@ -61,4 +61,38 @@ it('folds on from a saved state, and starts again after a rewind', async () => {
   expect(second.state.prompts.map(({ id }) => id)).toEqual(['a', 'b', 'c']);
   const third = await foldAfter([{ id: 'r', at, kind: 'rewind', to: 'a' }, prompt('d')], second);
   expect(third.state.prompts.map(({ id }) => id)).toEqual(['a', 'd']);
+});
+
+describe('with two harnesses that use the same ids', () => {
+  const sessionOf = (harness) => ({
+    ...readerOf([prompt('a', `Asked in ${harness}`), ...command('b', 'ls'), { id: 'c', at, kind: 'rewind', to: 'a' }]),
+    harness,
+  });
+  const stored = async ({ store }) => (await store.sessions()).map((s) => `${s.id} ${s.events} ${s.title}`).sort();
+
+  it('keeps both sessions whole and apart', async () => {
+    const archive = await openArchive();
+    for (const harness of ['one', 'two', 'one', 'two']) await archive.ingest(sessionOf(harness), `/${harness}`);
+    expect(await stored(archive)).toEqual(['s 4 Asked in one', 's@two 4 Asked in two']);
+    const [asked, call, result, rewind] = await archive.store.events('s@two', { limit: 9 });
+    expect([result.call, rewind.to]).toEqual([call.id, asked.id]);
+  });
+
+  it.each([
+    [['s'], ['s@two 4 Asked in two']],
+    [['s@two'], ['s 4 Asked in one']],
+    [['s', 's@two'], []],
+  ])('forgets only %s, for good', async (ids, left) => {
+    const archive = await openArchive();
+    for (const harness of ['one', 'two']) await archive.ingest(sessionOf(harness), `/${harness}`);
+    await archive.forgetSessions(ids);
+    for (const harness of ['one', 'two']) await archive.ingest(sessionOf(harness), `/${harness}-copy`);
+    expect(await stored(archive)).toEqual(left);
+  });
+
+  it('adds a transcript to what another tool recorded of the same session', async () => {
+    const archive = await openArchive(undefined, { isHarness: (name) => name !== 'tool' });
+    await addSession(archive, 's', [prompt('imported')], { harness: 'tool' });
+    expect((await archive.ingest(sessionOf('one'), '/one')).sessions).toEqual(['s']);
+  });
 });

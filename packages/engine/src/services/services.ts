@@ -59,6 +59,7 @@ export function createServices({
       return archiveMask(shield);
     },
     screenFor: async (place) => archiveScreen(await shields.of(place)),
+    isHarness: (name) => services.readers.some(({ harness }) => harness === name),
     unscreened: unscreenedIn(shields.home),
   });
   const embedder = embedderFor(config.memory, shields.home.dataDir, process.env);

@@ -37,6 +37,11 @@ export class Tombstones {
     return this.#through.get(`session ${id}`) ?? this.#through.get(`project ${project}`) ?? '';
   }
 
+  /** Whether this very session was forgotten, or removed for its age. */
+  names(id: string): boolean {
+    return this.#through.has(`session ${id}`) || this.#through.has(`expiry ${id}`);
+  }
+
   /** The time up to which a session was removed for its age; empty if it was not. */
   expired(id: string): string {
     return this.#through.get(`expiry ${id}`) ?? '';

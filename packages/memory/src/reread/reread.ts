@@ -1,12 +1,4 @@
-import {
-  addSkipped,
-  type Batch,
-  type Chunk,
-  type Event,
-  NONE_SKIPPED,
-  type Store,
-  type TranscriptReader,
-} from '@carryon/core';
+import { addSkipped, type Batch, type Chunk, type Event, NONE_SKIPPED, type Store } from '@carryon/core';
 import { titleOf } from '../privacy/rewrite.ts';
 import { handoffEntry, indexerFor } from '../search/entry.ts';
 import { eventPages } from '../session-state.ts';
@@ -17,17 +9,23 @@ const PAGE = 200;
 /** Some of a chunk's events and its cursor, as they may be stored. Undefined if nothing of it may. */
 export type Prepare = (chunk: Chunk, events: Event[]) => Promise<{ batch: Batch; cursor: unknown } | undefined>;
 
+interface Rereader {
+  isOutdated(cursor: unknown): boolean | undefined;
+  /** From the transcript's start. */
+  read(): AsyncIterable<Chunk>;
+}
+
 /**
  * Reads a transcript again from its start, and brings what was stored from it into line. The cursor is replaced last,
  * so if this is cut short, or another process gets in between, it is done again next time.
  */
-export async function reread(store: Store, reader: TranscriptReader, path: string, prepare: Prepare): Promise<void> {
+export async function reread(store: Store, reader: Rereader, path: string, prepare: Prepare): Promise<void> {
   const source = await store.source(path);
-  if (!source || !reader.isOutdated?.(source.cursor)) return;
+  if (!source || !reader.isOutdated(source.cursor)) return;
   const sessions = new Map<string, { comparison: Comparison; tombstones: number }>();
   let skipped = NONE_SKIPPED;
   let last: Awaited<ReturnType<Prepare>>;
-  for await (const chunk of reader.read(path, undefined)) {
+  for await (const chunk of reader.read()) {
     const { id } = chunk.session;
     const known = sessions.get(id);
     const comparison = known?.comparison ?? (await Comparison.of(store, id));
