@@ -115,7 +115,7 @@ describe.each([own, other].filter(Boolean).map((npm) => [run(npm.node, ['-v'], {
       expect([readdirSync(user.claudeDir), readdirSync(join(user.home, '.omp'))]).toEqual([['projects'], []]);
     });
 
-    it.each([['core'], ['shield'], ['gauge'], ['memory', 'backend-sqlite']].map((names) => [names]))(
+    it.each([['core'], ['shield'], ['gauge'], ['adapter-kit'], ['memory', 'backend-sqlite']].map((names) => [names]))(
       "%s alone runs its README's example, with a native addon only for a backend",
       (names) => {
         const scratch = projectWith(npm, names);

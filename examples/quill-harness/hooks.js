@@ -12,6 +12,7 @@ const Payload = z.object({
   cause: z.enum(['new', 'resume', 'compaction']).default('new'),
   text: z.string().default(''),
   command: z.string().default(''),
+  outcome: z.enum(['ok', 'error']).default('ok'),
 });
 
 /**
@@ -19,7 +20,7 @@ const Payload = z.object({
  * @param {Env} env
  * @returns {SessionEvent | undefined}
  */
-function eventOf({ event, session: id, cwd, cause, text, command }, env) {
+function eventOf({ event, session: id, cwd, cause, text, command, outcome }, env) {
   const session = { id, cwd, transcript: join(quillFolder(env), 'quill.db'), attended: true };
   const use = {
     session,
@@ -32,7 +33,7 @@ function eventOf({ event, session: id, cwd, cause, text, command }, env) {
   if (event === 'prompt')
     return name ? { type: 'command', session, name, args } : { type: 'prompt', session, text, typed: true };
   if (event === 'call') return { type: 'tool-call', ...use };
-  if (event === 'result') return { type: 'tool-result', ...use, outcome: 'ok', value: text };
+  if (event === 'result') return { type: 'tool-result', ...use, outcome, value: text };
   if (event === 'stop') return { type: 'turn-end', session };
   return event === 'end' ? { type: 'end', session, reason: 'exit' } : undefined;
 }

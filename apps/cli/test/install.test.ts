@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } fr
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { OmpSession } from '../../../test-support/omp-session.ts';
-import { Scratch } from '../../../test-support/scratch.ts';
+import { installReleased } from '../../../test-support/released-plugins.ts';
+import { CLI, Scratch } from '../../../test-support/scratch.ts';
 import { madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 
@@ -213,4 +214,15 @@ it('serves the protocol until its input closes, and names a version that it does
       3: { effects: [] },
     },
   ]);
+});
+
+it.each(['hooks', 'omp'])('upgrades and uninstalls what the first release installed: %s', (install) => {
+  for (const upgrades of [true, false]) {
+    const scratch = new Scratch();
+    installReleased('0.1.0', install, scratch.home, CLI);
+    if (upgrades) expect(scratch.json(['install', '--yes']).installed).toMatchObject([{ changed: true }]);
+    expect(existsSync(join(scratch.claudeDir, 'skills/carryon/hooks/mod.js'))).toBe(false);
+    scratch.json(['uninstall', '--yes']);
+    expect(readdirSync(scratch.home).filter((name) => /claude|omp/.test(name))).toEqual([]);
+  }
 });

@@ -1,4 +1,4 @@
-import type { Effect } from './messages.ts';
+import type { Effect, Hello, HostEvent } from './messages.ts';
 
 export type EffectOf<Type extends Effect['type']> = Extract<Effect, { type: Type }>;
 
@@ -14,4 +14,13 @@ export function textsOf(effects: readonly Effect[], type: 'inject' | 'notify'): 
 export function rewritten<T>(value: T, effects: readonly Effect[]): T {
   const rewrite = effectOf(effects, 'rewrite');
   return rewrite ? (rewrite.value as T) : value;
+}
+
+/** Whether an adapter that declares this can carry out an effect in its answer to an event. */
+export function canCarry(
+  { effects, effectsAt }: Pick<Hello, 'effects' | 'effectsAt'>,
+  event: HostEvent['type'],
+  effect: Effect['type'],
+): boolean {
+  return effects.includes(effect) && (effectsAt?.[event]?.includes(effect) ?? true);
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Effect } from '@carryon/core';
+import type { Declaration, Effect, HostEvent } from '@carryon/core';
+import { canCarry } from '@carryon/core/client';
 import { expect, it, vi } from 'vitest';
 import { occurrences, replaced, Stage, WORDS } from './stage.ts';
 import type { AdapterUnderTest } from './types.ts';
@@ -13,8 +14,16 @@ const INJECT: Effect[] = [{ type: 'inject', text: SAID }];
 const DENY: Effect[] = [{ type: 'deny', reason: SAID }];
 const rewriting = (value: unknown, text: string): Effect[] => [{ type: 'rewrite', value: replaced(value, text, SAID) }];
 
+/** Those of `events` at which the adapter declares the effect. */
+const carrying = (
+  { declaration }: { declaration: Declaration },
+  effect: Effect['type'],
+  ...events: HostEvent['type'][]
+) => events.filter((event) => canCarry(declaration, event, effect));
+
 const inject: Cases = (adapter) => {
-  it.each(['start', 'prompt', 'tool-result'])('at %s reaches the model once, and not the user', async (type) => {
+  const events = carrying(adapter, 'inject', 'start', 'prompt', 'tool-result');
+  it.each(events)('at %s reaches the model once, and not the user', async (type) => {
     let answers = 1;
     const stage = new Stage(adapter, { [type]: () => (answers-- > 0 ? INJECT : []) });
     await stage.play('prompt', 'tool');
@@ -23,40 +32,45 @@ const inject: Cases = (adapter) => {
     expect([occurrences(stage.model, SAID), occurrences(stage.model, WORDS.OUTPUT), stage.user]).toEqual([1, 2, '']);
   });
 
-  if (!adapter.recordings.compaction) return;
+  if (!adapter.recordings.compaction || !events.includes('start')) return;
   it('after a compaction reaches the model by its next request', async () => {
     const stage = new Stage(adapter, { start: ({ source }) => (source === 'compaction' ? INJECT : []) });
     expect(occurrences((await stage.play('prompt', 'compaction', 'prompt')).model, SAID)).toBe(1);
   });
 };
 
-const notify: Cases = (adapter) =>
-  it.each(['start', 'prompt', 'tool-result', 'turn-end'])('at %s reaches the user, and not the model', async (type) => {
+const notify: Cases = (adapter) => {
+  const events = carrying(adapter, 'notify', 'start', 'prompt', 'tool-result', 'turn-end');
+  it.each(events)('at %s reaches the user, and not the model', async (type) => {
     const stage = new Stage(adapter, { [type]: () => [{ type: 'notify', text: SAID }] });
     await stage.play('prompt', 'tool', 'turnEnd');
     expect([occurrences(stage.user, SAID), occurrences(stage.model, SAID)]).toEqual([1, 0]);
   });
+};
 
 const rewrite: Cases = (adapter) => {
   const masking = () => new Stage(adapter, { 'tool-result': ({ value }) => rewriting(value, WORDS.OUTPUT) });
 
-  it('of a result is all that the model gets of it', async () => {
-    const { model } = await masking().play('tool');
-    expect([model.includes(SAID), model.includes(WORDS.OUTPUT)]).toEqual([true, false]);
-  });
+  if (canCarry(adapter.declaration, 'tool-result', 'rewrite'))
+    it('of a result is all that the model gets of it', async () => {
+      const { model } = await masking().play('tool');
+      expect([model.includes(SAID), model.includes(WORDS.OUTPUT)]).toEqual([true, false]);
+    });
 
-  it('of a failure is too, unless the adapter says that it cannot be', async () => {
-    const { model, engine } = await masking().play('failure');
-    if (engine.events.some((event) => event.type === 'tool-result' && event.final))
-      expect(adapter.declaration.unmasked ?? []).not.toEqual([]);
-    else expect([model.includes(SAID), model.includes(WORDS.OUTPUT)]).toEqual([true, false]);
-  });
+  if (canCarry(adapter.declaration, 'tool-result', 'rewrite'))
+    it('of a failure is too, unless the adapter says that it cannot be', async () => {
+      const { model, engine } = await masking().play('failure');
+      if (engine.events.some((event) => event.type === 'tool-result' && event.final))
+        expect(adapter.declaration.unmasked ?? []).not.toEqual([]);
+      else expect([model.includes(SAID), model.includes(WORDS.OUTPUT)]).toEqual([true, false]);
+    });
 
-  it("of a call's input reaches the tool, and not the model", async () => {
-    const stage = new Stage(adapter, { 'tool-call': ({ input }) => rewriting(input, WORDS.INPUT) });
-    const { tool, model } = await stage.play('tool');
-    expect([tool.includes(SAID), tool.includes(WORDS.INPUT), model.includes(SAID)]).toEqual([true, false, false]);
-  });
+  if (canCarry(adapter.declaration, 'tool-call', 'rewrite'))
+    it("of a call's input reaches the tool, and not the model", async () => {
+      const stage = new Stage(adapter, { 'tool-call': ({ input }) => rewriting(input, WORDS.INPUT) });
+      const { tool, model } = await stage.play('tool');
+      expect([tool.includes(SAID), tool.includes(WORDS.INPUT), model.includes(SAID)]).toEqual([true, false, false]);
+    });
 
   it('of a prompt reaches the model in its place, if the adapter offers it for that', async () => {
     const stage = new Stage(adapter, {
@@ -72,15 +86,17 @@ const rewrite: Cases = (adapter) => {
 };
 
 const deny: Cases = (adapter) => {
-  it('of a call keeps the tool from running, and tells the model why', async () => {
-    const { tool, model } = await new Stage(adapter, { 'tool-call': () => DENY }).play('tool');
-    expect([tool, model]).toEqual(['', expect.stringContaining(SAID)]);
-  });
+  if (canCarry(adapter.declaration, 'tool-call', 'deny'))
+    it('of a call keeps the tool from running, and tells the model why', async () => {
+      const { tool, model } = await new Stage(adapter, { 'tool-call': () => DENY }).play('tool');
+      expect([tool, model]).toEqual(['', expect.stringContaining(SAID)]);
+    });
 
-  it('of a prompt keeps it from the model, and tells the user why', async () => {
-    const { model, user } = await new Stage(adapter, { typing: () => DENY, prompt: () => DENY }).play('prompt');
-    expect([model.includes(WORDS.TYPED), user]).toEqual([false, expect.stringContaining(SAID)]);
-  });
+  if (canCarry(adapter.declaration, 'prompt', 'deny'))
+    it('of a prompt keeps it from the model, and tells the user why', async () => {
+      const { model, user } = await new Stage(adapter, { typing: () => DENY, prompt: () => DENY }).play('prompt');
+      expect([model.includes(WORDS.TYPED), user]).toEqual([false, expect.stringContaining(SAID)]);
+    });
 };
 
 const ask: Cases = (adapter) =>

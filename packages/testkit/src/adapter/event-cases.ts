@@ -21,11 +21,11 @@ export function eventCases<Payload>(adapter: AdapterUnderTest<Payload>): void {
   }
 
   it('says hello first, with the version and what it declares', async () => {
-    const { harness, mode, effects } = declaration;
+    const { unmasked: _, ...declared } = declaration;
     expect(breaking('declaration', [declaration])).toEqual([]);
     expect((await new Stage(adapter).play()).engine.requests[0]).toMatchObject({
       method: 'hello',
-      params: { protocol: PROTOCOL_VERSION, harness, mode, effects },
+      params: { protocol: PROTOCOL_VERSION, ...declared },
     });
   });
 
