@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { JsonFile } from '@carryon/adapter-kit/node';
 import Database from 'better-sqlite3';
-import { parse } from 'jsonc-parser';
 import { onTestFinished } from 'vitest';
 
 /** Does what Quill does: it keeps sessions in a database that stays open, and runs the hooks in its settings. */
@@ -37,7 +37,7 @@ export class Quill {
 
   /** The answer of the last hook for an event. Each runs in a shell of its own. */
   hook(event, session, fields = {}) {
-    const { run } = parse(readFileSync(join(this.folder, 'settings.json'), 'utf8')).hooks[event].at(-1);
+    const { run } = new JsonFile(join(this.folder, 'settings.json')).at(['hooks', event]).at(-1);
     const { project: cwd, env } = this.scratch;
     const input = JSON.stringify({ event, session, cwd, ...fields });
     const { stdout, stderr } = spawnSync('/bin/sh', ['-c', `${run}; true`], { cwd, env, input, encoding: 'utf8' });

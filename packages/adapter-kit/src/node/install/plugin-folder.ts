@@ -39,7 +39,9 @@ export function readJson<Value>(schema: z.ZodType<Value>, path: string): Value |
 export const readRecord = (folder: string) => readJson(InstallRecord, join(folder, RECORD));
 
 /** What is recorded in an installed plugin, with its `choices`. Undefined if none is installed in `folder`. */
-export const installRecord: (folder: string) => Record<string, unknown> | undefined = readRecord;
+export function installRecord(folder: string): Record<string, unknown> | undefined {
+  return readRecord(folder);
+}
 
 /** Each file's text, by its path inside `folder`, with forward slashes. */
 export function filesIn(folder: string): Map<string, string> {
