@@ -5,6 +5,8 @@ import { type Figure, range } from './figure.ts';
 import { againstNode, inScratchFolder } from './process.ts';
 import { Workplace } from './workplace.ts';
 
+const MASKING_TARGET = '1.5 or less';
+const TURN_TARGET = '2.5 or less';
 /** As many as the search for secret files looks at. */
 const FOLDERS = 400;
 const ENGINE_START_MS = 3000;
@@ -13,7 +15,6 @@ const ENGINE_START_MS = 3000;
 export function benchHook(): Promise<Figure[]> {
   return inScratchFolder(async (home) => {
     const place = new Workplace(home);
-    for (const index of range(FOLDERS)) place.write(`src/part${index}/index.ts`, '');
     const transcript = new Transcript('hooks', { cwd: place.project }).user('Tidy the imports').reply('I will.');
     const path = transcript.save(`${home}/hooks.jsonl`);
     const hook = (name: string, fields: object, expected = '', more = {}) => {
@@ -40,10 +41,15 @@ export function benchHook(): Promise<Figure[]> {
       return hook('Stop', {});
     };
 
-    const masks = (round: number, variables = {}) => {
-      const tool_input = { file_path: place.write(`src/part${round % FOLDERS}/file${round}.ts`, '') };
-      const tool_response = { type: 'text', file: { content: `${place.text()} ${place.secrets[0]}` } };
-      return hook('PostToolUse', { tool_name: 'Read', tool_input, tool_response }, 'updatedToolOutput', variables);
+    const showing = () => `${place.text()} ${place.secrets[0]}`;
+    const output = (variables = {}) => {
+      const result = { tool_input: { command: 'git show' }, tool_response: { stdout: showing(), stderr: '' } };
+      return hook('PostToolUse', { tool_name: 'Bash', ...result }, 'updatedToolOutput', variables);
+    };
+    const firstRead = (round: number) => {
+      const tool_input = { file_path: place.write(`src/file${round}.ts`, '') };
+      const tool_response = { type: 'text', file: { content: showing() } };
+      return hook('PostToolUse', { tool_name: 'Read', tool_input, tool_response }, 'updatedToolOutput');
     };
     const command = () => hook('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'npm test | tail' } });
     const prompt = (round: number) => hook('UserPromptSubmit', { prompt: `Now tidy the imports of part ${round}` });
@@ -53,12 +59,15 @@ export function benchHook(): Promise<Figure[]> {
     hook('SessionStart', { source: 'startup' });
     await sleep(ENGINE_START_MS);
     const figures = [
-      ...elapsed('Masking a Read of 2 kB', masks, '1.5 or less'),
+      ...elapsed("Masking a command's result of 2 kB", () => output(), MASKING_TARGET),
+      ...elapsed("Masking a file's first Read, which also looks the file up", firstRead, MASKING_TARGET),
       ...elapsed('Before a command', command),
-      ...elapsed('At a prompt', prompt, '2.5 or less'),
-      ...elapsed("At a turn's end, which archives it", stop, '2.5 or less'),
-      ...elapsed('Masking with no engine', (round) => masks(round + 100, { CARRYON_HOOK_IDLE_SECONDS: '0' })),
+      ...elapsed('At a prompt', prompt, TURN_TARGET),
+      ...elapsed("At a turn's end, which archives it", stop, TURN_TARGET),
+      ...elapsed("A command's result with no engine", () => output({ CARRYON_HOOK_IDLE_SECONDS: '0' })),
     ];
+    for (const index of range(FOLDERS)) place.write(`src/part${index}/index.ts`, '');
+    figures.push(...elapsed(`A command's result among ${FOLDERS} folders`, () => output(), MASKING_TARGET));
     hook('SessionEnd', { reason: 'exit' });
     return figures;
   });

@@ -31,10 +31,14 @@ export function readLine(socket: Socket): Promise<string | undefined> {
   });
 }
 
-/** The engine's answer, or nothing if it is dead, hung or unwilling. It then does no more for this hook. */
+/**
+ * The engine's answer, or nothing if it is dead, hung or unwilling, and then it does no more for this hook. After an
+ * answer the connection is left for the process's exit to close.
+ */
 export async function ask({ pid, address }: Listener, request: HookRequest): Promise<string | undefined> {
   const socket = connect(address);
-  socket.setTimeout(HUNG_MS, () => {
+  socket.write(`${JSON.stringify(request)}\n`);
+  const giveUp = () => {
     try {
       // It has been reached, so the id is still its own. Left alone, it could wake and handle the event again.
       if (!socket.connecting) process.kill(pid, 'SIGKILL');
@@ -42,9 +46,9 @@ export async function ask({ pid, address }: Listener, request: HookRequest): Pro
       // It has just ended.
     }
     socket.destroy();
-  });
-  socket.write(`${JSON.stringify(request)}\n`);
+  };
+  // A process's first timer is slow to set, so that is done while the engine works.
+  setImmediate(() => socket.setTimeout(HUNG_MS, giveUp));
   const line = await readLine(socket);
-  socket.destroy();
   return line && JSON.parse(line);
 }

@@ -17,13 +17,19 @@ export const SILENCE_BORNE_MS = 30 * 60_000;
  */
 export class Leases {
   readonly #folder: string;
+  #takenAt = Number.NEGATIVE_INFINITY;
 
   constructor({ dataDir }: Home) {
     this.#folder = join(dataDir, 'leases');
   }
 
-  /** An engine that `stays` as long as its harness goes on renewing the lease. It never throws. */
+  /**
+   * An engine that `stays` as long as its harness goes on renewing the lease. Any other calls this at each event. It
+   * never throws.
+   */
   take(process: ProcessId, { stays }: { stays: boolean }): void {
+    if (!stays && Math.abs(Date.now() - this.#takenAt) < RENEWED_EVERY_MS) return;
+    this.#takenAt = Date.now();
     const renew = () => {
       const until = Date.now() + (stays ? TERM_MS : SILENCE_BORNE_MS);
       try {
