@@ -47,7 +47,7 @@ it('on the fallback hooks, keeps one engine for a session, wherever the agent go
   const terminal = await claude.open();
   const first = await soleEngine();
   await claude.turn(terminal, REQUEST, [bash('mkdir src && cd src'), bash('false'), claude.writes('a.txt')]);
-  expect(claude.hookEngines()).toEqual([first]);
+  expect(await soleEngine()).toBe(first);
   await claude.clear(terminal);
   await soleEngine(first);
   await claude.exit(terminal);

@@ -5,6 +5,7 @@ import {
   cpSync,
   existsSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   rmSync,
@@ -70,7 +71,7 @@ describe.skipIf(process.platform !== 'linux')("the hooks' engine", () => {
     expect(engineProcesses(world)).toHaveLength(1);
     const engine = await session.newEngine();
     placeholders.push(...(await Promise.all(secrets.slice(16).map((secret) => session.reveal(secret)))));
-    expect(engineProcesses(world)).toEqual([engine.pid]);
+    await expectEngines(world, engine);
     const vault = world.vault();
     expect(placeholders.map((placeholder) => vault.get(placeholder))).toEqual(secrets);
   });
@@ -182,8 +183,10 @@ describe.skipIf(process.platform !== 'linux')("the hooks' engine", () => {
   describe('ends', () => {
     it('when it is idle', async () => {
       const world = new World();
-      await new HookedSession(world, { CARRYON_HOOK_IDLE_SECONDS: '2' }).reveal();
+      await new HookedSession(world, { CARRYON_HOOK_IDLE_SECONDS: '1' }).reveal();
       await expectEngines(world);
+      // The folder shows that one was started, and its lack of records that it ended in good order.
+      expect(readdirSync(join(world.carryonHome, 'engines'))).toEqual([]);
     });
 
     it('with a harness that is killed', async () => {

@@ -26,6 +26,7 @@ others from the harness's next start.
 | Variable | Effect |
 |---|---|
 | \`CARRYON_HOME\` | One folder for both config and data, in place of [the platform's usual ones](data.md) |
+| \`CARRYON_HOOK_IDLE_SECONDS\` | How long [the hooks' engine](data.md#what-stays-running) waits for another hook: 600 by default. With 0, none is started. |
 | \`CARRYON_DISABLE=1\` | Turns everything off, the shield included |
 | \`CARRYON_DATABASE_URL\` | Makes [a team's server](teams.md) the store for every project |
 | \`CARRYON_IMAGES=0\` | Leaves images as they are |

@@ -13,7 +13,6 @@ async function main([name = '', argument]: string[]): Promise<unknown> {
   if (name === 'hook-engine' && argument) return (await import('./hook/engine.ts')).runEngine(JSON.parse(argument));
   if (name === 'serve' && argument === undefined) return (await import('./run-server.ts')).runServer();
   const quick = QUICK.get(name);
-  if (quick) (await import('./short-lived.ts')).expectShortLife();
   const { programOf, runProgram } = await import('./run-program.ts');
   return runProgram(
     quick ? programOf({ 'Commands:': [await quick()] }) : (await import('./program.ts')).buildProgram(),
@@ -22,7 +21,7 @@ async function main([name = '', argument]: string[]): Promise<unknown> {
 
 /** `carryon hook` starts in hook/client.ts, which comes here only if no engine has answered. */
 export const answerAlone: typeof alone.answerAlone = async (...args) => {
-  (await import('./short-lived.ts')).expectShortLife();
+  (await import('./hook/short-lived.ts')).expectShortLife();
   return (await import('./hook/alone.ts')).answerAlone(...args);
 };
 
