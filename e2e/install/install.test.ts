@@ -149,6 +149,8 @@ it('has every entry point load, and its types compile, with only what the packag
   const compiler = [join(ROOT, 'node_modules/typescript/bin/tsc'), '--strict', '--module', 'nodenext'];
   expect(run(own.node, [...compiler, scratch.write('all.ts', source)], options)).toBe('');
   expect(run(own.node, ['all.js'], options)).toBe('');
+  const older = ['--module', 'commonjs', '--target', 'es2022', '--esModuleInterop', '--skipLibCheck', '--noEmit'];
+  expect(run(own.node, [...compiler.slice(0, 2), ...older, 'all.ts'], options)).toBe('');
 });
 
 it('has doctor find an addon that is missing or was built for another Node, and rebuild it', () => {

@@ -6,8 +6,7 @@
 import { randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { openSqliteStore } from '@carryon/backend-sqlite';
-import { type Action, asInjection, type Draft, quoted, renderBaton } from '@carryon/core';
-import { effectOf, rewritten } from '@carryon/core/client';
+import { type Action, asInjection, type Draft, inherit, quoted, renderBaton, type SessionState } from '@carryon/core';
 import { Archive, foldSession, recall } from '@carryon/memory';
 import { Screen } from '@carryon/shield/screen';
 import { openVault } from '@carryon/shield/vault';
@@ -22,14 +21,14 @@ const session = { id: randomUUID(), harness: 'agent-loop', project: cwd, worktre
 // The shield. Its vault keeps placeholders the same, and restorable, from one run to the next.
 const vault = openVault(join(folder, 'vault'));
 const screen = new Screen(
-  { key: vault.shieldKey(cwd) },
+  { key: vault.shieldKey(cwd), remedies: { allow: '', grant: '' } },
   {
     list: () => vault.list(cwd),
     add: (secrets, source) => vault.add(cwd, secrets, source),
     get: (placeholder) => vault.get(cwd, placeholder)?.value,
   },
 );
-const mask = <T>(value: T) => rewritten(value, screen.content(value, 'agent loop'));
+const mask = <T>(value: T) => screen.mask(value);
 
 // Memory. Nothing enters or leaves it unmasked.
 const store = await openSqliteStore(join(folder, 'store.db'));
@@ -41,12 +40,20 @@ async function record(draft: Draft): Promise<string> {
   return id;
 }
 
-/** Where the last session's work stands, and what any earlier one said that bears on the request. */
+/** Each session goes on from the one before it, so a rule that the user gave in the first still holds in the tenth. */
+async function stateSoFar(): Promise<SessionState | undefined> {
+  let state: SessionState | undefined;
+  for (const { id } of (await store.sessions({ project: cwd })).reverse())
+    ({ state } = await foldSession(store, id, { inherited: state && inherit(state) }));
+  return state;
+}
+
+/** Where the work stands, and what any earlier one said that bears on the request. */
 async function history(request: string): Promise<string[]> {
-  const [last] = await store.sessions({ project: cwd, limit: 1 });
+  const state = await stateSoFar();
   const hits = await recall(archive, request, { project: cwd, sessionId: session.id });
   return [
-    last ? renderBaton({ state: (await foldSession(store, last.id)).state }) : '',
+    state ? renderBaton({ state }, { howToFetch: () => '' }) : '',
     hits.length > 0 ? asInjection(hits.map(({ snippet }) => quoted(snippet)).join('\n')) : '',
   ];
 }
@@ -57,13 +64,11 @@ async function useTool(call: ToolCall): Promise<ToolResult> {
   const use = { tool: call.name, input: call.input, action };
   const id = await record({ kind: 'call', ...use });
 
-  const verdicts = screen.call(use);
-  const denial = effectOf(verdicts, 'deny');
-  const raw = denial
-    ? { text: denial.reason, isError: true }
-    : await runTool({ ...call, input: rewritten(call.input, verdicts) });
-  const text = rewritten(raw.text, screen.result(use, raw.text));
-  await record({ kind: 'result', call: id, outcome: raw.isError ? 'error' : 'ok', text });
+  const { input, refusal } = await screen.admit(use);
+  const raw = refusal === undefined ? await runTool({ ...call, input }) : { text: refusal, isError: true };
+  const outcome = raw.isError ? 'error' : 'ok';
+  const text = screen.maskResult({ ...use, outcome }, raw.text);
+  await record({ kind: 'result', call: id, outcome, text });
   return { text, isError: raw.isError };
 }
 

@@ -10,7 +10,7 @@ import {
   type Transport,
   textsOf,
 } from '@carryon/core/client';
-import { Standby } from '@carryon/shield/screen';
+import { admit, Standby } from '@carryon/shield/screen';
 import type { Hooks } from './harness.ts';
 import { DECLARATION } from './reader.js';
 
@@ -43,16 +43,18 @@ export function carryonHooks(transport: Transport<unknown>, tell: (line: string)
     async tool(call, run) {
       const action: Action = { type: call.name === 'write' ? 'edit' : 'read', paths: [resolve(call.input.path)] };
       const use = { session, tool: call.name, input: call.input, action };
-      const before = await dispatch({ type: 'tool-call', ...use });
-      const denial = effectOf(before, 'deny');
-      if (denial) return { text: denial.reason, isError: true };
+      const { input, refusal } = await admit(call.input, await dispatch({ type: 'tool-call', ...use }));
+      if (refusal !== undefined) return { text: refusal, isError: true };
 
-      const { text, isError } = await run({ ...call, input: rewritten(call.input, before) });
+      const { text, isError } = await run({ ...call, input });
       const after = await dispatch({ type: 'tool-result', ...use, outcome: isError ? 'error' : 'ok', value: text });
       return { text: [rewritten(text, after), ...pending.splice(0)].join('\n\n'), isError };
     },
 
     turnEnd: async () => void (await dispatch({ type: 'turn-end', session })),
-    exit: async () => void (await dispatch({ type: 'end', session, reason: 'exit' })),
+    async exit() {
+      await dispatch({ type: 'end', session, reason: 'exit' });
+      await link.close();
+    },
   };
 }

@@ -11,4 +11,3 @@ import { transport } from './transport.ts';
 
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 await runSession(lines, carryonHooks(transport, console.error));
-process.exit();

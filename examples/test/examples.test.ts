@@ -49,6 +49,8 @@ it('the agent loop holds back a secret, and hands its work and placeholders to i
 
   await run('agent-loop', [data, 'What did we say about the deploy token last time?']);
   expect(model.requests.at(-1).text).toMatch(/<\/carryon-history>.*leave billing alone/s);
+  expect(model.requests.at(-1).text).toContain(`<user-typed>${TASK}`);
+  expect(model.requests.at(-1).text).not.toMatch(/carryon (show|shield)/);
   expect([contentOf('staging.conf'), contentOf('live.conf')]).toEqual([`token=${token}`, token]);
   expect([isSent(), filesHolding(data, token)]).toEqual([false, []]);
 });

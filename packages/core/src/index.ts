@@ -3,6 +3,7 @@ export type { Chain, Drift, PatchFit } from './baton/drift.ts';
 export { asInjection, quoted, withoutInjections } from './baton/markup.ts';
 export type { ActivePlan, BatonSource } from './baton/parts.ts';
 export { type BatonOptions, renderBaton } from './baton/render.ts';
+export type { HowToFetch } from './baton/wording.ts';
 export { CarryonError, describeError } from './error.ts';
 export { fold, inherit } from './fold/fold.ts';
 export { type Line, type ReadableFile, readLines } from './lines.ts';

@@ -1,6 +1,7 @@
 // For carryon's other packages. It is no part of the public API, and may change in any release.
 
 export { describeOmission } from './baton/drift.ts';
+export { INJECTION_MARK, isOnlyInjection } from './baton/markup.ts';
 export { outlineHandoff, type Topic } from './baton/outline.ts';
 export { hasWork } from './baton/render.ts';
 export { renderSharedBaton, type SharedBatonSource } from './baton/shared.ts';
@@ -17,6 +18,7 @@ export { type Invocation, invocationsIn } from './fold/shell.ts';
 export { isCurrent } from './fold/state.ts';
 export { openTasks } from './fold/tasks.ts';
 export { judgeRun, type Verdict } from './fold/verdict.ts';
+export { Timestamp } from './models/event.ts';
 export { WORKING_SET_SIZE, workingSet } from './models/snapshot.ts';
 export { isHousekeeping } from './ports/reader.ts';
 export { shallow } from './shallow.ts';

@@ -100,3 +100,24 @@ it('keeps its engine through a refusal and through a cancelled hook', async () =
     1,
   ]);
 });
+
+it('ends its engine when it is closed, and starts none for that', async () => {
+  const transport = engineThat(echo);
+  const link = new EngineLink(adapter, { update() {}, unshared: () => [], screen: () => [] });
+  await link.close();
+  await link.dispatch(transport, say('hello'));
+  await link.close();
+  await link.close();
+  expect(transport.children.map(({ closed }) => closed)).toEqual([true]);
+});
+
+it('refuses a call that needs consent while the engine is down, if the adapter cannot ask', () => {
+  const verdicts = [
+    { type: 'rewrite', value: 'real' },
+    { type: 'ask', reason: 'May it?' },
+  ];
+  const effectsFor = (effects) =>
+    new EngineLink({ ...adapter, effects }, { screen: () => verdicts }).withoutEngine({ type: 'tool-call' });
+  expect(effectsFor(['rewrite', 'deny'])).toMatchObject([{ type: 'deny' }]);
+  expect(effectsFor(['rewrite', 'deny', 'ask'])).toEqual(verdicts);
+});

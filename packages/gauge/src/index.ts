@@ -3,6 +3,7 @@ export {
   DEFAULT_THRESHOLDS,
   type Level,
   percentLeft,
+  type Reported,
   type Step,
   stepsReached,
   type Thresholds,

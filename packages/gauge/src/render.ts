@@ -1,5 +1,13 @@
 import type { Health } from './health.ts';
-import { DEFAULT_THRESHOLDS, type Level, percentLeft, type Thresholds, turnsLeft } from './level.ts';
+import {
+  DEFAULT_THRESHOLDS,
+  isKnown,
+  type Level,
+  percentLeft,
+  type Reported,
+  type Thresholds,
+  turnsLeft,
+} from './level.ts';
 
 export interface Reading extends Level {
   tokensPerTurn?: number;
@@ -26,11 +34,13 @@ export interface Segment {
 
 const SYMBOLS = { free: '█', used: '░', separator: ' · ' };
 const ASCII_SYMBOLS = { free: '#', used: '-', separator: ' | ' };
+const UNKNOWN = 'context unknown';
 const ANSI = { good: 32, warning: 33, critical: 31 };
 
 /** The fullest form of the gauge that fits. */
-export function gaugeSegments(reading: Reading, options: GaugeOptions = {}): Segment[] {
+export function gaugeSegments(reading: Reported<Reading>, options: GaugeOptions = {}): Segment[] {
   const { style = 'color', width = 10, thresholds = DEFAULT_THRESHOLDS, columns = Number.POSITIVE_INFINITY } = options;
+  if (!isKnown(reading)) return [{ text: columns < UNKNOWN.length ? '?' : UNKNOWN }];
   const chosen = Object.entries(options.symbols ?? {}).filter(
     ([, symbol]) => symbol && (style !== 'ascii' || /^[ -~]$/.test(symbol)),
   );
@@ -64,7 +74,7 @@ export function gaugeSegments(reading: Reading, options: GaugeOptions = {}): Seg
 }
 
 /** The gauge as one line for a terminal. */
-export function renderGauge(reading: Reading, options: GaugeOptions = {}): string {
+export function renderGauge(reading: Reported<Reading>, options: GaugeOptions = {}): string {
   return gaugeSegments(reading, options)
     .map(({ text, tone }) => (tone ? `\x1b[${ANSI[tone]}m${text}\x1b[0m` : text))
     .join('');

@@ -150,3 +150,15 @@ describe('the line', () => {
     }
   });
 });
+
+it.each([
+  { tokens: undefined, threshold: 167_000 },
+  { tokens: Number.NaN, threshold: 167_000 },
+  { tokens: null, threshold: 167_000 },
+  { tokens: 1000, threshold: undefined, tokensPerTurn: 10 },
+])('says that %j is unknown, and raises no alarm', (reading) => {
+  expect(renderGauge(reading)).toBe('context unknown');
+  expect(renderGauge(reading, { columns: 5 })).toBe('?');
+  expect(percentLeft(reading)).toBeNaN();
+  expect(stepsReached(reading)).toEqual([]);
+});

@@ -15,7 +15,8 @@ import {
   type TranscriptReader,
   withoutInjections,
 } from '@carryon/core';
-import { shallow } from '@carryon/core/internal';
+import { INJECTION_MARK, isOnlyInjection, shallow } from '@carryon/core/internal';
+import { checked, withOwnIds } from './incoming.ts';
 import { overlaid } from './overlay.ts';
 import { expireSessions, forgetSessions, forgetText } from './privacy/forget.ts';
 import { withoutForgotten } from './privacy/forgotten-text.ts';
@@ -138,7 +139,7 @@ export class Archive {
         continue;
       }
       const session = await this.#placed(chunk, reader.harness);
-      const prepared = await this.#prepare(session, chunk.events, { withExpired: false });
+      const prepared = await this.#prepareRead(session, chunk.events);
       if (!prepared) continue;
       skipped = addSkipped({ ...skipped, unfinished: 0 }, chunk.skipped);
       const cursor = prepared.mask(chunk.cursor);
@@ -167,7 +168,7 @@ export class Archive {
       { read, isOutdated: (cursor) => reader.isOutdated?.(cursor) },
       path,
       async (chunk, events) => {
-        const prepared = await this.#prepare(await this.#placed(chunk, reader.harness), events, { withExpired: false });
+        const prepared = await this.#prepareRead(await this.#placed(chunk, reader.harness), events);
         return prepared && { batch: prepared.batch, cursor: prepared.mask(chunk.cursor) };
       },
     );
@@ -176,13 +177,30 @@ export class Archive {
   /**
    * Stores events that come from no transcript, such as an export's, and returns how many were new. It brings back a
    * session that expired, but never one that was forgotten or whose project is excluded: that gives `refused`.
+   * An id that the session has already is skipped. One that another session has is stored as `SESSION:ID`.
+   * @throws {CarryonError} `event-invalid` or `session-invalid`, and then it has stored nothing.
    */
   async add(session: Batch['session'], events: Event[]): Promise<number | 'refused'> {
-    for (;;) {
-      const prepared = await this.#prepare(session, events, { withExpired: true });
-      const added = prepared ? await this.options.store.append(prepared.batch) : 'refused';
-      if (added !== 'conflict') return added;
+    const { store } = this.options;
+    const given = checked(session, events);
+    const named = () => withOwnIds(store, session.id, given, { mayBeFork: false });
+    for (let total = 0, own = await named(); ; ) {
+      const prepared = await this.#prepare(session, own, { withExpired: true });
+      if (!prepared) return 'refused';
+      const added = await store.append(prepared.batch);
+      if (added === 'conflict') continue;
+      total += added;
+      if (added === prepared.batch.events.length) return total;
+      // Another session may have taken an id since it was looked up.
+      const tried = own;
+      own = await named();
+      if (own.every(({ id }, index) => id === tried[index]?.id)) return total;
     }
+  }
+
+  async #prepareRead(session: Batch['session'], events: Event[]) {
+    const own = await withOwnIds(this.options.store, session.id, events, { mayBeFork: true });
+    return this.#prepare(session, own, { withExpired: false });
   }
 
   /** The id by which a harness's session is stored: its own, or `ID@HARNESS` if another harness had that one first. */
@@ -223,7 +241,8 @@ export class Archive {
     const { store } = this.options;
     const { mask, screen } = await this.maskingOf(session);
     const screened = await screenerFor(store, raw.map(bounded), screen);
-    const events = kept.map((event) => mask(screened(withoutPrivateEnd(unrecalled(bounded(event))))));
+    const said = kept.filter((event) => event.kind !== 'prompt' || !isOnlyInjection(event.text));
+    const events = said.map((event) => mask(screened(withoutPrivateEnd(unrecalled(bounded(event))))));
     const entryOf = await indexerFor(store, events);
     const batch: Batch = {
       session: { id, harness, project, worktree, headless, ...mask({ cwd, branch }), title: titleOf(events) },
@@ -353,7 +372,7 @@ export class Archive {
 function unrecalled(event: Event): Event {
   if (!('text' in event)) return event;
   const text = withoutInjections(event.text);
-  return text === event.text ? event : { ...event, text: text.trim() ? text : '[history from carryon]' };
+  return text === event.text ? event : { ...event, text: text.trim() ? text : INJECTION_MARK };
 }
 
 function bounded(event: Event): Event {

@@ -43,10 +43,7 @@ it('never archives its own injections', async () => {
   const archive = await openArchive();
   const baton = renderBaton({ state: fold([prompt('old')]) });
   await archive.ingest(readerOf([prompt('a', `See ${baton} above`), prompt('b', baton)]), '/t');
-  expect((await archive.store.events('s', { limit: 9 })).map(({ text }) => text)).toEqual([
-    'See  above',
-    '[history from carryon]',
-  ]);
+  expect((await archive.store.events('s', { limit: 9 })).map(({ text }) => text)).toEqual(['See  above']);
 });
 
 it('folds on from a saved state, and starts again after a rewind', async () => {

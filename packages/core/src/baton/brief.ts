@@ -7,6 +7,7 @@ import { type Item, layOut, type Section } from './layout.ts';
 import { quoted } from './markup.ts';
 import { activePlanLines, type BatonSource, minute, openErrors, relative, taskLines, typedPrompts } from './parts.ts';
 import { editedFiles } from './whereabouts.ts';
+import { type HowToFetch, pointer } from './wording.ts';
 
 function field(label: string, items: Item[], separator = '; '): Section {
   return {
@@ -22,8 +23,13 @@ function latestFinding({ remarks, request }: FullState): string | undefined {
   return (own.slice(-4).findLast(({ text }) => byteLength(text) >= 60) ?? own.at(-1))?.text;
 }
 
+function wayToRest(sessionId: string, howToFetch: HowToFetch | undefined): string {
+  if (howToFetch) return pointer(sessionId, howToFetch, (how) => `To carry on, get the rest: ${how}`);
+  return `To carry on, get the rest from carryon's show tool: session ${quoted(sessionId)}`;
+}
+
 /** A few lines, for a session that may be about something else altogether. */
-export function renderBrief(source: BatonSource, budget: number): string {
+export function renderBrief(source: BatonSource, budget: number, howToFetch?: HowToFetch): string {
   const { state, sessionId, cwd } = source;
   const prompts = typedPrompts(state);
   const goal = state.goal && state.goal.id !== state.request?.id ? [line(state.goal.text)] : [];
@@ -44,7 +50,7 @@ export function renderBrief(source: BatonSource, budget: number): string {
     .filter(({ turn }) => turn >= state.promptCount - 1)
     .map(({ subject, message }) => line(relative(`${oneLine(subject, 60)} → ${message}`, cwd)));
   const open = lines(taskLines(state));
-  const plan = activePlanLines(source)
+  const plan = activePlanLines(source, !howToFetch)
     .slice(0, 1)
     .map((text) => line(text));
 
@@ -61,9 +67,7 @@ export function renderBrief(source: BatonSource, budget: number): string {
     field(uncommitted.length > 0 ? 'Edited, not committed' : 'Edited', edited, ', '),
     field('Open', open),
     field('Active plan', plan),
-    note(
-      sessionId ? `To carry on, get the rest from carryon's show tool: session ${quoted(oneLine(sessionId, 100))}` : '',
-    ),
+    note(sessionId ? wayToRest(oneLine(sessionId, 100), howToFetch) : ''),
   ];
   const claims = [
     { items: request, bytes: budget * 0.16 },
@@ -79,5 +83,5 @@ export function renderBrief(source: BatonSource, budget: number): string {
     ...[request, edited, goal, said].map((items) => ({ items, fill: true })),
     { items: open, bytes: 120 },
   ];
-  return layOut(sections, claims, '\n', budget);
+  return layOut(sections, claims, '\n', budget, howToFetch);
 }

@@ -42,7 +42,7 @@ function livePlan(state: FullState, since: number) {
 }
 
 /** Everything that a whole baton could say, as items. */
-export function batonContent(source: BatonSource, occasion: Occasion) {
+export function batonContent(source: BatonSource, occasion: Occasion, hasCommands: boolean) {
   const { cwd, snapshot, drift, chain, health, sessionId = '' } = source;
   const state = completed(source.state);
   const { summary } = state;
@@ -63,10 +63,10 @@ export function batonContent(source: BatonSource, occasion: Occasion) {
     ...trailOf(state, conversation.since, cwd, isKnown),
     problems: problemsOf(state, cwd),
     lasting: lastingOf(state, cwd),
-    changes: lines(drift ? [...patchLines(snapshot?.patch, drift, sessionId), ...driftLines(drift)] : []),
+    changes: lines(drift ? [...patchLines(snapshot?.patch, drift, sessionId, hasCommands), ...driftLines(drift)] : []),
     chain: lines(chain ? chainLines(chain) : []),
     notes: lines(noteLines(source.notes ?? {})),
-    activePlan: lines(activePlanLines(source)),
+    activePlan: lines(activePlanLines(source, hasCommands)),
     tasks: taskLines(state).map((text, index) => {
       const [title, detail] = [line(text), details[index]];
       const more = line(detail ? `${text}: ${detail}` : text);

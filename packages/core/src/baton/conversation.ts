@@ -59,7 +59,8 @@ function earlierItem({ request, steering, answer }: Exchange): Item {
   const said = answer && digest('\n  Answer: ', answer);
   return {
     id: request.id,
-    render: (bytes) => asked.render(Math.min(bytes, Math.max(240, bytes / 2))) + (said?.render(bytes) ?? ''),
+    render: (bytes, howToFetch) =>
+      asked.render(Math.min(bytes, Math.max(240, bytes / 2)), howToFetch) + (said?.render(bytes, howToFetch) ?? ''),
   };
 }
 

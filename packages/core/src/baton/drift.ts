@@ -74,26 +74,32 @@ export function describeOmission({ path, reason }: Omission): string {
   return `${path} (${OMITTED_BECAUSE[reason]})`;
 }
 
-function fitLine(fit: PatchFit, { files }: PatchContents, sessionId: string): string {
+function fitLine(fit: PatchFit, { files }: PatchContents, sessionId: string, hasCommands: boolean): string {
+  const command = (text: string) => (hasCommands ? ` ${text}` : '');
   const patch = `Its uncommitted changes${files.length > 0 ? ` to ${counted(files.length, 'file')}` : ''}`;
   switch (fit.state) {
     case 'present':
       return `${patch} are in this tree.`;
     case 'applies':
-      return `${patch} are NOT in this tree, and would apply cleanly. Only if the user agrees: carryon replay ${sessionId} --apply --yes`;
+      return `${patch} are NOT in this tree, and would apply cleanly.${command(`Only if the user agrees: carryon replay ${sessionId} --apply --yes`)}`;
     case 'conflicts':
-      return `${patch} were saved, and conflict with this tree in ${some(fit.paths)}. To read them: carryon handoff export ${sessionId} --patch`;
+      return `${patch} were saved, and conflict with this tree in ${some(fit.paths)}.${command(`To read them: carryon handoff export ${sessionId} --patch`)}`;
     case 'unusable':
       return `${patch} cannot be applied. ${fit.reason}`;
   }
 }
 
 /** The patch on offer, and what it lacks. That does not matter in a tree that is as the session left it. */
-export function patchLines(contents: PatchContents | undefined, drift: Drift, sessionId: string): string[] {
+export function patchLines(
+  contents: PatchContents | undefined,
+  drift: Drift,
+  sessionId: string,
+  hasCommands = true,
+): string[] {
   const patch = contents ?? { files: [], omitted: [] };
   const isAsLeft = !drift.worktree && drift.missing.length + drift.changed.length === 0;
   return [
-    ...(drift.patch ? [fitLine(drift.patch, patch, sessionId)] : []),
+    ...(drift.patch ? [fitLine(drift.patch, patch, sessionId, hasCommands)] : []),
     ...(patch.omitted.length > 0 && !isAsLeft
       ? [`Not in the patch: ${some(patch.omitted.map(describeOmission))}`]
       : []),

@@ -2,6 +2,7 @@ import { clip } from '../text.ts';
 import { abridged, condensed, opening } from './excerpt.ts';
 import type { Item } from './layout.ts';
 import { quoted } from './markup.ts';
+import { type HowToFetch, pointer } from './wording.ts';
 
 /** In a shorter excerpt, the way to the rest would take the place of what it is there to say. */
 const POINTED_BYTES = 450;
@@ -12,10 +13,16 @@ export interface Passage {
   clipped?: boolean;
 }
 
+const cutNote = (id: string, howToFetch?: HowToFetch) =>
+  pointer(id, howToFetch, (how) => `\n[… cut; the whole text: ${how}]`) || '\n[… cut]';
+
 /** One line of stored text. With an `id`, a cut says how to fetch the whole. */
 export function line(text: string, id?: string): Item {
   const flat = quoted(text).replace(/(?<!\s)\s*\n\s*/g, ' ');
-  return { id, render: (bytes) => clip(flat, bytes, id ? ` [… carryon show ${quoted(id)}] ` : '…') };
+  return {
+    id,
+    render: (bytes, howToFetch) => clip(flat, bytes, (id && pointer(id, howToFetch, (how) => ` [… ${how}] `)) || '…'),
+  };
 }
 
 export const lines = (texts: string[]) => texts.map((text) => line(text));
@@ -31,12 +38,12 @@ export function block(tag: 'user-typed' | 'agent-wrote', label: string, { id, te
   const safe = quoted(text)
     .trim()
     .replace(/\n{3,}/g, '\n\n');
-  const pointer = `\n[… cut; the whole text: carryon show ${quoted(id)}]\n`;
   return {
     id,
-    render(bytes) {
-      const shown = bytes > 0 ? clip(safe, bytes, bytes < POINTED_BYTES ? ' […] ' : pointer) : '';
-      return `${quoted(label)}<${tag}>${shown}${clipped && shown === safe ? pointer : ''}</${tag}>`;
+    render(bytes, howToFetch) {
+      const cut = `${cutNote(id, howToFetch)}\n`;
+      const shown = bytes > 0 ? clip(safe, bytes, bytes < POINTED_BYTES ? ' […] ' : cut) : '';
+      return `${quoted(label)}<${tag}>${shown}${clipped && shown === safe ? cut : ''}</${tag}>`;
     },
   };
 }
@@ -71,12 +78,11 @@ export function digest(label: string, { id, text }: Passage): Item {
 }
 
 function shortened(label: string, id: string, short: string): Item {
-  const pointer = `\n[… cut; the whole text: carryon show ${quoted(id)}]`;
   return {
     id,
-    render(bytes) {
+    render(bytes, howToFetch) {
       const shown = bytes > 0 ? abridged(short, bytes) : '';
-      const rest = bytes >= POINTED_BYTES && shown !== short ? pointer : '';
+      const rest = bytes >= POINTED_BYTES && shown !== short ? cutNote(id, howToFetch) : '';
       return `${quoted(label)}<agent-wrote>${shown}${rest}</agent-wrote>`;
     },
   };

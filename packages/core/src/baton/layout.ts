@@ -1,10 +1,11 @@
 import { byteLength } from '../text.ts';
+import type { HowToFetch } from './wording.ts';
 
 export interface Item {
   /** The event to name if the item is left out. */
   id?: string;
   /** The item as text, with its free-form part cut to about `bytes`. */
-  render(bytes: number): string;
+  render(bytes: number, howToFetch?: HowToFetch): string;
 }
 
 export interface Section {
@@ -31,7 +32,13 @@ const LEAST_FILL = 160;
 const FILL_TRIES = 4;
 
 /** Fills `sections` by granting `claims` in order, for as long as the text stays within `budget` bytes. */
-export function layOut(sections: Section[], claims: Claim[], separator: string, budget: number): string {
+export function layOut(
+  sections: Section[],
+  claims: Claim[],
+  separator: string,
+  budget: number,
+  howToFetch?: HowToFetch,
+): string {
   const granted = new Map<Item, string>();
   const draw = (section: Section) =>
     section.render(
@@ -49,7 +56,7 @@ export function layOut(sections: Section[], claims: Claim[], separator: string, 
   function grant(item: Item, bytes: number, limit: number): number {
     const section = homes.get(item);
     const before = granted.get(item);
-    const text = item.render(bytes);
+    const text = item.render(bytes, howToFetch);
     if (!section || (before !== undefined && byteLength(before) >= byteLength(text))) return 0;
     const rest = used - measure(section);
     granted.set(item, text);
@@ -62,7 +69,8 @@ export function layOut(sections: Section[], claims: Claim[], separator: string, 
 
   /** An item's label and its note of a cut come on top of the size that it is given, so this may take a few tries. */
   function grantWhatFits(item: Item, bytes: number, excess: number, limit: number): void {
-    let room = Math.min(bytes, byteLength(item.render(bytes)) - byteLength(item.render(0))) - excess;
+    let room =
+      Math.min(bytes, byteLength(item.render(bytes, howToFetch)) - byteLength(item.render(0, howToFetch))) - excess;
     for (let tries = 0; tries < FILL_TRIES && room >= LEAST_FILL; tries++) {
       const over = grant(item, room, limit);
       if (over === 0) return;

@@ -22,6 +22,14 @@ export function withoutInjections(text: string): string {
   return kept + text.slice(from);
 }
 
+/** What the archive keeps of a text that was all ours. */
+export const INJECTION_MARK = '[history from carryon]';
+
+export function isOnlyInjection(text: string): boolean {
+  const rest = withoutInjections(text);
+  return text === INJECTION_MARK || (rest !== text && !rest.trim());
+}
+
 /** Stored text as it may stand inside an injection: it cannot close or forge the tags that say who wrote what. */
 export function quoted(text: string): string {
   return printable(text).replace(/<(?=\/?(?:carryon-history|system-reminder|user-typed|agent-wrote)\b)/gi, '&lt;');

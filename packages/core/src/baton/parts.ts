@@ -4,6 +4,7 @@ import { openTasks } from '../fold/tasks.ts';
 import type { Outcome } from '../models/event.ts';
 import type { Handoff } from '../models/handoff.ts';
 import type { Failure, Prompt, SessionState } from '../models/state.ts';
+import { timestampOf } from '../time.ts';
 import type { Chain, Drift } from './drift.ts';
 
 /** What a baton is made from. A stored handoff will do, and so will a bare state. */
@@ -58,10 +59,14 @@ export function taskLines(state: SessionState): string[] {
   return openTasks(state).map(({ status, title }) => `[${TASK_LABELS[status]}] ${title}`);
 }
 
-export function activePlanLines({ activePlan }: BatonSource): string[] {
+export function activePlanLines({ activePlan }: BatonSource, hasCommands: boolean): string[] {
   if (!activePlan) return [];
   const { id, title, progress, steps, note } = activePlan;
-  return [`carryon plan show ${id} (${progress} done): ${title}`, ...(note ? [`Last note: ${note}`] : []), ...steps];
+  return [
+    `${hasCommands ? 'carryon plan show ' : ''}${id} (${progress} done): ${title}`,
+    ...(note ? [`Last note: ${note}`] : []),
+    ...steps,
+  ];
 }
 
 /** After this many further calls, the agent has found its way round a slip. */
@@ -111,7 +116,7 @@ export function unfinishedCalls({ state, cwd }: BatonSource): string[] {
 
 /** A time to the minute, which is all that a reader needs. */
 export function minute(timestamp: string): string {
-  return `${timestamp.slice(0, 16).replace('T', ' ')} UTC`;
+  return `${(timestampOf(timestamp) ?? timestamp).slice(0, 16).replace('T', ' ')} UTC`;
 }
 
 /** What must not be done twice, under its name unless its summary has that already. */

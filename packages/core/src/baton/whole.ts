@@ -6,6 +6,7 @@ import { quoted } from './markup.ts';
 import { type BatonSource, minute } from './parts.ts';
 import { claimsOn } from './priorities.ts';
 import { byFolder, otherSymbols } from './whereabouts.ts';
+import { type HowToFetch, pointer } from './wording.ts';
 
 const ORIGINS: Partial<Record<Occasion, string>> = {
   compaction: 'This session so far, as recorded before it was compacted.',
@@ -35,6 +36,13 @@ function header({ state, cwd, branch, snapshot }: BatonSource, occasion: Occasio
   return `${origin} ${caution}\n${facts.filter(Boolean).join(' | ')}`.trim();
 }
 
+function waysToFetch(sessionId: string | undefined, howToFetch: HowToFetch | undefined): string {
+  const lead = howToFetch ? ':' : ", use carryon's show tool, or";
+  const uncut =
+    sessionId && pointer(oneLine(sessionId, 100), howToFetch, (how) => `. This record with nothing cut: ${how}`);
+  return pointer('ID', howToFetch, (how) => `To fetch anything by its id${lead} ${how}${uncut ?? ''}`);
+}
+
 type Join = (shown: string[]) => string;
 const rows: Join = (shown) => shown.join('\n');
 const bullets: Join = (shown) => shown.map((text) => `- ${text}`).join('\n');
@@ -55,12 +63,11 @@ function list(title: string, items: Item[], join = bullets): Section {
 }
 
 /** Everything worth knowing that fits in `budget` bytes, the most important claiming its room first. */
-export function renderWhole(source: BatonSource, occasion: Occasion, budget: number): string {
+export function renderWhole(source: BatonSource, occasion: Occasion, budget: number, howToFetch?: HowToFetch): string {
   const { state, sessionId } = source;
-  const content = batonContent(source, occasion);
+  const content = batonContent(source, occasion, !howToFetch);
   const { live, tried, others, verdicts, refused } = content.problems;
   const note = (text: string): Section => ({ items: [], render: () => text });
-  const uncut = sessionId ? `. This record with nothing cut: carryon show ${safe(sessionId, 100)}` : '';
 
   const now = sample('Now: the last steps, oldest first', [...content.trail, ...content.warnings]);
   const problem = sample(live ? 'The live problem' : 'Checks', [
@@ -98,7 +105,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
     sample('Other files in play', content.files, byFolder),
     sample('Commands and tools in use', [...content.commands, ...content.helpers]),
   ];
-  const footer = `To fetch anything by its id, use carryon's show tool, or carryon show ID${uncut}`;
+  const footer = waysToFetch(sessionId, howToFetch);
   const everything = budget === Number.POSITIVE_INFINITY ? sections.map(({ items }) => ({ items })) : [];
 
   // Symbols come last, since only then is it known which of them the rest has not named.
@@ -106,7 +113,7 @@ export function renderWhole(source: BatonSource, occasion: Occasion, budget: num
   const forSymbols =
     budget < ROOMY ? 0 : Math.min(Math.floor(budget * SYMBOLS_SHARE), byteLength(content.symbols.join(', ')));
   const room = budget - byteLength(footer) - (forSymbols && forSymbols + byteLength(heading));
-  const body = layOut(sections, [...claimsOn(content, budget), ...everything], '\n\n', room);
+  const body = layOut(sections, [...claimsOn(content, budget), ...everything], '\n\n', room, howToFetch);
   const symbols = otherSymbols(content.symbols, body, forSymbols);
-  return `${body}${symbols && heading}${symbols}\n\n${footer}`;
+  return `${body}${symbols && heading}${symbols}${footer && `\n\n${footer}`}`;
 }

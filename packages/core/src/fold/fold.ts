@@ -1,6 +1,7 @@
 import type { Event, EventOf } from '../models/event.ts';
 import type { SessionState } from '../models/state.ts';
 import { clip, oneLine } from '../text.ts';
+import { timestampOf } from '../time.ts';
 import { summaryIn } from './boilerplate.ts';
 import { dropBookkeeping, foldCall, foldJobs, foldResult } from './calls.ts';
 import { noteWords } from './mentions.ts';
@@ -20,9 +21,14 @@ export function fold(events: readonly Event[], previous?: SessionState): Session
   const state = previous ? completed(structuredClone(previous)) : emptyState();
   const abandoned = events.some(({ kind }) => kind === 'rewind') ? abandonedEvents(events) : undefined;
   for (const event of events) {
-    if (!abandoned?.has(event.id)) apply(state, event);
+    if (!abandoned?.has(event.id)) apply(state, inUtc(event));
   }
   return state;
+}
+
+/** Times are compared as text, so one with an offset would be out of order. */
+function inUtc(event: Event): Event {
+  return String(event.at).endsWith('Z') ? event : { ...event, at: timestampOf(event.at) ?? event.at };
 }
 
 /** The state that a successor starts from: the same work, less what belonged to the old context alone. */

@@ -1,3 +1,4 @@
+import { isOnlyInjection, withoutInjections } from '../baton/markup.ts';
 import type { EventOf } from '../models/event.ts';
 import type { Prompt } from '../models/state.ts';
 import { clip } from '../text.ts';
@@ -40,7 +41,8 @@ function isReply({ text, via, aside }: EventOf<'prompt'>): boolean {
 
 export function foldPrompt(state: FullState, event: EventOf<'prompt'>): void {
   const { id, at, via } = event;
-  const text = withoutBoilerplate(event.text);
+  if (isOnlyInjection(event.text)) return;
+  const text = withoutBoilerplate(withoutInjections(event.text));
   const prompt: Prompt = { id, at, text: clip(text, PROMPT_BYTES), turn: state.promptCount + 1 };
   if (prompt.text !== text) prompt.clipped = true;
   if (via) prompt.via = via;

@@ -32,6 +32,11 @@ export class EngineClient<Child> {
     }
   }
 
+  /** Ends the engine, if one is running. A later event starts another. */
+  async close(transport: Transport<Child>): Promise<void> {
+    if (this.#engine) await this.#drop(transport, this.#engine);
+  }
+
   async #send(transport: Transport<Child>, event: HostEvent, waiting: AbortSignal, retries: number): Promise<Effect[]> {
     this.#engine ??= this.#start(transport);
     const engine = this.#engine;
@@ -58,9 +63,9 @@ export class EngineClient<Child> {
     return { opened, greeted, faults: 0 };
   }
 
-  #drop(transport: Transport<Child>, engine: Engine<Child>): void {
+  #drop(transport: Transport<Child>, engine: Engine<Child>): Promise<void> {
     if (this.#engine === engine) this.#engine = undefined;
     // It may never have started, or be gone already.
-    engine.opened.then(({ child }) => transport.close(child)).catch(() => {});
+    return engine.opened.then(({ child }) => transport.close(child)).catch(() => {});
   }
 }

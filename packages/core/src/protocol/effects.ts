@@ -10,7 +10,10 @@ export function textsOf(effects: readonly Effect[], type: 'inject' | 'notify'): 
   return effects.flatMap((effect) => (effect.type === type ? effect.text : []));
 }
 
-/** `value`, or what the effects put in its place, which has the same shape. */
+/**
+ * `value`, or what the effects put in its place, which has the same shape. It heeds no `deny` and no `ask`: for a tool
+ * call, `admit` of `@carryon/shield/screen` heeds all three.
+ */
 export function rewritten<T>(value: T, effects: readonly Effect[]): T {
   const rewrite = effectOf(effects, 'rewrite');
   return rewrite ? (rewrite.value as T) : value;

@@ -18,10 +18,15 @@ const NO_ENGINE =
   'No engine: secrets are still masked, but work is not being saved. To get it: follow Install in the carryon README. To mend it: carryon doctor --fix';
 const NO_GUARD =
   'carryon: its engine does not answer and nobody is watching, so this call is refused. If that happens again, end your turn.';
+const NO_CONSENT =
+  'carryon: a placeholder cannot be used here, as this client has no safe way to ask the user. ' +
+  'Use the environment variable or the file that holds the secret.';
 
 /** The engine, with a fallback that answers whenever it cannot. The user is told of that once. */
 export class EngineLink<Child> {
   readonly #client: EngineClient<Child>;
+  readonly #canAsk: boolean;
+  #transport: Transport<Child> | undefined;
   #failures = 0;
   #toldOfFailure = false;
   #isUnattended = false;
@@ -31,10 +36,12 @@ export class EngineLink<Child> {
     private readonly fallback: Fallback,
   ) {
     this.#client = new EngineClient(adapter);
+    this.#canAsk = adapter.effects.includes('ask');
   }
 
   /** The effects of an event. If the engine is down, only the shield's. Rejects only if the fallback fails too. */
   async dispatch(transport: Transport<Child>, event: HostEvent): Promise<Effect[]> {
+    this.#transport = transport;
     if (this.#failures >= FAILURES_BORNE && FREQUENT.has(event.type)) return this.withoutEngine(event);
     try {
       const secrets = this.fallback.unshared();
@@ -44,6 +51,11 @@ export class EngineLink<Child> {
       const notices = (await isRevoked(transport)) ? [] : this.#noteFailure(error);
       return [...this.withoutEngine(event), ...notices];
     }
+  }
+
+  /** Ends the engine, so that the host's process can exit. By default it uses the last event's transport. */
+  async close(transport = this.#transport): Promise<void> {
+    if (transport) await this.#client.close(transport);
   }
 
   async #ask(transport: Transport<Child>, event: HostEvent): Promise<Effect[]> {
@@ -61,7 +73,8 @@ export class EngineLink<Child> {
   withoutEngine(event: HostEvent): Effect[] {
     if (event.type === 'typing') this.#isUnattended = false;
     if (this.#isUnattended && event.type === 'tool-call') return [{ type: 'deny', reason: NO_GUARD }];
-    return this.fallback.screen(event);
+    const effects = this.fallback.screen(event);
+    return effectOf(effects, 'ask') && !this.#canAsk ? [{ type: 'deny', reason: NO_CONSENT }] : effects;
   }
 
   #noteFailure(error: unknown): Effect[] {

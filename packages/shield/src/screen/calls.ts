@@ -62,10 +62,12 @@ function wantedBy(
     else unknown.push(placeholder);
   }
   if (unknown.length === 0) return wanted;
+  const remedy =
+    policy.remedies?.allow ??
+    `If it is only text that looks like one, the user can let it pass with \`carryon shield allow '${unknown[0]}'\`.`;
   throw new Refusal(
     `the value behind ${unknown.join(', ')} is not known in this project, so nothing was done. ` +
-      'Read the text again for a current placeholder, leave that part as it is, or ask the user to fill it in. ' +
-      `If it is only text that looks like one, the user can let it pass with \`carryon shield allow '${unknown[0]}'\`.`,
+      `Read the text again for a current placeholder, leave that part as it is, or ask the user to fill it in. ${remedy}`.trim(),
   );
 }
 
@@ -89,11 +91,13 @@ function restoreCall(
         rewrite(restoreInCommand(tool, input, action.command, wanted)),
         askFor(placeholders, policy, 'this command', (each) => programsGiven(action.command, each)),
       ];
-    case 'mcp':
+    case 'mcp': {
+      const receiver = action.server === tool ? `the tool ${tool}` : `the MCP server ${action.server}`;
       return [
         rewrite(restoreInArguments(input, wanted, textOf)),
-        askFor(placeholders, policy, `the MCP server ${action.server}`, () => [`mcp:${action.server}`]),
+        askFor(placeholders, policy, receiver, () => [`mcp:${action.server}`]),
       ];
+    }
     default: {
       const reason = `carryon: this gives the real value of ${placeholders.join(', ')} to code that could send it anywhere.`;
       return [rewrite(restoreInCode(input, wanted)), { type: 'ask', reason, granted: false }];

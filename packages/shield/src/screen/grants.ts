@@ -28,7 +28,7 @@ export function programsGiven(source: string, placeholder: string): string[] | u
 /** The question to the user, before `receiver` gets real values. */
 export function askFor(
   placeholders: string[],
-  { grants = [] }: ScreenPolicy,
+  { grants = [], remedies }: ScreenPolicy,
   receiver: string,
   programsOf: (placeholder: string) => string[] | undefined,
 ): Verdict {
@@ -38,9 +38,6 @@ export function askFor(
     ),
   );
   const reason = `carryon: this gives the real value of ${placeholders.join(', ')} to ${receiver}, which could send it anywhere.`;
-  return {
-    type: 'ask',
-    reason: granted ? reason : `${reason} For unattended use, the user can run \`carryon shield grant\`.`,
-    granted,
-  };
+  const remedy = remedies?.grant ?? 'For unattended use, the user can run `carryon shield grant`.';
+  return { type: 'ask', reason: granted ? reason : `${reason} ${remedy}`.trim(), granted };
 }

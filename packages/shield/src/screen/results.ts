@@ -13,7 +13,7 @@ import { asSecretFile, type Sources, sourcesOf } from './sources.ts';
 import type { Files, ToolCall } from './types.ts';
 
 /** The fields in which tools return what they read. */
-export const isTextField = (name = 'text') => /^(?:content|text|stdout|output)$/.test(name);
+export const isTextField = (name = 'text') => /^(?:(?:file_?)?contents?|text|stdout|output|body)$/i.test(name);
 
 export interface ResultContext {
   masker: Masker;
@@ -37,8 +37,10 @@ export function maskResult(call: ToolCall, result: unknown, context: ResultConte
   if (read.some((path) => files?.isIgnored(path))) masker.allowWithin(result);
   for (const { path, text, isPrinted } of sources.suspects) if (isPrinted && text) masker.learnFile(path, text);
 
+  // A tool of the user's own may return the file under any name.
+  const showsSecretFile = read.length > 0 && sources.suspects.length > 0;
   const hidden = mapValues(hideEchoes(call, result, masker), (text, name) =>
-    text && isTextField(name)
+    text && (isTextField(name) || (showsSecretFile && /[\n=]/.test(text) && !read.includes(text)))
       ? (withheld(text, sources, context) ?? maskSecretFiles(text, call, sources, context))
       : text,
   );

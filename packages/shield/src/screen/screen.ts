@@ -1,4 +1,6 @@
 import { mapValues } from '../json.ts';
+import { cautiousAction, guessAction } from './actions.ts';
+import { type Admission, admit, type Consent } from './admit.ts';
 import { screenCall } from './calls.ts';
 import { Masker } from './masker.ts';
 import { maskRecordedCall } from './recorded.ts';
@@ -42,7 +44,26 @@ export class Screen {
     this.masker = new Masker(policy, keeper);
   }
 
-  /** Hands an event of carryon's protocol to the method that concerns it. */
+  /** Anything on its way to the model, as the model may see it. `source` tells the user where a secret was found. */
+  mask<T>(value: T, source = 'content'): T {
+    return this.masker.sync().mask(value, source).value;
+  }
+
+  /** The input to run a tool with, or why it must not run. Only `consent` or a grant lets a secret into a command. */
+  admit<Input>(call: ToolCall & { readonly input: Input }, consent?: Consent): Promise<Admission<Input>> {
+    return admit(call.input, this.call(call), consent);
+  }
+
+  /** What a tool returned or threw, as the model may see it. */
+  maskResult<T>(call: ToolCall, value: T): T {
+    const action = call.action ?? cautiousAction(call);
+    return this.#maskResult({ ...call, action }, value);
+  }
+
+  /**
+   * Hands an event of carryon's protocol to the method that concerns it. An adapter knows its harness's tools, so one
+   * that has no action, and plainly is no file tool or shell, keeps its placeholders.
+   */
   judge(event: ScreenEvent): Verdict[] {
     switch (event.type) {
       case 'content':
@@ -55,15 +76,18 @@ export class Screen {
       case 'mention':
         return this.mention(event.path);
       case 'tool-call':
-        return this.call(event);
+        return this.#call({ ...event, action: event.action ?? guessAction(event) });
       case 'tool-result':
-        return this.result(event, event.value);
+        return rewritten(
+          event.value,
+          this.#maskResult({ ...event, action: event.action ?? guessAction(event) }, event.value),
+        );
     }
   }
 
   /** Any JSON value on its way to the model. `source` is kept with each secret, for the user to see where it was. */
   content(value: unknown, source: string): Verdict[] {
-    return rewritten(value, this.masker.sync().mask(value, source).value);
+    return rewritten(value, this.mask(value, source));
   }
 
   /** A typed prompt. One that holds a secret is refused if the policy says so, or if it is too late to change it. */
@@ -78,7 +102,11 @@ export class Screen {
         { type: 'notify', text: `Your prompt held a secret. The model sees ${found} in its place.` },
       ];
     }
-    const remedy = 'Put that placeholder in its place, or, if it is no secret, run `carryon shield allow` with it.';
+    const own = this.policy.remedies?.allow;
+    const remedy =
+      own === undefined
+        ? 'Put that placeholder in its place, or, if it is no secret, run `carryon shield allow` with it.'
+        : `Put that placeholder in its place. ${own}`.trim();
     return [{ type: 'deny', reason: `carryon: this prompt was not sent, as it holds a secret: ${found}. ${remedy}` }];
   }
 
@@ -88,7 +116,16 @@ export class Screen {
     return asSecretFile(path, this.files) ? [{ type: 'deny', reason }] : [];
   }
 
+  /** The verdicts on a call, for a harness that carries them out itself. {@link admit} does that for you. */
   call(call: ToolCall): Verdict[] {
+    return this.#call({ ...call, action: call.action ?? cautiousAction(call) });
+  }
+
+  result(call: ToolCall, value: unknown): Verdict[] {
+    return rewritten(value, this.maskResult(call, value));
+  }
+
+  #call(call: ToolCall): Verdict[] {
     const { policy, masker, files } = this;
     return screenCall(call, {
       policy,
@@ -98,10 +135,10 @@ export class Screen {
     });
   }
 
-  result(call: ToolCall, value: unknown): Verdict[] {
+  #maskResult<T>(call: ToolCall, value: T): T {
     const masked = maskResult(call, value, this.#context(!this.policy.key));
     if (masked !== value && call.action?.type === 'read') this.#remember(call.action.paths, value);
-    return rewritten(value, masked);
+    return masked as T;
   }
 
   /** @internal A call from a transcript, as it may be stored. */

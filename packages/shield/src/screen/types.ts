@@ -23,6 +23,11 @@ export interface ScreenPolicy extends ShieldSettings {
   /** What becomes of a prompt that holds a secret. Default: `mask`. */
   readonly prompts?: 'mask' | 'block';
   readonly grants?: readonly Grant[];
+  /**
+   * Your own last sentence for a refusal or a question, or an empty one: how the user lets a harmless text pass, and how
+   * they give a standing permission. By default these name carryon's commands.
+   */
+  readonly remedies?: { readonly allow?: string; readonly grant?: string };
 }
 
 /** What a tool call does, as far as secrets are concerned. */
@@ -36,6 +41,7 @@ export interface ToolCall {
   readonly tool: string;
   /** As the model gave it, with its placeholders. */
   readonly input?: unknown;
+  /** Without it, the tool's name and input decide. A tool that they say nothing of gets a secret only with consent. */
   readonly action?: ToolUse | undefined;
   /** With a result: `error` or `denied` if the call failed. */
   readonly outcome?: string;
@@ -49,7 +55,7 @@ export type ScreenEvent =
   | ({ readonly type: 'tool-call' } & ToolCall)
   | ({ readonly type: 'tool-result'; readonly value?: unknown } & ToolCall);
 
-/** What the harness must do. With no verdict, things go on unchanged. */
+/** What the harness must do. With no verdict, things go on unchanged. A `rewrite` beside an `ask` waits for the answer. */
 export type Verdict =
   | { type: 'rewrite'; value: unknown }
   | { type: 'deny'; reason: string }

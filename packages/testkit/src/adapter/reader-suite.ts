@@ -42,24 +42,34 @@ export function readerConformance({ reader, transcript, prompts, edited }: Reade
     it('recognises its own transcripts, and no other JSON lines', async () => {
       const own = await follow()(recorded);
       const other = await follow()('{"level":"info","msg":"started"}\n');
-      expect([own.isRecognised, own.skipped, other.isRecognised]).toEqual([true, NONE_SKIPPED, false]);
+      expect(own.isRecognised, '`recognises` must accept the recorded transcript').toBe(true);
+      expect(own.skipped, 'No line of the recorded transcript may count as skipped').toEqual(NONE_SKIPPED);
+      expect(other.isRecognised, "`recognises` must refuse another program's JSON lines").toBe(false);
     });
 
     it('gives events that the published schema allows, with ids of their own', async () => {
       const events = await readWhole();
-      expect([breaking('event', events), distinct(events)]).toEqual([[], events]);
+      expect(breaking('event', events), 'Every event must follow the schema').toEqual([]);
+      const repeated = events.map(({ id }) => id).filter((id, index, ids) => ids.indexOf(id) < index);
+      expect(repeated, 'No two events may share an id').toEqual([]);
     });
 
     it("gives the user's words and the edited files", async () => {
       const state = fold(await readWhole());
-      expect(state.prompts.map(({ text }) => text)).toEqual(prompts);
-      expect(state.files.filter(({ edits }) => edits > 0).map(({ path }) => path)).toEqual(edited);
+      expect(
+        state.prompts.map(({ text }) => text),
+        'The prompts must be what the user typed',
+      ).toEqual(prompts);
+      expect(
+        state.files.filter(({ edits }) => edits > 0).map(({ path }) => path),
+        'Each edit needs a call with the action `edit`, and its result',
+      ).toEqual(edited);
     });
 
     it('gives nothing when nothing is new', async () => {
       const read = follow();
       await read(recorded);
-      expect((await read(recorded)).events).toEqual([]);
+      expect((await read(recorded)).events, '`read` must go on from the cursor that it is given').toEqual([]);
     });
 
     it('gives the same events while the file is being written, in mid-line too', async () => {
@@ -67,7 +77,7 @@ export function readerConformance({ reader, transcript, prompts, edited }: Reade
       const events = [] as Event[];
       for (let part = 1; part <= 40; part++)
         events.push(...(await read(recorded.subarray(0, Math.ceil((recorded.length * part) / 40)))).events);
-      expect(events).toEqual(await readWhole());
+      expect(events, 'A half-written last line must be left for the next read').toEqual(await readWhole());
     });
 
     it('gives the same ids again if the file shrinks, and then what is new', async () => {
@@ -76,7 +86,9 @@ export function readerConformance({ reader, transcript, prompts, edited }: Reade
       const firstLines = (share: number) => lines.slice(0, Math.ceil(lines.length * share)).join('');
       const events: Event[] = [];
       for (const share of [0.7, 0.4, 1]) events.push(...(await read(firstLines(share))).events);
-      expect(distinct(events)).toEqual(await readWhole());
+      expect(distinct(events), 'A file that shrank must be read from its start, giving the same ids').toEqual(
+        await readWhole(),
+      );
     });
 
     it('skips and counts a damaged line, and one of an unknown type', async () => {
@@ -84,7 +96,8 @@ export function readerConformance({ reader, transcript, prompts, edited }: Reade
       const { events, skipped } = await follow()(
         lines.toSpliced(-1, 0, '{"ty\n', '{"type":"from-the-future"}\n').join(''),
       );
-      expect([events, skipped]).toEqual([await readWhole(), { damaged: 1, unknown: 1, unfinished: 0 }]);
+      expect(events, 'A bad line must change no other event, nor its id').toEqual(await readWhole());
+      expect(skipped, '`skipped` must count each bad line').toEqual({ damaged: 1, unknown: 1, unfinished: 0 });
     });
   });
 }
