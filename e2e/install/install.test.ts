@@ -1,6 +1,6 @@
 /** Installs carryon and its packages outside the checkout, as users would: under this Node, and under OTHER_NODE. */
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -136,7 +136,7 @@ describe.each([own, other].filter(Boolean).map((npm) => [run(npm.node, ['-v'], {
   },
 );
 
-it('has every entry point load, and its types compile, with only what the packages depend on', () => {
+it("has every entry point load and its types compile, also for the first release's program, with only what the packages depend on", () => {
   const { devDependencies } = manifestOf('.');
   const tools = ['@types/node', 'vitest'].map((name) => `${name}@${devDependencies[name]}`);
   const scratch = projectWith(own, LIBRARIES, ...tools);
@@ -151,6 +151,11 @@ it('has every entry point load, and its types compile, with only what the packag
   expect(run(own.node, ['all.js'], options)).toBe('');
   const older = ['--module', 'commonjs', '--target', 'es2022', '--esModuleInterop', '--skipLibCheck', '--noEmit'];
   expect(run(own.node, [...compiler.slice(0, 2), ...older, 'all.ts'], options)).toBe('');
+
+  cpSync(join(ROOT, 'test-support/released-program'), join(scratch.project, 'released'), { recursive: true });
+  const released = ['--rewriteRelativeImportExtensions', '--skipLibCheck', 'released/main.ts'];
+  expect(run(own.node, [...compiler, ...released], options)).toBe('');
+  expect(run(own.node, ['released/main.js'], options)).toBe('It all works.\n');
 });
 
 it('has doctor find an addon that is missing or was built for another Node, and rebuild it', () => {
