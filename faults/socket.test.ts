@@ -189,12 +189,18 @@ describe.skipIf(process.platform !== 'linux')("the hooks' engine", () => {
       expect(readdirSync(join(world.carryonHome, 'engines'))).toEqual([]);
     });
 
-    it('with a harness that is killed', async () => {
-      const harness = spawn('sleep', ['600']);
-      onTestFinished(() => void harness.kill());
-      const { world } = await warm(new World(), { CLAUDE_PID: String(harness.pid) });
-      harness.kill('SIGKILL');
-      await once(harness, 'exit');
+    it('with a harness that is killed, even if its parent never asks after it', async () => {
+      const parent = spawn('sh', ['-c', 'sleep 600 & echo $!; exec sleep 600']);
+      onTestFinished(() => void parent.kill());
+      const harness = Number(await once(parent.stdout, 'data'));
+      const { world } = await warm(new World(), { CLAUDE_PID: String(harness) });
+      process.kill(harness, 'SIGKILL');
+      await expectEngines(world);
+    });
+
+    it('with a session whose last hook has another environment', async () => {
+      const { world, session } = await warm();
+      await session.hook('SessionEnd', { reason: 'exit' }, { IS_EXITING: '1' });
       await expectEngines(world);
     });
 

@@ -2,8 +2,8 @@ import { answerHook, answerOversizeHook, type Connect } from '@carryon/adapter-k
 import { CarryonError, describeError } from '@carryon/core';
 import { isDisabled, readWhole } from '@carryon/engine/internal';
 import { connectForOneHook, harnessWithHooks } from './answer.ts';
-import { removeRecord, startEngine } from './lifetime.ts';
-import { type EngineRecord, readRecord } from './record.ts';
+import { endEnginesOf, removeRecord, startEngine } from './lifetime.ts';
+import type { EngineRecord } from './record.ts';
 
 /** Enough to name the event and the tool. */
 const START_BYTES = 16_000;
@@ -50,8 +50,7 @@ export async function answerAlone(
   }
 
   if (!heard || isDisabled(process.env)) return;
-  // An engine that was still starting would not hear of the end.
-  if (heard.isEnd) removeRecord(path, readRecord(path));
+  if (heard.isEnd) endEnginesOf(heard.session, process.env);
   else startEngine({ path, session: heard.session, harnessPid: heard.harnessPid });
 }
 

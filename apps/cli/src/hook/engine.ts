@@ -100,16 +100,17 @@ const stamps = () => `${buildStamp()} ${stampOf(findHome(process.env).configFile
 
 /** `carryon hook-engine`: what a hook leaves running for the next one. */
 export async function runEngine(assignment: Assignment): Promise<void> {
-  const { path, id } = assignment;
+  const { path, id, session } = assignment;
   const engine = new HookEngine(assignment);
   const listening = { pid: process.pid, address: newAddress(id) };
+  const record = { id, session, listening };
   const server = createServer((socket) => void engine.serve(socket));
   await once(server.listen(listening.address), 'listening');
 
-  process.on('exit', () => removeRecord(path, { id, listening }));
+  process.on('exit', () => removeRecord(path, record));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => process.exit(0));
   engine.review();
-  writeFileSync(path, JSON.stringify({ id, listening }), { flag: 'r+' });
+  writeFileSync(path, JSON.stringify(record), { flag: 'r+' });
   setInterval(() => engine.review(), CHECK_MS);
   shrinkWhenIdle();
 }

@@ -1,6 +1,6 @@
 /** Starts and stops the hooks' engines, through their records. */
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type EngineRecord, isOwn, type Listener, lastingVariables, readRecord, recordsFolder } from './record.ts';
@@ -13,19 +13,18 @@ const STALE_MS = 24 * 3_600_000;
 const STOP_MS = 5000;
 
 /** What an engine is told as it starts. */
-export interface Assignment {
+export interface Assignment extends Omit<EngineRecord, 'listening'> {
   /** Of its record. */
   path: string;
-  id: string;
   idleMs: number;
-  /** The session that it is started for. */
-  session: string;
   /** Absent if the harness has no process that lasts as long as its sessions. */
   harnessPid?: number;
 }
 
 export function isRunning(pid: number): boolean {
   try {
+    // One that has ended keeps its id until its parent asks after it, which tmux can be slow to do.
+    if (process.platform === 'linux') return !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
     return process.kill(pid, 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM';
@@ -40,7 +39,7 @@ function idleSeconds({ CARRYON_HOOK_IDLE_SECONDS: given }: NodeJS.ProcessEnv): n
 
 /** Of hooks that race, one starts it. If none can, each goes on doing its own work. */
 export function startEngine(wanted: Omit<Assignment, 'id' | 'idleMs'>): void {
-  const { path, harnessPid } = wanted;
+  const { path, session, harnessPid } = wanted;
   const idleMs = idleSeconds(process.env) * 1000;
   // A home that is given by a relative path is another one in each folder.
   if (idleMs === 0 || !isAbsolute(path) || (harnessPid && !isRunning(harnessPid))) return;
@@ -48,7 +47,7 @@ export function startEngine(wanted: Omit<Assignment, 'id' | 'idleMs'>): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     for (const other of recordsIn(dirname(path))) removeIfStale(other);
-    writeFileSync(path, JSON.stringify({ id: assignment.id }), { flag: 'wx', mode: 0o600 });
+    writeFileSync(path, JSON.stringify({ id: assignment.id, session }), { flag: 'wx', mode: 0o600 });
     spawn(process.execPath, [join(__dirname, '../bin/carryon.js'), 'hook-engine', JSON.stringify(assignment)], {
       // A folder that a process works in cannot be unmounted, or on Windows removed.
       cwd: parse(process.execPath).root,
@@ -61,6 +60,17 @@ export function startEngine(wanted: Omit<Assignment, 'id' | 'idleMs'>): void {
       .unref();
   } catch {
     // Another hook was quicker, or nothing can be written here.
+  }
+}
+
+/**
+ * Ends the engines that were started for a session, and have not heard of its end: they are still starting, or its
+ * environment has changed since. It never throws.
+ */
+export function endEnginesOf(session: string, env: NodeJS.ProcessEnv): void {
+  for (const path of recordsIn(recordsFolder(env))) {
+    const record = readRecord(path);
+    if (record?.session === session) removeRecord(path, record);
   }
 }
 
@@ -105,5 +115,9 @@ function removeIfStale(path: string): void {
 }
 
 function recordsIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
 }

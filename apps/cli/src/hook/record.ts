@@ -9,6 +9,8 @@ import envPaths from 'env-paths';
 
 export interface EngineRecord {
   id: string;
+  /** The session that it was started for. */
+  session: string;
   /** Absent while it is starting. */
   listening?: Listener;
 }
