@@ -19,6 +19,13 @@ const MAY_IMPORT = {
   ...Object.fromEntries(ADAPTERS.map((name) => [name, ['core', 'shield', 'gauge', 'adapter-kit']])),
 };
 
+/** The engine's folders. Each may import only those before it, so there is no cycle among them, not even of types. */
+const ENGINE_LAYERS =
+  `system config secrets working-set servers services snapshot scrub archive library sharing handoffs
+  features status pipeline upkeep api`.split(/\s+/);
+
+const ENGINE = '^packages/engine/src';
+
 module.exports = {
   forbidden: [
     ...Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
@@ -27,6 +34,31 @@ module.exports = {
       from: { path: `^packages/${name}/` },
       to: { path: '^(packages|apps)/', pathNot: `^packages/(${[name, ...allowed].join('|')})/` },
     })),
+    ...ENGINE_LAYERS.map((name, index) => ({
+      name: `engine-${name}-layer`,
+      severity: 'error',
+      from: { path: `${ENGINE}/${name}/` },
+      to: { path: `${ENGINE}/`, pathNot: `${ENGINE}/(${ENGINE_LAYERS.slice(0, index + 1).join('|')})/` },
+    })),
+    {
+      name: 'engine-folder-has-a-layer',
+      severity: 'error',
+      from: { path: `${ENGINE}/[^/]+/`, pathNot: `${ENGINE}/(${ENGINE_LAYERS.join('|')})/` },
+      to: {},
+    },
+    {
+      name: 'features-stand-apart',
+      comment: 'What two features need moves to a lower layer, or is announced through the pipeline.',
+      severity: 'error',
+      from: { path: `${ENGINE}/features/([^/]+)/` },
+      to: { path: `${ENGINE}/features/[^/]+/`, pathNot: `${ENGINE}/features/$1/` },
+    },
+    {
+      name: 'apps-use-what-is-public',
+      severity: 'error',
+      from: { path: '^apps/' },
+      to: { path: '^packages/.*/(internal|team/index)\\.ts$' },
+    },
     {
       name: 'pure',
       comment: 'These run inside harnesses that have no Node.',

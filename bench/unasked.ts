@@ -6,8 +6,8 @@ import { type Effect, type Event, oneLine, type SessionFacts } from '@carryon/co
 import { judgeRun } from '@carryon/core/internal';
 import { Config, createServices, findHome, type Services, Shields } from '@carryon/engine';
 import { recordRecall } from '../packages/engine/src/archive/quoting.ts';
-import type { Aside } from '../packages/engine/src/features/recall/asides.ts';
-import { helpWithFailure, hintsFor, recallFor } from '../packages/engine/src/features/recall/unasked.ts';
+import { helpWithFailure, hintsFor, recallFor } from '../packages/engine/src/features/recall/hints.ts';
+import type { Hint } from '../packages/engine/src/features/recall/look-ups.ts';
 import { sessionsIn } from './continuity.ts';
 import { type Figure, typical } from './figure.ts';
 import { readHaystacks } from './retrieval-sets.ts';
@@ -70,7 +70,7 @@ async function turnsIn(replay: Replay): Promise<Turn[]> {
 function* lookUpsIn(services: Services, { facts, events }: Turn, opened: Set<string>) {
   const session = { id: facts.id, cwd: facts.cwd ?? '', transcript: '', attended: true };
   const calls = new Map(events.flatMap((event) => (event.kind === 'call' ? [[event.id, event]] : [])));
-  const lookUp = (kind: Kind, cause: string, run: () => Promise<(Aside | Effect)[]>) => ({ kind, cause, run });
+  const lookUp = (kind: Kind, cause: string, run: () => Promise<(Hint | Effect)[]>) => ({ kind, cause, run });
   for (const event of events) {
     if (event.kind === 'compaction') opened.clear();
     if (event.kind === 'prompt')
@@ -119,7 +119,7 @@ export async function benchUnasked(replay: Replay): Promise<Figure[]> {
     }
     await services.archive.add({ ...facts, harness: 'claude', ...(await services.places.of(facts.cwd)) }, events);
   }
-  await services.scrubber.finishWithin(0);
+  await services.jobs.close();
   await store.close();
   rmSync(env.CARRYON_HOME, { recursive: true });
 

@@ -1,5 +1,5 @@
 /** Writes docs/configuration.md from the config's schema. */
-import { configSchema } from '@carryon/engine/internal';
+import { configSchema } from '../packages/engine/src/config/edit.ts';
 import { emit } from './generated.ts';
 import { code, page, table } from './markdown.ts';
 

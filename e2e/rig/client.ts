@@ -57,9 +57,11 @@ export abstract class Client extends Scratch {
       () => sleepers().length > 0,
       () => terminal.screen(),
     );
-    // A client writes its transcript a while after the fact.
+    // A client writes its messages a while after the fact. Claude Code's note that a call has started comes sooner.
+    const isMessage = (line: string) => line.includes(sleep) && !line.includes('"call-started"');
+    const hasMessage = (name: string) => readFileSync(join(this.transcripts, name), 'utf8').split('\n').some(isMessage);
     await until(
-      () => existsSync(this.transcripts) && filesHolding(this.transcripts, sleep).length > 0,
+      () => existsSync(this.transcripts) && filesHolding(this.transcripts, sleep).some(hasMessage),
       () => `No transcript has ${sleep}`,
     );
     process.kill(terminal.pid, 'SIGKILL');

@@ -1,31 +1,13 @@
-import { type IngestReport, ingestFiles, type Services, type TranscriptFile } from '@carryon/engine';
-import { SingleBar } from 'cli-progress';
-import { count, remark } from './output.ts';
+import type { IngestReport, IngestRequest } from '@carryon/engine';
+import { carryon } from './carryon.ts';
+import { complain, count } from './output.ts';
+import { withReadingBar } from './progress.ts';
 
-/** Ingests with a progress bar, which shows only on a terminal, and reports each problem as it would any error. */
-export async function backfill(services: Services, files: TranscriptFile[], session?: string): Promise<IngestReport> {
-  const format = 'Reading transcripts {bar} {percentage}%';
-  const bar = new SingleBar({
-    format,
-    stream: process.stderr,
-    clearOnComplete: true,
-    linewrap: true,
-    barCompleteChar: '█',
-    barIncompleteChar: '░',
-  });
-  bar.start(
-    files.reduce((sum, { bytes }) => sum + bytes, 1),
-    0,
-  );
-  try {
-    return await ingestFiles(services, files, { session, onProgress: (bytes) => bar.update(bytes) });
-  } finally {
-    bar.stop();
-  }
-}
-
-export function reportProblems({ problems }: IngestReport): void {
-  for (const problem of problems) remark(`carryon: ${problem}`);
+/** Ingests with a progress bar, and reports each problem as it would any error. */
+export async function backfill(request: IngestRequest = {}): Promise<IngestReport> {
+  const report = await withReadingBar((onProgress) => carryon.data.ingest({ ...request, onProgress }));
+  for (const problem of report.problems) complain(problem);
+  return report;
 }
 
 export function describeIngest({ files, sessions, events, skipped, ignored }: IngestReport): string {

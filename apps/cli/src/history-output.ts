@@ -1,25 +1,25 @@
-import { asHistory, recordRecall, rejectionLines, type Services } from '@carryon/engine/internal';
-import { currentSession } from './harnesses.ts';
+import type { Told } from '@carryon/engine';
+import { carryon } from './carryon.ts';
 import { report } from './output.ts';
 
 /** Reports stored text. Where an agent ran the command, it is labelled as history and leaves a receipt. */
 export async function reportHistory(
-  services: Services,
   json: boolean | undefined,
   data: object,
-  { text: found, ids }: { text: string; ids: string[] },
+  text: string,
+  ids: string[],
 ): Promise<void> {
-  const doubts = 'hits' in data ? [] : await rejectionLines(services, [{ text: found, id: ids.join(' ') }]);
-  const text = [...doubts.map((line) => line.text), found].join('\n');
-  const to = await currentSession();
-  if (to) await recordRecall(services, { to, occasion: 'tool', ids }, text);
-  report(json, doubts.length > 0 ? { ...data, rejected: doubts.map((line) => line.text) } : data, () =>
-    to ? asHistory(text) : text,
-  );
+  const quoted = await carryon.history.quote(text, ids);
+  report(json, data, () => quoted);
 }
 
-/** Lines of history as one text with its ids, or `otherwise` if there are none. */
-export const joined = (lines: { text: string; id?: string }[], otherwise: string) => ({
-  text: lines.map(({ text }) => text).join('\n') || otherwise,
-  ids: lines.flatMap(({ id }) => id ?? []),
-});
+/** The same for an answer in lines, or `otherwise` if it has none. */
+export function reportLines(json: boolean | undefined, { lines, ...data }: Told<object>, otherwise: string) {
+  const text = [...(data.rejected ?? []), lines.map((line) => line.text).join('\n') || otherwise].join('\n');
+  return reportHistory(
+    json,
+    data,
+    text,
+    lines.flatMap(({ id }) => id ?? []),
+  );
+}

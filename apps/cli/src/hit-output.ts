@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { styleText } from 'node:util';
 import { oneLine, shortId } from '@carryon/core';
-import { hitNotes, isEntryHit } from '@carryon/engine/internal';
+import { isEntryHit } from '@carryon/engine';
+import { hitNotes } from '@carryon/engine/text';
 import type { Hit } from '@carryon/memory';
 import type { EntryHit } from '@carryon/memory/knowledge';
 import { count, localTime } from './output.ts';

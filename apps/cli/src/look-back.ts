@@ -1,8 +1,5 @@
-import type { Place } from '@carryon/core';
-import { type Filters, type History, select } from '@carryon/engine/internal';
-import type { Selection } from '@carryon/memory';
+import type { Filters } from '@carryon/engine';
 import { Command, Option } from '@commander-js/extra-typings';
-import { withHistory } from './services.ts';
 
 /** A command that looks back, with the filters that all of them take. */
 export function lookingBack(name: string) {
@@ -15,23 +12,6 @@ export function lookingBack(name: string) {
     .option('--harness <name>', "in one harness's sessions")
     .option('--since <when>', 'from a date (2026-03-01), a span ago (7d), or yesterday, monday, "last week"')
     .option('--until <when>', 'up to and including such a time');
-}
-
-/** Runs a command of {@link lookingBack} on what its filters select. */
-export function withSelection(
-  filters: Filters,
-  run: (history: History, selection: Selection, place: Place) => Promise<void>,
-  choice = { needsReaders: false },
-): Promise<void> {
-  const { all, project, session } = filters;
-  return withHistory(
-    all || project !== undefined || session !== undefined,
-    async (history) => {
-      const { selection, place } = await select(history, process.cwd(), filters);
-      await run(history, selection, place);
-    },
-    choice,
-  );
 }
 
 /** What to try when nothing was found. */

@@ -1,24 +1,21 @@
 import { once } from 'node:events';
-import { embedInBackground, isReadOnly, runTool, TOOLS } from '@carryon/engine/internal';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import manifest from '../package.json' with { type: 'json' };
+import { carryon } from './carryon.ts';
 import { remark } from './output.ts';
-import { closeServices, lastingServices, soundConfig } from './services.ts';
 
 /** Serves the agent's tools until the client closes standard input. */
 export async function serveMcp({ all }: { all?: boolean }): Promise<void> {
-  const presentServices = lastingServices(soundConfig);
-  void embedInBackground(await presentServices());
+  await carryon.tools.prepare();
+  const tools = await carryon.tools.list();
   serveStdio(
     () => {
       const server = new McpServer({ name: 'carryon', version: manifest.version });
-      for (const [name, { description, input }] of Object.entries(TOOLS)) {
-        const annotations = { readOnlyHint: isReadOnly(name), destructiveHint: false, openWorldHint: false };
+      for (const { name, description, input, readOnly } of tools) {
+        const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
         server.registerTool(name, { description, inputSchema: input, annotations }, async (args: unknown) => {
-          const services = await presentServices();
-          const { text, isError } = await runTool(services, name, args, { cwd: process.cwd(), all });
-          void embedInBackground(services);
+          const { text, isError } = await carryon.tools.run(name, args, { all });
           return { content: [{ type: 'text' as const, text }], isError };
         });
       }
@@ -30,7 +27,7 @@ export async function serveMcp({ all }: { all?: boolean }): Promise<void> {
     },
   );
   await once(process.stdin, 'end');
-  await closeServices(await presentServices());
+  await carryon.close();
   // An embedder may still be at work, and what it has done is kept.
   process.stdout.write('', () => process.exit(0));
 }

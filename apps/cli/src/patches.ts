@@ -1,6 +1,6 @@
 import { type Omission, oneLine } from '@carryon/core';
-import { describeOmission } from '@carryon/core/internal';
-import type { BinaryConsent } from '@carryon/engine/internal';
+import type { BinaryConsent } from '@carryon/engine';
+import { describeOmission } from '@carryon/engine/text';
 import { agreed } from './ask.ts';
 import { remark } from './output.ts';
 

@@ -1,7 +1,7 @@
 import { CarryonError, describeError } from '@carryon/core';
-import { isDisabled } from '@carryon/engine/internal';
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
+import { carryon } from './carryon.ts';
 import { addExamples, fullName, withDescendants } from './help.ts';
 import { remark } from './output.ts';
 
@@ -25,7 +25,7 @@ export function programOf(groups: Record<string, CommandUnknownOpts[]>): Command
     if (command !== program) addExamples(command);
   }
   return program.hook('preSubcommand', (_, command) => {
-    if (isDisabled(process.env) && !ALWAYS_ON.includes(command.name())) {
+    if (carryon.isDisabled && !ALWAYS_ON.includes(command.name())) {
       throw new CarryonError('disabled', 'CARRYON_DISABLE=1 has turned carryon off.', 'Unset it to run this command.');
     }
   });
@@ -36,7 +36,7 @@ export async function runProgram(program: CommandUnknownOpts): Promise<void> {
   // The reader of a pipe, such as `head`, has had all that it wants.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
   try {
-    await program.parseAsync();
+    await program.parseAsync().finally(carryon.close);
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2;

@@ -1,5 +1,5 @@
-import { backgroundThread, serve } from '@carryon/engine';
-import { connector } from './attach.ts';
+import { serve } from '@carryon/engine';
+import { carryonForSessions } from './carryon.ts';
 import { shrinkWhenIdle } from './idle-memory.ts';
 
 /** How long an engine may go on finishing a write after its harness has gone. */
@@ -9,7 +9,6 @@ const LINGER_MS = 10_000;
 export async function runServer(): Promise<void> {
   process.stdin.once('close', () => setTimeout(() => process.exit(1), LINGER_MS));
   shrinkWhenIdle();
-  const background = backgroundThread(new URL('./launch.cjs', import.meta.url));
-  await serve(process.stdin, process.stdout, connector(background));
+  await serve(process.stdin, process.stdout, carryonForSessions().connect);
   process.stdout.write('', () => process.exit(0));
 }

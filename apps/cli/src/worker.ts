@@ -1,7 +1,7 @@
 import { parentPort } from 'node:worker_threads';
 import { answerInThread } from '@carryon/engine';
-import { lastingBackground } from './background.ts';
+import { carryonForThread } from './carryon.ts';
 import { shrinkWhenIdle } from './idle-memory.ts';
 
 shrinkWhenIdle();
-if (parentPort) answerInThread(parentPort, lastingBackground);
+if (parentPort) answerInThread(parentPort, carryonForThread().background);

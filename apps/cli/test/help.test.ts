@@ -38,7 +38,7 @@ it.each([
   ['note lst', 'Did you mean list?'],
   ['install --dryrun', 'Did you mean --dry-run?'],
   ['handoff lsit', 'Choose from list, show, export'],
-  ['install claud', 'choices are claude, omp'],
+  ['install claud', 'Choose from claude, omp'],
 ])('answers the typo in "%s"', (line, suggestion) => {
   expect(new Scratch().carryon(line.split(' '))).toEqual({
     status: 2,

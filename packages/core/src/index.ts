@@ -56,6 +56,7 @@ export type {
   Tombstone,
   Worktree,
 } from './ports/store.ts';
+export type { Salvaged, StoreFiles } from './ports/store-files.ts';
 export type { Exchanged, Publication, Spool, Stamp, TeamHistory, TeamServer, Unsent } from './ports/team.ts';
 export {
   ContextReport,

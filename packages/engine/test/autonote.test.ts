@@ -4,8 +4,9 @@ import { byteLength } from '@carryon/core';
 import { addEntry, earlierVersions, listEntries } from '@carryon/memory/internal/knowledge';
 import { expect, it, vi } from 'vitest';
 import { filesHolding, madeUpToken } from '../../../test-support/secrets.ts';
-import { openForWriting, runAutonote } from '../src/features/knowledge/index.ts';
-import { isAutonoteDue } from '../src/internal.ts';
+import { runAutonote } from '../src/features/knowledge/autonote/run.ts';
+import { isAutonoteDue } from '../src/features/knowledge/autonote/session.ts';
+import { openForWriting } from '../src/library/library.ts';
 import { World } from './world.ts';
 
 const REQUEST = 'Make the webhook retries back off';

@@ -3,8 +3,8 @@ import { byteLength } from '@carryon/core';
 import { changePlan, contextLog, createPlan, listEntries } from '@carryon/memory/internal/knowledge';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { filesHolding, madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
-import { openForWriting } from '../src/features/knowledge/index.ts';
-import { runTool } from '../src/internal.ts';
+import { openForWriting } from '../src/library/library.ts';
+import { runTool } from '../src/pipeline/tools.ts';
 import { World } from './world.ts';
 
 const libraryOf = async ({ services, project }) => openForWriting(services, await services.places.refresh(project));

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { scratchFolder } from '../../../test-support/scratch.ts';
-import { createServices, loadConfig, runTool } from '../src/internal.ts';
+import { createServices, loadConfig } from '../src/index.ts';
+import { runTool } from '../src/pipeline/tools.ts';
 import { World } from './world.ts';
 
 const ERROR = 'Error: the fixture database is missing';

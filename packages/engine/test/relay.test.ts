@@ -1,7 +1,8 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { forgetBaton, writeHandoff } from '../src/internal.ts';
+import { forgetBaton } from '../src/features/relay/offers.ts';
+import { writeHandoff } from '../src/handoffs/handoffs.ts';
 import { World } from './world.ts';
 
 const API = 'Add rate limiting to the public API';

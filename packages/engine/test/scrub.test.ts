@@ -5,17 +5,10 @@ import { Archive, exportJsonLines, foldSession, importArchive, search } from '@c
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { filesHolding, madeUpPassword, randomText } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
-import {
-  auditTranscripts,
-  createServices,
-  findTranscripts,
-  ingestFiles,
-  previewBaton,
-  Shields,
-  scrub,
-  scrubAll,
-  scrubStatus,
-} from '../src/internal.ts';
+import { auditTranscripts } from '../src/features/shield/audit.ts';
+import { previewBaton } from '../src/handoffs/personal.ts';
+import { createServices, findTranscripts, ingestFiles, Shields } from '../src/index.ts';
+import { scrub, scrubAll, scrubStatus } from '../src/scrub/scrub.ts';
 import { World } from './world.ts';
 
 const at = '2026-01-01T00:00:00.000Z';
@@ -39,7 +32,7 @@ async function watched() {
       return found;
     });
     const services = createServices({ ...world.services, store, shields: new Shields(home, { ...world.env, ...env }) });
-    onTestFinished(() => services.scrubber.finishWithin(0).then(() => store.close()));
+    onTestFinished(() => services.jobs.close().then(() => store.close()));
     return services;
   };
   world.services = await terminal();
@@ -126,11 +119,11 @@ describe('a new value', () => {
     const secret = `zq7${randomText(20).toLowerCase()}`;
     await say('old', `Try prefix${secret}suffix there`);
     const harness = await world.launch();
-    await world.services.scrubber.finishWithin(60_000);
+    await world.services.jobs.finishWithin('masking', 60_000);
     await learn(secret);
     await harness.turn('Go on');
     expect(await stored()).toContain(secret);
-    expect(await world.services.scrubber.finishWithin(60_000)).toBe(true);
+    expect(await world.services.jobs.finishWithin('masking', 60_000)).toBe(true);
     expect(await stored()).not.toContain(secret);
   });
 
@@ -139,10 +132,10 @@ describe('a new value', () => {
     const secret = madeUpPassword();
     await say('old', `Try ${secret}`);
     await learn(secret);
-    const { scrubber } = world.services;
-    await scrubber.during(async () => {
-      scrubber.request(place);
-      expect(await scrubber.finishWithin(300)).toBe(false);
+    const { jobs } = world.services;
+    await jobs.during(async () => {
+      await jobs.request('masking', place);
+      expect(await jobs.finishWithin('masking', 300)).toBe(false);
     });
     expect(await stored()).toContain(secret);
   });
@@ -303,7 +296,7 @@ describe('a secret file in an old transcript', () => {
   it('is taken out of such a store unasked', async () => {
     const { world, stored, leaks, values } = await storedUnscreened();
     await world.launch();
-    await world.services.scrubber.finishWithin(60_000);
+    await world.services.jobs.finishWithin('masking', 60_000);
     expect(leaks(await stored())).toEqual([]);
     expect(Object.values(values).flatMap((value) => filesHolding(world.carryonHome, value))).toEqual([]);
   });

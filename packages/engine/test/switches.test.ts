@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { madeUpToken } from '../../../test-support/secrets.ts';
-import { findHome, Log, readLog } from '../src/internal.ts';
+import { findHome } from '../src/index.ts';
+import { Log, readLog } from '../src/system/log.ts';
 import { attached } from './attached.ts';
 import { World } from './world.ts';
 

@@ -2,7 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Transcript } from '../../../test-support/transcript.ts';
-import { findTranscripts, ingestFiles, previewBaton, writeHandoff } from '../src/internal.ts';
+import { writeHandoff } from '../src/handoffs/handoffs.ts';
+import { previewBaton } from '../src/handoffs/personal.ts';
+import { findTranscripts, ingestFiles } from '../src/index.ts';
 import { World } from './world.ts';
 
 const TASK = 'Add rate limiting to the public API';

@@ -19,7 +19,7 @@ export class World extends Scratch {
     const world = new World();
     const shields = new Shields(findHome(world.env), world.env);
     const store = await openSqliteStore(shields.home.storeFile);
-    onTestFinished(() => world.services.scrubber.finishWithin(0).then(() => store.close()));
+    onTestFinished(() => world.services.jobs.close().then(() => store.close()));
     const now = () => new Date(Date.now() + world.clockOffsetMs);
     world.services = createServices({
       store,

@@ -28,6 +28,7 @@ export { type Digest, digest } from './views/digest.ts';
 export { type FixesOptions, fixes, type KnownFix, type PastError } from './views/fixes.ts';
 export { type HowOptions, how, type Recipe } from './views/how.ts';
 export { lookUp, surroundings } from './views/look-up.ts';
+export { projectTotals } from './views/projects.ts';
 export type { Selection } from './views/selection.ts';
 export { type Change, type TimelineOptions, timeline } from './views/timeline.ts';
 export type { Traced } from './why/tracer.ts';

@@ -9,7 +9,7 @@ export { recalledInto } from './recall/context.ts';
 export { namesFile } from './recall/files.ts';
 export { rejectionsNamedIn } from './search/rejections.ts';
 export { shortPath } from './views/paths.ts';
-export { projectName, projectTotals } from './views/projects.ts';
+export { projectName } from './views/projects.ts';
 export { selectedSessions } from './views/selection.ts';
 export { hasWorked, workedSessions } from './views/worked.ts';
 export { readWhen } from './when.ts';

@@ -1,6 +1,5 @@
-import { resolve } from 'node:path';
-import { findHome } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
+import { carryon } from '../carryon.ts';
 import { count, localTime, remark, report } from '../output.ts';
 
 export const backup = new Command('backup')
@@ -9,8 +8,7 @@ export const backup = new Command('backup')
   .option('--no-vault', 'leave out the vault and its key, without which no placeholder or patch can be restored')
   .option('--json', 'print JSON')
   .action(async (folder, { vault, json }) => {
-    const { writeBackup } = await import('../backup/write.ts');
-    const written = await writeBackup(findHome(process.env), resolve(folder), { vault });
+    const written = await carryon.data.backup(folder, { vault });
     const size = `${count(written.files, 'file')}, ${(written.bytes / 1e6).toFixed(1)} MB`;
     report(json, written, () => `Backed up ${size}, to ${written.folder}.`);
     if (written.hasVault) remark('It holds the vault and its key, so keep it as you would the secrets themselves.');
@@ -21,8 +19,7 @@ export const restore = new Command('restore')
   .argument('<folder>', 'a folder that `carryon backup` wrote')
   .option('--json', 'print JSON')
   .action(async (folder, { json }) => {
-    const { restoreBackup } = await import('../backup/restore.ts');
-    const restored = await restoreBackup(findHome(process.env), resolve(folder));
+    const restored = await carryon.data.restore(folder);
     const { createdAt, sessions, events, files, differing } = restored;
     report(json, restored, () =>
       [

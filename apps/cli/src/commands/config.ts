@@ -1,46 +1,30 @@
-import {
-  type Config,
-  configSchema,
-  findHome,
-  getSetting,
-  listSettings,
-  loadConfig,
-  writeSetting,
-} from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
-import { print, remark, report, table } from '../output.ts';
+import { carryon } from '../carryon.ts';
+import { print, report, table } from '../output.ts';
 
-const configFile = () => findHome(process.env).configFile;
+const { configFile } = carryon.home;
 const shown = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
 
-function load(): Config {
-  const { config, problem } = loadConfig(configFile());
-  if (problem) throw problem;
-  return config;
-}
-
-function write(key: string, typed: string | undefined, json: boolean | undefined): void {
-  const value = writeSetting(configFile(), key, typed);
+async function write(key: string, typed: string | undefined, json: boolean | undefined): Promise<void> {
+  const value = await carryon.settings.set(key, typed);
   report(json, { key, value }, () => `${key} is ${value === undefined ? 'not set' : shown(value)}.`);
-  const { problem } = loadConfig(configFile());
-  if (problem) remark(`No setting takes effect until this is mended: ${problem.message}`);
 }
 
 const list = new Command('list')
   .description('List every setting with its value')
   .option('--json', 'print JSON')
-  .action(({ json }) => {
-    const settings = listSettings(load());
+  .action(async ({ json }) => {
+    const settings = await carryon.settings.list();
     const rows = settings.map(({ key, value, description = '' }) => [key, shown(value), description]);
-    report(json, { path: configFile(), settings }, () => `${table(rows)}\n\nThe file is ${configFile()}`);
+    report(json, { path: configFile, settings }, () => `${table(rows)}\n\nThe file is ${configFile}`);
   });
 
 const get = new Command('get')
   .description("Print one setting's value")
   .argument('<key>', 'such as handoff.retentionHours')
   .option('--json', 'print JSON')
-  .action((key, { json }) => {
-    const value = getSetting(load(), key);
+  .action(async (key, { json }) => {
+    const value = await carryon.settings.get(key);
     report(json, { key, value }, () => shown(value));
   });
 
@@ -60,7 +44,7 @@ const unset = new Command('unset')
 const schema = new Command('schema')
   .description('Print the JSON Schema of the config file')
   .option('--json', 'it is JSON either way')
-  .action(() => print(JSON.stringify(configSchema(), null, 2)));
+  .action(async () => print(JSON.stringify(await carryon.settings.schema(), null, 2)));
 
 export const config = new Command('config').description('Read and change settings');
 for (const command of [list, get, set, unset, schema]) config.addCommand(command);

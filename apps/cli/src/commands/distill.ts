@@ -1,12 +1,8 @@
-import { resolve } from 'node:path';
-import { CarryonError, describeError } from '@carryon/core';
-import { DISTILLED } from '@carryon/engine/internal';
-import type { Distillation } from '@carryon/engine/internal/knowledge';
+import { DISTILLED, type DistillPlan } from '@carryon/engine';
 import { Argument, Command, Option } from '@commander-js/extra-typings';
 import { agreed } from '../ask.ts';
-import { harnessModels } from '../harnesses.ts';
-import { withLibrary } from '../library.ts';
-import { count, remark, report, table } from '../output.ts';
+import { carryon } from '../carryon.ts';
+import { complain, count, remark, report, table } from '../output.ts';
 
 export const distill = new Command('distill')
   .description('Have a model write docs from the notes and the code, after showing an estimate')
@@ -20,52 +16,24 @@ export const distill = new Command('distill')
   .option('--dry-run', 'show the estimate; call no model and write nothing')
   .option('-y, --yes', 'do not ask')
   .option('--json', 'print JSON')
-  .action((named, { scope = 'personal', out, dryRun, yes, json }) =>
-    withLibrary(async (library, services) => {
-      const { chooseModel, Ledger, planDistill } = await import('@carryon/engine/internal/knowledge');
-      const place = await services.places.of(process.cwd());
-      const { docs, problems } = await planDistill(services, library, place, {
-        subjects: named.length > 0 ? [...new Set(named)] : DISTILLED,
-        destination: out === undefined ? { scope } : { folder: resolve(out) },
-      });
-      const ledger = new Ledger(services);
-      const tokens = docs.reduce((sum, doc) => sum + doc.inputTokens + doc.mostOutputTokens, 0);
-      const estimate = { calls: docs.length, tokens, usd: ledger.likelyCost(tokens) };
-      const fail = (problem: string) => {
-        remark(`carryon: ${problem}`);
-        process.exitCode = 1;
-      };
-      problems.forEach(fail);
+  .action(async (named, { yes, json, ...request }) => {
+    const result = await carryon.model.distill({
+      ...request,
+      subjects: named.length > 0 ? named : undefined,
+      onPlan: (plan) => remark(describeEstimate(plan)),
+      confirm: () => agreed('Send this to the model?', yes),
+      onWriting: (subject) => remark(`Writing ${subject}…`),
+    });
+    const { docs, written, problems } = result;
+    for (const problem of problems) complain(problem, true);
+    report(json, result, () =>
+      request.dryRun || docs.length === 0
+        ? describeEstimate(result)
+        : [`Wrote ${count(written.length, 'doc')}.`, ...written].join('\n'),
+    );
+  });
 
-      const written: string[] = [];
-      const data = { docs, estimate, written, problems };
-      if (dryRun || docs.length === 0) return report(json, data, () => describeEstimate(docs, estimate));
-      remark(describeEstimate(docs, estimate));
-      ledger.checkRoom(estimate);
-      const model = chooseModel(services, await harnessModels());
-      if (!(await agreed('Send this to the model?', yes))) return fail('Nothing was sent.');
-      const where = out === undefined ? (scope === 'team' ? ' --scope team' : '') : ` --out ${out}`;
-      for (const [index, doc] of docs.entries()) {
-        remark(`Writing ${doc.subject}…`);
-        try {
-          await doc.write(model);
-          written.push(doc.path);
-        } catch (error) {
-          if (!CarryonError.is(error)) throw error;
-          // The other calls would fail alike, and each would count against the cap.
-          const givesUp = error.code === 'model-failed' || error.code === 'model-capped';
-          const left = (givesUp ? docs.slice(index) : [doc]).map(({ subject }) => subject).join(' ');
-          const problem = `${library.options.mask(describeError(error), false)} \`carryon distill ${left}${where}\` tries again.`;
-          problems.push(problem);
-          fail(problem);
-          if (givesUp) break;
-        }
-      }
-      report(json, data, () => [`Wrote ${count(written.length, 'doc')}.`, ...written].join('\n'));
-    }),
-  );
-
-function describeEstimate(docs: Distillation[], { tokens, usd }: { tokens: number; usd?: number }): string {
+function describeEstimate({ docs, estimate: { tokens, usd } }: DistillPlan): string {
   if (docs.length === 0) return 'There is nothing to write.';
   const rows = docs.map(({ subject, entries, files, inputTokens, path }) => [
     subject,

@@ -1,29 +1,21 @@
-import { resolve } from 'node:path';
-import { CarryonError, type Session } from '@carryon/core';
-import {
-  AutopilotRuns,
-  countHolders,
-  findSession,
-  forgetBaton,
-  type Services,
-  withServers,
-} from '@carryon/engine/internal';
+import type { ForgetOptions, Forgotten, SomeSessions, SomeText } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
 import { agreed } from '../ask.ts';
-import { count, remark, report } from '../output.ts';
-import { keptBy } from '../servers.ts';
-import { withSending } from '../services.ts';
+import { carryon } from '../carryon.ts';
+import { count, report } from '../output.ts';
 
 interface Flags {
   dryRun?: boolean;
   yes?: boolean;
 }
 
-type Outcome = { data: object; text: string };
+interface Outcome {
+  data: object;
+  text: string;
+}
 
 const UNCHANGED: Outcome = { data: {}, text: 'Nothing was changed.' };
-const TRANSCRIPTS = "The harness's own transcripts are not changed.";
 
 export const forget = new Command('forget')
   .description('Remove a session, a project or a text from the archive for good, or make the next start fresh')
@@ -34,95 +26,65 @@ export const forget = new Command('forget')
   .option('--dry-run', 'say how much would go, and remove nothing')
   .option('-y, --yes', 'do not ask')
   .option('--json', 'print JSON')
-  .action(({ session, project, text, baton, json, ...flags }) => {
+  .action(async ({ session, project, text, baton, json, ...flags }) => {
     if ([session, project, text, baton].filter((target) => target !== undefined).length !== 1)
       throw usageError('Say what to forget.', 'Give one of --session, --project, --text and --baton.');
-    return withSending(async (services) => {
-      let outcome: Outcome;
-      if (session !== undefined) outcome = await forgetSession(services, session, flags);
-      else if (project !== undefined)
-        outcome = await forgetProject(services, resolve(project === true ? '.' : project), flags);
-      else if (text !== undefined) outcome = await forgetText(services, text, flags);
-      else outcome = flags.dryRun ? UNCHANGED : await startFresh(services);
-      report(json, outcome.data, () => outcome.text);
-    });
+    let outcome: Outcome;
+    if (session !== undefined) outcome = await remove(flags, SESSION, (how) => carryon.forget.session(session, how));
+    else if (project !== undefined)
+      outcome = await remove(flags, PROJECT, (how) => carryon.forget.project(project === true ? '.' : project, how));
+    else if (text !== undefined) outcome = await remove(flags, TEXT, (how) => carryon.forget.text(text, how));
+    else outcome = flags.dryRun ? UNCHANGED : await startFresh();
+    report(json, outcome.data, () => outcome.text);
   });
 
-interface Removal {
-  what: string;
-  data: object;
-  /** The sessions that it may touch. */
-  among: Pick<Session, 'id' | 'project'>[];
-  act(): Promise<unknown>;
-}
+/** What goes, for programs and in words. */
+type Describe<What> = (what: What) => Outcome;
 
-/** Acts unless it is a dry run or the user says no. */
-async function remove(
-  { team }: Services,
+const idsOf = ({ sessions }: SomeSessions) => ({ sessions: sessions.map(({ id }) => id) });
+
+const SESSION: Describe<SomeSessions> = (what) => ({
+  data: idsOf(what),
+  text: what.sessions.map(({ id, events }) => `session ${id} with ${count(events, 'event')}`).join(),
+});
+
+const PROJECT: Describe<SomeSessions & { worktree: string }> = (what) => ({
+  data: idsOf(what),
+  text: `${count(what.sessions.length, 'session')} of the project in ${what.worktree}`,
+});
+
+const TEXT: Describe<SomeText> = ({ items, left, partial }) => ({
+  data: { items, left, ...(partial && { partial }) },
+  text: `that text in ${partial ? 'at least ' : ''}${count(items, 'item')}`,
+});
+
+async function remove<What>(
   { dryRun = false, yes }: Flags,
-  { what, among, act, ...rest }: Removal,
+  describe: Describe<What>,
+  act: (options: ForgetOptions<What>) => Promise<Forgotten<What>>,
 ): Promise<Outcome> {
-  const keptOn = await team.leftWith(among);
-  const data = { ...rest.data, dryRun, ...(keptOn.length > 0 && { keptOn }) };
-  if (dryRun) return { data, text: `Would forget ${what}.${keptBy(keptOn)}` };
-  if (!(await agreed(`Forget ${what}? This cannot be undone.`, yes))) return UNCHANGED;
-  await act();
-  return { data, text: `Forgot ${what}.${keptBy(keptOn)} ${TRANSCRIPTS}` };
+  const confirm = (what: What) => agreed(`Forget ${describe(what).text}? This cannot be undone.`, yes);
+  const forgotten = await act({ dryRun, confirm });
+  const { isDone, keptOn } = forgotten;
+  if (!isDone && !dryRun) return UNCHANGED;
+  const { data, text } = describe(forgotten);
+  const told = `${text}.${keptBy(keptOn)}`;
+  return {
+    data: { ...data, dryRun, ...(keptOn.length > 0 && { keptOn }) },
+    text: dryRun ? `Would forget ${told}` : `Forgot ${told} The harness's own transcripts are not changed.`,
+  };
 }
 
-async function forgetSession(services: Services, idPrefix: string, flags: Flags): Promise<Outcome> {
-  const session = await findSession(services, idPrefix).catch(() => findSession(withServers(services), idPrefix));
-  const { id, events, author } = session;
-  if (author) throw new CarryonError('not-owner', `That session is ${author}'s.`, 'Only its owner can forget it.');
-  return remove(services, flags, {
-    what: `session ${id} with ${count(events, 'event')}`,
-    data: { sessions: [id] },
-    among: [session],
-    act: () => services.archive.forgetSessions([id]),
-  });
+/** What to add to a report of forgetting, for servers that the user has left. */
+export function keptBy(servers: string[]): string {
+  if (servers.length === 0) return '';
+  return ` The server on ${servers.join(' and ')} keeps its copy, since you have left it. \`carryon team join\` would pass this on.`;
 }
 
-async function forgetProject(services: Services, folder: string, flags: Flags): Promise<Outcome> {
-  const { archive, places, shields } = services;
-  const { project, worktree } = await places.of(folder);
-  const everywhere = withServers(services, { project, worktree }).archive;
-  const sessions = (await everywhere.store.sessions({ project })).filter(({ author }) => !author);
-  for (const gap of everywhere.gaps()) remark(`carryon: ${gap}`);
-  return remove(services, flags, {
-    what: `${count(sessions.length, 'session')} of the project in ${worktree}`,
-    data: { sessions: sessions.map(({ id }) => id) },
-    among: sessions,
-    async act() {
-      await archive.forgetProject(project);
-      new AutopilotRuns(shields.home).forget(project);
-    },
-  });
-}
-
-async function forgetText(services: Services, text: string, flags: Flags): Promise<Outcome> {
-  const { archive, places, shields } = services;
-  const { forgetInKnowledge } = await import('@carryon/engine/internal/knowledge');
-  const here = await places.of(process.cwd());
-  const holders = await countHolders(services, text);
-  for (const gap of holders.gaps) remark(`carryon: ${gap}`);
-  const { changed, left } = await forgetInKnowledge(services, here, text, true);
-  for (const path of left) remark(`It stays in the text or the name of ${path}, which is yours to change.`);
-  const items = holders.count + changed.length;
-  const partial = holders.gaps.length > 0;
-  return remove(services, flags, {
-    what: `that text in ${partial ? 'at least ' : ''}${count(items, 'item')}`,
-    data: { items, left, ...(partial && { partial }) },
-    among: await archive.store.sessions(),
-    async act() {
-      await archive.forgetText(text);
-      await forgetInKnowledge(services, here, text, false);
-      await new AutopilotRuns(shields.home).remask((place) => archive.maskOf(place));
-    },
-  });
-}
-
-async function startFresh(services: Services): Promise<Outcome> {
-  const { worktree, freshAt } = await forgetBaton(services, process.cwd());
-  const text = `The next session in ${worktree} starts fresh. \`carryon replay\` still brings earlier work back.`;
-  return { data: { worktree, freshAt }, text };
+async function startFresh(): Promise<Outcome> {
+  const data = await carryon.forget.baton();
+  return {
+    data,
+    text: `The next session in ${data.worktree} starts fresh. \`carryon replay\` still brings earlier work back.`,
+  };
 }

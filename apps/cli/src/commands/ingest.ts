@@ -1,17 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { CarryonError, describeError } from '@carryon/core';
-import { findSession, findTranscripts, ingestFiles, type TranscriptFile } from '@carryon/engine/internal';
-import { readWhen } from '@carryon/memory/internal';
+import type { IngestReport } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
-import { backfill, describeIngest, reportProblems } from '../backfill.ts';
-import { remark, report } from '../output.ts';
-import { send } from '../servers.ts';
-import { withServices } from '../services.ts';
-
-/** Polling sees folders that do not exist yet, and changes on network file systems. A watcher would miss both. */
-const POLL_MS = 2000;
-
-const stamp = ({ path, bytes, modifiedAt }: TranscriptFile) => `${bytes} ${modifiedAt} ${path}`;
+import { backfill, describeIngest } from '../backfill.ts';
+import { carryon } from '../carryon.ts';
+import { complain, remark, report } from '../output.ts';
+import { withReadingBar } from '../progress.ts';
 
 export const ingest = new Command('ingest')
   .description('Read transcripts into the archive')
@@ -20,50 +12,24 @@ export const ingest = new Command('ingest')
   .option('--since <when>', 'only transcripts changed since a date (2026-03-01) or within a span (7d)')
   .option('--watch', 'keep reading as they change, until interrupted')
   .option('--json', 'print JSON')
-  .action((paths, { session, since, watch, json }) =>
-    withServices(async (services) => {
-      const from = since === undefined ? undefined : (await readWhen(since, new Date())).from;
-      const find = async () =>
-        (await findTranscripts(services.readers, paths)).filter(
-          ({ modifiedAt }) => !from || modifiedAt >= from.getTime(),
-        );
-      const files = await find();
-      const result = await backfill(services, files, session);
-      reportProblems(result);
-      if (session && !watch && result.events === 0) await findSession(services, session);
+  .action(async (paths, { watch, json, ...request }) => {
+    if (!watch) {
+      const result = await backfill({ paths, ...request });
       report(json, result, () => describeIngest(result));
-      await send(services);
-      if (!watch) {
-        if (result.problems.length > 0) process.exitCode = 1;
-        return;
-      }
-
-      remark('Watching for changes. Press Ctrl-C to stop.');
-      const stop = new AbortController();
+      if (result.problems.length > 0) process.exitCode = 1;
+      return;
+    }
+    const stop = new AbortController();
+    let isFirst = true;
+    const onRead = (result: IngestReport) => {
+      for (const problem of result.problems) complain(problem);
+      if (isFirst || result.events > 0) report(json, result, () => describeIngest(result));
+      if (!isFirst) return;
+      isFirst = false;
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
-      let seen = new Set(files.map(stamp));
-      let lastFault = '';
-      const tell = (fault: string) => {
-        if (fault !== lastFault) remark(fault);
-        lastFault = fault;
-      };
-      while (await sleep(POLL_MS, true, { signal: stop.signal }).catch(() => false)) {
-        try {
-          const present = await find();
-          const update = await ingestFiles(
-            services,
-            present.filter((file) => !seen.has(stamp(file))),
-            { session },
-          );
-          seen = new Set(present.map(stamp));
-          reportProblems(update);
-          if (update.events > 0) report(json, update, () => describeIngest(update));
-          if (update.events > 0) await send(services, undefined, tell);
-        } catch (error) {
-          if (CarryonError.is(error) && error.code === 'store-replaced') throw error;
-          // A locked store or an unmounted folder passes, and nothing is lost by waiting.
-          tell(`carryon: ${describeError(error)}`);
-        }
-      }
-    }),
-  );
+      remark('Watching for changes. Press Ctrl-C to stop.');
+    };
+    await withReadingBar((onProgress) =>
+      carryon.data.watch({ paths, ...request, onProgress, onRead, signal: stop.signal }),
+    );
+  });

@@ -1,7 +1,6 @@
-import { lookUp, reject as markRejected } from '@carryon/memory';
 import { Command } from '@commander-js/extra-typings';
+import { carryon } from '../carryon.ts';
 import { report } from '../output.ts';
-import { withHistory } from '../services.ts';
 
 export const reject = new Command('reject')
   .description('Mark a past event or session as no longer right, so that whoever finds it is told why')
@@ -9,13 +8,9 @@ export const reject = new Command('reject')
   .argument('[reason...]', 'what is wrong with it')
   .option('--undo', 'take the mark back')
   .option('--json', 'print JSON')
-  .action((given, words, { undo, json }) =>
-    withHistory(true, async ({ archive }) => {
-      const target = await lookUp(archive.store, given);
-      await markRejected(archive, target, undo ? undefined : words.join(' '));
-      const { id } = target;
-      report(json, { id, rejected: !undo }, () =>
-        undo ? `${id} is no longer rejected.` : `${id} is marked as rejected.`,
-      );
-    }),
-  );
+  .action(async (given, words, { undo, json }) => {
+    const id = await carryon.history.reject(given, undo ? undefined : words.join(' '));
+    report(json, { id, rejected: !undo }, () =>
+      undo ? `${id} is no longer rejected.` : `${id} is marked as rejected.`,
+    );
+  });

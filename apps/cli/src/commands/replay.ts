@@ -1,11 +1,10 @@
 import { byteLength, CarryonError } from '@carryon/core';
-import { type Applied, applyPatch, canApply, findReplayable, locate } from '@carryon/engine/internal';
+import type { Applied } from '@carryon/engine';
 import { Command, Option } from '@commander-js/extra-typings';
 import { agreed } from '../ask.ts';
-import { currentSession } from '../harnesses.ts';
+import { carryon } from '../carryon.ts';
 import { count, remark, report } from '../output.ts';
 import { pathList, remarkOnOmissions } from '../patches.ts';
-import { withServices } from '../services.ts';
 
 export const replay = new Command('replay')
   .description("Print a handoff's whole baton, checked against the present. Inside a session, that is its delivery.")
@@ -15,42 +14,36 @@ export const replay = new Command('replay')
   .option('--apply', "apply the handoff's patch instead, after asking")
   .option('-y, --yes', 'with --apply: do not ask')
   .option('--json', 'print JSON')
-  .action((id, { session: named = id, print, apply, yes, json }) =>
-    withServices(async (services) => {
-      const current = await currentSession();
-      // Looking a folder up in the store records it there.
-      const here = await (print && named ? locate(process.cwd()) : services.places.of(process.cwd()));
-      const { found, problems } = await findReplayable(services, here, named, current);
-      problems.forEach(remark);
-      if (!found) {
-        const remedy = 'Run `carryon ingest` to read past sessions, or name one from `carryon sessions --all`.';
-        throw new CarryonError('nothing-to-replay', 'No session has ended in this worktree.', remedy);
-      }
-      const { sessionId, isShared: shared } = found;
-      const consent = (given?: boolean) => (paths: string[]) => {
-        if (!given) remark(pathList(paths));
-        return agreed(
-          `Change ${count(paths.length, 'file')} as ${shared ? "someone else's" : 'the'} patch has them?`,
-          given,
-        );
-      };
+  .action(async (id, { session: named = id, print, apply, yes, json }) => {
+    const found = await (print && named ? carryon.handoffs.peek(named) : carryon.handoffs.find(named));
+    if (!found) {
+      const remedy = 'Run `carryon ingest` to read past sessions, or name one from `carryon sessions --all`.';
+      throw new CarryonError('nothing-to-replay', 'No session has ended in this worktree.', remedy);
+    }
+    const { sessionId, isShared: shared } = found;
+    const consent = (given?: boolean) => (paths: string[]) => {
+      if (!given) remark(pathList(paths));
+      return agreed(
+        `Change ${count(paths.length, 'file')} as ${shared ? "someone else's" : 'the'} patch has them?`,
+        given,
+      );
+    };
 
-      if (apply) {
-        const patch = await applyPatch(found, here, consent(yes));
-        report(json, { sessionId, shared, patch }, () => describe(patch));
-        remarkOnOmissions(patch.omitted);
-        if (patch.state === 'conflicts' || patch.state === 'declined') process.exitCode = 1;
-        return;
-      }
+    if (apply) {
+      const patch = await found.apply(consent(yes));
+      report(json, { sessionId, shared, patch }, () => describe(patch));
+      remarkOnOmissions(patch.omitted);
+      if (patch.state === 'conflicts' || patch.state === 'declined') process.exitCode = 1;
+      return;
+    }
 
-      const text = await found.baton(print ? undefined : current);
-      if (text || json) report(json, { sessionId, shared, bytes: byteLength(text), text }, () => text);
-      else remark('Nothing was asked or edited in that session, so it has no baton.');
+    const text = await (print ? found.baton() : found.deliver());
+    if (text || json) report(json, { sessionId, shared, bytes: byteLength(text), text }, () => text);
+    else remark('Nothing was asked or edited in that session, so it has no baton.');
 
-      const isAttended = !print && !json && process.stdin.isTTY && process.stdout.isTTY;
-      if (isAttended && (await canApply(found, here))) remark(describe(await applyPatch(found, here, consent())));
-    }),
-  );
+    const isAttended = !print && !json && process.stdin.isTTY && process.stdout.isTTY;
+    if (isAttended && (await found.canApply())) remark(describe(await found.apply(consent())));
+  });
 
 function describe({ state, paths }: Applied): string {
   switch (state) {

@@ -1,10 +1,11 @@
-import { findAnywhere, SEARCH_KINDS, type SearchKind, searchRemarks } from '@carryon/engine/internal';
+import { SEARCH_KINDS, type SearchKind } from '@carryon/engine';
+import { searchRemarks } from '@carryon/engine/text';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
+import { carryon } from '../carryon.ts';
 import { reportHistory } from '../history-output.ts';
 import { describeHit } from '../hit-output.ts';
-import { lookingBack, widerLook, withSelection } from '../look-back.ts';
-import { remark } from '../output.ts';
+import { lookingBack, widerLook } from '../look-back.ts';
 
 export const search = lookingBack('search')
   .description("Search this project's past sessions, notes and plans")
@@ -18,39 +19,29 @@ export const search = lookingBack('search')
   .option('--keywords', 'leave the embedder out')
   .option('--json', 'print JSON')
   .showHelpAfterError('A query that starts with a dash goes after --, as in: carryon search -- --force')
-  .action((words, { kind, tool, file, limit, page, duplicates, keywords, json, ...filters }) =>
-    withSelection(filters, async (services, selection, place) => {
-      const found = await findAnywhere(services, place, words.join(' '), {
-        ...selection,
-        kinds: kind,
-        tool,
-        file,
-        limit,
-        offset: Math.max(0, page - 1) * limit,
-        collapse: !duplicates,
-        embedder: keywords ? undefined : services.embedder,
-      });
-      const { hits, warnings, next } = found;
-      const gaps = services.archive.gaps();
-      for (const warning of warnings) if (!gaps.includes(warning)) remark(`carryon: ${warning}`);
-
-      const isStyled = hits.length > 0 && !json && process.stdout.isTTY && process.stdout.hasColors();
-      const text = [
-        ...searchRemarks(found),
-        ...hits.map((hit) => describeHit(hit, { all: filters.all, isStyled })),
-        ...(hits.length === 0 ? [page > 1 ? 'There are no more.' : `Nothing was found. ${widerLook(filters)}`] : []),
-        ...(next === undefined ? [] : [`--page ${Math.max(page, 1) + 1} has more.`]),
-      ].join('\n\n');
-      if (isStyled) process.stdout.write(`${text}\n`);
-      else
-        await reportHistory(
-          services,
-          json,
-          { ...found, partial: gaps.length > 0 },
-          { text, ids: hits.map(({ id }) => id) },
-        );
-    }),
-  );
+  .action(async (words, { kind: kinds, page, json, ...request }) => {
+    const found = await carryon.history.search(words.join(' '), {
+      ...request,
+      kinds,
+      offset: (page - 1) * request.limit,
+    });
+    const { hits, next } = found;
+    const isStyled = hits.length > 0 && !json && process.stdout.isTTY && process.stdout.hasColors();
+    const text = [
+      ...searchRemarks(found),
+      ...hits.map((hit) => describeHit(hit, { all: request.all, isStyled })),
+      ...(hits.length === 0 ? [page > 1 ? 'There are no more.' : `Nothing was found. ${widerLook(request)}`] : []),
+      ...(next === undefined ? [] : [`--page ${page + 1} has more.`]),
+    ].join('\n\n');
+    if (isStyled) process.stdout.write(`${text}\n`);
+    else
+      await reportHistory(
+        json,
+        found,
+        text,
+        hits.map(({ id }) => id),
+      );
+  });
 
 function parseKinds(text: string, earlier: SearchKind[] | undefined): SearchKind[] {
   const named = text.split(',').map((name) => {

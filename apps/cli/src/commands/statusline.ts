@@ -1,8 +1,8 @@
-import { findHome, gaugeLook, isDisabled, loadConfig, Meter, readWhole } from '@carryon/engine/internal';
-import { renderGauge } from '@carryon/gauge';
 import { Command, Option } from '@commander-js/extra-typings';
 import { usageError } from '../arguments.ts';
+import { carryon } from '../carryon.ts';
 import { BUILT_IN, CARRYON } from '../harnesses.ts';
+import { readWhole } from '../input.ts';
 import { print, report } from '../output.ts';
 
 export const statusline = new Command('statusline')
@@ -29,17 +29,10 @@ export const statusline = new Command('statusline')
     // Printed first, so that nothing that goes wrong below takes the user's own line away.
     const theirs = after ? line.run(after, input) : '';
     if (!json) process.stdout.write(theirs);
-    if (isDisabled(env)) return;
+    if (carryon.isDisabled) return;
 
-    const home = findHome(env);
-    const meter = new Meter(home);
     const { sessionId, report: figures } = line.read(input);
-    meter.set('status-line', sessionId, figures);
-    const reading = meter.read(sessionId);
-    if (json) return report(json, { reading: reading ?? null }, () => '');
-    const look = {
-      ...gaugeLook(loadConfig(home.configFile).config.gauge, env),
-      columns: Number(env.COLUMNS) || undefined,
-    };
-    process.stdout.write(reading ? `${theirs ? '  ' : ''}${renderGauge(reading, look)}\n` : '\n');
+    const gauge = await carryon.gauge.statusLine(sessionId, figures);
+    if (json) return report(json, { reading: gauge?.reading ?? null }, () => '');
+    process.stdout.write(gauge ? `${theirs ? '  ' : ''}${gauge.text}\n` : '\n');
   });

@@ -1,7 +1,8 @@
 import { answerHook, answerOversizeHook, type Connect } from '@carryon/adapter-kit';
 import { CarryonError, describeError } from '@carryon/core';
-import { isDisabled, readWhole } from '@carryon/engine/internal';
-import { connectForOneHook, harnessWithHooks } from './answer.ts';
+import { carryonForSessions } from '../carryon.ts';
+import { readWhole } from '../input.ts';
+import { harnessWithHooks } from './answer.ts';
 import { endEnginesOf, removeRecord, startEngine } from './lifetime.ts';
 import type { EngineRecord } from './record.ts';
 
@@ -28,7 +29,7 @@ export async function answerAlone(
       yield piece;
     }
   }
-  const connect = connectForOneHook();
+  const { connect, isDisabled } = carryonForSessions({ endsWithEvent: true });
   let heard: { session: string; harnessPid?: number; isEnd: boolean } | undefined;
   const listen: Connect = (hello) => {
     const engine = connect(hello);
@@ -49,7 +50,7 @@ export async function answerAlone(
     return report(error);
   }
 
-  if (!heard || isDisabled(process.env)) return;
+  if (!heard || isDisabled) return;
   if (heard.isEnd) endEnginesOf(heard.session, process.env);
   else startEngine({ path, session: heard.session, harnessPid: heard.harnessPid });
 }

@@ -4,9 +4,10 @@ import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { answerHook, type Connect } from '@carryon/adapter-kit';
-import { findHome } from '@carryon/engine/internal';
+import { findHome } from '@carryon/engine';
+import { carryonForSessions } from '../carryon.ts';
 import { shrinkWhenIdle } from '../idle-memory.ts';
-import { connectForManyHooks, harnessWithHooks } from './answer.ts';
+import { harnessWithHooks } from './answer.ts';
 import { type Assignment, isRunning, removeRecord } from './lifetime.ts';
 import { buildStamp, readRecord, stampOf } from './record.ts';
 import { Sessions } from './sessions.ts';
@@ -34,7 +35,7 @@ class HookEngine {
   #isRetired = false;
 
   constructor(private readonly assignment: Assignment) {
-    this.#sessions = new Sessions(connectForManyHooks(), assignment.session);
+    this.#sessions = new Sessions(carryonForSessions().connect, assignment.session);
   }
 
   /** Exits if it is not wanted, and no hook is waiting. */

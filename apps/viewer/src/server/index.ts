@@ -4,19 +4,17 @@ import { readFile } from 'node:fs/promises';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { CarryonError, describeError, type Place } from '@carryon/core';
-import type { Services } from '@carryon/engine';
+import type { Carryon } from '@carryon/engine';
 import { createAdaptorServer } from '@hono/node-server';
 import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import * as z from 'zod';
-import type { Scene } from './view.ts';
 import { VIEWS } from './views/index.ts';
 
 export interface ViewerOptions {
-  services: Services;
-  /** Where it was started, which is listed even if it has no sessions. */
-  here: Place;
+  /** Its own project is listed even if that has no sessions. */
+  carryon: Carryon;
   /** The folder with the built page. */
   assets: URL;
   /** By default any that is free. */
@@ -49,7 +47,7 @@ const shell = (token: string) => `<!doctype html>
 <div id="root"></div>`;
 
 /** The token is the first part of every path. A cookie would also go to every other server on this machine. */
-function createApp(scene: Scene, assets: URL, token: string): Hono {
+function createApp(carryon: Carryon, here: Place, assets: URL, token: string): Hono {
   const asset = (name: string) => readFile(new URL(name, assets), 'utf8');
   return new Hono()
     .use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false }))
@@ -70,7 +68,9 @@ function createApp(scene: Scene, assets: URL, token: string): Hono {
       const view = Object.entries(VIEWS).find(([name]) => name === req.param('name'))?.[1];
       if (!view) return json({ error: 'There is no such view.' }, 404);
       try {
-        return Response.json(await view.answer(scene, req.query()));
+        return Response.json(
+          await view.answer({ carryon, archive: await carryon.history.archive(), here }, req.query()),
+        );
       } catch (error) {
         if (error instanceof z.ZodError) return json({ error: z.prettifyError(error) }, 400);
         return json({ error: describeError(error) }, CarryonError.is(error) && error.code === 'id-unknown' ? 404 : 500);
@@ -80,9 +80,9 @@ function createApp(scene: Scene, assets: URL, token: string): Hono {
 }
 
 /** Serves the page on loopback. It only reads. */
-export async function startViewer({ services, here, assets, port = 0 }: ViewerOptions) {
+export async function startViewer({ carryon, assets, port = 0 }: ViewerOptions) {
   const token = randomBytes(18).toString('base64url');
-  const { fetch } = createApp({ services, here }, assets, token);
+  const { fetch } = createApp(carryon, await carryon.place(), assets, token);
   const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((cause) => {
     throw new CarryonError(

@@ -3,7 +3,6 @@ import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
 import type { Place } from '@carryon/core';
 import type { Places } from '../services/places.ts';
-import type { Services } from '../services/services.ts';
 
 /** A test for the places in `folders`, and for every clone and worktree of a repository that one of them is in. */
 export function exclusion(folders: readonly string[], places: Places): (place: Place) => Promise<boolean> {
@@ -17,8 +16,4 @@ export function exclusion(folders: readonly string[], places: Places): (place: P
     }
     return false;
   };
-}
-
-export async function isExcluded({ archive, places, config }: Services, cwd: string): Promise<boolean> {
-  return config.memory.exclude.length > 0 && archive.excludes(await places.of(cwd));
 }

@@ -77,7 +77,8 @@ export async function ingestFiles(
   files: TranscriptFile[],
   { session, onProgress }: { session?: string; onProgress?(bytesRead: number): void } = {},
 ): Promise<IngestReport> {
-  const { archive, readers } = services;
+  const { archive } = services;
+  const readers = await services.loadReaders();
   const report: IngestReport = { files: 0, sessions: 0, events: 0, skipped: NONE_SKIPPED, ignored: [], problems: [] };
   const sessions = new Set<string>();
   let bytesDone = 0;
@@ -129,10 +130,10 @@ export async function readerFor(
 
 /** Brings one session up to date with its transcripts, if it has written any yet and still has them. */
 export async function catchUp(
-  { archive, readers }: Services,
+  { archive, loadReaders }: Services,
   { harness, transcript }: Pick<Run, 'harness' | 'transcript'>,
 ) {
-  const reader = readers.find((each) => each.harness === harness);
+  const reader = (await loadReaders()).find((each) => each.harness === harness);
   if (!reader || !existsSync(transcript)) return;
   let room = REREAD_BYTES;
   for (const path of [transcript, ...(await reader.companions(transcript))].map((each) => realpathSync(each))) {

@@ -1,4 +1,7 @@
-import { CarryonError, type Session } from '@carryon/core';
+import { CarryonError, type Place, type Session } from '@carryon/core';
+import { type Health, health, RECENT_EVENTS } from '@carryon/gauge';
+import { workedSessions } from '@carryon/memory/internal';
+import { currentSession } from '../services/harnesses.ts';
 import type { Services } from '../services/services.ts';
 
 /** The session whose id is, or starts with, `id`. */
@@ -17,4 +20,21 @@ export async function isEmpty({ archive: { store } }: Pick<Services, 'archive'>,
   for (const kind of ['prompt', 'call'] as const)
     if ((await store.events(sessionId, { kind, limit: 1 })).length > 0) return false;
   return true;
+}
+
+/** As many as the gauge looks at. */
+export function recentEvents({ archive }: Services, sessionId: string) {
+  return archive.store.events(sessionId, { before: Number.MAX_SAFE_INTEGER, limit: RECENT_EVENTS });
+}
+
+export async function sessionHealth(services: Services, sessionId: string): Promise<Health> {
+  return health(await recentEvents(services, sessionId));
+}
+
+/** The session that is `named`, or else the one that this process was started from, or else the latest that a person drove here. */
+export async function sessionAtHand(services: Services, { worktree }: Place, named?: string) {
+  if (named !== undefined) return (await findSession(services, named)).id;
+  const current = currentSession(services.harnesses, services.env);
+  if (current !== undefined) return current;
+  return (await workedSessions(services.archive.store, { worktree, limit: 50 })).find(({ headless }) => !headless)?.id;
 }

@@ -1,4 +1,5 @@
 import {
+  type ActivePlan,
   type Baton,
   type BatonForm,
   byteLength,
@@ -8,11 +9,12 @@ import {
   renderBaton,
 } from '@carryon/core';
 import { FILES_DESCRIBED } from '@carryon/core/internal';
-import { planForBaton } from '../features/knowledge/session.ts';
+import { hasKnowledge } from '../library/folders.ts';
+import { loadLibrary } from '../library/load.ts';
+import type { Host } from '../services/events.ts';
 import type { Services } from '../services/services.ts';
 import { isAlive } from '../system/processes.ts';
 import { checkHandoff } from './check.ts';
-import type { Host } from './runs.ts';
 
 const BRIEF_OCCASIONS: readonly Occasion[] = ['clear', 'start', 'resume'];
 
@@ -29,6 +31,12 @@ export async function batonText(services: Services, handoff: Handoff, place: Pla
   const source = form === 'whole' ? await checkHandoff(services, handoff, place, options) : handoff;
   const activePlan = await planForBaton(services, place);
   return renderBaton(await archive.masked({ ...source, activePlan }, place), { form, budget, occasion });
+}
+
+/** It fails open, and leaves it to the knowledge index to say why. */
+async function planForBaton(services: Services, place: Place): Promise<ActivePlan | undefined> {
+  if (!hasKnowledge(services.shields.home, place)) return undefined;
+  return (await loadLibrary()).activePlan(services, place).catch(() => undefined);
 }
 
 export interface Delivery {

@@ -11,7 +11,7 @@ import {
 import { asksToGoOn, isBare, isCurrent } from '@carryon/core/internal';
 import { foldSession } from '@carryon/memory';
 import { catchUp } from '../archive/ingest.ts';
-import { sessionHealth } from '../features/gauge/observe.ts';
+import { sessionHealth } from '../archive/sessions.ts';
 import type { Services } from '../services/services.ts';
 import { type SnapshotOptions, takeSnapshot } from '../snapshot/take.ts';
 import { isAlive } from '../system/processes.ts';
@@ -34,7 +34,7 @@ export async function draftHandoff(services: Services, session: Session, reason?
     predecessor: predecessorId,
     position,
     state,
-    notes: stored?.notes ?? (predecessor?.notes && lasting(predecessor.notes)),
+    notes: stored?.notes ?? (predecessor?.notes && notesToInherit(predecessor.notes)),
     health: { score, state: condition },
     snapshot: stored?.snapshot,
   };
@@ -61,7 +61,7 @@ async function foldWithForebears(services: Services, sessionId: string, stored?:
 }
 
 /** The notes that stay true for a successor. The next step was its first. */
-function lasting({ next: _, ...notes }: Notes): Notes | undefined {
+function notesToInherit({ next: _, ...notes }: Notes): Notes | undefined {
   return Object.values(notes).some((value) => value !== undefined) ? notes : undefined;
 }
 

@@ -5,11 +5,11 @@ import type { Services } from '../services/services.ts';
 import { loadMarkdown } from '../sharing/load-markdown.ts';
 import { exportHandoff } from '../sharing/share.ts';
 import { unsealPatch, withoutCiphertext } from '../snapshot/sealed.ts';
+import { isLive } from '../system/processes.ts';
 import { checkHandoff } from './check.ts';
 import { batonText, deliver, specialOccasion } from './deliver.ts';
 import { draftHandoff, writeHandoff } from './handoffs.ts';
 import type { Replayable } from './replayable.ts';
-import { isLive } from './runs.ts';
 
 /** The session to replay when none is named: the one that `current` was told of, else the latest that has ended here. */
 export async function sessionToReplay({ archive: { store } }: Services, place: Place, current?: string) {

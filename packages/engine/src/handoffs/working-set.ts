@@ -6,8 +6,18 @@ import { isUnchanged } from '../working-set/describe.ts';
 import { languageOf } from '../working-set/languages.ts';
 import { draftHandoff } from './handoffs.ts';
 
+export interface WorkingSetTotals {
+  files: number;
+  edited: number;
+  /** Since the session's last handoff. */
+  changed: number;
+  symbols: number;
+  /** How many files each has. */
+  languages: Record<string, number>;
+}
+
 /** Statistics of the files that a session used most recently. Symbols and changes are those known at its last handoff. */
-export async function workingSetTotals(services: Services, session: Session) {
+export async function workingSetTotals(services: Services, session: Session): Promise<WorkingSetTotals> {
   const handoff = await draftHandoff(services, session);
   const used = usedFiles(handoff, session.worktree).slice(0, WORKING_SET_SIZE);
   const described = workingSet(handoff.snapshot);

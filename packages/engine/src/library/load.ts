@@ -1,2 +1,2 @@
-/** The YAML and Markdown parsers are slow to load, and a hook would pay that for every event. */
-export const loadKnowledge = () => import('../features/knowledge/index.ts');
+/** The YAML and Markdown parsers are slow to load, and most projects have no entries or plans for them to read. */
+export const loadLibrary = () => import('./index.ts');

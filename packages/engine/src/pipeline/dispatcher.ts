@@ -1,33 +1,15 @@
-import {
-  describeError,
-  type Effect,
-  type Hello,
-  type HostEvent,
-  type HostEventOf,
-  oneLine,
-  type SessionEvent,
-} from '@carryon/core';
-import { effectOf } from '@carryon/core/client';
-import { findPlaceholders } from '@carryon/shield';
-import { PLACEHOLDER_NOTE } from '@carryon/shield/screen';
-import { Supervisor } from '../features/autopilot/supervisor.ts';
-import { Meter } from '../features/gauge/meter.ts';
-import { Steps } from '../features/gauge/steps.ts';
-import { Images } from '../features/images/images.ts';
-import { Asides } from '../features/recall/asides.ts';
-import { screenEvent } from '../features/shield/stage.ts';
-import type { Host } from '../handoffs/runs.ts';
+import { describeError, type Effect, type Hello, type HostEvent, type HostEventOf, oneLine } from '@carryon/core';
+import { type Connection, canSpeak, type Exchange, type Feature, withReceipts } from '../features/feature.ts';
 import type { ProjectShield } from '../secrets/project-shield.ts';
 import type { Shields } from '../secrets/shields.ts';
+import type { Background } from '../services/events.ts';
 import { HostPlace } from '../system/host-place.ts';
 import { Leases } from '../system/leases.ts';
 import { Log } from '../system/log.ts';
 import { Marks } from '../system/marks.ts';
 import { identifyProcess } from '../system/processes.ts';
-import type { BackgroundEvent } from './background.ts';
-
-/** The part of the engine that touches the store. It may be slow and it may fail, so it can run in another thread. */
-export type Background = (host: Host, event: BackgroundEvent) => Promise<Effect[]>;
+import { COMMANDS, FEATURES } from './features.ts';
+import { allTools, toolSpecs } from './tool-list.ts';
 
 export interface DispatcherOptions {
   background: Background;
@@ -36,67 +18,37 @@ export interface DispatcherOptions {
   outlivesHooks?: boolean;
 }
 
-/** Events whose answer can add text for the model, and a line for the user. */
-const SPEAKING = new Set(['start', 'prompt', 'command', 'tool-result']);
-
+/** Nothing slow sits in front of a tool call, so these wait for no store. */
 const BETWEEN_CALLS = new Set(['tool-call', 'tool-result', 'question', 'agent-end']);
-
-/** If the work fails, the user is to be told, and the session goes on. */
-function failOpen<T>(what: string, problems: unknown[], work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error) => void problems.push(new Error(`${what} is not working. ${describeError(error)}`)));
-}
-
-/** When a relay is due as well as autopilot's next turn, that turn is the new context's first. */
-function oneNextTurn(effects: Effect[]): Effect[] {
-  const next = effectOf(effects, 'continue');
-  if (!next || !effectOf(effects, 'relay')) return effects;
-  return effects.flatMap((effect) =>
-    effect === next ? [] : effect.type === 'relay' ? { ...effect, prompt: next.prompt } : effect,
-  );
-}
 
 /** Turns one harness process's events into effects. Every way of attaching to a harness ends here. */
 export class Dispatcher {
-  readonly #host: Host;
+  readonly #connection: Connection;
+  /** What each feature keeps for this harness process, in the features' order. */
+  readonly #states: Map<Feature, unknown>;
   readonly #log: Log;
-  readonly #marks: Marks;
-  readonly #asides: Asides;
-  readonly #meter: Meter;
-  readonly #steps: Steps;
-  readonly #supervisor: Supervisor;
-  readonly #images: Images;
   readonly #place: HostPlace;
   readonly #leases: Leases;
-  /** Whether the adapter keeps this engine for as long as its harness runs. */
-  readonly #stays: boolean;
-  #standby: { shield: ProjectShield; secrets: unknown; unattended: boolean } | undefined;
-  #owesNote = false;
 
-  constructor(
-    private readonly hello: Hello,
-    private readonly options: DispatcherOptions,
-  ) {
-    const { harness, mode, pid = process.ppid } = hello;
-    this.#host = { harness, mode, ...identifyProcess(pid), canInject: hello.effects.includes('inject') };
-    this.#place = new HostPlace(options.shields.home, this.#host.process, hello.cwd);
-    this.#leases = new Leases(options.shields.home);
+  constructor(hello: Hello, { shields, background, outlivesHooks }: DispatcherOptions) {
+    const { harness, mode, pid = process.ppid, effects } = hello;
+    const host = { harness, mode, ...identifyProcess(pid), canInject: effects.includes('inject') };
     // Only an adapter that keeps its engine has a use for a standby.
-    this.#stays = hello.effects.includes('standby');
-    if (this.#stays) this.#leases.take(this.#host.process, { stays: true });
-    this.#log = new Log(options.shields.home, `${harness} ${mode}`);
-    this.#marks = new Marks(options.shields.home);
-    const lifetime = this.#stays ? 'harness' : options.outlivesHooks ? 'hooks' : 'event';
-    this.#asides = new Asides((event) => options.background(this.#host, event), this.#marks, lifetime);
-    this.#meter = new Meter(options.shields.home);
-    this.#supervisor = new Supervisor(options.shields, this.#host.process, hello.effects);
-    this.#images = new Images(options.shields.home, this.#marks, JSON.stringify(this.#host.process), hello.effects);
-    this.#steps = new Steps({
-      meter: this.#meter,
-      marks: this.#marks,
-      process: JSON.stringify(this.#host.process),
-      capabilities: hello.effects,
-      save: ({ session }, reason) => this.#attempt({ type: 'save', session, reason }),
-    });
+    const lifetime = effects.includes('standby') ? 'harness' : outlivesHooks ? 'hooks' : 'event';
+    this.#connection = {
+      hello,
+      host,
+      shields,
+      lifetime,
+      marks: new Marks(shields.home),
+      processScope: JSON.stringify(host.process),
+      background: (event) => background(host, event),
+    };
+    this.#log = new Log(shields.home, `${harness} ${mode}`);
+    this.#place = new HostPlace(shields.home, host.process, hello.cwd);
+    this.#leases = new Leases(shields.home);
+    if (lifetime === 'harness') this.#leases.take(host.process, { stays: true });
+    this.#states = new Map(FEATURES.map((feature) => [feature, feature.attach(this.#connection)]));
   }
 
   /**
@@ -107,134 +59,100 @@ export class Dispatcher {
     try {
       return await this.#dispatch(event);
     } catch (error) {
-      const refusal = this.#supervisor.refusalOfUnchecked(event, this.hello.cwd);
-      if (!refusal) throw error;
+      const answer = [...this.#states].flatMap(([feature, state]) => feature.ifRejected?.(state, event) ?? []);
+      if (answer.length === 0) throw error;
       this.#log.crash(error);
-      return [refusal];
+      return answer;
     }
   }
 
   async #dispatch(event: HostEvent): Promise<Effect[]> {
-    if (!this.#stays) this.#leases.take(this.#host.process, { stays: false });
-    if (event.type === 'list-tools') {
-      const { toolSpecs } = await import('../features/recall/tool-list.ts');
-      return [{ type: 'tools', tools: [...toolSpecs(), ...this.#images.tools] }];
+    const { hello, host, lifetime } = this.#connection;
+    if (lifetime !== 'harness') this.#leases.take(host.process, { stays: false });
+    if (event.type === 'list-tools') return [{ type: 'tools', tools: await toolSpecs(hello.effects) }];
+    if (event.type === 'run-tool') {
+      const { feature, tool } = (await allTools()).find((each) => each.tool.name === event.name) ?? {};
+      if (feature && tool && 'answer' in tool && hello.effects.includes(tool.needs))
+        return tool.answer(this.#states.get(feature), event);
     }
-    if (event.type === 'run-tool' && this.#images.tools.some(({ name }) => name === event.name))
-      return this.#images.runTool(event);
-    // The first commit gives a project its lasting id.
-    const place = await (event.type === 'start' ? this.#place.refresh() : this.#place.get());
-    const shield = await this.options.shields.of(place, {
-      // A command hook is not told of typing, so it looks for new secret files at every event.
-      thorough: !this.#stays || event.type === 'typing' || event.type === 'start',
+    if (event.type === 'start') this.#beginContext(event);
+
+    const exchange: Exchange = {
+      event,
+      shield: await this.#shieldFor(event),
+      effects: [],
+      problems: [],
+      isRefused: false,
+      isUnattended: false,
+      isPaused: false,
+      isGuarded: false,
+    };
+    await this.#eachFeature(exchange, (feature, state) => feature.screen?.(state, exchange));
+    await this.#askStore(exchange);
+    await this.#eachFeature(exchange, async (feature, state) => {
+      await this.#runCommand(feature, state, exchange);
+      await feature.decide?.(state, exchange);
     });
-    const { effects, masked } = screenEvent(shield, event, this.hello.effects.includes('ask'));
-    const problems = [...shield.problems];
-
-    if (event.type === 'typing') this.#steps.noteTyping();
-    const isLive = 'session' in masked && !effectOf(effects, 'deny');
-    if (isLive) {
-      if (masked.type === 'start') this.#beginContext(masked);
-      effects.push(...(await this.#inBackground(masked, problems)));
-    }
-
-    const supervision = await this.#supervisor.judge(masked, shield, effects);
-    problems.push(...supervision.problems);
-    const ownWords = supervision.effects;
-    // A refused call is neither restored nor asked about.
-    if (effectOf(ownWords, 'deny')) effects.length = 0;
-    if (isLive && !effectOf(ownWords, 'deny') && this.#host.canInject)
-      effects.push(...(await this.#asides.effects(masked, shield.setup.config.memory)));
-    if (isLive) {
-      const gauge = this.#gauge(masked, shield, ownWords, supervision.isUnattended);
-      ownWords.push(...((await failOpen('The gauge', problems, gauge)) ?? []));
-    }
-    if (masked.type === 'tool-result')
-      ownWords.push(...(await this.#images.shrink(masked, shield.setup.config.images)));
-    ownWords.push(...this.#explainPlaceholders(event, effects));
-    for (const effect of ownWords) {
-      if (effect.type === 'inject' && 'session' in event)
-        void this.#attempt({ type: 'injected', session: event.session, text: effect.text });
-    }
-    return this.#finish(event, [...effects, ...oneNextTurn(ownWords), ...this.#shareStandby(shield)], problems, shield);
+    await this.#eachFeature(exchange, (feature, state) => feature.finish?.(state, exchange));
+    return this.#answer(exchange);
   }
 
-  async #gauge(
-    event: SessionEvent,
-    shield: ProjectShield,
-    decided: Effect[],
-    isUnattended: boolean,
-  ): Promise<Effect[]> {
-    // A relay starts a turn, so it must not follow one that failed, or one after which autopilot waits.
-    const isHeld =
-      event.type === 'turn-end' &&
-      !effectOf(decided, 'continue') &&
-      (isUnattended || event.outcome || decided.length > 0);
-    return isHeld ? [] : this.#steps.effects(event, shield.setup.config.gauge, isUnattended);
+  async #eachFeature(exchange: Exchange, step: (feature: Feature, state: unknown) => unknown): Promise<void> {
+    for (const [feature, state] of this.#states) {
+      try {
+        await step(feature, state);
+      } catch (error) {
+        if (feature.fails === 'closed') throw error;
+        exchange.problems.push(`${feature.title} is not working. ${describeError(error)}`);
+      }
+    }
+  }
+
+  async #shieldFor({ type }: HostEvent): Promise<ProjectShield> {
+    const { shields, lifetime } = this.#connection;
+    // The first commit gives a project its lasting id.
+    const place = await (type === 'start' ? this.#place.refresh() : this.#place.get());
+    // A command hook is not told of typing, so it looks for new secret files at every event.
+    return shields.of(place, { thorough: lifetime !== 'harness' || type === 'typing' || type === 'start' });
   }
 
   #beginContext({ session, source }: HostEventOf<'start'>): void {
-    if (source === 'new') for (const cache of [this.#marks, this.#meter, this.#leases]) cache.forgetOld();
-    if (source !== 'compaction') return;
+    const { marks } = this.#connection;
+    if (source === 'new') for (const cache of [marks, this.#leases]) cache.forgetOld();
     // A compacted session keeps its id, and has lost all that it was told.
-    this.#marks.remove(session.id);
-    this.#meter.reset(session.id);
+    if (source === 'compaction') marks.remove(session.id);
   }
 
-  /** Whether the background did it. If the store is why not, the end of the turn reports that. */
-  #attempt(event: BackgroundEvent): Promise<boolean> {
-    return this.options.background(this.#host, event).then(
-      () => true,
-      () => false,
-    );
-  }
-
-  async #inBackground(event: SessionEvent, problems: unknown[]): Promise<Effect[]> {
-    // Nothing slow sits in front of a tool call.
-    if (BETWEEN_CALLS.has(event.type) || (event.type === 'turn-end' && event.outcome === 'waited')) return [];
+  async #askStore({ event, isRefused, effects, problems }: Exchange): Promise<void> {
+    if (!('session' in event) || isRefused || BETWEEN_CALLS.has(event.type)) return;
+    if (event.type === 'turn-end' && event.outcome === 'waited') return;
     try {
-      return await this.options.background(this.#host, event);
+      effects.push(...(await this.#connection.background(event)));
     } catch (error) {
-      problems.push(new Error(`Work is not being saved. ${describeError(error)}`));
-      return [];
+      problems.push(`Work is not being saved. ${describeError(error)}`);
     }
   }
 
-  /** Once in each context, at the first chance after the agent has met a placeholder. */
-  #explainPlaceholders(event: HostEvent, effects: Effect[]): Effect[] {
-    const shown = effects.filter(({ type }) => type === 'inject' || (type === 'rewrite' && event.type !== 'tool-call'));
-    this.#owesNote ||= shown.length > 0 && findPlaceholders(JSON.stringify(shown)).length > 0;
-    if (!('session' in event)) return [];
-    if (!this.#owesNote || !SPEAKING.has(event.type)) return [];
-    this.#owesNote = false;
-    const audience = ('agent' in event && event.agent) || 'main';
-    return this.#marks.isFirst(event.session.id, `placeholders ${audience}`)
-      ? [{ type: 'inject', text: PLACEHOLDER_NOTE }]
-      : [];
-  }
-
-  #shareStandby(shield: ProjectShield): Effect[] {
-    if (!this.hello.effects.includes('standby')) return [];
-    const secrets = shield.keeper.list();
-    const unattended = this.#supervisor.isGuarding;
-    const last = this.#standby;
-    if (last?.shield === shield && last.secrets === secrets && last.unattended === unattended) return [];
-    this.#standby = { shield, secrets, unattended };
-    return [{ type: 'standby', policy: shield.policy, secrets: [...secrets], ...(unattended && { unattended }) }];
+  async #runCommand(feature: Feature, state: unknown, { event, shield, effects, isRefused }: Exchange): Promise<void> {
+    if (event.type !== 'command' || isRefused) return;
+    const command = COMMANDS.get(event.name);
+    if (command?.feature === feature && command.decide)
+      effects.push(...withReceipts(this.#connection, event, await command.decide(state, event, shield)));
   }
 
   /** Keeps the effects that the adapter can carry out, and adds each problem that the user has not heard of yet. */
-  #finish(event: HostEvent, effects: Effect[], problems: unknown[], shield: ProjectShield): Effect[] {
-    const { harness, mode, effects: capabilities } = this.hello;
-    const possible = effects.filter(({ type }) => capabilities.includes(type));
-    for (const { type } of effects.filter((effect) => !possible.includes(effect))) {
-      problems.push(new Error(`The ${harness} adapter (${mode}) cannot carry out "${type}", so that was left undone.`));
-    }
+  #answer({ event, effects, problems, shield }: Exchange): Effect[] {
+    const { hello, marks, processScope } = this.#connection;
+    const possible = effects.filter(({ type }) => hello.effects.includes(type));
+    for (const { type } of effects.filter((effect) => !possible.includes(effect)))
+      problems.push(
+        `The ${hello.harness} adapter (${hello.mode}) cannot carry out "${type}", so that was left undone.`,
+      );
     this.#log.activity(event, possible);
-    if (!SPEAKING.has(event.type) && event.type !== 'turn-end') return possible;
+    if (!canSpeak(event) && event.type !== 'turn-end') return possible;
     const notices = problems
       .map((problem) => oneLine(describeError(problem), 600))
-      .filter((text) => this.#marks.isFirst(JSON.stringify(this.#host.process), text));
+      .filter((text) => marks.setIfNew(processScope, text));
     for (const text of notices) this.#log.problem(shield.mask('log')(text));
     return [...possible, ...notices.map((text): Effect => ({ type: 'notify', text }))];
   }

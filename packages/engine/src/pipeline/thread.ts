@@ -1,7 +1,8 @@
 import { type MessagePort, Worker } from 'node:worker_threads';
 import { describeError } from '@carryon/core';
 import { createBirpc } from 'birpc';
-import type { Background } from './dispatcher.ts';
+import type { Background } from '../services/events.ts';
+import { oneAtATime } from './one-at-a-time.ts';
 
 interface Calls {
   background: Background;
@@ -40,14 +41,9 @@ export function backgroundThread(script: URL): Background {
 
 /** The other end of {@link backgroundThread}. It takes events one at a time, in the order that they happened. */
 export function answerInThread(port: MessagePort, background: Background): void {
-  let previous: Promise<unknown> = Promise.resolve();
-  const inTurn: Background = (host, event) => {
-    // Only an error's message crosses between threads, so its remedy goes there too.
-    const result = previous
-      .then(() => background(host, event))
-      .catch((error) => Promise.reject(new Error(describeError(error))));
-    previous = result.catch(() => {});
-    return result;
-  };
+  // Only an error's message crosses between threads, so its remedy goes there too.
+  const inTurn = oneAtATime((host, event) =>
+    background(host, event).catch((error) => Promise.reject(new Error(describeError(error)))),
+  );
   createBirpc<object, Calls>({ background: inTurn }, over(port));
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError, type TeamServer } from '@carryon/core';
-import { type Copied, type DrainOptions, drain, type Route } from '@carryon/memory/internal/team';
+import { type Copied, type DrainOptions, drain, type Route, waiting } from '@carryon/memory/internal/team';
 import type { Rechecks } from './rechecks.ts';
 
 /** Logs in to a team's server. `signal` closes the connection, also while it is being made. */
@@ -49,6 +49,10 @@ export class Link {
       )
       .catch(() => {});
     return next;
+  }
+
+  async sessionsWaiting(): Promise<number> {
+    return (await waiting(this.route)).length;
   }
 
   lastFault(): string | undefined {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Place, Session, Spool, TeamServer } from '@carryon/core';
+import { CarryonError, type Place, type Session, type Spool, type Store, type TeamServer } from '@carryon/core';
 import type { Archive } from '@carryon/memory';
 import type { Route } from '@carryon/memory/internal/team';
 import writeFileAtomic from 'write-file-atomic';
@@ -15,13 +15,15 @@ import { heldTo, type Tenancy } from './tenancy.ts';
 
 export interface TeamOptions extends Pick<Route, 'shownName'> {
   archive: Archive;
-  spool: Spool;
+  store: Store;
   home: Home;
   connect: Connect;
   /** The server of every project, whatever is enrolled. */
   url?: string;
   env: NodeJS.ProcessEnv;
 }
+
+const isSpool = (store: Store): store is Spool => 'unsent' in store;
 
 const covers = ({ project, worktree, isNamed }: Enrolment, place: Place) =>
   project === place.project && (!isNamed || worktree === place.worktree);
@@ -105,14 +107,14 @@ export class Team {
 
   /** The servers that were sent any of these sessions, and that will not hear if they are forgotten. */
   async leftWith(sessions: Pick<Session, 'id' | 'project'>[]): Promise<string[]> {
-    const { home, spool, url } = this.options;
+    const { home, url } = this.options;
     if (url !== undefined) return [];
     const { projects, left } = readEnrolments(home);
     const servers = new Set<string>();
     for (const { project, key, server } of left) {
       if (projects.some((each) => this.#keyOf(each.url) === key)) continue;
       const unsent = new Set(
-        (await spool.unsent(key, [project])).flatMap(({ sessionId, sent }) => (sent ? [] : sessionId)),
+        (await this.#spool.unsent(key, [project])).flatMap(({ sessionId, sent }) => (sent ? [] : sessionId)),
       );
       if (sessions.some((each) => each.project === project && !unsent.has(each.id))) servers.add(server);
     }
@@ -120,8 +122,8 @@ export class Team {
   }
 
   #link(url: string, selection: Pick<Route, 'projects' | 'admits'>, tenancy: Tenancy): Link {
-    const { archive, spool, home, connect, shownName } = this.options;
-    const route = { archive, spool, shownName, key: this.#keyOf(url), ...selection };
+    const { archive, home, connect, shownName } = this.options;
+    const route = { archive, spool: this.#spool, shownName, key: this.#keyOf(url), ...selection };
     const id = JSON.stringify([url, tenancy.tenant]);
     const faultFile = join(home.dataDir, `fault-${fileNameFor(`${route.key} ${tenancy.tenant}`)}`);
     const rechecks = new Rechecks(join(home.dataDir, 'recheck', route.key));
@@ -129,6 +131,13 @@ export class Team {
     link.route = route;
     this.#links.set(id, link);
     return link;
+  }
+
+  get #spool(): Spool {
+    const { store } = this.options;
+    if (isSpool(store)) return store;
+    const message = "This store keeps no record of what was sent, so it cannot be used with a team's server.";
+    throw new CarryonError('store-unfit', message, 'Use the SQLite store, or give the server itself as the store.');
   }
 
   #keyOf(url: string): string {

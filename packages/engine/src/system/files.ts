@@ -41,3 +41,6 @@ export function stampOf(path: string): string {
 export function fileNameFor(key: string): string {
   return hash('sha256', key).slice(0, 24);
 }
+
+/** In bytes, and 0 if there is no such file. */
+export const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;

@@ -10,22 +10,6 @@ export function tooLarge(name: string, mostBytes: number, remedy: string): Carry
   return new CarryonError('input-too-large', `${name} is larger than ${mostBytes / 1e6} MB.`, remedy);
 }
 
-/** All of a stream. It stops reading, and throws, as soon as there is more than `mostBytes`. */
-export async function readWhole(
-  input: AsyncIterable<Buffer>,
-  mostBytes = MOST_MESSAGE_BYTES,
-  { name = 'The input', remedy = 'Split it.' } = {},
-): Promise<Buffer> {
-  const pieces: Buffer[] = [];
-  let bytes = 0;
-  for await (const piece of input) {
-    bytes += piece.length;
-    if (bytes > mostBytes) throw tooLarge(name, mostBytes, remedy);
-    pieces.push(piece);
-  }
-  return Buffer.concat(pieces);
-}
-
 /**
  * The lines of a stream. Of one that is too long, only the start is given, as soon as that is known. Node's readline
  * has no limit, and in later versions also ends a line at U+2028, which JSON leaves as it is.

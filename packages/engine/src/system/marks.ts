@@ -39,8 +39,12 @@ export class Marks {
     this.#folder = join(dataDir, 'marks');
   }
 
+  set(scope: string, name: string): void {
+    this.setIfNew(scope, name);
+  }
+
   /** Sets a mark, and is true if no process had set it before. */
-  isFirst(scope: string, name: string): boolean {
+  setIfNew(scope: string, name: string): boolean {
     const seen = this.#seen.get(scope) ?? new Set();
     if (seen.has(name)) return false;
     this.#seen.set(scope, seen.add(name));

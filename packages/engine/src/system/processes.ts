@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import type { ProcessId } from '@carryon/core';
+import type { ProcessId, Run } from '@carryon/core';
 
 const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
@@ -85,4 +85,9 @@ export function isAlive(id: ProcessId, { isHere = !isElsewhere(id) } = {}): bool
 
 export function isSameProcess(a: ProcessId, b: ProcessId): boolean {
   return a.host === b.host && a.pid === b.pid && a.started === b.started;
+}
+
+/** Whether a session is still running. */
+export function isLive(run: Run): boolean {
+  return !run.end && isAlive(run.process);
 }

@@ -1,6 +1,6 @@
 import type { Administration } from '@carryon/backend-postgres';
 import { usageError } from '../../arguments.ts';
-import { refuseRepositoryChoice } from '../../servers.ts';
+import { carryon } from '../../carryon.ts';
 
 /** The server that the environment names, if it names one. */
 export function environmentUrl(): string | undefined {
@@ -15,7 +15,7 @@ export async function administer(run: (administration: Administration) => Promis
       'No database is named.',
       "Set CARRYON_DATABASE_URL, or the PG* variables, to its administrator's login.",
     );
-  await refuseRepositoryChoice();
+  await carryon.team.checkChoiceOfServer();
   const { Administration } = await import('@carryon/backend-postgres');
   const administration = new Administration(url);
   try {

@@ -1,5 +1,5 @@
-import { locate } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
+import { carryon } from '../../carryon.ts';
 import { count, print, report } from '../../output.ts';
 import { type Result, runChecks } from './check.ts';
 import { archiveChecks, config, store } from './data.ts';
@@ -15,18 +15,18 @@ export const doctor = new Command('doctor')
   .option('--fix', 'mend what is safe to: the addon, the plugin, a damaged store and missed sessions')
   .option('--json', 'print JSON')
   .action(async ({ fix = false, json }) => {
-    const here = await locate(process.cwd());
+    const { worktree } = await carryon.locate();
     const checks = [
       node,
       addon,
       git,
       config,
-      ...(await pluginChecks(here.worktree)),
+      ...(await pluginChecks(worktree)),
       engine,
       shield,
       store,
-      ...archiveChecks(here),
-      rivalCheck(here.worktree),
+      ...archiveChecks,
+      rivalCheck(worktree),
     ];
     const results: Result[] = [];
     for await (const result of runChecks(checks, { fix })) {

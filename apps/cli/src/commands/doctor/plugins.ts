@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { Harness, Installer } from '@carryon/core';
 import manifest from '../../../package.json' with { type: 'json' };
-import { allHarnesses, CARRYON, installersOf } from '../../harnesses.ts';
+import { carryon } from '../../carryon.ts';
+import { CARRYON } from '../../harnesses.ts';
 import { type Check, type Finding, failure, failureOf, ok, warning } from './check.ts';
 
-async function installersByHarness(worktree: string): Promise<[Harness, Installer[]][]> {
-  return Promise.all((await allHarnesses()).map(async (harness) => [harness, await installersOf(harness, worktree)]));
+async function installersByHarness(): Promise<[Harness, Installer[]][]> {
+  const { harnesses } = await carryon.harnesses.list();
+  return Promise.all(harnesses.map(async (harness) => [harness, await carryon.harnesses.installers(harness)]));
 }
 
 const isFromMarketplace = (installer: Installer, worktree: string) =>
@@ -13,7 +15,7 @@ const isFromMarketplace = (installer: Installer, worktree: string) =>
 
 /** One for each plugin that is installed, and one for each harness that should have it and does not. */
 export async function pluginChecks(worktree: string): Promise<Check[]> {
-  const known = await installersByHarness(worktree);
+  const known = await installersByHarness();
   const isAnywhere = known.some(([, installers]) => installers.some((installer) => installer.installed()));
   const checks = known.flatMap(([harness, installers]): Check[] => {
     const { name: id, title } = harness;
@@ -65,7 +67,7 @@ export function rivalCheck(worktree: string): Check {
     id: 'other-tools',
     title: 'Other tools',
     async run() {
-      const neighbours = (await installersByHarness(worktree))
+      const neighbours = (await installersByHarness())
         .flatMap(([, installers]) => installers)
         .flatMap((installer) => installer.neighbours(worktree));
       const { IMPORTERS } = await import('@carryon/importers');

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, resolve } from 'node:path';
 import { CarryonError, oneLine } from '@carryon/core';
-import { isDisabled, readGit } from '@carryon/engine/internal';
 import manifest from '../../../package.json' with { type: 'json' };
+import { carryon } from '../../carryon.ts';
 import { remark } from '../../output.ts';
 import { type Check, failure, ok, warning } from './check.ts';
 
@@ -15,7 +15,7 @@ export const node: Check = {
   id: 'node',
   title: 'Node',
   async run() {
-    if (isDisabled(process.env)) return failure('CARRYON_DISABLE=1 has turned carryon off.', 'Unset it.');
+    if (carryon.isDisabled) return failure('CARRYON_DISABLE=1 has turned carryon off.', 'Unset it.');
     const { node: version } = process.versions;
     return version.localeCompare(LEAST_NODE, 'en', { numeric: true }) < 0
       ? failure(`${version} is too old.`, `Install Node ${LEAST_NODE} or later.`)
@@ -27,7 +27,7 @@ export const git: Check = {
   id: 'git',
   title: 'git',
   async run() {
-    const version = await readGit(process.cwd(), '--version');
+    const version = spawnSync('git', ['--version'], { encoding: 'utf8' }).stdout?.trim();
     return version
       ? ok(version.replace('git version ', ''))
       : warning('It is not on the PATH, so projects go by folder and handoffs hold no changes.', 'Install git.');

@@ -1,13 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Effect, type HostEvent, oneLine, PROTOCOL_VERSION } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
-import { readGit } from '@carryon/engine/internal';
+import { carryon } from '../../carryon.ts';
 import { CARRYON } from '../../harnesses.ts';
-import { shieldHere } from '../shield/here.ts';
 import { type Check, failure, failureOf, ok, warning } from './check.ts';
 
 const REQUEST = 'Deploy the shop with';
@@ -74,22 +73,15 @@ export const shield: Check = {
   title: 'Shield',
   needs: ['config'],
   async run() {
-    const { shield: here } = await shieldHere();
-    const [problem] = here.problems;
-    if (problem) return failureOf(problem);
-    if (!here.setup.config.shield.enabled)
-      return warning('It is off, so secrets reach the model.', 'Run `carryon install --with shield`.');
-    const inspector = here.inspector();
-    const secret = madeUpSecret();
-    if (inspector.mask(`${REQUEST} ${secret}`).text.includes(secret))
+    const { problems, isEnabled, masksMadeUpSecret, harm: masked } = await carryon.shield.trial();
+    if (problems.length > 0) return failureOf(problems[0]);
+    if (!isEnabled) return warning('It is off, so secrets reach the model.', 'Run `carryon install --with shield`.');
+    if (!masksMadeUpSecret)
       return warning(
         'With your settings a GitHub token is not masked.',
         'Check `carryon config get shield.disabledRules`.',
       );
 
-    const masked = (await everydayTexts(here.place.worktree)).flatMap(({ what, text }) =>
-      inspector.mask(text).secrets.map(({ placeholder }) => ({ what, placeholder })),
-    );
     const [first] = masked;
     if (!first) return ok('It masked a made-up secret, and nothing in your paths, file names or latest commits');
     return failure(
@@ -98,17 +90,3 @@ export const shield: Check = {
     );
   },
 };
-
-const HARMLESS_VARIABLES = 'PWD OLDPWD HOME USERPROFILE PATH TMPDIR TEMP SHELL USER VIRTUAL_ENV'.split(' ');
-
-/** What any session shows of this machine and this project. */
-async function everydayTexts(worktree: string): Promise<{ what: string; text: string }[]> {
-  const git = async (...args: string[]) => (await readGit(worktree, ...args)) ?? '';
-  return [
-    { what: "this folder's path", text: `${process.cwd()}\n${worktree}` },
-    ...HARMLESS_VARIABLES.map((name) => ({ what: name, text: `${name}=${process.env[name] ?? ''}` })),
-    { what: 'the names of the files here', text: (await git('ls-files')) || readdirSync(worktree).join('\n') },
-    { what: "the latest commits' hashes", text: await git('log', '-100', '--format=%H') },
-    { what: 'the names of the branches', text: await git('branch', '--format=%(refname:short)') },
-  ];
-}

@@ -1,13 +1,9 @@
-import { resolve } from 'node:path';
-import { CarryonError, type Notes } from '@carryon/core';
-import { findSession, shareHandoff, withoutCiphertext, writeHandoff } from '@carryon/engine/internal';
+import type { Notes } from '@carryon/core';
 import { Command } from '@commander-js/extra-typings';
 import { collect, usageError } from '../../arguments.ts';
-import { remark, report } from '../../output.ts';
+import { carryon } from '../../carryon.ts';
+import { report } from '../../output.ts';
 import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
-import { send } from '../../servers.ts';
-import { withServices } from '../../services.ts';
-import { sessionAtHand } from '../../session-at-hand.ts';
 import { exportCommand, list, show } from './views.ts';
 
 export const handoff = new Command('handoff')
@@ -40,29 +36,21 @@ export const handoff = new Command('handoff')
     const names = commands.map((command) => command.name()).join(', ');
     throw usageError(`handoff has no command "${word}".`, `Choose from ${names}, or give a note with --next.`);
   })
-  .action(({ session, file, share, binary, overwrite, json, decision: decisions, question: questions, ...others }) =>
-    withServices(async (services) => {
-      const given: Notes = { ...others, ...(decisions && { decisions }), ...(questions && { questions }) };
-      const notes = Object.keys(given).length > 0 ? given : undefined;
-      const include = file?.map((path) => resolve(path));
-      const id = session === undefined ? await sessionAtHand(services) : (await findSession(services, session)).id;
-      const written = id && (await writeHandoff(services, id, 'request', notes, include));
-      if (!written)
-        throw new CarryonError('nothing-to-hand-off', 'No session has done any work here.', 'Name one with --session.');
-      if (written.snapshot?.problem) remark(written.snapshot.problem);
-
-      const place = await findSession(services, id);
-      const shared =
-        (share ?? services.config.handoff.share)
-          ? await shareHandoff(services, written, place, { binaries: binaryConsent(binary), overwrite })
-          : undefined;
-      report(json, { handoff: withoutCiphertext(written), shared }, () =>
-        [
-          `Wrote the handoff of session ${id}. After /clear, or at the next start, it is delivered whole.`,
-          ...(shared ? [`To share it, read and commit these files in ${place.worktree}:`, ...shared.paths] : []),
-        ].join('\n'),
-      );
-      remarkOnOmissions(shared?.omitted ?? written.snapshot?.patch?.omitted);
-      await send(services, place);
-    }),
-  );
+  .action(async (flags) => {
+    const { session, file: files, share, binary, overwrite, json, decision, question, ...others } = flags;
+    const given: Notes = {
+      ...others,
+      ...(decision && { decisions: decision }),
+      ...(question && { questions: question }),
+    };
+    const notes = Object.keys(given).length > 0 ? given : undefined;
+    const request = { session, notes, files, share, overwrite, binaries: binaryConsent(binary) };
+    const { handoff: written, shared, worktree } = await carryon.handoffs.write(request);
+    report(json, { handoff: written, shared }, () =>
+      [
+        `Wrote the handoff of session ${written.sessionId}. After /clear, or at the next start, it is delivered whole.`,
+        ...(shared ? [`To share it, read and commit these files in ${worktree}:`, ...shared.paths] : []),
+      ].join('\n'),
+    );
+    remarkOnOmissions(shared?.omitted ?? written.snapshot?.patch?.omitted);
+  });

@@ -1,10 +1,10 @@
 import { CarryonError, oneLine } from '@carryon/core';
-import { findReplayable, type HandoffSummary, listHandoffs, type Services } from '@carryon/engine/internal';
+import type { HandoffSummary } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../../arguments.ts';
+import { carryon } from '../../carryon.ts';
 import { localTime, print, remark, report, table } from '../../output.ts';
 import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
-import { withServices } from '../../services.ts';
 
 export const list = new Command('list')
   .description("List this project's handoffs: yours, then those shared in the repository or with the team")
@@ -12,20 +12,15 @@ export const list = new Command('list')
   .option('--all', 'yours of every project')
   .option('--limit <n>', 'at most this many', parseCount, 50)
   .option('--json', 'print JSON')
-  .action(({ tree, all, limit, json }) =>
-    withServices(async (services) => {
-      const { handoffs, problems } = await listHandoffs(services, await services.places.of(process.cwd()), {
-        all,
-        limit,
-      });
-      report(json, { handoffs, problems }, () => {
-        if (handoffs.length === 0) return 'No handoffs yet. `carryon handoff` writes one.';
-        const rows = tree ? treeRows(handoffs) : handoffs.map((each) => row(each));
-        return table([['SESSION', 'LAST ACTIVE', 'REASON', 'BRANCH', 'PATCH', 'REQUEST'], ...rows]);
-      });
-      problems.forEach(remark);
-    }),
-  );
+  .action(async ({ tree, all, limit, json }) => {
+    const { handoffs, problems } = await carryon.handoffs.list({ all, limit });
+    report(json, { handoffs, problems }, () => {
+      if (handoffs.length === 0) return 'No handoffs yet. `carryon handoff` writes one.';
+      const rows = tree ? treeRows(handoffs) : handoffs.map((each) => row(each));
+      return table([['SESSION', 'LAST ACTIVE', 'REASON', 'BRANCH', 'PATCH', 'REQUEST'], ...rows]);
+    });
+    problems.forEach(remark);
+  });
 
 function row({ sessionId, at, reason, expired, branch, filesInPatch, title }: HandoffSummary, indent = ''): string[] {
   const occasion = expired ? `${reason}, expired` : reason;
@@ -51,11 +46,8 @@ function treeRows(handoffs: HandoffSummary[]): string[][] {
 
 const ID = 'the session; its start is enough (default: the latest handoff here)';
 
-async function lookUp(services: Services, id: string | undefined) {
-  const here = await services.places.of(process.cwd());
-  const [latest] = id === undefined ? (await listHandoffs(services, here, { limit: 1 })).handoffs : [];
-  const { found, problems } = await findReplayable(services, here, id ?? latest?.sessionId);
-  problems.forEach(remark);
+async function lookUp(id: string | undefined) {
+  const found = await carryon.handoffs.find(id ?? (await carryon.handoffs.list({ limit: 1 })).handoffs[0]?.sessionId);
   if (found) return found;
   throw new CarryonError('no-handoff', 'There is no handoff here.', 'Name one from `carryon handoff list --all`.');
 }
@@ -64,13 +56,11 @@ export const show = new Command('show')
   .description('Print a handoff with its whole working set, checked against the present')
   .argument('[id]', ID)
   .option('--json', 'print JSON')
-  .action((id, { json }) =>
-    withServices(async (services) => {
-      const found = await lookUp(services, id);
-      const { markdown, data } = await found.show();
-      report(json, { shared: found.isShared, handoff: data }, () => markdown.trimEnd());
-    }),
-  );
+  .action(async (id, { json }) => {
+    const found = await lookUp(id);
+    const { markdown, data } = await found.show();
+    report(json, { shared: found.isShared, handoff: data }, () => markdown.trimEnd());
+  });
 
 export const exportCommand = new Command('export')
   .description('Print a handoff as Markdown with front matter, as --share would save it')
@@ -78,16 +68,14 @@ export const exportCommand = new Command('export')
   .option('--patch', 'print its patch instead, without the files that hold secrets')
   .option('--binary', 'agree to include binary files')
   .option('--json', 'print both as JSON, the patch in base64')
-  .action((id, options) =>
-    withServices(async (services) => {
-      const { markdown, patch } = await (await lookUp(services, id)).export(binaryConsent(options.binary));
-      if (options.json || !options.patch) {
-        const data = { markdown, patch: patch && { ...patch, text: patch.text.toString('base64') } };
-        report(options.json, data, () => markdown.trimEnd());
-      } else if (!patch?.text.length) remark('That handoff has no patch that can be exported.');
-      // A file or a pipe needs every byte. A terminal must not be driven by them.
-      else if (process.stdout.isTTY) print(patch.text.toString());
-      else process.stdout.write(patch.text);
-      remarkOnOmissions(patch?.omitted);
-    }),
-  );
+  .action(async (id, options) => {
+    const { markdown, patch } = await (await lookUp(id)).export(binaryConsent(options.binary));
+    if (options.json || !options.patch) {
+      const data = { markdown, patch: patch && { ...patch, text: patch.text.toString('base64') } };
+      report(options.json, data, () => markdown.trimEnd());
+    } else if (!patch?.text.length) remark('That handoff has no patch that can be exported.');
+    // A file or a pipe needs every byte. A terminal must not be driven by them.
+    else if (process.stdout.isTTY) print(patch.text.toString());
+    else process.stdout.write(patch.text);
+    remarkOnOmissions(patch?.omitted);
+  });

@@ -1,20 +1,9 @@
 import { createReadStream, statSync } from 'node:fs';
 import { CarryonError } from '@carryon/core';
-import { linesOf, MOST_MESSAGE_BYTES, tooLarge } from '@carryon/engine/internal';
-import { importArchive } from '@carryon/memory';
 import { Command, Option } from '@commander-js/extra-typings';
 import { collect, usageError } from '../../arguments.ts';
+import { carryon } from '../../carryon.ts';
 import { count, report } from '../../output.ts';
-import { withSending } from '../../services.ts';
-
-async function* wholeLines(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let number = 0;
-  for await (const { text, isTooLong } of linesOf(input)) {
-    number++;
-    if (isTooLong) throw tooLarge(`Line ${number}`, MOST_MESSAGE_BYTES, 'Give a file that `carryon export` wrote.');
-    yield text;
-  }
-}
 
 const TOOLS = 'remembrall, ccmemo, redmem, deja-claude, lorekeeper or claude-mem';
 
@@ -29,26 +18,24 @@ export const importCommand = new Command('import')
   .option('--dry-run', 'say what would come in from a tool, and what would be skipped')
   .option('-y, --yes', 'do not ask')
   .option('--json', 'print JSON')
-  .action((source, flags) =>
-    withSending(async (services) => {
-      const importer = (await import('@carryon/importers')).IMPORTERS.find(({ name }) => name === source);
-      if (importer) return (await import('./other-tools.ts')).importFrom(services, importer, flags);
+  .action(async (source, flags) => {
+    const importer = (await import('@carryon/importers')).IMPORTERS.find(({ name }) => name === source);
+    if (importer) return (await import('./other-tools.ts')).importFrom(importer, flags);
 
-      const { json, yes, ...forTools } = flags;
-      if (source !== '-' && statSync(source, { throwIfNoEntry: false })?.isDirectory() !== false) {
-        const remedy = `Give one that \`carryon export\` wrote, or name ${TOOLS}.`;
-        throw new CarryonError('path-missing', `There is no file at ${source}.`, remedy);
-      }
-      if (Object.keys(forTools).length > 0)
-        throw usageError('That option is for importing from a tool.', 'An export takes only --json.');
-      const input = source === '-' ? process.stdin : createReadStream(source);
-      const imported = await importArchive(services.archive, wholeLines(input));
-      const refused =
-        imported.refused > 0 ? ` Left out ${count(imported.refused, 'forgotten or excluded session')}.` : '';
-      report(
-        json,
-        imported,
-        () => `Imported ${count(imported.events, 'new event')} in ${count(imported.sessions, 'session')}.${refused}`,
-      );
-    }),
-  );
+    const { json, yes, ...forTools } = flags;
+    if (source !== '-' && statSync(source, { throwIfNoEntry: false })?.isDirectory() !== false) {
+      const remedy = `Give one that \`carryon export\` wrote, or name ${TOOLS}.`;
+      throw new CarryonError('path-missing', `There is no file at ${source}.`, remedy);
+    }
+    if (Object.keys(forTools).length > 0)
+      throw usageError('That option is for importing from a tool.', 'An export takes only --json.');
+    const input = source === '-' ? process.stdin : createReadStream(source);
+    const imported = await carryon.data.import(input);
+    const refused =
+      imported.refused > 0 ? ` Left out ${count(imported.refused, 'forgotten or excluded session')}.` : '';
+    report(
+      json,
+      imported,
+      () => `Imported ${count(imported.events, 'new event')} in ${count(imported.sessions, 'session')}.${refused}`,
+    );
+  });

@@ -2,11 +2,11 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import type { Services } from '@carryon/engine';
-import { type ImportReport, importItems } from '@carryon/engine/internal/knowledge';
+import type { ImportReport } from '@carryon/engine';
 import { IMPORTERS, type Importer, isStore, type Surroundings } from '@carryon/importers';
 import { usageError } from '../../arguments.ts';
 import { agreed } from '../../ask.ts';
+import { carryon } from '../../carryon.ts';
 import { count, remark, report, table } from '../../output.ts';
 
 export interface ImportFlags {
@@ -21,13 +21,13 @@ export interface ImportFlags {
 const MOST_LISTED = 40;
 const NOUNS = { entry: 'note', plan: 'plan', session: 'session record', tag: 'tag' };
 
-async function surroundings({ places }: Services): Promise<Surroundings> {
-  return { home: homedir(), worktree: (await places.of(process.cwd())).worktree, env: process.env };
+async function surroundings(): Promise<Surroundings> {
+  return { home: homedir(), worktree: (await carryon.place()).worktree, env: process.env };
 }
 
 /** The tools that have data on this machine or in this checkout. */
-export async function toolsFound(services: Services): Promise<string[]> {
-  const around = await surroundings(services);
+export async function toolsFound(): Promise<string[]> {
+  const around = await surroundings();
   const hasData = (importer: Importer) => {
     try {
       return importer.roots(around).some((root) => isStore(importer, root));
@@ -46,11 +46,11 @@ function parseMapping(text: string): [name: string, folder: string] {
   throw usageError(`--map ${text} does not name a folder.`, 'Give NAME=FOLDER, as in --map shop=~/code/shop.');
 }
 
-export async function importFrom(services: Services, importer: Importer, flags: ImportFlags): Promise<void> {
+export async function importFrom(importer: Importer, flags: ImportFlags): Promise<void> {
   const { from, scope = 'personal', dryRun = false, yes, json } = flags;
   const { name: tool } = importer;
   const map = new Map(flags.map?.map(parseMapping));
-  const around = await surroundings(services);
+  const around = await surroundings();
   const sought = from === undefined ? importer.roots(around) : [resolve(from)];
   const roots = sought.filter((root) => isStore(importer, root));
   if (roots.length === 0)
@@ -60,11 +60,10 @@ export async function importFrom(services: Services, importer: Importer, flags: 
       'Name its folder with --from.',
     );
 
-  const here = await services.places.of(process.cwd());
   function* items() {
     for (const root of roots) yield* importer.read(root, around);
   }
-  const run = (isDry: boolean) => importItems(services, items(), { tool, here, scope, map, dryRun: isDry });
+  const run = (isDry: boolean) => carryon.data.importItems(tool, items(), { scope, map, dryRun: isDry });
   if (!dryRun && !yes) {
     remark(describe(tool, await run(true), true));
     if (!(await agreed(`Import from ${roots.join(' and ')}?`, yes))) {

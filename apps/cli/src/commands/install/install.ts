@@ -1,15 +1,13 @@
-import { findHome, type IngestReport, type Services } from '@carryon/engine';
+import { type IngestReport, type Installation, SWITCHES } from '@carryon/engine';
 import { Command, Option } from '@commander-js/extra-typings';
 import { parseChoices } from '../../arguments.ts';
-import { backfill, describeIngest, reportProblems } from '../../backfill.ts';
-import { FEATURE_NAMES, featuresOff } from '../../features.ts';
+import { backfill, describeIngest } from '../../backfill.ts';
+import { carryon } from '../../carryon.ts';
 import { count, report, table } from '../../output.ts';
-import { soundConfig, withServices } from '../../services.ts';
-import { type Installation, planInstallation } from './plan.ts';
 import { describeSteps, goAhead, harnessArgument, type Step, scopeOption, stepsOf } from './shared.ts';
 
 const featureOption = <Flags extends string>(flags: Flags, description: string) =>
-  new Option(flags, description).choices(FEATURE_NAMES).argParser(parseChoices(FEATURE_NAMES));
+  new Option(flags, description).choices(SWITCHES).argParser(parseChoices(SWITCHES));
 
 export const install = new Command('install')
   .description('Install or update the plugin, and read past sessions into the archive')
@@ -24,7 +22,7 @@ export const install = new Command('install')
   .option('-y, --yes', 'do not ask first')
   .option('--json', 'print JSON')
   .action(async (name, { dryRun = false, yes, json, ...wishes }) => {
-    const installation = await planInstallation(name, wishes);
+    const installation = await carryon.harnesses.planInstall(name, wishes);
     const { plugins, changes, settings, transcripts } = installation;
     const installed = plugins.map(({ harness, path, changed }) => ({ harness: harness.name, path, changed }));
     const facts = { dryRun, installed, changes, settings, transcripts: transcripts.length };
@@ -33,27 +31,25 @@ export const install = new Command('install')
     if (changes.length + settings.length > 0 && !(await goAhead(steps, yes))) return;
 
     // The store is opened first: a plugin whose engine cannot open it is of no use.
-    await withServices(async (services) => {
-      installation.apply();
-      const secretsBefore = secretsKept(services);
-      const ingested = await backfill(services, transcripts);
-      reportProblems(ingested);
-      const found = {
-        ingested,
-        secrets: secretsKept(services) - secretsBefore,
-        importable: await (await import('../import/other-tools.ts')).toolsFound(services),
-      };
-      const { sessions } = await services.archive.store.totals();
-      report(json, { ...facts, ...found }, () =>
-        [describeOutcome(installation), describeFindings(found), suggestions(sessions > 0)]
-          .filter(Boolean)
-          .join('\n\n'),
-      );
-    });
+    const { store } = await carryon.history.archive();
+    installation.apply();
+    const secretsBefore = await carryon.shield.count();
+    const { sessions: sessionsBefore } = await store.totals();
+    const found = {
+      ingested: await backfill({ files: transcripts }),
+      secrets: (await carryon.shield.count()) - secretsBefore,
+      importable: await (await import('../import/other-tools.ts')).toolsFound(),
+    };
+    const outcome = describeOutcome(installation, await carryon.settings.switchedOff());
+    report(json, { ...facts, ...found }, () =>
+      [outcome, describeFindings(found), suggestions(sessionsBefore + found.ingested.sessions > 0)]
+        .filter(Boolean)
+        .join('\n\n'),
+    );
   });
 
 function stepsFor({ changes, settings, transcripts }: Installation): Step[] {
-  const { configFile, dataDir } = findHome(process.env);
+  const { configFile, dataDir } = carryon.home;
   const megabytes = (transcripts.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6).toFixed(1);
   const reading: Step = [
     'read',
@@ -69,12 +65,7 @@ function stepsFor({ changes, settings, transcripts }: Installation): Step[] {
   ];
 }
 
-function secretsKept({ shields: { vault } }: Services): number {
-  return vault instanceof Error ? 0 : vault.projects().flatMap((project) => vault.list(project)).length;
-}
-
-function describeOutcome({ plugins, project }: Installation): string {
-  const off = featuresOff(soundConfig());
+function describeOutcome({ plugins, project }: Installation, off: string[]): string {
   const lines = plugins.map(({ harness: { title }, changed }) =>
     changed ? `Installed in ${title}. Sessions that you start from now on have it.` : `${title} is up to date.`,
   );

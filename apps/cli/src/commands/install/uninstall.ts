@@ -1,9 +1,7 @@
-import { findHome, locate } from '@carryon/engine/internal';
 import { Command } from '@commander-js/extra-typings';
-import { allHarnesses, harnessNamed, installersOf } from '../../harnesses.ts';
+import { carryon } from '../../carryon.ts';
 import { stopEngines } from '../../hook/lifetime.ts';
 import { report } from '../../output.ts';
-import { planIgnoring, together } from './project.ts';
 import { describeSteps, goAhead, harnessArgument, scopeOption, stepsOf } from './shared.ts';
 
 export const uninstall = new Command('uninstall')
@@ -14,16 +12,8 @@ export const uninstall = new Command('uninstall')
   .option('-y, --yes', 'do not ask first')
   .option('--json', 'print JSON')
   .action(async (name, { scope, dryRun = false, yes, json }) => {
-    const { worktree } = await locate(process.cwd());
-    const plans = [];
-    for (const harness of name ? [await harnessNamed(name)] : await allHarnesses()) {
-      const [user, project] = await installersOf(harness, worktree);
-      if (user && scope !== 'project') plans.push(user.planUninstall());
-      if (project && scope !== 'user')
-        plans.push(project.planUninstall(), await planIgnoring(project, worktree, false));
-    }
-    const { changes, apply } = together(plans);
-    const { dataDir } = findHome(process.env);
+    const { changes, apply } = await carryon.harnesses.planUninstall(name, scope);
+    const { dataDir } = carryon.home;
     const facts = { dryRun, changes, dataDir };
     if (changes.length === 0) return report(json, facts, () => 'carryon is not installed there. Nothing was changed.');
 

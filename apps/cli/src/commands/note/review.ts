@@ -1,17 +1,8 @@
-import type { Services } from '@carryon/engine';
-import { reviewOptions } from '@carryon/engine/internal/knowledge';
-import {
-  type Finding,
-  type HealthReview,
-  type Library,
-  previewFix,
-  reviewHealth,
-  reviewTopic,
-} from '@carryon/memory/internal/knowledge';
+import type { Finding, HealthReview } from '@carryon/memory/knowledge';
 import { usageError } from '../../arguments.ts';
 import { agreed } from '../../ask.ts';
+import { carryon } from '../../carryon.ts';
 import { reportHistory } from '../../history-output.ts';
-import { withLibrary } from '../../library.ts';
 import { count, print, remark, report } from '../../output.ts';
 
 interface Flags {
@@ -37,18 +28,15 @@ const HEADINGS: Record<Finding['type'], string> = {
 };
 const MOST_LISTED = 15;
 
-export function review(mode: 'health' | 'topic' | 'fix', topic: string, flags: Flags): Promise<void> {
+export async function review(mode: 'health' | 'topic' | 'fix', topic: string, flags: Flags): Promise<void> {
   if ((mode === 'topic') !== (topic !== ''))
     throw usageError('Words go with `topic`, and only with that.', 'Try `carryon note review topic retries`.');
-  return withLibrary(async (library, services) => {
-    if (mode === 'topic') return question(library, services, topic, flags);
-    const health = await reviewHealth(library, reviewOptions(services, library));
-    if (mode === 'fix') return fix(library, health, flags);
-    const findings = health.findings.map(({ fixes = [], ...rest }) => ({ ...rest, fixable: fixes.length > 0 }));
-    const data = { findings, statistics: health.statistics };
-    await reportHistory(services, flags.json, data, { text: describeHealth(health), ids: [] });
-    if (findings.length > 0) process.exitCode = 1;
-  });
+  if (mode === 'topic') return question(topic, flags);
+  if (mode === 'fix') return fix(flags);
+  const health = await carryon.notes.review();
+  const findings = health.findings.map(({ fixes = [], ...rest }) => ({ ...rest, fixable: fixes.length > 0 }));
+  await reportHistory(flags.json, { findings, statistics: health.statistics }, describeHealth(health), []);
+  if (findings.length > 0) process.exitCode = 1;
 }
 
 function describeHealth({ findings, statistics }: HealthReview): string {
@@ -76,26 +64,26 @@ function describeHealth({ findings, statistics }: HealthReview): string {
   return [...sections, totals.join('\n'), verdict].join('\n\n');
 }
 
-async function question(library: Library, services: Services, topic: string, { json }: Flags): Promise<void> {
-  const entries = await reviewTopic(library, topic, reviewOptions(services, library));
+async function question(topic: string, { json }: Flags): Promise<void> {
+  const entries = await carryon.notes.reviewTopic(topic);
   const texts = entries.map(({ id, title, status, updated, summary, questions }) =>
     [`${title} (${id}, ${status}, ${updated})`, `  ${summary}`, ...questions.map((each) => `  ? ${each}`)].join('\n'),
   );
   const text = texts.join('\n\n') || 'No entry is about that.';
-  await reportHistory(services, json, { entries }, { text, ids: entries.map(({ id }) => id) });
+  await reportHistory(
+    json,
+    { entries },
+    text,
+    entries.map(({ id }) => id),
+  );
 }
 
-async function fix(library: Library, { findings }: HealthReview, { dryRun = false, yes, json }: Flags): Promise<void> {
-  const changes: { what: string; diff: string; applied: boolean }[] = [];
-  for (const each of findings.flatMap(({ fixes = [] }) => fixes)) {
-    const preview = previewFix(library, each);
-    if (!preview) continue;
-    (json ? remark : print)(`${each.what}\n${preview.diff}`);
-    const applied = !dryRun && (await agreed('Make this change?', yes));
-    if (applied) await preview.apply();
-    changes.push({ what: each.what, diff: preview.diff, applied });
-  }
-  const left = findings.filter(({ fixes = [] }) => fixes.length === 0).length;
+async function fix({ dryRun = false, yes, json }: Flags): Promise<void> {
+  const mended = await carryon.notes.mend(async ({ what, diff }) => {
+    (json ? remark : print)(`${what}\n${diff}`);
+    return !dryRun && agreed('Make this change?', yes);
+  });
+  const [changes, left] = [mended.changes, mended.left.length];
   const made = dryRun ? changes.length : changes.filter(({ applied }) => applied).length;
   const rest = left > 0 ? ` Left to your judgement: ${count(left, 'finding')}.` : '';
   report(json, { changes, dryRun, left }, () => `${dryRun ? 'Would make' : 'Made'} ${count(made, 'change')}.${rest}`);

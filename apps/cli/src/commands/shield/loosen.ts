@@ -1,10 +1,8 @@
 import { CarryonError } from '@carryon/core';
-import { type Allowances, type ProjectShield, updateAllowances } from '@carryon/engine/internal';
 import { findPlaceholders } from '@carryon/shield';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
-import { currentSession } from '../../harnesses.ts';
+import { carryon } from '../../carryon.ts';
 import { print } from '../../output.ts';
-import { shieldHere } from './here.ts';
 
 /** The braces may be left out, as some shells would expand them. */
 function parsePlaceholder(text: string): string {
@@ -24,34 +22,14 @@ function parseProgram(text: string): string {
   return text;
 }
 
-/** Changes this project's allowances. Only undoing one is open to the agent, which must not unmask secrets by itself. */
-async function change(
-  undo: boolean | undefined,
-  edit: (present: Allowances, shield: ProjectShield) => Partial<Allowances>,
-) {
-  if (!undo && (await currentSession())) {
-    throw new CarryonError(
-      'not-from-a-session',
-      'The shield cannot be loosened from inside a session.',
-      'Ask the user to run this in a terminal of their own.',
-    );
-  }
-  const { shields, shield } = await shieldHere();
-  updateAllowances(shields.home, shield.projects, (present) => ({ ...present, ...edit(present, shield) }));
-  return shield;
-}
-
 export const allow = new Command('allow')
   .description('Stop masking a value in this project, as it is no secret')
   .argument('<placeholder>', 'its placeholder', parsePlaceholder)
   .option('--undo', 'mask it again')
   .action(async (placeholder, { undo }) => {
-    const shield = await change(undo, (present) => ({
-      allow: [...present.allow.filter((other) => other !== placeholder), ...(undo ? [] : [placeholder])],
-    }));
+    const isKnown = await carryon.shield.allow(placeholder, { undo });
     if (undo) print(`${placeholder} is masked again.`);
-    else if (shield.keeper.get(placeholder) !== undefined)
-      print(`The value behind ${placeholder} is no longer masked in this project.`);
+    else if (isKnown) print(`The value behind ${placeholder} is no longer masked in this project.`);
     else print(`${placeholder} stands for nothing in this project, so from now on it may be written as plain text.`);
   });
 
@@ -61,17 +39,7 @@ export const grant = new Command('grant')
   .argument('<program>', 'such as curl, or mcp:NAME for an MCP server', parseProgram)
   .option('--undo', 'ask again')
   .action(async (placeholder, program, { undo }) => {
-    await change(undo, ({ grants }, shield) => {
-      if (!undo && shield.keeper.get(placeholder) === undefined) {
-        throw new CarryonError(
-          'id-unknown',
-          `${placeholder} stands for nothing in this project.`,
-          'Run `carryon shield list` for those that do.',
-        );
-      }
-      const others = grants.filter((other) => other.placeholder !== placeholder || other.program !== program);
-      return { grants: undo ? others : [...others, { placeholder, program }] };
-    });
+    await carryon.shield.grant(placeholder, program, { undo });
     print(
       undo
         ? `You will be asked before ${program} gets ${placeholder}.`
@@ -83,6 +51,6 @@ export const trust = new Command('trust')
   .description("Honour this repository's .carryon/shieldignore, as it is now, and its carryon:allow comments")
   .option('--undo', 'stop honouring them')
   .action(async ({ undo }) => {
-    await change(undo, (_, { setup }) => ({ trusted: undo ? undefined : setup.trustDigest }));
+    await carryon.shield.trust({ undo });
     print(undo ? 'This repository can no longer loosen the shield.' : 'Trusted, until .carryon/shieldignore changes.');
   });

@@ -1,46 +1,29 @@
 import { basename } from 'node:path';
-import {
-  auditTranscripts,
-  findTranscripts,
-  listPlaceholders,
-  scrubAll,
-  scrub as scrubPlace,
-} from '@carryon/engine/internal';
-import { rules as builtIn } from '@carryon/shield';
 import { Command, Option } from '@commander-js/extra-typings';
-import { count, localTime, remark, report, table } from '../../output.ts';
-import { withSending, withServices } from '../../services.ts';
-import { shieldHere } from './here.ts';
+import { carryon } from '../../carryon.ts';
+import { complain, count, localTime, report, table } from '../../output.ts';
 
 export const rules = new Command('rules')
   .description('List the rules that apply here, custom ones first')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
-    const { shield, reportProblems } = await shieldHere();
-    const { rules: custom = [], disabledRules = [] } = shield.policy;
-    const all = [
-      ...custom.map(({ id }) => ({ id, format: 'from a rule pack', custom: true })),
-      ...builtIn.map(({ id, format }) => ({ id, format, custom: false })),
-    ].map((rule) => ({ ...rule, enabled: !disabledRules.includes(rule.id) }));
+    const all = await carryon.shield.rules();
     report(json, { rules: all }, () =>
       table(all.map(({ id, format, enabled }) => [id, enabled ? format : `(turned off) ${format}`])),
     );
-    if (reportProblems()) process.exitCode = 1;
   });
 
 export const list = new Command('list')
   .description("List this project's placeholders, with where each was first seen")
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
-    const { shields, shield, reportProblems } = await shieldHere();
-    const secrets = listPlaceholders(shields, shield);
+    const secrets = await carryon.shield.placeholders();
     const rows = secrets.map(({ placeholder, ruleId, source, firstSeen, allowed, grants: programs }) => [
       placeholder,
       ruleId,
       localTime(firstSeen),
       `${source}${allowed ? ' (allowed)' : ''}${programs.length > 0 ? ` (granted to ${programs.join(', ')})` : ''}`,
     ]);
-    reportProblems();
     report(json, { secrets }, () =>
       rows.length > 0
         ? table([['PLACEHOLDER', 'RULE', 'FIRST SEEN', 'IN'], ...rows])
@@ -52,42 +35,35 @@ export const audit = new Command('audit')
   .description('Report the secrets that sit in old transcripts, and should be rotated. Exits with 1 if there are any.')
   .argument('[path...]', 'transcripts, or folders of them (default: all that are found)')
   .option('--json', 'print JSON')
-  .action((paths, { json }) =>
-    withServices(async (services) => {
-      const files = await findTranscripts(services.readers, paths);
-      const { secrets, problems } = await auditTranscripts(services, files);
-      for (const problem of problems) remark(`carryon: ${problem}`);
-      const rows = secrets.map(({ ruleId, worktree, sessions, context, placeholder }) => [
-        ruleId,
-        basename(worktree),
-        String(sessions.length),
-        context + placeholder,
-      ]);
-      const doubt = secrets.some(({ ruleId }) => ruleId === 'precaution')
-        ? '\nA precaution only looks like a line of a secret file that its command named, and may be no secret.'
-        : '';
-      report(json, { files: files.length, secrets, problems }, () =>
-        rows.length > 0
-          ? `${table([['RULE', 'FOLDER', 'SESSIONS', 'SEEN AS'], ...rows])}\n\nRotate the real ones: they were sent to a model, and are still in the harness's files (--json names them).${doubt}`
-          : `No secrets were found in ${count(files.length, 'transcript')}.`,
-      );
-      if (secrets.length + problems.length > 0) process.exitCode = 1;
-    }),
-  );
+  .action(async (paths, { json }) => {
+    const { files, secrets, problems } = await carryon.shield.audit(paths);
+    for (const problem of problems) complain(problem);
+    const rows = secrets.map(({ ruleId, worktree, sessions, context, placeholder }) => [
+      ruleId,
+      basename(worktree),
+      String(sessions.length),
+      context + placeholder,
+    ]);
+    const doubt = secrets.some(({ ruleId }) => ruleId === 'precaution')
+      ? '\nA precaution only looks like a line of a secret file that its command named, and may be no secret.'
+      : '';
+    report(json, { files, secrets, problems }, () =>
+      rows.length > 0
+        ? `${table([['RULE', 'FOLDER', 'SESSIONS', 'SEEN AS'], ...rows])}\n\nRotate the real ones: they were sent to a model, and are still in the harness's files (--json names them).${doubt}`
+        : `No secrets were found in ${count(files, 'transcript')}.`,
+    );
+    if (secrets.length + problems.length > 0) process.exitCode = 1;
+  });
 
 export const scrub = new Command('scrub')
   .description('Remove newly known secrets from the archive now. Sessions and `ingest` also do so.')
   .option('--json', 'print JSON')
   .addOption(new Option('--due', 'only what a session here has left to do').hideHelp())
-  .action(({ json, due }) =>
-    withSending(async (services) => {
-      const changed = due
-        ? await scrubPlace(services, await services.places.of(process.cwd()), { isPolite: true })
-        : await scrubAll(services);
-      report(json, { changed }, () =>
-        changed > 0
-          ? `Masked ${count(changed, 'stored item')} again.`
-          : 'The archive holds no secret that the shield knows.',
-      );
-    }),
-  );
+  .action(async ({ json, due }) => {
+    const changed = await carryon.shield.scrub({ due });
+    report(json, { changed }, () =>
+      changed > 0
+        ? `Masked ${count(changed, 'stored item')} again.`
+        : 'The archive holds no secret that the shield knows.',
+    );
+  });

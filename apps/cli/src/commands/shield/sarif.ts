@@ -1,6 +1,6 @@
 import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { FileFinding } from '@carryon/engine/internal';
+import type { FileFinding } from '@carryon/engine';
 import { rules } from '@carryon/shield';
 import manifest from '../../../package.json' with { type: 'json' };
 

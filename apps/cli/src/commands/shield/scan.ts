@@ -1,7 +1,7 @@
-import { decodeText, filesToScan, maskBytes, readWhole, scanFiles, scanText } from '@carryon/engine/internal';
 import { Command, Option } from '@commander-js/extra-typings';
+import { carryon } from '../../carryon.ts';
+import { readWhole } from '../../input.ts';
 import { count, remark, report } from '../../output.ts';
-import { shieldHere } from './here.ts';
 import { toSarif } from './sarif.ts';
 
 const MOST_INPUT_BYTES = 16_000_000;
@@ -18,15 +18,13 @@ export const scan = new Command('scan')
   )
   .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
   .action(async (paths, { format }) => {
-    const { shield, reportProblems } = await shieldHere();
-    const files = await filesToScan(paths.filter((path) => path !== '-'));
-    const { findings: inFiles, unread, notText } = scanFiles(shield, files);
-    const input = paths.includes('-') ? decodeText(await readInput()) : '';
-    const findings = [...scanText(shield, 'stdin', input), ...inFiles];
-    if (input.includes('\0')) notText.unshift('stdin');
+    const input = paths.includes('-') ? await readInput() : undefined;
+    const { findings, unread, notText } = await carryon.shield.scan(
+      paths.filter((path) => path !== '-'),
+      input,
+    );
     const unsure = unread.length + notText.length;
 
-    reportProblems();
     for (const path of unread) remark(`carryon: ${path} was not scanned: it cannot be read, or is over 16 MB.`);
     for (const path of notText) remark(`carryon: ${path} is not text, so only the text inside it was scanned.`);
     report(format !== 'text', format === 'sarif' ? toSarif(findings) : { findings, unread, notText }, () =>
@@ -47,7 +45,5 @@ export const scan = new Command('scan')
 export const mask = new Command('mask')
   .description('Copy standard input to standard output, with placeholders in place of secrets')
   .action(async () => {
-    const { shield, reportProblems } = await shieldHere();
-    process.stdout.write(maskBytes(shield, await readInput(), 'carryon shield mask'));
-    reportProblems();
+    process.stdout.write(await carryon.shield.maskBytes(await readInput()));
   });

@@ -1,5 +1,4 @@
 import { clip, oneLine, type StoredEvent } from '@carryon/core';
-import { findSession } from '@carryon/engine/internal';
 import { eventPages, lookUp } from '@carryon/memory';
 import * as z from 'zod';
 import { view } from '../view.ts';
@@ -14,9 +13,8 @@ const MOST_BYTES = 12_000;
 const id = z.string().min(1);
 
 /** A session's facts, its prompts, and its context's size over time. */
-export const session = view({ id }, async ({ services }, query) => {
-  const { archive } = services;
-  const found = await findSession(services, query.id);
+export const session = view({ id }, async ({ carryon, archive }, query) => {
+  const found = await carryon.history.session(query.id);
   const prompts: { position: number; text: string }[] = [];
   const compactions: number[] = [];
   const step = Math.ceil(found.events / MOST_POINTS);
@@ -60,26 +58,28 @@ function shortened(event: StoredEvent): StoredEvent & { clipped: boolean } {
 }
 
 /** One stretch of events, each call with its result. */
-export const conversation = view({ id, stretch: z.coerce.number().int().min(0) }, async ({ services }, query) => {
-  const { archive } = services;
-  const found = await findSession(services, query.id);
-  const after = query.stretch * STRETCH;
-  const stored = await archive.store.events(found.id, { after, limit: STRETCH + LOOK_AHEAD });
-  const events = (await archive.masked(stored, found)).map(shortened);
-  const shown = events.filter(({ position }) => position <= after + STRETCH);
-  const results = new Map(events.flatMap((each) => (each.kind === 'result' ? [[each.call, each]] : [])));
-  const calls = new Set(shown.map((each) => each.id));
-  return shown
-    .filter((each) => each.kind !== 'result' || !calls.has(each.call))
-    .map((each) => ({ event: each, result: results.get(each.id) }));
-});
+export const conversation = view(
+  { id, stretch: z.coerce.number().int().min(0) },
+  async ({ carryon, archive }, query) => {
+    const found = await carryon.history.session(query.id);
+    const after = query.stretch * STRETCH;
+    const stored = await archive.store.events(found.id, { after, limit: STRETCH + LOOK_AHEAD });
+    const events = (await archive.masked(stored, found)).map(shortened);
+    const shown = events.filter(({ position }) => position <= after + STRETCH);
+    const results = new Map(events.flatMap((each) => (each.kind === 'result' ? [[each.call, each]] : [])));
+    const calls = new Set(shown.map((each) => each.id));
+    return shown
+      .filter((each) => each.kind !== 'result' || !calls.has(each.call))
+      .map((each) => ({ event: each, result: results.get(each.id) }));
+  },
+);
 
 /** An event with nothing cut, or what else has this id. */
-export const event = view({ id }, async ({ services }, query) => {
-  const found = await lookUp(services.archive.store, query.id);
+export const event = view({ id }, async ({ carryon, archive }, query) => {
+  const found = await lookUp(archive.store, query.id);
   if (!('kind' in found)) return { sessionId: found.id };
   return {
     sessionId: found.sessionId,
-    event: await services.archive.masked(found, await findSession(services, found.sessionId)),
+    event: await archive.masked(found, await carryon.history.session(found.sessionId)),
   };
 });

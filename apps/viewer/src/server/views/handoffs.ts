@@ -1,15 +1,11 @@
-import { findSession, listHandoffs } from '@carryon/engine/internal';
 import * as z from 'zod';
-import { placeOf, view } from '../view.ts';
+import { carryonIn, view } from '../view.ts';
 
 const MOST_LISTED = 500;
 
 /** Each chain of sessions that carried one piece of work, from its first; the latest chain first. */
-export const handoffs = view({ project: z.string() }, async (scene, { project }) => {
-  const { services } = scene;
-  const { handoffs: all, problems } = await listHandoffs(services, await placeOf(scene, project), {
-    limit: MOST_LISTED,
-  });
+export const handoffs = view({ project: z.string() }, async (source, { project }) => {
+  const { handoffs: all, problems } = await (await carryonIn(source, project)).handoffs.list({ limit: MOST_LISTED });
   const bySession = new Map(all.map((handoff) => [handoff.sessionId, handoff]));
   const chains = new Map<string, typeof all>();
   for (const handoff of all) {
@@ -24,7 +20,7 @@ export const handoffs = view({ project: z.string() }, async (scene, { project })
   }
   const withReceipt = async (handoff: (typeof all)[number]) => {
     const [receipt] = handoff.predecessor
-      ? await services.archive.store.receipts({ from: handoff.predecessor, to: handoff.sessionId, limit: 1 })
+      ? await source.archive.store.receipts({ from: handoff.predecessor, to: handoff.sessionId, limit: 1 })
       : [];
     return { ...handoff, received: receipt && { occasion: receipt.occasion, bytes: receipt.bytes } };
   };
@@ -35,9 +31,8 @@ export const handoffs = view({ project: z.string() }, async (scene, { project })
 });
 
 /** All that carryon has put into one session, the oldest first. */
-export const injections = view({ id: z.string().min(1) }, async ({ services }, { id }) => {
-  const { archive } = services;
-  const session = await findSession(services, id);
+export const injections = view({ id: z.string().min(1) }, async ({ carryon, archive }, { id }) => {
+  const session = await carryon.history.session(id);
   const given = [
     ...(await archive.store.receipts({ to: session.id })),
     ...(await archive.store.recalls({ to: session.id, limit: 10_000 })),

@@ -1,25 +1,15 @@
 import { CarryonError } from '@carryon/core';
-import { openLibrary, reviewOptions } from '@carryon/engine/internal/knowledge';
-import {
-  type Entry,
-  findPlan,
-  graphOf,
-  listPlans,
-  readRevision,
-  reviewHealth,
-} from '@carryon/memory/internal/knowledge';
+import type { Entry } from '@carryon/memory/knowledge';
 import * as z from 'zod';
-import { placeOf, type Scene, view } from '../view.ts';
+import { carryonIn, type Source, view } from '../view.ts';
 
 const project = z.string();
 const id = z.string().min(1);
 
-const libraryOf = async (scene: Scene, name: string) => openLibrary(scene.services, await placeOf(scene, name));
-
-async function review(scene: Scene, name: string) {
-  const library = await libraryOf(scene, name);
-  const { entries, findings } = await reviewHealth(library, reviewOptions(scene.services, library));
-  return { library, entries, findings: findings.map(({ type, subject, detail }) => ({ type, subject, detail })) };
+async function review(source: Source, name: string) {
+  const { notes } = await carryonIn(source, name);
+  const { entries, findings } = await notes.review();
+  return { notes, entries, findings: findings.map(({ type, subject, detail }) => ({ type, subject, detail })) };
 }
 
 const heading = ({ id, name, title, kind, scope, status, tags, updated }: Entry) => ({
@@ -33,13 +23,13 @@ const heading = ({ id, name, title, kind, scope, status, tags, updated }: Entry)
   updated,
 });
 
-export const knowledge = view({ project }, async (scene, query) => {
-  const { entries, findings } = await review(scene, query.project);
+export const knowledge = view({ project }, async (source, query) => {
+  const { entries, findings } = await review(source, query.project);
   return { entries: entries.map(heading).sort((a, b) => b.updated.localeCompare(a.updated)), findings };
 });
 
-export const entry = view({ project, id }, async (scene, query) => {
-  const { library, entries, findings } = await review(scene, query.project);
+export const entry = view({ project, id }, async (source, query) => {
+  const { notes, entries, findings } = await review(source, query.project);
   const found = entries.find((each) => each.id === query.id);
   if (!found)
     throw new CarryonError(
@@ -47,14 +37,13 @@ export const entry = view({ project, id }, async (scene, query) => {
       `No entry has the id ${query.id}.`,
       'It may have been moved, or be unreadable.',
     );
-  const linked = [...(graphOf(library, entries).neighbours.get(found) ?? [])].map(heading);
+  const linked = (await notes.linked(found.id)).map(heading);
   return { entry: found, linked, findings: findings.filter(({ subject }) => subject === found.id) };
 });
 
-export const plans = view({ project }, async (scene, query) => listPlans(await libraryOf(scene, query.project)));
+export const plans = view({ project }, async (source, query) => (await carryonIn(source, query.project)).plans.list());
 
-export const plan = view({ project, id, revision: z.coerce.number().int().optional() }, async (scene, query) => {
-  const library = await libraryOf(scene, query.project);
-  const found = findPlan(library, query.id);
-  return { plan: found, ...readRevision(library, found, query.revision) };
+export const plan = view({ project, id, revision: z.coerce.number().int().optional() }, async (source, query) => {
+  const { plan: found, revision } = await (await carryonIn(source, query.project)).plans.show(query.id, query.revision);
+  return { plan: found, ...revision };
 });

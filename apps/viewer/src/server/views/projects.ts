@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Place, Session } from '@carryon/core';
-import { findAnywhere, hitNotes, isEntryHit, SEARCH_KINDS, searchRemarks } from '@carryon/engine/internal';
-import { projectTotals } from '@carryon/memory/internal';
+import { isEntryHit, SEARCH_KINDS } from '@carryon/engine';
+import { hitNotes, searchRemarks } from '@carryon/engine/text';
+import { projectTotals } from '@carryon/memory';
 import * as z from 'zod';
 import { placeOf, view } from '../view.ts';
 
@@ -10,7 +11,7 @@ const MOST_HITS = 50;
 /** After a relay the agent works although nobody types. A session that was only opened and left has a notice or two. */
 const hasWork = ({ prompts, events }: Session) => prompts > 0 || events > 2;
 
-export const projects = view({}, async ({ services: { archive }, here }) => {
+export const projects = view({}, async ({ archive, here }) => {
   const all = (await archive.store.sessions()).filter(hasWork);
   const harnesses = [...new Set(all.map(({ harness }) => harness))];
   return {
@@ -21,9 +22,9 @@ export const projects = view({}, async ({ services: { archive }, here }) => {
   };
 });
 
-export const sessions = view({ project: z.string() }, async (scene, { project }) => {
-  const { archive } = scene.services;
-  return archive.masked((await archive.store.sessions({ project })).filter(hasWork), await placeOf(scene, project));
+export const sessions = view({ project: z.string() }, async (source, { project }) => {
+  const { archive } = source;
+  return archive.masked((await archive.store.sessions({ project })).filter(hasWork), await placeOf(source, project));
 });
 
 const optional = z.string().optional();
@@ -39,20 +40,19 @@ export const search = view(
     since: day,
     until: day,
   },
-  async (scene, { q, project, session, harness, kind, since, until }) => {
-    const { services } = scene;
-    const here = project ? await placeOf(scene, project) : scene.here;
-    const found = await findAnywhere(services, here, q, {
-      project,
-      sessionId: session,
+  async (source, { q, project, session, harness, kind, since, until }) => {
+    const { archive, carryon } = source;
+    const here = project ? await placeOf(source, project) : source.here;
+    const found = await carryon.in(here).history.search(q, {
+      all: !project,
+      session: session || undefined,
       harness,
       kinds: kind && [kind],
       limit: MOST_HITS,
-      embedder: services.embedder,
-      since: since ? new Date(`${since}T00:00`) : undefined,
-      until: until ? new Date(`${until}T24:00`) : undefined,
+      since,
+      until,
     });
-    const places = await services.archive.store.worktrees();
+    const places = await archive.store.worktrees();
     const titled = found.hits.map(async (hit) => {
       // An entry lies in its project's own folder, in its checkout, or among those of every project.
       const owns = ({ project, worktree }: Place, path: string) =>
@@ -63,7 +63,7 @@ export const search = view(
           type: 'entry' as const,
           project: (places.find((each) => owns(each, hit.path)) ?? here).project,
         };
-      const title = await services.archive.masked((await services.archive.store.session(hit.sessionId))?.title, hit);
+      const title = await archive.masked((await archive.store.session(hit.sessionId))?.title, hit);
       return { ...hit, type: 'event' as const, title, notes: hitNotes(hit) };
     });
     return { hits: await Promise.all(titled), warnings: found.warnings, remarks: searchRemarks(found) };

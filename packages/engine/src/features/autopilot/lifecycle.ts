@@ -18,17 +18,17 @@ import type { AutopilotRun, AutopilotRuns } from './runs.ts';
 import { FOLDER, findSpec } from './spec.ts';
 
 /** What a run's start and end work with. The shield is that of the run's worktree. */
-export interface Site {
+export interface RunScope {
   runs: AutopilotRuns;
   shield: ProjectShield;
 }
 
-function limitsOf({ shield }: Site, loops: number | undefined): Limits {
+function limitsOf({ shield }: RunScope, loops: number | undefined): Limits {
   const { idleTurns, hours, tokens, retries, retrySeconds, ...settings } = shield.setup.config.autopilot;
   return { loops: loops ?? settings.loops, idleTurns, hours, tokens, retries, retrySeconds };
 }
 
-function refuseIfUnfit({ runs, shield }: Site): void {
+function refuseIfUnfit({ runs, shield }: RunScope): void {
   // The defaults that stand in for broken settings have none of the user's limits.
   const { problem } = loadConfig(runs.home.configFile);
   if (problem) throw problem;
@@ -49,7 +49,7 @@ const REMEDIES = {
 const WORKTREE_OFFER = '`carryon autopilot start --worktree SPEC` makes a worktree and starts there.';
 
 /** Refuses a checkout that is not fit for a run. A resumed run's uncommitted work is its own. */
-async function checkedOut({ shield }: Site, isDirty: (path: string) => boolean) {
+async function checkedOut({ shield }: RunScope, isDirty: (path: string) => boolean) {
   const checkout = await describeCheckout(shield.place.worktree);
   const { refusal, warning } = preflight(
     { ...checkout, dirty: checkout.dirty.filter(isDirty) },
@@ -65,20 +65,24 @@ async function checkedOut({ shield }: Site, isDirty: (path: string) => boolean) 
 }
 
 /** With no `process`, the run waits for a harness to resume it. */
-export async function startRun(site: Site, spec: string, { loops, process }: { loops?: number; process?: ProcessId }) {
-  const { project, worktree } = site.shield.place;
-  refuseIfUnfit(site);
+export async function startRun(
+  scope: RunScope,
+  spec: string,
+  { loops, process }: { loops?: number; process?: ProcessId },
+) {
+  const { project, worktree } = scope.shield.place;
+  refuseIfUnfit(scope);
   const inside = relative(worktree, spec).replaceAll(sep, '/');
   const {
     head,
     branch = '',
     warning,
-  } = await checkedOut(site, (path) => path !== inside && !path.startsWith(`${FOLDER}/`));
+  } = await checkedOut(scope, (path) => path !== inside && !path.startsWith(`${FOLDER}/`));
   if (inside.startsWith(`${FOLDER}/`))
     throw new CarryonError('autopilot-spec', `Each run starts with an empty ${FOLDER}.`, 'Keep the spec elsewhere.');
   await new RunFolder(worktree).prepare(spec, true);
   const id = new Date().toISOString();
-  const run = site.runs.save({
+  const run = scope.runs.save({
     version: 1,
     id,
     project,
@@ -87,8 +91,8 @@ export async function startRun(site: Site, spec: string, { loops, process }: { l
     branch,
     base: head,
     process,
-    limits: limitsOf(site, loops),
-    deny: site.shield.setup.config.guard.deny,
+    limits: limitsOf(scope, loops),
+    deny: scope.shield.setup.config.guard.deny,
     progress: NO_PROGRESS,
     countedAt: id,
     fingerprint: await fingerprint(worktree),
@@ -97,9 +101,9 @@ export async function startRun(site: Site, spec: string, { loops, process }: { l
 }
 
 /** A run that was killed goes on within its limits. One that halted is given them again. */
-export async function resumeRun(site: Site, process?: ProcessId): Promise<AutopilotRun> {
-  refuseIfUnfit(site);
-  const latest = site.runs.latest(site.shield.place.worktree);
+export async function resumeRun(scope: RunScope, process?: ProcessId): Promise<AutopilotRun> {
+  refuseIfUnfit(scope);
+  const latest = scope.runs.latest(scope.shield.place.worktree);
   if (!latest || latest.report?.end?.reason === 'done')
     throw new CarryonError(
       'autopilot-no-run',
@@ -107,16 +111,16 @@ export async function resumeRun(site: Site, process?: ProcessId): Promise<Autopi
       'Start one with a spec.',
     );
   const { report, ...run } = latest;
-  const { branch = '' } = await checkedOut(site, () => false);
+  const { branch = '' } = await checkedOut(scope, () => false);
   await new RunFolder(run.worktree).prepare(findSpec(run.spec, run.worktree), false);
   const progress = { ...run.progress, idleTurns: 0, failures: 0 };
-  const limits = report ? renewedLimits(progress, limitsOf(site, undefined)) : run.limits;
-  const { deny } = site.shield.setup.config.guard;
-  return site.runs.save({ ...run, branch, process, progress, limits, deny, countedAt: new Date().toISOString() });
+  const limits = report ? renewedLimits(progress, limitsOf(scope, undefined)) : run.limits;
+  const { deny } = scope.shield.setup.config.guard;
+  return scope.runs.save({ ...run, branch, process, progress, limits, deny, countedAt: new Date().toISOString() });
 }
 
 /** The report as it stands, masked. */
-export async function reportOf({ runs, shield }: Site, run: AutopilotRun, end?: Report['end']): Promise<Report> {
+export async function reportOf({ runs, shield }: RunScope, run: AutopilotRun, end?: Report['end']): Promise<Report> {
   if (run.report) return run.report;
   const folder = new RunFolder(run.worktree);
   return shield.mask('autopilot')({
@@ -135,9 +139,14 @@ export async function reportOf({ runs, shield }: Site, run: AutopilotRun, end?: 
 }
 
 /** Ends a run, and leaves its report in the worktree. In mid-turn its harness stays bound, so that the guard holds. */
-export async function endRun(site: Site, run: AutopilotRun, reason: StopReason, { detail = '', midTurn = false } = {}) {
-  const report = await reportOf(site, run, { reason, detail: detail || undefined });
-  site.runs.save({ ...run, progress: report.progress, report, process: midTurn ? run.process : undefined });
+export async function endRun(
+  scope: RunScope,
+  run: AutopilotRun,
+  reason: StopReason,
+  { detail = '', midTurn = false } = {},
+) {
+  const report = await reportOf(scope, run, { reason, detail: detail || undefined });
+  scope.runs.save({ ...run, progress: report.progress, report, process: midTurn ? run.process : undefined });
   const folder = new RunFolder(run.worktree);
   folder.setAside(['DONE.md', 'HALTED.md']);
   const name = reason === 'done' ? 'DONE.md' : 'HALTED.md';

@@ -4,7 +4,7 @@ import type { Shields } from '../../secrets/shields.ts';
 import { locate } from '../../system/locate.ts';
 import { autopilotCommand, CUT_OFF } from './command.ts';
 import { RunFolder } from './folder.ts';
-import type { Site } from './lifecycle.ts';
+import type { RunScope } from './lifecycle.ts';
 import { type AutopilotRun, AutopilotRuns, elapsedMs } from './runs.ts';
 import { halt, Turns } from './turns.ts';
 
@@ -66,7 +66,6 @@ export class Pilot {
 
   /** What follows an event, which is masked. A fault ends the run, so that the agent stops. */
   async effects(event: HostEvent, duty: Duty | undefined): Promise<Effect[]> {
-    if (event.type === 'command' && event.name === 'autopilot') return this.#command(event);
     if (!duty) return event.type === 'start' && event.source !== 'compaction' ? this.#mentionCutOff(event) : [];
     try {
       if (!duty.run || duty.problem) return [];
@@ -83,22 +82,22 @@ export class Pilot {
   }
 
   async #during(event: HostEvent, run: AutopilotRun): Promise<Effect[]> {
-    const site = { runs: this.#runs, shield: await this.shields.of(run) };
+    const scope = { runs: this.#runs, shield: await this.shields.of(run) };
     try {
-      return await this.#follow(site, run, event);
+      return await this.#follow(scope, run, event);
     } catch (error) {
       this.#turns.cancel();
-      return halt(site, run, 'fault', { detail: describeError(error), midTurn: event.type !== 'turn-end' });
+      return halt(scope, run, 'fault', { detail: describeError(error), midTurn: event.type !== 'turn-end' });
     }
   }
 
-  async #follow(site: Site, run: AutopilotRun, event: HostEvent): Promise<Effect[]> {
-    if (event.type === 'turn-end') return this.#turns.ended(site, run, event);
-    if (event.type === 'tool-call' && isOutOfTime(run)) return halt(site, run, 'time', { midTurn: true });
+  async #follow(scope: RunScope, run: AutopilotRun, event: HostEvent): Promise<Effect[]> {
+    if (event.type === 'turn-end') return this.#turns.ended(scope, run, event);
+    if (event.type === 'tool-call' && isOutOfTime(run)) return halt(scope, run, 'time', { midTurn: true });
     const isExit = event.type === 'end' && event.reason === 'exit';
     if (!isExit && !isTakeover(event)) return [];
     this.#turns.cancel();
-    return halt(site, run, isExit ? 'exit' : 'takeover');
+    return halt(scope, run, isExit ? 'exit' : 'takeover');
   }
 
   /** The run was ended in mid-turn, with nobody there to watch the rest of that turn, or its subagents. */
@@ -114,11 +113,16 @@ export class Pilot {
     this.#runs.release(this.process);
   }
 
-  async #command(event: HostEventOf<'command'>): Promise<Effect[]> {
+  async command(event: HostEventOf<'command'>): Promise<Effect[]> {
     if (!this.canContinue)
       return [{ type: 'reply', text: 'This harness cannot start a turn by itself, which autopilot needs.' }];
-    const shield = await this.shields.of(await locate(event.session.cwd));
-    return autopilotCommand({ runs: this.#runs, shield }, event, this.process);
+    try {
+      const shield = await this.shields.of(await locate(event.session.cwd));
+      return await autopilotCommand({ runs: this.#runs, shield }, event, this.process);
+    } catch (error) {
+      // Unanswered, the command would reach the model, and set it to work with no guard.
+      return [{ type: 'reply', text: `Autopilot was not started. ${describeError(error)}` }];
+    }
   }
 
   async #mentionCutOff({ session }: HostEventOf<'start'>): Promise<Effect[]> {

@@ -1,6 +1,6 @@
-import { describeError, type Effect, type HostEvent, type HostEventOf, type ProcessId } from '@carryon/core';
+import { describeError, type Effect, type HostEvent, type HostEventOf } from '@carryon/core';
 import type { ProjectShield } from '../../secrets/project-shield.ts';
-import type { Shields } from '../../secrets/shields.ts';
+import type { Connection } from '../feature.ts';
 import { Writers } from './guard-agents.ts';
 import { refusalOfCommand } from './guard-commands.ts';
 import { type Duty, isOver, Pilot } from './pilot.ts';
@@ -21,12 +21,14 @@ export interface Supervision {
 export class Supervisor {
   readonly #pilot: Pilot;
 
-  constructor(
-    private readonly shields: Shields,
-    private readonly process: ProcessId,
-    capabilities: readonly string[],
-  ) {
-    this.#pilot = new Pilot(shields, process, capabilities.includes('continue'));
+  constructor(readonly connection: Connection) {
+    const { shields, host, hello } = connection;
+    this.#pilot = new Pilot(shields, host.process, hello.effects.includes('continue'));
+  }
+
+  /** Answers `/carryon:autopilot`. */
+  command(event: HostEventOf<'command'>): Promise<Effect[]> {
+    return this.#pilot.command(event);
   }
 
   /** `screened` is what the shield made of the event. */
@@ -44,7 +46,7 @@ export class Supervisor {
     if (refusal?.listed && duty?.run) await this.#pilot.noteRefusal(duty.run, refusal.listed).catch(failed);
     effects.push(...((await this.#pilot.effects(event, duty).catch(failed)) ?? []));
     this.#withWriters(shield, (writers) => writers.follow(event));
-    const after = (duty || event.type === 'command') && this.#pilot.duty(shield.place.worktree);
+    const after = duty && this.#pilot.duty(shield.place.worktree);
     return { effects, isUnattended: Boolean(duty && after && !after.run?.report), problems };
   }
 
@@ -54,8 +56,8 @@ export class Supervisor {
   }
 
   /** The answer to a call that could not be judged at all. There is none with a person there, who can judge it. */
-  refusalOfUnchecked(event: HostEvent, worktree: string): Effect | undefined {
-    if (event.type !== 'tool-call' || !this.#pilot.duty(worktree)) return undefined;
+  refusalOfUnchecked(event: HostEvent): Effect | undefined {
+    if (event.type !== 'tool-call' || !this.#pilot.duty(this.connection.hello.cwd)) return undefined;
     return { type: 'deny', reason: UNCHECKED_CALL };
   }
 
@@ -84,8 +86,9 @@ export class Supervisor {
 
   /** The isolation guard fails open. */
   #withWriters<T>({ setup, place }: ProjectShield, use: (writers: Writers) => T): T | undefined {
+    const { shields, host } = this.connection;
     try {
-      return setup.config.guard.agents ? use(new Writers(this.shields.home, place.worktree, this.process)) : undefined;
+      return setup.config.guard.agents ? use(new Writers(shields.home, place.worktree, host.process)) : undefined;
     } catch {
       return undefined;
     }

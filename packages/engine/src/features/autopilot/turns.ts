@@ -3,7 +3,7 @@ import { afterTurn, limitReached, STOP_REASONS, type StopReason, type Turn } fro
 import { clip, type Effect, type HostEventOf, type ProcessId, printable } from '@carryon/core';
 import { readGit } from '../../system/git.ts';
 import { RunFolder } from './folder.ts';
-import { endRun, type Site } from './lifecycle.ts';
+import { endRun, type RunScope } from './lifecycle.ts';
 import { fingerprint } from './repository.ts';
 import type { AutopilotRun } from './runs.ts';
 import { failureOf } from './verify.ts';
@@ -14,12 +14,12 @@ const VERIFY_POLL_MS = 1000;
 const VERIFY_OUTPUT_BYTES = 4000;
 
 export async function halt(
-  site: Site,
+  scope: RunScope,
   run: AutopilotRun,
   reason: StopReason,
   options?: Parameters<typeof endRun>[3],
 ): Promise<Effect[]> {
-  const { file } = await endRun(site, run, reason, options);
+  const { file } = await endRun(scope, run, reason, options);
   const again = reason === 'done' ? '' : ' /carryon:autopilot resume goes on.';
   return [{ type: 'notify', text: `Autopilot has ended. ${STOP_REASONS[reason]}. The report is in ${file}.${again}` }];
 }
@@ -31,25 +31,25 @@ export class Turns {
 
   constructor(private readonly process: ProcessId) {}
 
-  async ended(site: Site, run: AutopilotRun, event: HostEventOf<'turn-end'>): Promise<Effect[]> {
+  async ended(scope: RunScope, run: AutopilotRun, event: HostEventOf<'turn-end'>): Promise<Effect[]> {
     if (event.outcome !== 'waited') this.cancel();
-    if (event.outcome === 'interrupted') return halt(site, run, 'takeover');
-    if (event.outcome === 'refused') return halt(site, run, 'blocked', { detail: 'The model refused to answer.' });
-    if (event.outcome === 'failed') return this.#step(site, { failed: true }, event.error);
+    if (event.outcome === 'interrupted') return halt(scope, run, 'takeover');
+    if (event.outcome === 'refused') return halt(scope, run, 'blocked', { detail: 'The model refused to answer.' });
+    if (event.outcome === 'failed') return this.#step(scope, { failed: true }, event.error);
     // The harness starts a turn by itself when they end. Until then there is nothing to judge.
     if (event.background?.length) return [];
 
     const folder = new RunFolder(run.worktree);
     if (event.outcome === 'waited' && !this.#verifying && run.progress.failures > 0) {
-      const reason = limitReached(site.runs.current(run).progress, run.limits);
-      return reason ? halt(site, run, reason) : [{ type: 'continue', prompt: turnPrompt(run) }];
+      const reason = limitReached(scope.runs.current(run).progress, run.limits);
+      return reason ? halt(scope, run, reason) : [{ type: 'continue', prompt: turnPrompt(run) }];
     }
-    const news = folder.has('DONE.md') ? await this.#verify(site, run) : '';
+    const news = folder.has('DONE.md') ? await this.#verify(scope, run) : '';
     if (news === undefined) return [{ type: 'wait', ms: VERIFY_POLL_MS }];
     if (news) folder.setAside(['DONE.md']);
     const verdict = folder.has('DONE.md') ? 'done' : folder.has('HALTED.md') ? 'blocked' : undefined;
     const now = await fingerprint(run.worktree);
-    return this.#step(site, { changed: now !== run.fingerprint, verdict }, news, now);
+    return this.#step(scope, { changed: now !== run.fingerprint, verdict }, news, now);
   }
 
   cancel(): void {
@@ -58,7 +58,7 @@ export class Turns {
   }
 
   /** Undefined while the command is still running. */
-  async #verify({ shield }: Site, { worktree }: AutopilotRun): Promise<string | undefined> {
+  async #verify({ shield }: RunScope, { worktree }: AutopilotRun): Promise<string | undefined> {
     if (!this.#verifying) {
       const { verify, verifyMinutes } = shield.setup.config.autopilot;
       const command = (await readGit(worktree, 'config', 'carryon.verify')) ?? verify;
@@ -77,14 +77,14 @@ export class Turns {
     return news;
   }
 
-  async #step(site: Site, turn: Turn, news = '', fingerprint?: string): Promise<Effect[]> {
+  async #step(scope: RunScope, turn: Turn, news = '', fingerprint?: string): Promise<Effect[]> {
     // It may have been stopped while git or the verify command ran.
-    const stored = site.runs.of(this.process);
+    const stored = scope.runs.of(this.process);
     if (!stored || stored.report) return [];
-    const before = site.runs.current(stored);
+    const before = scope.runs.current(stored);
     const { progress, step } = afterTurn(before.progress, turn, before.limits);
-    const run = site.runs.save({ ...before, progress, fingerprint: fingerprint ?? before.fingerprint });
-    if (step.type === 'halt') return halt(site, run, step.reason, { detail: news });
+    const run = scope.runs.save({ ...before, progress, fingerprint: fingerprint ?? before.fingerprint });
+    if (step.type === 'halt') return halt(scope, run, step.reason, { detail: news });
     if (step.type === 'continue') return [{ type: 'continue', prompt: turnPrompt(run, news) }];
     const text = `Autopilot tries again in ${step.ms / 1000} s (${progress.failures} of ${run.limits.retries}).`;
     return [step, { type: 'notify', text }];

@@ -1,15 +1,8 @@
 import type { ContextReport } from '@carryon/core';
-import { calibrate, contextUse, type Health, health, RECENT_EVENTS } from '@carryon/gauge';
+import { calibrate, contextUse, health } from '@carryon/gauge';
+import { recentEvents } from '../../archive/sessions.ts';
 import type { Services } from '../../services/services.ts';
 import { Meter } from './meter.ts';
-
-function recentEvents({ archive }: Services, sessionId: string) {
-  return archive.store.events(sessionId, { before: Number.MAX_SAFE_INTEGER, limit: RECENT_EVENTS });
-}
-
-export async function sessionHealth(services: Services, sessionId: string): Promise<Health> {
-  return health(await recentEvents(services, sessionId));
-}
 
 /** Works out a session's burn rate and health from its latest events, and learns what they show of its model. */
 export async function observe(services: Services, sessionId: string, report: ContextReport = {}): Promise<void> {

@@ -1,34 +1,32 @@
 import type { Effect, HostEventOf, SessionEvent } from '@carryon/core';
 import { percentLeft, type Reading, type Step, stepsReached } from '@carryon/gauge';
 import { type GaugeSettings, gaugeLook } from '../../config/settings/gauge.ts';
-import type { Marks } from '../../system/marks.ts';
-import type { Meter } from './meter.ts';
+import type { Connection } from '../feature.ts';
+import { Meter } from './meter.ts';
 import { autonomyNow, nudge, RELAY_BY_HAND, RELAY_PROMPT, relayOffer, suggestion } from './wording.ts';
 
 const MOST_NOTICES = 2;
 const SILENT = { show: false, thresholds: { checkpoint: -1, suggestClear: -1, handoff: -1, urgent: -1 } };
-
-export interface StepOptions {
-  meter: Meter;
-  /** Scoped by session id, and removed when that session is compacted. */
-  marks: Marks;
-  /** The scope for marks that last as long as the harness's process. */
-  process: string;
-  capabilities: readonly string[];
-  /** Has the background write this session's handoff, by itself or as if asked for. */
-  save(event: SessionEvent, reason: 'checkpoint' | 'request'): Promise<boolean>;
-}
 
 /** What is done as a context runs down. Each step is taken once in a context. */
 export class Steps {
   /** Autonomous relays since the user last typed. Only a harness that keeps its engine running can relay. */
   #relays = 0;
 
-  constructor(private readonly options: StepOptions) {}
+  readonly #meter: Meter;
+
+  constructor(readonly connection: Connection) {
+    this.#meter = new Meter(connection.shields.home);
+  }
+
+  beginContext({ session, source }: HostEventOf<'start'>): void {
+    if (source === 'new') this.#meter.forgetOld();
+    if (source === 'compaction') this.#meter.reset(session.id);
+  }
 
   /** Under autopilot it relays by itself, as often as that takes: the run has its own limits. */
   async effects(event: SessionEvent, given: GaugeSettings, isAutopilot = false): Promise<Effect[]> {
-    const { meter, marks, capabilities } = this.options;
+    const { marks, hello } = this.connection;
     const isAutonomous = isAutopilot || this.#isAutonomous(given);
     const settings = {
       ...given,
@@ -41,13 +39,12 @@ export class Steps {
       ('agent' in event && event.agent)
     )
       return [];
-    if (event.type === 'tool-result') marks.isFirst(event.session.id, 'worked');
-    const reading = meter.read(event.session.id, event.context);
+    if (event.type === 'tool-result') marks.set(event.session.id, 'worked');
+    const reading = this.#meter.read(event.session.id, event.context);
     const steps = reading ? stepsReached(reading, settings.thresholds) : [];
-    const effects = event.type === 'command' ? await this.#command(event, given) : [];
-    if (reading) effects.push(...(await this.#take(steps, reading, event, settings)));
+    const effects = reading ? await this.#take(steps, reading, event, settings) : [];
 
-    if (!capabilities.includes('gauge')) return effects;
+    if (!hello.effects.includes('gauge')) return effects;
     const offer = steps.includes('handoff') && !marks.has(event.session.id, 'declined') && !isAutonomous;
     const shown = settings.show || offer ? reading : undefined;
     return [...effects, { type: 'gauge', reading: shown, look: gaugeLook(settings, process.env), offer }];
@@ -59,30 +56,31 @@ export class Steps {
   }
 
   get #canRelay(): boolean {
-    return this.options.capabilities.includes('relay');
+    return this.connection.hello.effects.includes('relay');
   }
 
   #isAutonomous({ autonomous }: GaugeSettings): boolean {
-    const { marks, process: scope } = this.options;
+    const { marks, processScope: scope } = this.connection;
     return marks.has(scope, 'autonomous') || (autonomous && !marks.has(scope, 'not autonomous'));
   }
 
   async #take(steps: Step[], reading: Reading, event: SessionEvent, settings: GaugeSettings): Promise<Effect[]> {
-    const { marks, save } = this.options;
+    const { marks } = this.connection;
     if (event.type !== 'tool-result' && event.type !== 'prompt' && event.type !== 'turn-end') return [];
-    if (steps.includes('checkpoint') && marks.isFirst(event.session.id, 'checkpoint')) void save(event, 'checkpoint');
+    if (steps.includes('checkpoint') && marks.setIfNew(event.session.id, 'checkpoint'))
+      void this.#save(event, 'checkpoint');
 
     const left = `${reading.estimated ? 'about ' : ''}${percentLeft(reading)}%`;
     const isAutonomous = settings.autonomous;
     // Text added as a turn ends would start another, so the agent is told only in mid-turn, and the user only then.
     if (event.type !== 'turn-end') return this.#nudge(steps, left, event, isAutonomous);
-    if (isAutonomous) return steps.includes('handoff') ? this.#relayUnasked(event, settings) : [];
+    if (isAutonomous) return steps.includes('handoff') ? this.#relayByItself(event, settings) : [];
     return event.session.attended ? this.#notice(steps, left, event.session.id) : [];
   }
 
   /** The gravest step that has not been taken. Milder ones that it overtook never will be. */
   #newest(steps: Step[], sessionId: string, audience: string): Step | undefined {
-    return steps.filter((step) => this.options.marks.isFirst(sessionId, `${step} for the ${audience}`)).at(-1);
+    return steps.filter((step) => this.connection.marks.setIfNew(sessionId, `${step} for the ${audience}`)).at(-1);
   }
 
   #nudge(steps: Step[], left: string, { session }: SessionEvent, isAutonomous: boolean): Effect[] {
@@ -93,13 +91,13 @@ export class Steps {
     );
     if (!step) return [];
     const wantsPlan =
-      !this.#canRelay && !isAutonomous && session.attended && !this.options.marks.has(session.id, 'declined');
+      !this.#canRelay && !isAutonomous && session.attended && !this.connection.marks.has(session.id, 'declined');
     const afterwards = isAutonomous && this.#canRelay ? 'relay' : wantsPlan ? 'plan' : 'work';
     return [{ type: 'inject', text: nudge(left, step === 'urgent', afterwards) }];
   }
 
   #notice(steps: Step[], left: string, sessionId: string): Effect[] {
-    const { marks } = this.options;
+    const { marks } = this.connection;
     const step = this.#newest(
       steps.filter((each) => each !== 'checkpoint'),
       sessionId,
@@ -107,43 +105,50 @@ export class Steps {
     );
     if (!step || marks.has(sessionId, 'declined')) return [];
     const hasRoom = Array.from({ length: MOST_NOTICES }).some((_, count) =>
-      marks.isFirst(sessionId, `notice ${count}`),
+      marks.setIfNew(sessionId, `notice ${count}`),
     );
     const text = step === 'suggestClear' ? suggestion(left) : relayOffer(left, step === 'urgent', this.#canRelay);
     return hasRoom ? [{ type: 'notify', text }] : [];
   }
 
-  async #relayUnasked(event: SessionEvent, { maxRelays }: GaugeSettings): Promise<Effect[]> {
+  async #relayByItself(event: SessionEvent, { maxRelays }: GaugeSettings): Promise<Effect[]> {
     // A relayed context that did nothing has finished the work, or is too small ever to hold it.
-    const isIdle = this.#relays > 0 && !this.options.marks.has(event.session.id, 'worked');
+    const isIdle = this.#relays > 0 && !this.connection.marks.has(event.session.id, 'worked');
     if (!this.#canRelay || isIdle) return [];
     if (this.#relays >= maxRelays)
       return [{ type: 'notify', text: `Stopped after ${maxRelays} relays in a row (gauge.maxRelays).` }];
     this.#relays++;
-    return this.#relay(event);
+    return this.relay(event);
   }
 
   /** The context is cleared only once its handoff is safe. */
-  async #relay(event: SessionEvent): Promise<Effect[]> {
-    if (await this.options.save(event, 'request')) {
+  async relay(event: SessionEvent): Promise<Effect[]> {
+    if (await this.#save(event, 'request')) {
       return [this.#canRelay ? { type: 'relay', prompt: RELAY_PROMPT } : { type: 'reply', text: RELAY_BY_HAND }];
     }
     const text = 'No handoff could be written, so the context was left as it is.';
     return [{ type: event.type === 'command' ? 'reply' : 'notify', text }];
   }
 
-  async #command(event: HostEventOf<'command'>, settings: GaugeSettings): Promise<Effect[]> {
-    const { marks, process: scope } = this.options;
-    if (event.name === 'relay') return this.#relay(event);
-    if (event.name === 'quiet') {
-      marks.isFirst(event.session.id, 'declined');
-      return [{ type: 'reply', text: 'No more notices until the context is cleared or compacted.' }];
-    }
-    if (event.name !== 'autonomous') return [];
-    if (!['', 'on', 'off'].includes(event.args)) return [{ type: 'reply', text: 'Give "on", "off" or nothing.' }];
-    const [set, unset] = event.args === 'off' ? ['not autonomous', 'autonomous'] : ['autonomous', 'not autonomous'];
-    marks.remove(scope, unset);
-    marks.isFirst(scope, set);
+  /** Whether the handoff was written. If the store is why not, the end of the turn reports that. */
+  #save({ session }: SessionEvent, reason: 'checkpoint' | 'request'): Promise<boolean> {
+    return this.connection.background({ type: 'save', session, reason }).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  silence(sessionId: string): Effect[] {
+    this.connection.marks.set(sessionId, 'declined');
+    return [{ type: 'reply', text: 'No more notices until the context is cleared or compacted.' }];
+  }
+
+  switchAutonomy(args: string, settings: GaugeSettings): Effect[] {
+    const { marks, processScope } = this.connection;
+    if (!['', 'on', 'off'].includes(args)) return [{ type: 'reply', text: 'Give "on", "off" or nothing.' }];
+    const [set, unset] = args === 'off' ? ['not autonomous', 'autonomous'] : ['autonomous', 'not autonomous'];
+    marks.remove(processScope, unset);
+    marks.set(processScope, set);
     return [{ type: 'reply', text: autonomyNow(this.#isAutonomous(settings), this.#canRelay) }];
   }
 }

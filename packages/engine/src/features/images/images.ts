@@ -4,8 +4,7 @@ import { describeError, type Effect, type HostEventOf } from '@carryon/core';
 import * as z from 'zod';
 import type { ImageSettings } from '../../config/settings/images.ts';
 import { readGit } from '../../system/git.ts';
-import type { Home } from '../../system/home.ts';
-import type { Marks } from '../../system/marks.ts';
+import type { Connection, DirectTool } from '../feature.ts';
 import { cached } from './cache.ts';
 import { mediaTypeOf, Picture } from './picture.ts';
 
@@ -21,11 +20,13 @@ const Input = z.object({
     .describe("In the original's pixels"),
 });
 
-const imageTool = () => ({
+export const imageTool: DirectTool<Images> = {
   name: 'image',
   description: `See a crop of an image at full resolution, or with no crop the original, up to ${LONGEST_SENT} pixels a side.`,
-  inputSchema: z.toJSONSchema(Input, { io: 'input' }),
-});
+  input: Input,
+  needs: 'image',
+  answer: (images, event) => images.runTool(event),
+};
 
 const sized = ({ width, height }: Size) => `${width}x${height}`;
 const imageEffect = (bytes: Buffer, size: Size): Effect => ({
@@ -37,17 +38,7 @@ const imageEffect = (bytes: Buffer, size: Size): Effect => ({
 
 /** Smaller copies of the images that one harness process reads. */
 export class Images {
-  constructor(
-    private readonly home: Home,
-    private readonly marks: Marks,
-    /** The scope for marks that last as long as the harness's process. */
-    private readonly process: string,
-    private readonly capabilities: readonly string[],
-  ) {}
-
-  get tools() {
-    return this.capabilities.includes('image') ? [imageTool()] : [];
-  }
+  constructor(readonly connection: Connection) {}
 
   /** Whatever goes wrong, the harness's own image passes as it is. */
   async shrink(
@@ -56,7 +47,7 @@ export class Images {
   ): Promise<Effect[]> {
     if (!sent || action?.type !== 'read' || !action.paths[0]) return [];
     const path = resolve(session.cwd, action.paths[0]);
-    this.marks.isFirst(this.process, `read ${path}`);
+    this.connection.marks.set(this.connection.processScope, `read ${path}`);
     const isWorthIt = (size: Size) =>
       planShrink(size, context?.model ?? '', { ...settings, always: settings.shrink === 'always' }) !== undefined;
     const { width, height } = sent;
@@ -66,7 +57,7 @@ export class Images {
       const picture = await Picture.open(path);
       if (!width && !isWorthIt(picture.size)) return [];
       const size = fitWithin(picture.size, settings.longestSide);
-      const folder = join(this.home.dataDir, 'images');
+      const folder = join(this.connection.shields.home.dataDir, 'images');
       const name = `${picture.digest}-${sized(size)}`;
       const bytes = await cached(folder, name, settings.cacheMegabytes * 1e6, () => picture.render(size));
       const text = `carryon: this ${sized(picture.size)} image is shown at ${sized(size)}. For detail, carryon's image tool gives a crop or the original.`;
@@ -82,7 +73,7 @@ export class Images {
     const { data, error } = Input.safeParse(input);
     if (error) return refusal(z.prettifyError(error));
     const path = resolve(session.cwd, data.path);
-    if (!this.marks.has(this.process, `read ${path}`)) return refusal(`Read ${path} first.`);
+    if (!this.connection.marks.has(this.connection.processScope, `read ${path}`)) return refusal(`Read ${path} first.`);
     try {
       const picture = await Picture.open(path);
       const { left = 0, top = 0, ...wanted } = data.crop ?? { ...picture.size, left: 0, top: 0 };

@@ -1,16 +1,22 @@
-export { changedSince } from '@carryon/memory/internal/knowledge';
-export { type Shown, searchKnowledge, showKnowledge } from '../../library/find.ts';
-export { forgetInKnowledge } from '../../library/forget.ts';
-export { allLibraries, openForWriting, openLibrary } from '../../library/library.ts';
-export { entryText, planText } from '../../library/views.ts';
-export { type AutonoteLine, AutonoteLog } from './autonote/log.ts';
-export { runAutonote } from './autonote/run.ts';
-export { type Destination, type Distillation, planDistill } from './distill/distill.ts';
-export { type ImportOptions, type ImportReport, importItems } from './import/import.ts';
-export { type Post, preparePost } from './issues/post.ts';
-export { type Issue, issueReference, type Tracker, trackerOf } from './issues/tracker.ts';
-export { chooseModel, type HarnessModels } from './model/ask.ts';
-export { Ledger, type LedgerCall } from './model/ledger.ts';
-export { citation, describeRecorded, type Recorded, type RecordRequest, record, recordAsAgent } from './record.ts';
-export { reviewOptions } from './review.ts';
-export { activePlan, knowledgeIndex } from './start.ts';
+import type { Feature } from '../feature.ts';
+
+/** Tells a new context of the project's notes and plans, and has what a session learned written down. */
+export const knowledge: Feature = {
+  title: 'The knowledge base',
+  fails: 'open',
+  attach() {},
+  commands: {
+    record: {
+      help: 'keep something for later sessions',
+      stored: async (services, event) => (await import('./session.ts')).styleForRecord(services, event),
+    },
+    review: { help: 'check the knowledge base, or one topic of it' },
+    plan: { help: 'make, take up, pause or complete a plan that spans sessions' },
+    autonote: {
+      help: 'with "off", leave this session out of autonote',
+      stored: async (services, event) => (await import('./autonote/session.ts')).switchAutonote(services, event),
+    },
+  },
+  tools: async () => [(await import('./record-tool.ts')).recordTool],
+  stored: () => import('./stored.ts'),
+};

@@ -15,7 +15,8 @@ import {
 import { openForWriting } from '../../library/library.ts';
 import type { Services } from '../../services/services.ts';
 import { worktreePath } from '../../system/worktree.ts';
-import type { ToolInput } from '../recall/tool-list.ts';
+import type { ToolCall } from '../feature.ts';
+import type { RecordInput } from './record-input.ts';
 
 export interface RecordRequest extends Lesson {
   /** The entry to add it to. */
@@ -60,9 +61,8 @@ export function describeRecorded(recorded: Recorded, how: { update: string; new:
 
 /** The agent's tool. No harness asks the user before it runs, so it never writes in the checkout. */
 export async function recordAsAgent(
-  services: Services,
-  input: ToolInput<'record'>,
-  { cwd, place, sessionId }: { cwd: string; place: Place; sessionId?: string },
+  input: RecordInput,
+  { services, cwd, place, sessionId }: ToolCall,
 ): Promise<string> {
   const library = await openForWriting(services, place);
   const target = input.update === undefined ? undefined : findEntry(library, input.update);

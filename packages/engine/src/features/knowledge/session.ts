@@ -1,7 +1,7 @@
-import { type ActivePlan, asInjection, describeError, type Effect, type HostEventOf, type Place } from '@carryon/core';
+import { asInjection, describeError, type Effect, type HostEventOf, type Place } from '@carryon/core';
 import { recordRecall } from '../../archive/quoting.ts';
 import { hasKnowledge } from '../../library/folders.ts';
-import { loadKnowledge } from '../../library/load.ts';
+import { loadLibrary } from '../../library/load.ts';
 import type { Services } from '../../services/services.ts';
 import { Marks } from '../../system/marks.ts';
 import { WORDING } from './wording.ts';
@@ -17,16 +17,10 @@ export async function knowledgeAtStart(
   if (event.source === 'resume' || event.source === 'fork') return [];
   if (!hasKnowledge(services.shields.home, place) && services.config.knowledge.issues === 'off') return [];
   try {
-    return await (await loadKnowledge()).knowledgeIndex(services, event, place, room);
+    return await (await import('./start.ts')).knowledgeIndex(services, event, place, room);
   } catch (error) {
     return [{ type: 'notify', text: `The knowledge base cannot be read. ${describeError(error)}` }];
   }
-}
-
-/** It fails open, and leaves it to the index to say why. */
-export async function planForBaton(services: Services, place: Place): Promise<ActivePlan | undefined> {
-  if (!hasKnowledge(services.shields.home, place)) return undefined;
-  return (await loadKnowledge()).activePlan(services, place).catch(() => undefined);
 }
 
 /** Asks the agent, once, whether a long session has taught it nothing. With autonote on, a model sees to that. */
@@ -40,9 +34,9 @@ export async function askToRecord(services: Services, { session: { id, attended 
   const session = marks.has(scope, 'asked') ? undefined : await archive.store.session(id);
   if (!session || session.events < least) return [];
   const calls = await archive.store.events(id, { kind: 'call', limit: least });
-  if (calls.length < least || !marks.isFirst(scope, 'asked')) return [];
+  if (calls.length < least || !marks.setIfNew(scope, 'asked')) return [];
 
-  const { changedSince, openLibrary } = await loadKnowledge();
+  const { changedSince, openLibrary } = await loadLibrary();
   if (changedSince(await openLibrary(services, session), new Date(session.startedAt))) return [];
   return tell(services, id, WORDING[style].ask);
 }

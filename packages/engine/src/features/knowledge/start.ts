@@ -1,5 +1,4 @@
 import {
-  type ActivePlan,
   asInjection,
   byteLength,
   describeError,
@@ -14,7 +13,6 @@ import {
   type Entry,
   leadingEntries,
   listPlans,
-  numberedStep,
   type Plan,
   progressOf,
 } from '@carryon/memory/internal/knowledge';
@@ -38,24 +36,6 @@ interface List {
   heading: string;
   items: { id?: string; text: string }[];
   total: number;
-}
-
-/** The plan that this worktree is at work on, as a baton tells of it. */
-export async function activePlan(services: Services, place: Place): Promise<ActivePlan | undefined> {
-  const plan = currentPlan(await openLibrary(services, place));
-  if (!plan) return undefined;
-  const { id, title, steps, notes } = plan;
-  const open = [
-    ...steps.filter(({ state }) => state === 'active'),
-    ...steps.filter(({ state }) => state === 'pending'),
-  ];
-  return {
-    id,
-    title,
-    progress: progressOf(plan),
-    steps: open.map(numberedStep),
-    note: notes.at(-1)?.text,
-  };
 }
 
 /** What a new context is told of the project's entries, open plans and assigned issues, in at most `room` bytes. */

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CarryonError, type Place } from '@carryon/core';
 import type { Selection } from '@carryon/memory';
-import { projectName, projectTotals, readWhen } from '@carryon/memory/internal';
+import { projectTotals } from '@carryon/memory';
+import { projectName, readWhen } from '@carryon/memory/internal';
 import { findSession } from '../../archive/sessions.ts';
 import type { Services } from '../../services/services.ts';
 
@@ -25,6 +26,7 @@ export async function select(
   services: Services,
   cwd: string,
   { all, project, session, harness, ...times }: Filters,
+  here?: Place,
 ): Promise<{ selection: Selection; place: Place }> {
   const since = times.since === undefined ? undefined : (await readWhen(times.since, services.now())).from;
   const until = times.until === undefined ? undefined : (await readWhen(times.until, services.now())).to;
@@ -32,7 +34,8 @@ export async function select(
     const message = `No time lies between "${times.since}" and "${times.until}".`;
     throw new CarryonError('usage', message, 'Give the earlier one as since, and the later one as until.');
   }
-  const place = project === undefined ? await services.places.of(cwd) : await findProject(services, cwd, project);
+  const place =
+    project === undefined ? (here ?? (await services.places.of(cwd))) : await findProject(services, cwd, project);
   const sessionId = session === undefined ? undefined : (await findSession(services, session)).id;
   const isAnywhere = project === undefined && (all || sessionId !== undefined);
   return { selection: { project: isAnywhere ? undefined : place.project, sessionId, harness, since, until }, place };

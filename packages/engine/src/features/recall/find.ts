@@ -3,7 +3,7 @@ import { type Found, HIT_KINDS, type Hit, type SearchOptions, search } from '@ca
 import { parsePublicationId } from '@carryon/memory/internal/team';
 import type { EntryHit } from '@carryon/memory/knowledge';
 import { hasKnowledge } from '../../library/folders.ts';
-import { loadKnowledge } from '../../library/load.ts';
+import { loadLibrary } from '../../library/load.ts';
 import type { Services } from '../../services/services.ts';
 import { localCheckouts } from './checkout.ts';
 
@@ -12,6 +12,10 @@ export type SearchKind = (typeof SEARCH_KINDS)[number];
 
 export interface FindOptions extends Omit<SearchOptions, 'kinds'> {
   kinds?: readonly SearchKind[];
+}
+
+export interface SearchResult extends Omit<Found, 'hits'> {
+  hits: (Hit | EntryHit)[];
 }
 
 /** How much of a query an entry must hold to stand before every event. */
@@ -28,14 +32,14 @@ export async function findAnywhere(
   here: Place,
   query: string,
   { kinds, ...options }: FindOptions,
-): Promise<Omit<Found, 'hits'> & { hits: (Hit | EntryHit)[] }> {
+): Promise<SearchResult> {
   const { project, sessionId, harness, tool, file, since, until, limit = 10, offset = 0 } = options;
   const all = project === undefined;
   const isAboutEvents = [sessionId, harness, tool, file].some((filter) => filter !== undefined);
   const hasEntries = !isAboutEvents && (all || hasKnowledge(services.shields.home, here));
   const end = offset + limit;
   const entries = hasEntries
-    ? await (await loadKnowledge()).searchKnowledge(services, here, query, { all, kinds, since, until, limit: end + 1 })
+    ? await (await loadLibrary()).searchKnowledge(services, here, query, { all, kinds, since, until, limit: end + 1 })
     : { hits: [], warnings: [] };
   const leading = entries.hits.filter(({ coverage }) => coverage >= TELLING).slice(0, Math.ceil(limit / 2));
 

@@ -1,7 +1,8 @@
 import { oneLine, type StoredEvent } from '@carryon/core';
 import type { Change, Digest, KnownFix, PastError, Recipe } from '@carryon/memory';
 import { eventBody, eventLabel, projectName, shortPath } from '@carryon/memory/internal';
-import { day, type Line } from '../../archive/quoting.ts';
+import type { Line } from '../../archive/quoting.ts';
+import { day } from './hit-lines.ts';
 
 const FILES_NAMED = 6;
 const STEPS_NAMED = 3;

@@ -1,93 +1,21 @@
-import * as z from 'zod';
+import type { StoredTool } from '../feature.ts';
+import { DEFINITIONS, type ToolInput, type ToolName } from './tool-inputs.ts';
 
-const count = (most: number) => z.int().min(1).max(most).optional();
-const when = z.string().optional();
-
-/** The agent's tools. Each step of a look-up costs more context than the one before, and their words say so. */
-export const TOOLS = {
-  search: {
-    description:
-      "Search this project's notes, plans and past sessions, and what compaction dropped from this one. " +
-      'Use it before asking the user to repeat something. Gives ids and snippets for `show`.',
-    input: z.object({
-      query: z.string().describe('A question, error, path or name. "Quotes" ask for a phrase.'),
-      kind: z
-        .enum(['prompt', 'reply', 'call', 'result', 'plan', 'decision', 'handoff', 'note', 'doc', 'adr'])
-        .optional(),
-      tool: z.string().optional().describe('Only calls to this tool'),
-      file: z.string().optional().describe('Only calls that read or changed this file'),
-      session: z.string().optional(),
-      since: when.describe('2026-03-01, 7d, yesterday, last week'),
-      until: when,
-      limit: count(30),
-      offset: z.int().min(0).optional(),
-    }),
-  },
-  show: {
-    description: 'Fetch one past event, note or plan in full, by an id that carryon gave.',
-    input: z.object({
-      id: z.string(),
-      around: z.int().min(0).max(20).optional().describe('Events to list on either side'),
-      offset: z.int().min(0).optional().describe('Where to go on in a long one'),
-    }),
-  },
-  ask: {
-    description:
-      'Ask past sessions. why: the request and reason behind FILE[:LINE] or a commit. ' +
-      'fixes: what got past an error. how: commands that worked for a task.',
-    input: z.object({ question: z.enum(['why', 'fixes', 'how']), about: z.string().optional() }),
-  },
-  timeline: {
-    description: 'List which past sessions changed a file, and for which request. With no file, the latest changes.',
-    input: z.object({ file: z.string().optional(), limit: count(50) }),
-  },
-  handoff: {
-    description: "Read where a past session's work stood: its requests, plan, files, errors and notes.",
-    input: z.object({ session: z.string().optional().describe('By default the last one that ended here') }),
-  },
-  digest: {
-    description: "Sum up this project's recent sessions: requests, outcomes, what is open.",
-    input: z.object({ since: when, until: when }),
-  },
-  record: {
-    description:
-      'Keep something that later sessions should know and that the code does not show: a pitfall, a decision and its ' +
-      'reason, how a feature works. If an entry may cover it already, you are shown that first.',
-    input: z.object({
-      what: z.string().describe('The lesson, for a reader who has not seen this session'),
-      why: z.string().optional(),
-      context: z.string().optional().describe('Where it applies'),
-      tags: z.array(z.string()).optional().describe('Hints; registered spellings are used'),
-      title: z.string().optional(),
-      kind: z.enum(['note', 'doc', 'adr']).optional(),
-      alternatives: z.string().optional().describe('For an ADR'),
-      consequences: z.string().optional().describe('For an ADR'),
-      ref: z.array(z.string()).optional().describe('Files and URLs that it rests on'),
-      scope: z.enum(['personal', 'global']).optional().describe('global: true in every project'),
-      update: z.string().optional().describe('The id of an entry to add it to'),
-      new: z.boolean().optional().describe('Make an entry although some are alike'),
-    }),
-  },
-};
-
-export const isReadOnly = (name: string) => name !== 'record';
-
-export type ToolName = keyof typeof TOOLS;
-export type ToolInput<Name extends ToolName> = z.infer<(typeof TOOLS)[Name]['input']>;
-
-/** Without the address of the schema's dialect, which every request would carry for each tool. */
-function schemaOf(input: z.ZodType) {
-  const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input' });
-  return schema;
-}
-
-/** For a harness that registers tools itself. */
-export function toolSpecs() {
-  return Object.entries(TOOLS).map(([name, { description, input }]) => ({
+function tool<Name extends ToolName>(name: Name, traits: Pick<StoredTool, 'deferred' | 'hasOwnWarnings'>): StoredTool {
+  return {
     name,
-    description,
-    readOnly: isReadOnly(name),
-    deferred: !['search', 'show', 'ask', 'record'].includes(name),
-    inputSchema: schemaOf(input),
-  }));
+    ...DEFINITIONS[name],
+    ...traits,
+    readOnly: true,
+    stored: async (input: ToolInput<Name>, call) => (await import('./tools.ts')).ANSWERS[name](input, call),
+  };
 }
+
+export const TOOLS = [
+  tool('search', { deferred: false, hasOwnWarnings: true }),
+  tool('show', { deferred: false }),
+  tool('ask', { deferred: false }),
+  tool('timeline', { deferred: true }),
+  tool('handoff', { deferred: true }),
+  tool('digest', { deferred: true }),
+];

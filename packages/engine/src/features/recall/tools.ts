@@ -1,41 +1,26 @@
-import { CarryonError, describeError, type Effect, type Place, renderBaton, type Session } from '@carryon/core';
+import { CarryonError, renderBaton, type Session } from '@carryon/core';
 import { digest, fixes, how, lookUp, surroundings, timeline } from '@carryon/memory';
 import { eventBody, eventLabel, isOwnHit } from '@carryon/memory/internal';
-import * as z from 'zod';
-import { entryLine, handOver, hitLine, type Line, recordRecall, rejectionLines } from '../../archive/quoting.ts';
+import { type Line, recordRecall } from '../../archive/quoting.ts';
 import { findSession } from '../../archive/sessions.ts';
-import { withServers } from '../../archive/with-servers.ts';
 import { colleagueReplayable, isForeign } from '../../handoffs/colleague.ts';
 import { draftHandoff } from '../../handoffs/handoffs.ts';
 import { sessionToReplay } from '../../handoffs/personal.ts';
 import { isKnowledgeId } from '../../library/folders.ts';
-import { loadKnowledge } from '../../library/load.ts';
-import type { Services } from '../../services/services.ts';
+import { loadLibrary } from '../../library/load.ts';
+import type { StoredTool, ToolCall } from '../feature.ts';
 import { type Filters, select } from './filters.ts';
 import { findAnywhere, isEntryHit } from './find.ts';
+import { entryLine, hitLine } from './hit-lines.ts';
 import { searchRemarks } from './hit-notes.ts';
 import { changeLine, digestLines, errorLine, eventLine, recipeLine } from './lines.ts';
-import { TOOLS, type ToolInput, type ToolName } from './tool-list.ts';
+import type { ToolInput, ToolName } from './tool-inputs.ts';
 import { AT_LINE, why } from './why.ts';
 import { whyLines } from './why-lines.ts';
 
-/** Who is asking. An agent sees only its own project, unless the user has said `all`. */
-export interface Caller {
-  cwd: string;
-  sessionId?: string;
-  all?: boolean;
-}
+type Answers = { [Name in ToolName]: StoredTool<ToolInput<Name>>['stored'] };
 
-interface Call extends Caller {
-  services: Services;
-  place: Place;
-  project: string | undefined;
-}
-
-/** Lines of history, or a text that is ready to go. */
-type Tool<Name extends ToolName> = (input: ToolInput<Name>, call: Call) => Promise<Line[] | string>;
-
-const RUN: { [Name in ToolName]: Tool<Name> } = {
+export const ANSWERS: Answers = {
   async search({ query, kind, tool, file, limit, offset, ...filters }, call) {
     const { services, place } = call;
     const found = await findAnywhere(services, place, query, {
@@ -64,7 +49,7 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
     // The rest of the budget is for the heading, for escapes and for the events around.
     const room = config.memory.resultBytes * (around > 0 ? 0.3 : 0.75);
     if (isKnowledgeId(id)) {
-      const { text } = await (await loadKnowledge()).showKnowledge(call.services, call.place, id, call.all);
+      const { text } = await (await loadLibrary()).showKnowledge(call.services, call.place, id, call.all);
       return [{ id, text: excerpt(text, offset, room) }];
     }
     const found = await lookUp(archive.store, id);
@@ -97,7 +82,7 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
 
   async timeline(options, call) {
     const { services, project } = call;
-    if (AT_LINE.test(options.file ?? '')) return RUN.ask({ question: 'why', about: options.file }, call);
+    if (AT_LINE.test(options.file ?? '')) return ANSWERS.ask({ question: 'why', about: options.file }, call);
     const changes = await timeline(services.archive, { ...options, project });
     return changes.length > 0 ? changes.map(changeLine) : 'No such change is on record.';
   },
@@ -114,14 +99,13 @@ const RUN: { [Name in ToolName]: Tool<Name> } = {
     const lines = digestLines(await digest(call.services.archive, call.place, undefined, selection));
     return lines.length > 0 ? lines : 'No such session of this project is on record.';
   },
-
-  async record(input, call) {
-    return (await loadKnowledge()).recordAsAgent(call.services, input, call);
-  },
 };
 
 /** Whatever the filters, an agent sees no further than its caller allows. */
-async function selectionOf(filters: Pick<Filters, 'session' | 'since' | 'until'>, { services, cwd, project }: Call) {
+async function selectionOf(
+  filters: Pick<Filters, 'session' | 'since' | 'until'>,
+  { services, cwd, project }: ToolCall,
+) {
   return { ...(await select(services, cwd, filters)).selection, project };
 }
 
@@ -131,13 +115,13 @@ function excerpt(text: string, offset: number, bytes: number): string {
   return text.slice(offset, end) + more;
 }
 
-async function visible(session: Session, { services, project = session.project }: Call): Promise<Session> {
+async function visible(session: Session, { services, project = session.project }: ToolCall): Promise<Session> {
   if (session.project === project && !(await services.archive.excludes(session))) return session;
   throw new CarryonError('id-unknown', 'That id belongs to another project.', 'Use an id from a search in this one.');
 }
 
 /** Reading a handoff does not take it: it is still there for the session that it was meant for. */
-async function handoffOf(session: Session, call: Call): Promise<string> {
+async function handoffOf(session: Session, call: ToolCall): Promise<string> {
   const { services, sessionId: to } = call;
   await visible(session, call);
   const text = isForeign(session)
@@ -147,49 +131,4 @@ async function handoffOf(session: Session, call: Call): Promise<string> {
       });
   if (text) await recordRecall(services, { to, occasion: 'tool', ids: [session.id] }, text);
   return text || 'Nothing was asked in that session.';
-}
-
-export type Answer = Extract<Effect, { type: 'answer' }>;
-
-/** Runs one of {@link TOOLS}. A mistake in the call comes back as an answer that says how to mend it. */
-export async function runTool(services: Services, name: string, input: unknown, caller: Caller): Promise<Answer> {
-  try {
-    const place = await services.places.of(caller.cwd);
-    if (await services.archive.excludes(place))
-      return { type: 'answer', text: 'The user has turned memory off for this project.' };
-    if (!isTool(name)) return { type: 'answer', text: `There is no tool named ${name}.`, isError: true };
-    const history = withServers(services, caller.all ? undefined : place);
-    const call = { ...caller, services: history, place, project: caller.all ? undefined : place.project };
-    const result = await run(name, input, call).catch((error: unknown) => {
-      // An id that is unknown may be one that only the server has.
-      throw history.faults[0] ?? error;
-    });
-    // A search has these among its warnings.
-    const gaps = name === 'search' ? [] : history.archive.gaps();
-    const doubts = name === 'search' || typeof result === 'string' ? [] : await rejectionLines(history, result);
-    return {
-      type: 'answer',
-      text:
-        typeof result === 'string'
-          ? [result, ...gaps].join('\n')
-          : await handOver(
-              services,
-              [...doubts, ...result, ...gaps.map((text) => ({ text }))],
-              caller.sessionId,
-              'tool',
-            ),
-    };
-  } catch (error) {
-    return {
-      type: 'answer',
-      text: error instanceof z.ZodError ? z.prettifyError(error) : describeError(error),
-      isError: true,
-    };
-  }
-}
-
-const isTool = (name: string): name is ToolName => Object.hasOwn(TOOLS, name);
-
-function run<Name extends ToolName>(name: Name, input: unknown, call: Call) {
-  return RUN[name](TOOLS[name].input.parse(input ?? {}) as ToolInput<Name>, call);
 }

@@ -1,5 +1,6 @@
 import type { Deed, Origin } from '@carryon/memory';
-import { day, type Line } from '../../archive/quoting.ts';
+import type { Line } from '../../archive/quoting.ts';
+import { day } from './hit-lines.ts';
 import type { Why } from './why.ts';
 
 const RANGES_NAMED = 8;

@@ -2,9 +2,9 @@ import type { Baton, Handoff, Run, Worktree } from '@carryon/core';
 import { hasWork } from '@carryon/core/internal';
 import { isEmpty } from '../../archive/sessions.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
-import { isLive, RUNS_CONSIDERED } from '../../handoffs/runs.ts';
 import type { Services } from '../../services/services.ts';
-import { isSameProcess } from '../../system/processes.ts';
+import { isLive, isSameProcess } from '../../system/processes.ts';
+import { RUNS_CONSIDERED } from './runs.ts';
 
 /** A handoff that a session may be given unasked. */
 export interface Offer {

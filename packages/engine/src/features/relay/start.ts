@@ -2,41 +2,41 @@ import { type Baton, byteLength, type Effect, type HostEventOf, type Run, type W
 import { MOST_INJECTED } from '../../config/schema.ts';
 import { batonText, canReceive, type Delivery, leaveReceipt, specialOccasion } from '../../handoffs/deliver.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
-import { beginRun, endCleared, type Host, recoverCrashed } from '../../handoffs/runs.ts';
+import type { Host } from '../../services/events.ts';
 import type { Services } from '../../services/services.ts';
 import { isSameProcess } from '../../system/processes.ts';
-import { autonoteNotices } from '../knowledge/autonote/session.ts';
-import { knowledgeAtStart } from '../knowledge/session.ts';
+import type { StoredContext } from '../feature.ts';
 import { offersFor } from './offers.ts';
+import { beginRun, endCleared, recoverCrashed } from './runs.ts';
 
 type StartSource = HostEventOf<'start'>['source'];
 
-/** Left for the note on placeholders, which the dispatcher may add to a start. */
+/** Left for the note on placeholders, which the shield may add to a start. */
 const NOTE_BYTES = 400;
 
-/** What a session is given as it starts: a baton, the knowledge index, and anything that the user should know. */
-export async function start(services: Services, host: Host, event: HostEventOf<'start'>): Promise<Effect[]> {
+/** What a session is given as it starts: a baton, what other features add, and anything that the user should know. */
+export async function start(event: HostEventOf<'start'>, context: StoredContext): Promise<Effect[]> {
+  const { services, host, place } = context;
   const { session, source } = event;
-  const place = await services.places.refresh(session.cwd);
-  await recoverCrashed(services, place.worktree);
+  await recoverCrashed(context, place.worktree);
   if (source === 'clear') await endCleared(services, host, session.id, place.worktree);
   const before = await services.archive.store.run(session.id);
   const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
   const run = goesOn ? before : await beginRun(services, host, session);
-  services.scrubber.request(place);
-  const notices = [...(await autonoteNotices(services)), ...unreadable(services, host, event)];
-  const indexBeside = (bytes: number) => knowledgeAtStart(services, event, place, MOST_INJECTED - NOTE_BYTES - bytes);
+  const notices = await unreadable(services, host, event);
+  const othersBeside = (bytes: number) =>
+    context.announce({ type: 'new-context', start: event, room: MOST_INJECTED - NOTE_BYTES - bytes });
 
   for await (const { handoff, ...delivery } of deliveriesAtStart(services, { source, run, place, before })) {
     const text = await batonText(services, handoff, place, delivery.occasion);
     if (!text) continue;
-    const index = await indexBeside(byteLength(text));
-    if (!canReceive(host)) return [...index, ...notices];
+    const others = await othersBeside(byteLength(text));
+    if (!canReceive(host)) return [...others, ...notices];
     // Last of all: if anything slow or fallible followed, a baton that never left would count as delivered.
     const baton = await leaveReceipt(services, handoff.sessionId, text, delivery);
-    if (baton) return [{ type: 'inject', text }, ...announcement(baton), ...index, ...notices];
+    if (baton) return [{ type: 'inject', text }, ...announcement(baton), ...others, ...notices];
   }
-  return [...(await indexBeside(0)), ...notices];
+  return [...(await othersBeside(0)), ...notices];
 }
 
 /** The user cannot see what is injected, and should know when a new session starts with another's whole work. */
@@ -47,8 +47,13 @@ function announcement({ occasion }: Baton): Effect[] {
 }
 
 /** An adapter that names no transcript wants none read. */
-function unreadable({ readers }: Services, { harness }: Host, { session, source }: HostEventOf<'start'>): Effect[] {
-  if (!session.transcript || source !== 'new' || readers.some((reader) => reader.harness === harness)) return [];
+async function unreadable(
+  { loadReaders }: Services,
+  { harness }: Host,
+  { session, source }: HostEventOf<'start'>,
+): Promise<Effect[]> {
+  if (!session.transcript || source !== 'new') return [];
+  if ((await loadReaders()).some((reader) => reader.harness === harness)) return [];
   const text = `Work is not being saved: no reader for "${harness}" is loaded. Add one to the \`readers\` setting; \`carryon status\` checks it.`;
   return [{ type: 'notify', text }];
 }

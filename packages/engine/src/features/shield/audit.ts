@@ -33,7 +33,7 @@ export async function auditTranscripts(services: Services, files: TranscriptFile
   const problems: string[] = [];
   for (const { path } of files.filter(({ bytes }) => bytes > 0)) {
     try {
-      const reader = await readerFor(services.readers, path);
+      const reader = await readerFor(await services.loadReaders(), path);
       const session = await sessionOf(reader, path);
       const place = await services.places.of(session?.cwd);
       const shield = (await services.shields.of(place)).withoutKeeping();

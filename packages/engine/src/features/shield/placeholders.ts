@@ -2,8 +2,19 @@ import { isAbsolute, relative } from 'node:path';
 import type { ProjectShield } from '../../secrets/project-shield.ts';
 import type { Shields } from '../../secrets/shields.ts';
 
+export interface Placeholder {
+  placeholder: string;
+  ruleId: string;
+  /** Where its value was first seen. */
+  source: string;
+  firstSeen: string;
+  allowed: boolean;
+  /** The programs that may be given it without the user being asked. */
+  grants: string[];
+}
+
 /** What has been masked in a project, by which rule and where first. It holds no value. */
-export function listPlaceholders({ vault }: Shields, shield: ProjectShield) {
+export function listPlaceholders({ vault }: Shields, shield: ProjectShield): Placeholder[] {
   if (vault instanceof Error) throw vault;
   const { allow, grants } = shield.setup.allowances;
   const inspector = shield.inspector();

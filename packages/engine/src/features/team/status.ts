@@ -1,5 +1,4 @@
 import { CarryonError, describeError, type Place } from '@carryon/core';
-import { waiting } from '@carryon/memory/internal/team';
 import { PATIENCE_MS, within } from '../../servers/link.ts';
 import type { Services } from '../../services/services.ts';
 
@@ -26,7 +25,7 @@ export async function teamStatus({ team }: Services, place: Place): Promise<Team
   try {
     const [link] = team.links(place);
     if (!link) return undefined;
-    unsent = (await waiting(link.route)).length;
+    unsent = await link.sessionsWaiting();
     const ask = async () => {
       const server = await link.server();
       const { sessions, events } = await server.store.totals();

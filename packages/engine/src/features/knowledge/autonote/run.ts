@@ -3,7 +3,8 @@ import { CarryonError, describeError, oneLine, type Session } from '@carryon/cor
 import { exclusively } from '@carryon/memory/internal/knowledge';
 import { catchUp } from '../../../archive/ingest.ts';
 import type { Services } from '../../../services/services.ts';
-import { chooseModel, type HarnessModels } from '../model/ask.ts';
+import { chooseModel } from '../model/ask.ts';
+import type { HarnessModels } from '../model/harness-models.ts';
 import { type AutonoteLine, AutonoteLog } from './log.ts';
 import { writeAutonote } from './write.ts';
 

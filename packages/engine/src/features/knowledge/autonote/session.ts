@@ -1,9 +1,8 @@
 import type { Effect, HostEventOf, Run } from '@carryon/core';
-import { loadKnowledge } from '../../../library/load.ts';
 import type { Services } from '../../../services/services.ts';
 import { Marks } from '../../../system/marks.ts';
 
-const openLog = async (services: Services) => new (await loadKnowledge()).AutonoteLog(services);
+export const openLog = async (services: Services) => new (await import('./log.ts')).AutonoteLog(services);
 
 /** Queues a session that has ended, if the user wants that. */
 export async function queueAutonote(services: Services, { sessionId: session, attended }: Run): Promise<void> {
@@ -23,7 +22,7 @@ export async function autonoteNotices(services: Services): Promise<Effect[]> {
   if (!services.config.autonote.enabled) return [];
   const failure = (await openLog(services)).waiting().find(({ outcome }) => outcome === 'failed');
   const marks = new Marks(services.shields.home);
-  if (!failure || !marks.isFirst('autonote', failure.at)) return [];
+  if (!failure || !marks.setIfNew('autonote', failure.at)) return [];
   return [{ type: 'notify', text: `Autonote failed. ${failure.detail} \`carryon autonote run\` tries again.` }];
 }
 

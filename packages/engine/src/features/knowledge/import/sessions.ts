@@ -47,7 +47,8 @@ export class SessionImport {
 
   /** Whether the harness's own record survives. It is read first if it has not been. */
   async #hasTranscript(id: string): Promise<boolean> {
-    const { archive, readers } = this.services;
+    const { archive } = this.services;
+    const readers = await this.services.loadReaders();
     this.#transcripts ??= new Map(
       (await findTranscripts(readers, [])).map((file) => [basename(file.path, '.jsonl'), file]),
     );

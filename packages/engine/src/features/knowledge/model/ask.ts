@@ -9,14 +9,12 @@ import {
 } from '@carryon/core';
 import type { Services } from '../../../services/services.ts';
 import { apiModel } from './api.ts';
+import type { HarnessModels } from './harness-models.ts';
 import { Ledger } from './ledger.ts';
 
 const PATIENCE_MS = 5 * 60_000;
 /** Fewer than in English prose, as code and other scripts take more tokens. */
 const BYTES_PER_TOKEN = 3;
-
-/** Each harness's own CLI, by the harness's name. With no reason to prefer one, the first is asked. */
-export type HarnessModels = ReadonlyMap<string, Model>;
 
 export interface Question extends Pick<ModelCall, 'size' | 'system' | 'prompt' | 'maxTokens'> {
   /** For the ledger. */
@@ -26,9 +24,9 @@ export interface Question extends Pick<ModelCall, 'size' | 'system' | 'prompt' |
 export const estimateTokens = (text: string) => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
 
 /** The model that the user has chosen. Unless they name another, a session's text goes only to its own harness. */
-export function chooseModel({ config }: Services, models: HarnessModels, sessionHarness?: string): Model {
+export function chooseModel({ config, env }: Services, models: HarnessModels, sessionHarness?: string): Model {
   const { provider, harness } = config.model;
-  if (provider !== 'harness') return apiModel(config.model, process.env);
+  if (provider !== 'harness') return apiModel(config.model, env);
   const model = models.get(harness ?? sessionHarness ?? [...models.keys()][0] ?? '');
   if (model) return model;
   const remedy = `Set model.harness to one of ${[...models.keys()].join(', ')}.`;

@@ -1,0 +1,39 @@
+import { CarryonError, type ContextReport } from '@carryon/core';
+import { type Reading, renderGauge } from '@carryon/gauge';
+import { loadConfig } from '../config/load.ts';
+import { gaugeLook } from '../config/settings/gauge.ts';
+import type { SessionHealth } from '../features/gauge/health.ts';
+import { Meter } from '../features/gauge/meter.ts';
+import type { Context } from './context.ts';
+
+export class GaugeApi {
+  /** @internal */
+  constructor(private readonly context: Context) {}
+
+  /** Takes in the figures that a harness gives its status line, and draws the gauge. It opens no store. */
+  async statusLine(sessionId: string, report: ContextReport): Promise<{ reading: Reading; text: string } | undefined> {
+    const { home, env } = this.context.resources;
+    const meter = new Meter(home);
+    meter.set('status-line', sessionId, report);
+    const reading = meter.read(sessionId);
+    const look = {
+      ...gaugeLook(loadConfig(home.configFile).config.gauge, env),
+      columns: Number(env.COLUMNS) || undefined,
+    };
+    return reading && { reading, text: renderGauge(reading, look) };
+  }
+
+  /** Of the session `id`, or else of the one that this process was started from, or else of the latest here. */
+  async health(id?: string): Promise<SessionHealth> {
+    const services = await this.context.services();
+    const { findSession } = await import('../archive/sessions.ts');
+    const named = id ?? (await this.context.currentSession());
+    const [session] =
+      named === undefined
+        ? await services.archive.store.sessions({ worktree: (await this.context.placeIn(services)).worktree, limit: 1 })
+        : [await findSession(services, named)];
+    if (session) return (await import('../features/gauge/health.ts')).gatherHealth(services, session);
+    const remedy = 'Name one from `carryon sessions --all`.';
+    throw new CarryonError('no-session', 'No session has run in this worktree.', remedy);
+  }
+}

@@ -1,0 +1,26 @@
+import type { Feature } from '../feature.ts';
+
+const commands = () => import('./commands.ts');
+
+/** Archives a session, writes its handoffs, and gives its baton to the context that carries on. */
+export const relay: Feature = {
+  title: 'The relay',
+  fails: 'open',
+  attach() {},
+  commands: {
+    handoff: {
+      help: 'have the agent write its notes for the next session',
+      stored: async (services, event) => (await commands()).handoff(services, event),
+    },
+    replay: {
+      help: "bring in an earlier session's work",
+      stored: async (services, event) => (await commands()).replay(services, event),
+    },
+    forget: {
+      help: 'make the next start or /clear fresh',
+      ignoresExclusion: true,
+      stored: async (services, event) => (await commands()).forget(services, event),
+    },
+  },
+  stored: () => import('./stored.ts'),
+};

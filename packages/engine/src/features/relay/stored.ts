@@ -1,0 +1,57 @@
+import type { HostSession, Run } from '@carryon/core';
+import { catchUp } from '../../archive/ingest.ts';
+import { recordRecall } from '../../archive/quoting.ts';
+import { writeHandoff } from '../../handoffs/handoffs.ts';
+import { isSameProcess } from '../../system/processes.ts';
+import type { StoredContext, StoredPart } from '../feature.ts';
+import { batonToCarryOn } from './carry-on.ts';
+import { writeBeforeCompaction } from './compaction.ts';
+import { beginRun } from './runs.ts';
+import { start } from './start.ts';
+
+/** The start goes unseen if the plugin is enabled in mid-session, or if the store was unavailable then. */
+async function ensureRun({ services, host }: StoredContext, session: HostSession): Promise<Run> {
+  const known = await services.archive.store.run(session.id);
+  return known && isSameProcess(known.process, host.process) ? known : beginRun(services, host, session);
+}
+
+export const on: StoredPart['on'] = {
+  start,
+
+  async prompt(event, context) {
+    await ensureRun(context, event.session);
+    return batonToCarryOn(context.services, event);
+  },
+
+  async command({ session }, context) {
+    await ensureRun(context, session);
+  },
+
+  async save({ session, reason }, context) {
+    await ensureRun(context, session);
+    if (!(await writeHandoff(context.services, session.id, reason))) throw new Error('The session is empty.');
+  },
+
+  async injected({ session, text, receipt }, context) {
+    await ensureRun(context, session);
+    await recordRecall(context.services, { to: session.id, occasion: 'notice', ids: [], ...receipt }, text);
+  },
+
+  async 'turn-end'({ session }, context) {
+    await catchUp(context.services, await ensureRun(context, session));
+  },
+
+  async compacting(event, context) {
+    await ensureRun(context, event.session);
+    await writeBeforeCompaction(context.services, event);
+  },
+
+  async end({ session, reason }, context) {
+    const { services } = context;
+    const run = await ensureRun(context, session);
+    // First, since a harness allows little time here and a run left open would be taken for a crash.
+    await services.archive.store.putRun({ ...run, end: { at: services.now().toISOString(), reason } });
+    await context.announce({ type: 'session-over', run });
+    await writeHandoff(services, session.id, reason);
+  },
+};

@@ -1,0 +1,4 @@
+export { changedSince } from '@carryon/memory/internal/knowledge';
+export { activePlan } from './active-plan.ts';
+export { searchKnowledge, showKnowledge } from './find.ts';
+export { openLibrary } from './library.ts';
