@@ -24,8 +24,9 @@ const packaging: Plugin = {
   },
 };
 
-// A search, the status line and a hook with no engine all wait for start-up. So the CLI is bundled, and as CommonJS, whose compiled code can be
-// kept. Rolldown splits it by what each command uses; esbuild gives each all that a package's index exports.
+// A search, the status line and a hook with no engine all wait for start-up. So the CLI is bundled, and as
+// CommonJS, whose compiled code can be kept. Rolldown splits it by what each command uses; esbuild would give each all
+// that a package's index exports.
 const cli = defineConfig({
   input: ['src/launch.ts', 'src/main.ts'],
   platform: 'node',
@@ -40,7 +41,7 @@ const cli = defineConfig({
     entryFileNames: '[name].cjs',
     chunkFileNames: '[name]-[hash].cjs',
     comments: { legal: true, annotation: false, jsdoc: false },
-    // One other character would double the memory that a chunk's text takes.
+    // V8 stores a source at two bytes a character, and not one, as soon as it has a single character beyond Latin-1.
     charset: 'ascii',
   },
   plugins: [packaging, license({ thirdParty: { output: 'dist/LICENSES.txt' } })],

@@ -1,10 +1,10 @@
 import { existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
+import { SUFFIXES } from './damaged-database.ts';
 import { explain } from './errors.ts';
 import { LOCK_WAIT_MS } from './file.ts';
 import { createPrivately, formatOf } from './open.ts';
-import { SUFFIXES } from './wreck.ts';
 
 /** Writes the store as it is at one moment to a new file, while other processes go on using it. */
 export function copySqliteStore(path: string, target: string): void {

@@ -1,9 +1,9 @@
 import { addressOf, keysOf, POSITIONS } from '@carryon/backend-sql';
 import Database from 'better-sqlite3';
+import { DamagedDatabase, removeDatabase } from './damaged-database.ts';
 import { codeOf, explain } from './errors.ts';
 import { openSqliteStore } from './open.ts';
 import { eventsIn, isSound, type Row } from './rows.ts';
-import { removeDatabase, Wreck } from './wreck.ts';
 
 const RECORDS = ['sessions', 'sources', 'handoffs', 'receipts', 'recalls', 'runs', 'worktrees', 'tombstones'];
 const MOST_ROWS = 2 ** 32;
@@ -23,33 +23,34 @@ export interface Salvage {
 export async function salvageSqliteStore(path: string, target: string): Promise<Salvage> {
   removeDatabase(target);
   await (await openSqliteStore(target)).close();
-  let wreck: Wreck | undefined;
+  let damaged: DamagedDatabase | undefined;
   let database: Database.Database | undefined;
   try {
-    wreck = new Wreck(path, `${target}.wreck`, target);
+    damaged = new DamagedDatabase(path, `${target}.damaged`, target);
     database = new Database(target);
-    return database.transaction(copyRows)(wreck, database);
+    return database.transaction(copyRows)(damaged, database);
   } catch (error) {
     throw explain(error, target);
   } finally {
-    wreck?.close();
+    damaged?.close();
     database?.close();
   }
 }
 
-function copyRows(wreck: Wreck, database: Database.Database): Salvage {
+function copyRows(damaged: DamagedDatabase, database: Database.Database): Salvage {
   const insert = inserter(database);
-  for (const table of RECORDS) for (const row of wreck.rows(table, 0, MOST_ROWS)) if (isSound(row)) insert(table, row);
-  for (const { vector_model: model } of wreck.rows('state', 1, 1))
+  for (const table of RECORDS)
+    for (const row of damaged.rows(table, 0, MOST_ROWS)) if (isSound(row)) insert(table, row);
+  for (const { vector_model: model } of damaged.rows('state', 1, 1))
     if (typeof model === 'string') database.prepare('update state set vector_model = ?').run(model);
   // Tombstones are counted by their keys, which must have no gap.
   database.exec(`create temp table kept as select body from tombstones order by key;
     delete from tombstones; insert into tombstones (body) select body from kept`);
 
-  const unlisted = listLostSessions(wreck, database, insert);
+  const unlisted = listLostSessions(damaged, database, insert);
   let ids: Map<number, string> | undefined;
   const idOf = (key: number) => {
-    ids ??= wreck.indexed('events', 'sqlite_autoindex_events_1', 'id');
+    ids ??= damaged.indexed('events', 'sqlite_autoindex_events_1', 'id');
     return ids.get(key);
   };
 
@@ -58,7 +59,7 @@ function copyRows(wreck: Wreck, database: Database.Database): Salvage {
     'select key, id, events from sessions where key between 1 and ?',
   );
   for (const { key, id, events } of sessions.all(MOST_SESSIONS - 1)) {
-    const kept = copyEvents(wreck, key, idOf, insert);
+    const kept = copyEvents(damaged, key, idOf, insert);
     if (unlisted.has(key)) incomplete.push({ id });
     else if (kept < events) incomplete.push({ id, events });
   }
@@ -89,13 +90,13 @@ function inserter(database: Database.Database): Insert {
 }
 
 /** One page lists a score of sessions. Its loss need not cost their events, as the indexes still say whose they are. */
-function listLostSessions(wreck: Wreck, database: Database.Database, insert: Insert): Set<number> {
-  const projects = wreck.indexed('sessions', 'sessions_by_project', 'project');
-  const worktrees = wreck.indexed('sessions', 'sessions_by_worktree', 'worktree');
+function listLostSessions(damaged: DamagedDatabase, database: Database.Database, insert: Insert): Set<number> {
+  const projects = damaged.indexed('sessions', 'sessions_by_project', 'project');
+  const worktrees = damaged.indexed('sessions', 'sessions_by_worktree', 'worktree');
   const harnessOf = database.prepare("select body ->> 'harness' from runs where session_id = ?").pluck();
   const counts = { headless: 0, started_at: 0, updated_at: 0, events: 0, prompts: 0, length: 0 };
   const lost = new Set<number>();
-  for (const [key, id] of wreck.indexed('sessions', 'sqlite_autoindex_sessions_1', 'id')) {
+  for (const [key, id] of damaged.indexed('sessions', 'sqlite_autoindex_sessions_1', 'id')) {
     const place = { project: projects.get(key) ?? null, worktree: worktrees.get(key) ?? '' };
     if (insert('sessions', { key, id, harness: harnessOf.get(id) ?? 'unknown', ...place, ...counts })) lost.add(key);
   }
@@ -103,11 +104,16 @@ function listLostSessions(wreck: Wreck, database: Database.Database, insert: Ins
 }
 
 /** Copies the events of one session that have both their text and their id, and returns how many those are. */
-function copyEvents(wreck: Wreck, session: number, idOf: (key: number) => string | undefined, insert: Insert): number {
+function copyEvents(
+  damaged: DamagedDatabase,
+  session: number,
+  idOf: (key: number) => string | undefined,
+  insert: Insert,
+): number {
   const range = keysOf(session);
-  const ids = new Map([...wreck.rows('events', ...range)].map(({ key, id }) => [key, id]));
+  const ids = new Map([...damaged.rows('events', ...range)].map(({ key, id }) => [key, id]));
   let kept = 0;
-  for (const block of wreck.rows('blocks', ...range)) {
+  for (const block of damaged.rows('blocks', ...range)) {
     const events = eventsIn(block);
     const first = Number(block.key);
     if (events.length === 0 || addressOf(first).position + events.length > POSITIONS || !insert('blocks', block))

@@ -1,9 +1,11 @@
+export { appendOnly } from './append-only.ts';
 export { BUDGETS } from './baton/budgets.ts';
 export type { Chain, Drift, PatchFit } from './baton/drift.ts';
 export { asInjection, quoted, withoutInjections } from './baton/markup.ts';
 export type { ActivePlan, BatonSource } from './baton/parts.ts';
 export { type BatonOptions, renderBaton } from './baton/render.ts';
 export type { HowToFetch } from './baton/wording.ts';
+export { steady } from './deprecated.ts';
 export { CarryonError, describeError } from './error.ts';
 export { fold, inherit } from './fold/fold.ts';
 export { type Line, type ReadableFile, readLines } from './lines.ts';
@@ -70,6 +72,5 @@ export {
   type SessionEvent,
 } from './protocol/messages.ts';
 export { PROTOCOL_VERSION } from './protocol/version.ts';
-export { steady } from './steady-file.ts';
 export { byteLength, clip, oneLine, printable, shortId } from './text.ts';
 export { timestampOf } from './time.ts';

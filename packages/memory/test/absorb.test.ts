@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { honour } from '../src/privacy/honour.ts';
+import { applyTombstones } from '../src/privacy/apply-tombstones.ts';
 import { addSession, at, openArchive, place, prompt } from './support.ts';
 
 const RECALL = { to: 'later', occasion: 'prompt', deliveredAt: at, bytes: 14, ids: ['a'] };
@@ -20,6 +20,6 @@ it("does not take a recall again from a copy that still has the recall's text", 
 
 it('takes the text from recalls of a session that expired in another store', async () => {
   const { store } = await recalled();
-  await honour(store, [{ type: 'expiry', sessionId: 's', through: at }]);
+  await applyTombstones(store, [{ type: 'expiry', sessionId: 's', through: at }]);
   expect([await store.sessions(), await store.recalls({ limit: 9 })]).toEqual([[], [RECALL]]);
 });

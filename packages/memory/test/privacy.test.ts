@@ -3,7 +3,7 @@ import { type Handoff, inherit, renderBaton } from '@carryon/core';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../../../test-support/scratch.ts';
 import { foldSession } from '../src/index.ts';
-import { honour } from '../src/privacy/honour.ts';
+import { applyTombstones } from '../src/privacy/apply-tombstones.ts';
 import {
   addSession,
   at,
@@ -148,7 +148,10 @@ describe('forgetting', () => {
   it.each([
     ['forgotten', (archive) => archive.forgetSessions(['a'])],
     ['expired', async (archive) => archive.expire([await archive.store.session('a')])],
-    ['expired elsewhere', (archive) => honour(archive.store, [{ type: 'expiry', sessionId: 'a', through: at }])],
+    [
+      'expired elsewhere',
+      (archive) => applyTombstones(archive.store, [{ type: 'expiry', sessionId: 'a', through: at }]),
+    ],
   ])('takes a session that is %s out of a chain of handoffs, and leaves the rest of it', async (_, remove) => {
     const { archive, word, digits, everything } = await planted();
     const requests = { a: `Build the ${word} importer`, b: 'Now add the giraffe export', c: 'And then the docs' };

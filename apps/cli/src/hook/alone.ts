@@ -2,7 +2,7 @@ import { answerHook, answerOversizeHook, type Connect } from '@carryon/adapter-k
 import { CarryonError, describeError } from '@carryon/core';
 import { carryonForSessions } from '../carryon.ts';
 import { readWhole } from '../input.ts';
-import { harnessWithHooks } from './answer.ts';
+import { harnessWithHooks } from './harness.ts';
 import { endEnginesOf, removeRecord, startEngine } from './lifetime.ts';
 import type { EngineRecord } from './record.ts';
 

@@ -7,7 +7,7 @@ import { answerHook, type Connect } from '@carryon/adapter-kit';
 import { findHome } from '@carryon/engine';
 import { carryonForSessions } from '../carryon.ts';
 import { shrinkWhenIdle } from '../idle-memory.ts';
-import { harnessWithHooks } from './answer.ts';
+import { harnessWithHooks } from './harness.ts';
 import { type Assignment, isRunning, removeRecord } from './lifetime.ts';
 import { buildStamp, readRecord, stampOf } from './record.ts';
 import { Sessions } from './sessions.ts';

@@ -1,5 +1,5 @@
 import type { Exchanged, Spool, TeamServer, Tombstone } from '@carryon/core';
-import { honour, nameOf } from '../privacy/honour.ts';
+import { applyTombstones, nameOf } from '../privacy/apply-tombstones.ts';
 import { publicationId } from './publication.ts';
 
 /**
@@ -13,7 +13,7 @@ export async function exchangeTombstones(
   isEnrolled: (project: string) => boolean,
 ): Promise<Exchanged> {
   const theirs = await server.store.tombstones(since.remote);
-  await honour(spool, theirs);
+  await applyTombstones(spool, theirs);
   const ours = await spool.tombstones(since.local);
   if (ours.length === 0) return { local: since.local, remote: since.remote + theirs.length };
 
@@ -26,7 +26,7 @@ export async function exchangeTombstones(
   const concerns = (tombstone: Tombstone) =>
     tombstone.type === 'text' ||
     (tombstone.type === 'project' ? isEnrolled(tombstone.project) : held.has(tombstone.sessionId));
-  await honour(
+  await applyTombstones(
     server.store,
     ours.filter((tombstone) => concerns(tombstone) && !heard.has(nameOf(tombstone))),
   );

@@ -1,5 +1,5 @@
 import type { Handoff, Place, Recall, Session, Store, Tombstone } from '@carryon/core';
-import { honour } from '../privacy/honour.ts';
+import { applyTombstones } from '../privacy/apply-tombstones.ts';
 import { rewrite, titleOf } from '../privacy/rewrite.ts';
 import type { Masking } from '../privacy/screen.ts';
 import { handoffEntry } from '../search/entry.ts';
@@ -44,9 +44,9 @@ export async function absorb(store: Store, other: Store, { except, maskingOf }: 
 async function agreeOnForgetting(store: Store, other: Store): Promise<number> {
   const held = new Set([...(await store.sessions()), ...(await other.sessions())].map(({ id }) => id));
   const counts = (tombstone: Tombstone) => tombstone.type !== 'expiry' || !held.has(tombstone.sessionId);
-  await honour(store, (await other.tombstones(0)).filter(counts));
+  await applyTombstones(store, (await other.tombstones(0)).filter(counts));
   const all = await store.tombstones(0);
-  await honour(other, all.filter(counts));
+  await applyTombstones(other, all.filter(counts));
   return all.length;
 }
 

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { type Duplex, pipeline } from 'node:stream';
-import { type ReadableFile, readLines, steady } from '@carryon/core';
+import { appendOnly, type ReadableFile, readLines } from '@carryon/core';
 
 /** Readers look a little way back. Going further means decompressing from the start again. */
 const KEPT_BYTES = 2 << 20;
@@ -17,7 +17,7 @@ export async function openText(path: string, decompress?: () => Duplex): Promise
   if (decompress) return decompressed(path, decompress);
   const { size } = await stat(path);
   const handle = await open(path);
-  return { ...steady(handle), size, close: () => handle.close() };
+  return { ...appendOnly(handle), size, close: () => handle.close() };
 }
 
 /** The lines of a file, trimmed. One that is too long to hold is given as empty. */

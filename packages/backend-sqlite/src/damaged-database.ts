@@ -16,7 +16,7 @@ export function removeDatabase(path: string): void {
 }
 
 /** A damaged database, read around its bad pages. SQLite's own `.recover` is not in the library that we bind. */
-export class Wreck {
+export class DamagedDatabase {
   readonly #database: Database.Database | undefined;
 
   /**
