@@ -7,7 +7,7 @@ const WITNESS_BYTES = 512;
  * `file`, for a reader that may rely on all its reads being of one text, which can only have grown. After each read
  * it looks whether the end of the one before is still there, and throws `transcript-changed` if it is not.
  */
-export function steady(file: ReadableFile): ReadableFile {
+export function appendOnly(file: ReadableFile): ReadableFile {
   let witness: { position: number; bytes: Uint8Array } | undefined;
   return {
     async read(buffer, offset, length, position) {

@@ -7,7 +7,7 @@ import { rewrite } from './rewrite.ts';
 export const nameOf = (tombstone: Tombstone) => JSON.stringify(tombstone);
 
 /** Adds the tombstones that a store lacks, and removes what they name. Whatever was cut short is finished next time. */
-export async function honour(store: Store, tombstones: Tombstone[]): Promise<void> {
+export async function applyTombstones(store: Store, tombstones: Tombstone[]): Promise<void> {
   if (tombstones.length === 0) return;
   const known = new Set((await store.tombstones(0)).map(nameOf));
   const unknown = tombstones.filter((tombstone) => !known.has(nameOf(tombstone)));
