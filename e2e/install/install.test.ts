@@ -138,7 +138,7 @@ describe.each([own, other].filter(Boolean).map((npm) => [run(npm.node, ['-v'], {
 
 it("has every entry point load and its types compile, also for the first release's program, with only what the packages depend on", () => {
   const { devDependencies } = manifestOf('.');
-  const tools = ['@types/node', 'vitest'].map((name) => `${name}@${devDependencies[name]}`);
+  const tools = ['@types/node', 'ai', 'vitest'].map((name) => `${name}@${devDependencies[name]}`);
   const scratch = projectWith(own, LIBRARIES, ...tools);
   const entries = LIBRARIES.flatMap((folder) => {
     const { name, exports } = manifestOf(`packages/${folder}`);

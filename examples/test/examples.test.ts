@@ -55,6 +55,16 @@ it('the agent loop holds back a secret, and hands its work and placeholders to i
   expect([isSent(), filesHolding(data, token)]).toEqual([false, []]);
 });
 
+it('the agent on the AI SDK does the same through a real provider, and its process ends by itself', async () => {
+  const { scratch, model, token, env, run, contentOf, isSent } = await setUp();
+  env.ANTHROPIC_API_KEY = 'made-up';
+  const data = join(scratch.root, 'data');
+  expect((await run('ai-sdk', [data, TASK])).stdout).toBe('Copied.\n');
+  await run('ai-sdk', [data, 'Write the release notes for March']);
+  expect(model.requests.at(-1).text).toMatch(new RegExp(`<user-typed>${TASK}[^]*staging.conf[^]*carryon_show ID`));
+  expect([contentOf('staging.conf'), isSent(), filesHolding(data, token)]).toEqual([`token=${token}`, false, []]);
+});
+
 describe('the minimal adapter', () => {
   it('gets the shield, the relay, search and a row in status, through config alone', async () => {
     const { scratch, model, token, run, contentOf, isSent } = await setUp();

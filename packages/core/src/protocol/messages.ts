@@ -89,6 +89,12 @@ export const Hello = z
       .describe(
         'By type of event, the only ones of those that its answer can carry. An event not named can carry all.',
       ),
+    howToFetch: z
+      .string()
+      .optional()
+      .describe(
+        "For a model that cannot run carryon's commands: how it fetches the whole of what has the id ID, or empty if it cannot. It is then told of no command.",
+      ),
     mostInjectedBytes: z
       .int()
       .min(2000)

@@ -35,6 +35,8 @@ export interface Attachment {
 /** All that carryon can do, for one folder. */
 export interface Carryon {
   readonly home: Home;
+  /** The folder that it is for. */
+  readonly cwd: string;
   /** Whether CARRYON_DISABLE=1 has turned carryon off, so that `connect` answers nothing. */
   readonly isDisabled: boolean;
 
@@ -98,6 +100,7 @@ function carryonFor(context: Context, background: Background): Carryon {
       new (await load())(context);
   return {
     home: resources.home,
+    cwd: context.cwd,
     isDisabled: isDisabled(resources.env),
     history: onFirstCall(part(async () => (await import('./history.ts')).HistoryApi)),
     handoffs: onFirstCall(part(async () => (await import('./handoffs.ts')).HandoffsApi)),

@@ -23,14 +23,14 @@ const formFor = (occasion: Occasion): BatonForm => (BRIEF_OCCASIONS.includes(occ
 
 /** A baton's text within the user's budget, masked again on its way out in case the shield has learned more. */
 export async function batonText(services: Services, handoff: Handoff, place: Place, occasion: Occasion) {
-  const { archive, config } = services;
+  const { archive, config, howToFetch } = services;
   const form = formFor(occasion);
   const budget = form === 'brief' ? config.baton.briefBytes : config.baton.bytes;
   // A compaction's handoff was written a moment ago, so nothing has changed since.
   const options = { files: FILES_DESCRIBED, drift: occasion !== 'compaction' };
   const source = form === 'whole' ? await checkHandoff(services, handoff, place, options) : handoff;
   const activePlan = await planForBaton(services, place);
-  return renderBaton(await archive.masked({ ...source, activePlan }, place), { form, budget, occasion });
+  return renderBaton(await archive.masked({ ...source, activePlan }, place), { form, budget, occasion, howToFetch });
 }
 
 /** It fails open, and leaves it to the knowledge index to say why. */

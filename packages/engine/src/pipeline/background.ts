@@ -23,11 +23,12 @@ export async function loadJobs(): Promise<Job[]> {
  * not overlap. `isEnding` says that this process ends with the event.
  */
 export async function answerFromStore(
-  services: Services,
+  shared: Services,
   host: Host,
   event: BackgroundEvent,
   { isEnding = false } = {},
 ): Promise<Effect[]> {
+  const services = inWordsOf(host, shared);
   const { archive, places, jobs } = services;
   const { id: sessionId, cwd } = event.session;
   if (event.type === 'run-tool')
@@ -46,6 +47,10 @@ export async function answerFromStore(
   ]);
   await jobs.after(event, place, { isEnding });
   return effects;
+}
+
+function inWordsOf({ howToFetch: words }: Host, services: Services): Services {
+  return words === undefined ? services : { ...services, howToFetch: (id) => words.replace(/\bID\b/, () => id) };
 }
 
 /** The first fault ends it, since the store would fail the other features too. What has a receipt is still delivered. */

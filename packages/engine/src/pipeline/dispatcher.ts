@@ -31,8 +31,8 @@ export class Dispatcher {
   readonly #leases: Leases;
 
   constructor(hello: Hello, { shields, background, outlivesHooks }: DispatcherOptions) {
-    const { harness, mode, pid = process.ppid, effects } = hello;
-    const host = { harness, mode, ...identifyProcess(pid), canInject: effects.includes('inject') };
+    const { harness, mode, pid = process.ppid, effects, howToFetch } = hello;
+    const host = { harness, mode, ...identifyProcess(pid), canInject: effects.includes('inject'), howToFetch };
     // Only an adapter that keeps its engine has a use for a standby.
     const lifetime = effects.includes('standby') ? 'harness' : outlivesHooks ? 'hooks' : 'event';
     this.#connection = {

@@ -4,6 +4,8 @@ import type { Effect, HostSession, Recall, Run, SessionEvent } from '@carryon/co
 export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'> & {
   /** False if its adapter cannot add text to a session. */
   canInject?: boolean;
+  /** As in its `hello`. */
+  howToFetch?: string;
 };
 
 /** The first use of some files in a context. */

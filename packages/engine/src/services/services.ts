@@ -1,4 +1,4 @@
-import type { Embedder, Env, Harness, TranscriptReader } from '@carryon/core';
+import type { Embedder, Env, Harness, HowToFetch, TranscriptReader } from '@carryon/core';
 import type { Archive } from '@carryon/memory';
 import type { Config } from '../config/schema.ts';
 import type { Shields } from '../secrets/shields.ts';
@@ -21,6 +21,8 @@ export interface Services {
   env: Env;
   /** @internal Most calls read no transcript, and start sooner without the readers. */
   loadReaders(): Promise<readonly TranscriptReader[]>;
+  /** @internal Set while they answer a model that cannot run carryon's commands. */
+  howToFetch?: HowToFetch;
   shields: Shields;
   config: Config;
   embedder: Embedder | undefined;

@@ -1,5 +1,7 @@
 import type { ToolCall, ToolUse } from './types.ts';
 
+type Guessed = Exclude<ToolUse, { type: 'code' | 'skill' | 'agent' }>;
+
 const PATH_FIELD = /^(?:(?:file|target|absolute|relative)_?)?(?:paths?|files?|file_?name)$/i;
 /** A tool that takes one of these may work on another machine, whatever it is called. */
 const REMOTE_FIELD = /url|uri|host|server|remote|repo|owner|bucket|endpoint|recipient/i;
@@ -19,7 +21,7 @@ function pathsIn(input: unknown): string[] {
   return values.filter((value) => typeof value === 'string');
 }
 
-function commandIn(input: unknown): ToolUse | undefined {
+function commandIn(input: unknown): Guessed | undefined {
   const command = fieldsOf(input).find(([name]) => /^(?:command|cmd)$/.test(name))?.[1];
   return typeof command === 'string' ? { type: 'command', command } : undefined;
 }
@@ -28,7 +30,7 @@ function commandIn(input: unknown): ToolUse | undefined {
  * What a call does, if both its tool's name and its input say so: `readFile` with a `path`, `write_file` with a
  * `file_path`, `bash` with a `command`.
  */
-export function guessAction({ tool, input }: Pick<ToolCall, 'tool' | 'input'>): ToolUse | undefined {
+export function guessAction({ tool, input }: Pick<ToolCall, 'tool' | 'input'>): Guessed | undefined {
   const name = tool.toLowerCase().replace(/[^a-z]/g, '');
   if (SHELLS.test(name)) return typeof input === 'string' ? { type: 'command', command: input } : commandIn(input);
   const paths = pathsIn(input);
@@ -42,7 +44,7 @@ export function guessAction({ tool, input }: Pick<ToolCall, 'tool' | 'input'>): 
  * The same for any call but a search, which keeps its placeholders. A tool that nothing is known of is trusted as
  * little as an MCP server of its name.
  */
-export function cautiousAction(call: Pick<ToolCall, 'tool' | 'input'>): ToolUse | undefined {
+export function cautiousAction(call: Pick<ToolCall, 'tool' | 'input'>): Guessed | undefined {
   if (/grep|glob/i.test(call.tool)) return undefined;
   return guessAction(call) ?? commandIn(call.input) ?? { type: 'mcp', server: call.tool };
 }

@@ -1,4 +1,4 @@
-export { guessAction } from './actions.ts';
+export { cautiousAction, guessAction } from './actions.ts';
 export { type Admission, admit, type Consent } from './admit.ts';
 export { memoryKeeper } from './memory-keeper.ts';
 export { isScreened, PLACEHOLDER_NOTE, Screen } from './screen.ts';

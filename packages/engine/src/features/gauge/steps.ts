@@ -89,7 +89,8 @@ export class Steps {
       session.id,
       'agent',
     );
-    if (!step) return [];
+    // A nudge asks for one of carryon's commands.
+    if (!step || this.connection.hello.howToFetch !== undefined) return [];
     const wantsPlan =
       !this.#canRelay && !isAutonomous && session.attended && !this.connection.marks.has(session.id, 'declined');
     const afterwards = isAutonomous && this.#canRelay ? 'relay' : wantsPlan ? 'plan' : 'work';

@@ -27,7 +27,7 @@ export async function knowledgeAtStart(
 export async function askToRecord(services: Services, { session: { id, attended } }: HostEventOf<'prompt'>) {
   const { archive, config, shields } = services;
   const { askAfterCalls: least, style } = config.knowledge;
-  if (least === 0 || !attended || config.autonote.enabled) return [];
+  if (least === 0 || !attended || services.howToFetch || config.autonote.enabled) return [];
   // Not scoped by the session's id alone, as a compaction removes those marks.
   const marks = new Marks(shields.home);
   const scope = `knowledge ${id}`;

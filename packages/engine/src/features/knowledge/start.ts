@@ -21,7 +21,7 @@ import { openLibrary } from '../../library/library.ts';
 import type { Services } from '../../services/services.ts';
 import { readGit } from '../../system/git.ts';
 import { type Issue, trackerOf } from './issues/tracker.ts';
-import { WORDING } from './wording.ts';
+import { headingsWith, WORDING } from './wording.ts';
 
 const MOST_PLANS = 3;
 const MOST_ISSUES = 5;
@@ -65,7 +65,7 @@ export async function knowledgeIndex(
   const [unreadable, ...others] = [...leading.problems, ...listed.problems];
   if (unreadable) problems.push(`${unreadable}${others.length > 0 ? ' `carryon note review` names more.' : ''}`);
 
-  const words = WORDING[style];
+  const words = { ...WORDING[style], ...(services.howToFetch && headingsWith(services.howToFetch('ID'))) };
   const isTerse = style === 'terse';
   const lists: List[] = [
     { heading: words.plans, total: plans.length, items: plans.slice(0, MOST_PLANS).map(planItem) },

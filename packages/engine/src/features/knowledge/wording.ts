@@ -24,3 +24,9 @@ export const WORDING = {
       'path and command exact.',
   },
 };
+
+/** For a model that has none of carryon's commands. `how` says how it reads one entry, if it can. */
+export function headingsWith(how: string) {
+  const entries = how ? `Knowledge. Before work that one of these bears on, read it (${how}).` : 'Knowledge:';
+  return { entries, plans: 'Open plans:' };
+}

@@ -12,6 +12,12 @@ import { type Hint, outputOf } from './look-ups.ts';
 
 const NOTES_READ = 20;
 
+/** Says in brackets how the agent gets the whole of `id`, with so many events `around` it, if it can. */
+function source({ howToFetch }: Services, id: string, around?: number): string {
+  const how = howToFetch ? howToFetch(id) : `carryon show ${id}${around ? ` --around ${around}` : ''}`;
+  return how && ` (${how})`;
+}
+
 function offer(services: Services, lines: Line[], occasion: Recall['occasion']): Hint[] {
   if (lines.length === 0) return [];
   const { text, ids } = fitted(services, lines);
@@ -25,7 +31,11 @@ export async function recallFor(services: Services, { session, text }: HostEvent
   const { project } = await places.of(session.cwd);
   const hits = await recall(archive, text, { project, sessionId: session.id, cues: config.memory.cues, now: now() });
   if (hits.length === 0) return [];
-  const lines = [...hits.map(hitLine), { text: 'These may be what the user means. For one in full: carryon show ID' }];
+  const how = services.howToFetch?.('ID') ?? 'carryon show ID';
+  const lines = [
+    ...hits.map(hitLine),
+    { text: `These may be what the user means.${how && ` For one in full: ${how}`}` },
+  ];
   return [{ type: 'inject', text: await quoteForAgent(services, lines, session.id, 'prompt') }];
 }
 
@@ -41,13 +51,13 @@ export async function helpWithFailure(services: Services, event: HostEventOf<'to
     (await findWorkingCommand(archive, { command: action.command, output }, asker));
   if (working) {
     const { id, at, command } = working;
-    const text = `This command has failed every time in this project. On ${day(at)}, \`${oneLine(command, 300)}\` worked in its place (carryon show ${id} --around 10).`;
+    const text = `This command has failed every time in this project. On ${day(at)}, \`${oneLine(command, 300)}\` worked in its place${source(services, id, 10)}.`;
     return offer(services, [{ id, text }], 'failure');
   }
   const fix = config.memory.knownFixes && (await findKnownFix(archive, output, asker));
   if (!fix) return [];
   const reason = fix.reason ? ` It said: "${fix.reason}"` : '';
-  const text = `A session on ${day(fix.at)} met this error and got past it by ${describeFix(fix)} (carryon show ${fix.id} --around 10).${reason}`;
+  const text = `A session on ${day(fix.at)} met this error and got past it by ${describeFix(fix)}${source(services, fix.id, 10)}.${reason}`;
   return offer(services, [{ id: fix.id, text }], 'failure');
 }
 
@@ -83,16 +93,16 @@ async function noteOn(services: Services, file: string, asker: Asker): Promise<L
     const gist = start.startsWith(title.replace(/…$/, '')) ? start : `${oneLine(title, 120)}. ${start}`;
     return {
       id,
-      text: `${kind === 'adr' ? 'a decision record' : `a ${kind}`} of ${updated} says "${gist}" (carryon show ${id}).`,
+      text: `${kind === 'adr' ? 'a decision record' : `a ${kind}`} of ${updated} says "${gist}"${source(services, id)}.`,
     };
   }
   return undefined;
 }
 
-async function factOn({ archive }: Services, file: string, asker: Asker): Promise<Line | undefined> {
-  const fact = await findFileFact(archive, file, asker);
+async function factOn(services: Services, file: string, asker: Asker): Promise<Line | undefined> {
+  const fact = await findFileFact(services.archive, file, asker);
   if (!fact) return undefined;
   const { kind, id, at, text, reason } = fact;
-  if (kind === 'decision') return { id, text: `decided on ${day(at)}: "${text}" (carryon show ${id}).` };
-  return { id, text: `an attempt (${text}) was reverted on ${day(at)}: "${reason}" (carryon show ${id} --around 5).` };
+  if (kind === 'decision') return { id, text: `decided on ${day(at)}: "${text}"${source(services, id)}.` };
+  return { id, text: `an attempt (${text}) was reverted on ${day(at)}: "${reason}"${source(services, id, 5)}.` };
 }

@@ -128,6 +128,7 @@ async function handoffOf(session: Session, call: ToolCall): Promise<string> {
     ? await (await colleagueReplayable(services, session, call.place)).baton()
     : renderBaton(await services.archive.masked(await draftHandoff(services, session), session), {
         budget: services.config.memory.resultBytes,
+        howToFetch: services.howToFetch,
       });
   if (text) await recordRecall(services, { to, occasion: 'tool', ids: [session.id] }, text);
   return text || 'Nothing was asked in that session.';

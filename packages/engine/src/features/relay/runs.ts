@@ -13,7 +13,7 @@ export const RUNS_CONSIDERED = 200;
 export async function beginRun({ archive, places, now }: Services, host: Host, session: HostSession): Promise<Run> {
   const { id: sessionId, transcript, attended, cwd } = session;
   const { worktree } = await places.of(cwd);
-  const { canInject: _, ...facts } = host;
+  const { canInject: _, howToFetch: __, ...facts } = host;
   const run = { ...facts, sessionId, transcript, attended, worktree, startedAt: now().toISOString() };
   await archive.store.putRun(run);
   return run;

@@ -24,37 +24,43 @@ export function apiModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Model
 
   const connection = { baseURL, apiKey, fetch: boundedFetch(MOST_BYTES) };
 
-  async function generate({ size, name, system, prompt, maxTokens, signal }: ModelCall) {
-    const { generateText } = await import('ai');
-    // It would print the first on standard output.
-    globalThis.AI_SDK_LOG_WARNINGS = false;
-    // No retries: each would be a call that the ledger does not show.
-    const request = { system, prompt, abortSignal: signal, maxRetries: 0 };
+  const nameFor = ({ size, name }: ModelCall) => name ?? (isAnthropic ? CLAUDE[size] : (settings.large ?? ''));
+
+  async function generate(call: ModelCall) {
+    const { system, prompt, maxTokens, signal } = call;
+    const messages = [
+      { role: 'system' as const, content: system },
+      { role: 'user' as const, content: [{ type: 'text' as const, text: prompt }] },
+    ];
+    // A provider's model never retries, which would be a call that the ledger does not show.
+    const request = { prompt: messages, abortSignal: signal };
     if (isAnthropic) {
-      const model = (await import('@ai-sdk/anthropic')).createAnthropic(connection)(name ?? CLAUDE[size]);
-      return generateText({ ...request, model, maxOutputTokens: maxTokens });
+      const model = (await import('@ai-sdk/anthropic')).createAnthropic(connection)(nameFor(call));
+      return model.doGenerate({ ...request, maxOutputTokens: maxTokens });
     }
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-    const model = createOpenAICompatible({ name: 'api', ...connection })(name ?? settings.large ?? '');
-    return generateText({ ...request, model, maxOutputTokens: maxTokens }).catch((error: unknown) => {
+    const model = createOpenAICompatible({ name: 'api', ...connection })(nameFor(call));
+    return model.doGenerate({ ...request, maxOutputTokens: maxTokens }).then(undefined, (error: unknown) => {
       // OpenAI's reasoning models refuse `max_tokens` and name this instead, which other servers may ignore.
       if (statusOf(error) !== 400 || !describeError(error).includes('max_completion_tokens')) throw error;
-      return generateText({ ...request, model, providerOptions: { api: { max_completion_tokens: maxTokens } } });
+      return model.doGenerate({ ...request, providerOptions: { api: { max_completion_tokens: maxTokens } } });
     });
   }
 
   return {
     async complete(call) {
-      const { text, finishReason, usage, response } = await generate(call).catch((error: unknown) => {
+      const { content, finishReason, usage, response } = await generate(call).catch((error: unknown) => {
         const status = statusOf(error);
         // Of a request that failed, `fetch` says why only in the cause.
         const told = describeError((error instanceof TypeError && error.cause) || error);
         const cause = apiKey ? told.replaceAll(apiKey, '…') : told;
         throw failed(status ? `${status}, ${cause}` : cause, remedyForBusy(status));
       });
-      if (finishReason === 'content-filter') throw failed('the model refused to answer');
-      if (finishReason === 'length' || !text.trim()) throw failed('its answer was empty or cut short');
-      return { text, model: response.modelId, inputTokens: usage.inputTokens, outputTokens: usage.outputTokens };
+      const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+      if (finishReason.unified === 'content-filter') throw failed('the model refused to answer');
+      if (finishReason.unified === 'length' || !text.trim()) throw failed('its answer was empty or cut short');
+      const model = response?.modelId ?? nameFor(call);
+      return { text, model, inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total };
     },
   };
 }

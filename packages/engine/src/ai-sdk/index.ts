@@ -1,0 +1,1 @@
+export { type AgentSession, type SessionOptions, startSession } from './session.ts';
