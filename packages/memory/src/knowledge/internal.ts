@@ -21,7 +21,7 @@ export * from './index.ts';
 export { SCOPES } from './library.ts';
 export { leadingEntries } from './lookup/leading.ts';
 export { isSameStep, numberedStep, stepLine, stepsIn, withStates, withSteps } from './plans/checklist.ts';
-export { contextLog, logPlan } from './plans/log.ts';
+export { contextLog, type LogItem, logPlan } from './plans/log.ts';
 export { progressOf, readRevision } from './plans/plan.ts';
 export { graphOf, withoutLine } from './review/graph.ts';
 export { reviewTopic } from './review/topic.ts';
