@@ -4,7 +4,7 @@ import type { Response } from './response.ts';
 import type { StreamPart } from './types.ts';
 
 /** `model`, with every request and every answer passing through `conversation`. */
-export function guardedModel(model: LanguageModel, conversation: Conversation) {
+export function guardedModel(model: LanguageModel, conversation: Conversation): LanguageModel {
   return wrapLanguageModel({
     model: typeof model === 'string' ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model,
     middleware: {
