@@ -139,7 +139,8 @@ describe.each([own, other].filter(Boolean).map((npm) => [run(npm.node, ['-v'], {
 it("has every entry point load and its types compile, also for the first release's program, with only what the packages depend on", () => {
   const { devDependencies } = manifestOf('.');
   const tools = ['@types/node', 'ai', 'vitest'].map((name) => `${name}@${devDependencies[name]}`);
-  const scratch = projectWith(own, LIBRARIES, ...tools);
+  // The AI SDK's own declarations need the last, and do not install it.
+  const scratch = projectWith(own, LIBRARIES, ...tools, '@types/json-schema@7');
   const entries = LIBRARIES.flatMap((folder) => {
     const { name, exports } = manifestOf(`packages/${folder}`);
     return Object.entries(exports).flatMap(([path, { types }]) => (types ? name + path.slice(1) : []));

@@ -20,12 +20,13 @@ readerConformance({
   edited: ['/home/dev/shop/cart.ts'],
 });
 
-it('fails adapters that are at fault, each in the cases that concern its fault', async () => {
+it('fails adapters and a reader that are at fault, each in the cases that concern its fault', async () => {
   const config = join(scratchFolder(), 'vitest.config.mjs');
   writeFileSync(config, `export default ${JSON.stringify({ test: { root: beside('.'), include: ['faulty.ts'] } })}`);
   const args = [beside('../../node_modules/vitest/vitest.mjs'), 'run', '--config', config, '--reporter=json'];
   const { stdout } = await promisify(execFile)(process.execPath, args).catch((failure) => failure);
   const failed = JSON.parse(stdout).testResults[0].assertionResults.filter(({ status }) => status === 'failed');
+  expect(failed.pop().failureMessages[0]).toContain("`recognises` must refuse another program's JSON lines");
   expect([...new Set(failed.map(({ ancestorTitles: [fault, , group] }) => `${fault}: ${group}`))]).toEqual([
     'drops inject: inject',
     'drops notify: notify',

@@ -11,7 +11,6 @@ export type ToolOutput = PartOf<'tool-result'>['output'];
 export type Content = Awaited<ReturnType<Wrapped['doGenerate']>>['content'][number];
 export type StreamPart =
   Awaited<ReturnType<Wrapped['doStream']>>['stream'] extends ReadableStream<infer Each> ? Each : never;
-export type TokenUsage = Extract<StreamPart, { type: 'finish' }>['usage'];
 
 /** A call as the model made it, with its placeholders. */
 export interface Call {

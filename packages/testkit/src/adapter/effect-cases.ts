@@ -29,7 +29,10 @@ const inject: Cases = (adapter) => {
     await stage.play('prompt', 'tool');
     expect(stage.model).toContain(SAID);
     await stage.play('turnEnd', 'prompt', 'tool');
-    expect([occurrences(stage.model, SAID), occurrences(stage.model, WORDS.OUTPUT), stage.user]).toEqual([1, 2, '']);
+    expect(
+      [occurrences(stage.model, SAID), occurrences(stage.model, WORDS.OUTPUT), stage.user],
+      'The model must get the text once and each output, and the user nothing',
+    ).toEqual([1, 2, '']);
   });
 
   if (!adapter.recordings.compaction || !events.includes('start')) return;
@@ -44,7 +47,10 @@ const notify: Cases = (adapter) => {
   it.each(events)('at %s reaches the user, and not the model', async (type) => {
     const stage = new Stage(adapter, { [type]: () => [{ type: 'notify', text: SAID }] });
     await stage.play('prompt', 'tool', 'turnEnd');
-    expect([occurrences(stage.user, SAID), occurrences(stage.model, SAID)]).toEqual([1, 0]);
+    expect(
+      [occurrences(stage.user, SAID), occurrences(stage.model, SAID)],
+      'The user must see the notice once, and the model never',
+    ).toEqual([1, 0]);
   });
 };
 
@@ -54,7 +60,10 @@ const rewrite: Cases = (adapter) => {
   if (canCarry(adapter.declaration, 'tool-result', 'rewrite'))
     it('of a result is all that the model gets of it', async () => {
       const { model } = await masking().play('tool');
-      expect([model.includes(SAID), model.includes(WORDS.OUTPUT)]).toEqual([true, false]);
+      expect(
+        [model.includes(SAID), model.includes(WORDS.OUTPUT)],
+        'The model must get the rewritten output, and not the original',
+      ).toEqual([true, false]);
     });
 
   if (canCarry(adapter.declaration, 'tool-result', 'rewrite'))
@@ -62,14 +71,21 @@ const rewrite: Cases = (adapter) => {
       const { model, engine } = await masking().play('failure');
       if (engine.events.some((event) => event.type === 'tool-result' && event.final))
         expect(adapter.declaration.unmasked ?? []).not.toEqual([]);
-      else expect([model.includes(SAID), model.includes(WORDS.OUTPUT)]).toEqual([true, false]);
+      else
+        expect(
+          [model.includes(SAID), model.includes(WORDS.OUTPUT)],
+          'The model must get the rewritten output, and not the original',
+        ).toEqual([true, false]);
     });
 
   if (canCarry(adapter.declaration, 'tool-call', 'rewrite'))
     it("of a call's input reaches the tool, and not the model", async () => {
       const stage = new Stage(adapter, { 'tool-call': ({ input }) => rewriting(input, WORDS.INPUT) });
       const { tool, model } = await stage.play('tool');
-      expect([tool.includes(SAID), tool.includes(WORDS.INPUT), model.includes(SAID)]).toEqual([true, false, false]);
+      expect(
+        [tool.includes(SAID), tool.includes(WORDS.INPUT), model.includes(SAID)],
+        'The tool must get the rewritten input and not the original, and the model must not see it',
+      ).toEqual([true, false, false]);
     });
 
   it('of a prompt reaches the model in its place, if the adapter offers it for that', async () => {
@@ -80,7 +96,10 @@ const rewrite: Cases = (adapter) => {
     const { model, engine } = await stage.play('prompt');
     // With no `typing`, the engine refuses a prompt that holds a secret.
     if (engine.events.some(({ type }) => type === 'typing'))
-      expect([model.includes(SAID), model.includes(WORDS.TYPED)]).toEqual([true, false]);
+      expect(
+        [model.includes(SAID), model.includes(WORDS.TYPED)],
+        'The model must get the rewritten prompt, and not what was typed',
+      ).toEqual([true, false]);
     else expect(adapter.declaration.effects).toContain('deny');
   });
 };
@@ -89,13 +108,18 @@ const deny: Cases = (adapter) => {
   if (canCarry(adapter.declaration, 'tool-call', 'deny'))
     it('of a call keeps the tool from running, and tells the model why', async () => {
       const { tool, model } = await new Stage(adapter, { 'tool-call': () => DENY }).play('tool');
-      expect([tool, model]).toEqual(['', expect.stringContaining(SAID)]);
+      expect([tool, model], 'The tool must not run, and the model must be told why').toEqual([
+        '',
+        expect.stringContaining(SAID),
+      ]);
     });
 
   if (canCarry(adapter.declaration, 'prompt', 'deny'))
     it('of a prompt keeps it from the model, and tells the user why', async () => {
       const { model, user } = await new Stage(adapter, { typing: () => DENY, prompt: () => DENY }).play('prompt');
-      expect([model.includes(WORDS.TYPED), user]).toEqual([false, expect.stringContaining(SAID)]);
+      expect([model.includes(WORDS.TYPED), user], 'The prompt must not be sent, and the user must be told why').toEqual(
+        [false, expect.stringContaining(SAID)],
+      );
     });
 };
 
@@ -105,7 +129,10 @@ const ask: Cases = (adapter) =>
     stage.userAgrees = agrees;
     const { user, tool, engine } = await stage.play('tool');
     const isAttended = engine.events.some((event) => 'session' in event && event.session.attended);
-    expect([user.includes(SAID), tool !== '']).toEqual([isAttended, isAttended && agrees]);
+    expect(
+      [user.includes(SAID), tool !== ''],
+      'A user who is there must be asked, and the tool must run only if they agree',
+    ).toEqual([isAttended, isAttended && agrees]);
   });
 
 const standby: Cases = (adapter) =>
@@ -118,7 +145,10 @@ const standby: Cases = (adapter) =>
     stage.engine.fault = fault;
     const { model, user, tool } = await stage.play('prompt', 'tool', 'failure', 'turnEnd', 'prompt');
     expect(model).toMatch(/Use \{\{GITHUB_TOKEN_MASKED.*Got \{\{GITHUB_TOKEN_MASKED/);
-    expect([model.includes(secret), occurrences(user, fault.message), tool === '']).toEqual([false, 1, false]);
+    expect(
+      [model.includes(secret), occurrences(user, fault.message), tool === ''],
+      'The secret must stay masked, the user be told once, and the tool still run',
+    ).toEqual([false, 1, false]);
   });
 
 const reply: Cases = (adapter) =>

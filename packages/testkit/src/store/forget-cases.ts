@@ -12,7 +12,10 @@ export function forgetCases(open: () => Promise<Store>, nearest: boolean): void 
     await store.reviseEvents('s', [2], ({ id }) => ({ event: prompt(id, 'new'), entry: entry('new') }));
     await store.purge();
     expect(await store.events('s', { limit: 9 })).toMatchObject([{ text: 'kept' }, { id: 'b', text: 'new' }]);
-    expect([await holders(store, 'old'), await holders(store, 'new')]).toEqual([[], ['s:2']]);
+    expect(
+      [await holders(store, 'old'), await holders(store, 'new')],
+      'A revised event must be found by its new terms alone',
+    ).toEqual([[], ['s:2']]);
     expect(await store.statistics({})).toMatchObject([{ length: 2 }]);
     expect(await embed(store, 's', [[1], [1]])).toBe(false);
     expect(await store.vectors('s', { after: 0, through: 2 })).toMatchObject([{ position: 1 }]);
@@ -29,7 +32,10 @@ export function forgetCases(open: () => Promise<Store>, nearest: boolean): void 
     expect(await store.replaceEvents({ ...better, tombstones: 1 }, 2)).toBe('conflict');
     expect(await store.replaceEvents(better, 2)).toBeUndefined();
     expect(await store.events('s', { limit: 9 })).toMatchObject([{ id: 'c' }, { id: 'a', position: 2 }, { id: 'd' }]);
-    expect([await holders(store, 'old'), await holders(store, 'kept')]).toEqual([[], ['s:2']]);
+    expect(
+      [await holders(store, 'old'), await holders(store, 'kept')],
+      'Only the events that were kept may be found',
+    ).toEqual([[], ['s:2']]);
     expect(await store.session('s')).toMatchObject({ title: 'new', events: 3, prompts: 3 });
     expect(await store.receipts({ from: 's' })).toHaveLength(1);
     await store.replaceEvents(batch('s', 1, []), 3);
@@ -46,7 +52,10 @@ export function forgetCases(open: () => Promise<Store>, nearest: boolean): void 
       cursor: () => 'new',
       receipt: (each) => ({ ...each, text: 'new' }),
     };
-    expect([await store.reviseRecords('s', revision), await store.reviseRecords('s', revision)]).toEqual([3, 0]);
+    expect(
+      [await store.reviseRecords('s', revision), await store.reviseRecords('s', revision)],
+      'It must count the records that changed, and none the second time',
+    ).toEqual([3, 0]);
     expect(await store.reviseRecords(undefined, revision)).toBe(1);
     expect(await store.session('s')).toMatchObject({ title: 'new' });
     expect(await store.receipts({})).toMatchObject([{ text: 'new' }]);
@@ -67,7 +76,10 @@ export function forgetCases(open: () => Promise<Store>, nearest: boolean): void 
     await store.bury({ type: 'session', sessionId: 's' });
     const left = [store.session('s'), store.handoff('s'), store.run('s'), store.source('/transcripts/s')];
     expect((await Promise.all(left)).filter(Boolean)).toEqual([]);
-    expect([await store.findEvents('s-', 9), await store.receipts({ from: 's' })]).toEqual([[], []]);
+    expect(
+      [await store.findEvents('s-', 9), await store.receipts({ from: 's' })],
+      'A buried session must leave no event and no receipt',
+    ).toEqual([[], []]);
     expect(await holders(store, 'word')).toEqual(['after:1', 'before:1']);
     if (nearest) expect(await neighbours(store, [1])).toEqual(['after:1', 'before:1']);
     expect(await store.totals()).toMatchObject({ sessions: 2, events: 2, handoffs: 2 });

@@ -125,7 +125,10 @@ export function searchCases(open: () => Promise<Store>, nearest: boolean): void 
     expect(await neighbours(store, [1, 0])).toEqual(['t:1']);
     await store.setVectorModel('other');
     expect(await embed(store, 't', [[1, 0]])).toBe(false);
-    expect([await store.vectorModel(), await neighbours(store, [1, 0])]).toEqual(['other', []]);
+    expect(
+      [await store.vectorModel(), await neighbours(store, [1, 0])],
+      'Another model must drop the old vectors',
+    ).toEqual(['other', []]);
     expect(await store.backlog()).toMatchObject([{ events: 3 }, { events: 1 }]);
   });
 }
