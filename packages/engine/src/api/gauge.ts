@@ -26,8 +26,8 @@ export class GaugeApi {
   /** Of the session `id`, or else of the one that this process was started from, or else of the latest here. */
   async health(id?: string): Promise<SessionHealth> {
     const services = await this.context.services();
-    const { findSession } = await import('../archive/sessions.ts');
-    const named = id ?? (await this.context.currentSession());
+    const { findSession, storedCurrentSession } = await import('../archive/sessions.ts');
+    const named = id ?? (await storedCurrentSession(services));
     const [session] =
       named === undefined
         ? await services.archive.store.sessions({ worktree: (await this.context.placeIn(services)).worktree, limit: 1 })

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { CarryonError, type Handoff, type Notes, type Omission, type Place } from '@carryon/core';
 import { workedSessions } from '@carryon/memory/internal';
-import { findSession, sessionAtHand } from '../archive/sessions.ts';
+import { findSession, sessionAtHand, storedCurrentSession } from '../archive/sessions.ts';
 import { type Applied, applyPatch, canApply } from '../handoffs/apply.ts';
 import { findReplayable } from '../handoffs/find.ts';
 import { writeHandoff } from '../handoffs/handoffs.ts';
@@ -103,7 +103,7 @@ export class HandoffsApi {
   }
 
   async #find(services: Services, here: Place, id: string | undefined): Promise<FoundHandoff | undefined> {
-    const current = await this.context.currentSession();
+    const current = await storedCurrentSession(services);
     const { found, problems } = await findReplayable(services, here, id, current);
     for (const problem of problems) this.context.warn(problem);
     return (

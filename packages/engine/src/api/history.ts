@@ -18,7 +18,7 @@ import {
 } from '@carryon/memory';
 import { selectedSessions, shortPath } from '@carryon/memory/internal';
 import { asHistory, type Line, recordRecall, rejectionLines } from '../archive/quoting.ts';
-import { findSession, isEmpty } from '../archive/sessions.ts';
+import { findSession, isEmpty, storedCurrentSession } from '../archive/sessions.ts';
 import type { History } from '../archive/with-servers.ts';
 import { type Filters, select } from '../features/recall/filters.ts';
 import { findAnywhere, type SearchKind, type SearchResult } from '../features/recall/find.ts';
@@ -178,7 +178,7 @@ export class HistoryApi {
    * from, it is labelled as history and leaves a receipt that names the `ids`. For a person it stays as it is.
    */
   async quote(text: string, ids: string[], session?: string): Promise<string> {
-    const to = session ?? (await this.context.currentSession());
+    const to = session ?? (await storedCurrentSession(await this.context.services()));
     if (!to) return text;
     await recordRecall(await this.context.services(), { to, occasion: 'tool', ids }, text);
     return asHistory(text);

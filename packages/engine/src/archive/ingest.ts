@@ -22,6 +22,8 @@ export interface TranscriptFile {
   modifiedAt: number;
   /** The user named this very file, so it is an error if it is no transcript. */
   named: boolean;
+  /** In a file of many sessions, the only ones to read. */
+  sessions?: string[];
 }
 
 export interface IngestReport {
@@ -87,7 +89,9 @@ export async function ingestFiles(
       const reader = file.bytes > 0 ? await readerFor(readers, file.path) : undefined;
       if (reader) {
         const ingested = await archive.ingest(reader, file.path, {
-          only: (id) => id.startsWith(session ?? ''),
+          only: (id) =>
+            id.startsWith(session ?? '') &&
+            (file.sessions?.some((each) => id === each || id === `${each}@${reader.harness}`) ?? true),
           onProgress: (bytes) => onProgress?.(bytesDone + bytes),
         });
         if (!session) await archive.reread(reader, file.path);

@@ -1,7 +1,6 @@
 import { CarryonError, type Place, type Session } from '@carryon/core';
 import { type Health, health, RECENT_EVENTS } from '@carryon/gauge';
 import { workedSessions } from '@carryon/memory/internal';
-import { currentSession } from '../services/harnesses.ts';
 import type { Services } from '../services/services.ts';
 
 /** The session whose id is, or starts with, `id`. */
@@ -34,7 +33,16 @@ export async function sessionHealth(services: Services, sessionId: string): Prom
 /** The session that is `named`, or else the one that this process was started from, or else the latest that a person drove here. */
 export async function sessionAtHand(services: Services, { worktree }: Place, named?: string) {
   if (named !== undefined) return (await findSession(services, named)).id;
-  const current = currentSession(services.harnesses, services.env);
+  const current = await storedCurrentSession(services);
   if (current !== undefined) return current;
   return (await workedSessions(services.archive.store, { worktree, limit: 50 })).find(({ headless }) => !headless)?.id;
+}
+
+/** The id by which the archive knows the session that this program was run from. */
+export async function storedCurrentSession({ archive, harnesses, env }: Services): Promise<string | undefined> {
+  for (const harness of harnesses) {
+    const id = harness.currentSession?.(env);
+    if (id) return archive.storedId(harness.name, id);
+  }
+  return undefined;
 }

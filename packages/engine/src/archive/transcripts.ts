@@ -3,7 +3,7 @@ import type { Archive } from '@carryon/memory';
 import { locate } from '../system/locate.ts';
 import { readerFor, type TranscriptFile } from './ingest.ts';
 
-/** Those of `files` whose session began in a place that `isWanted`. It reads only the start of each, and stores nothing. */
+/** Those of `files` whose session began in a place that `isWanted`. It stores nothing. */
 export async function transcriptsFrom(
   readers: readonly TranscriptReader[],
   files: TranscriptFile[],
@@ -13,18 +13,27 @@ export async function transcriptsFrom(
   const wanted: TranscriptFile[] = [];
   for (const file of files) {
     // One that cannot be read belongs to no place. `carryon ingest` says what is wrong with it.
-    const cwd = await folderOf(readers, file).catch(() => undefined);
-    if (cwd === undefined) continue;
-    if (!verdicts.has(cwd)) verdicts.set(cwd, await isWanted(await locate(cwd)));
-    if (verdicts.get(cwd)) wanted.push(file);
+    const { folders = [], isShared } = (await foldersOf(readers, file).catch(() => undefined)) ?? {};
+    const sessions: string[] = [];
+    for (const [id, cwd] of folders) {
+      if (!verdicts.has(cwd)) verdicts.set(cwd, await isWanted(await locate(cwd)));
+      if (verdicts.get(cwd)) sessions.push(id);
+    }
+    if (sessions.length > 0) wanted.push(isShared ? { ...file, sessions } : file);
   }
   return wanted;
 }
 
-async function folderOf(readers: readonly TranscriptReader[], { path }: TranscriptFile): Promise<string | undefined> {
+/** Where a file's sessions began, by their ids. The first speaks for the rest, unless the file holds many projects'. */
+async function foldersOf(readers: readonly TranscriptReader[], { path }: TranscriptFile) {
   const reader = await readerFor(readers, path);
-  for await (const { session } of reader?.read(path, undefined) ?? []) if (session.cwd) return session.cwd;
-  return undefined;
+  const isShared = reader?.holdsManySessions;
+  const folders = new Map<string, string>();
+  for await (const { session } of reader?.read(path, undefined) ?? []) {
+    if (session.cwd) folders.set(session.id, session.cwd);
+    if (session.cwd && !isShared) break;
+  }
+  return { folders, isShared };
 }
 
 /** Whether reading the file would give the archive anything new. */

@@ -9,7 +9,12 @@ import { MemorySettings } from './settings/memory.ts';
 import { ModelSettings } from './settings/model.ts';
 
 /** Claude Code replaces longer text from a command hook with a short preview. */
-export const MOST_INJECTED = 10_000;
+const MOST_INJECTED = 10_000;
+/** For the note on placeholders, which may be added to any answer. */
+const NOTE_BYTES = 400;
+
+/** How many bytes of history one answer can hold, if its adapter can inject at `most` so many. */
+export const injectionRoom = (most = MOST_INJECTED) => Math.min(most, MOST_INJECTED) - NOTE_BYTES;
 
 const bytes = ({ least, usual }: { least: number; usual: number }) =>
   z.int().min(least).max(MOST_INJECTED).default(usual);

@@ -1,5 +1,6 @@
 import { CarryonError, type Effect, type HostEventOf, printable } from '@carryon/core';
 import { effectOf } from '@carryon/core/client';
+import { injectionRoom } from '../config/schema.ts';
 import type { Handler, StoredContext, StoredEvent, StoredPart } from '../features/feature.ts';
 import type { BackgroundEvent, Host } from '../services/events.ts';
 import type { Job } from '../services/jobs.ts';
@@ -25,12 +26,14 @@ export async function loadJobs(): Promise<Job[]> {
 export async function answerFromStore(
   shared: Services,
   host: Host,
-  event: BackgroundEvent,
+  given: BackgroundEvent,
   { isEnding = false } = {},
 ): Promise<Effect[]> {
-  const services = inWordsOf(host, shared);
+  const services = withinLimitOf(host, inWordsOf(host, shared));
   const { archive, places, jobs } = services;
-  const { id: sessionId, cwd } = event.session;
+  const sessionId = await archive.storedId(host.harness, given.session.id);
+  const event = { ...given, session: { ...given.session, id: sessionId } };
+  const { cwd } = event.session;
   if (event.type === 'run-tool')
     return [await jobs.during(() => runTool(services, event.name, event.input, { cwd, sessionId }))];
 
@@ -47,6 +50,14 @@ export async function answerFromStore(
   ]);
   await jobs.after(event, place, { isEnding });
   return effects;
+}
+
+function withinLimitOf({ mostInjectedBytes }: Host, services: Services): Services {
+  if (mostInjectedBytes === undefined) return services;
+  const { config } = services;
+  const fitted = (bytes: number) => Math.min(bytes, injectionRoom(mostInjectedBytes));
+  const baton = { bytes: fitted(config.baton.bytes), briefBytes: fitted(config.baton.briefBytes) };
+  return { ...services, config: { ...config, baton } };
 }
 
 function inWordsOf({ howToFetch: words }: Host, services: Services): Services {

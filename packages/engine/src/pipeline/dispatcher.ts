@@ -1,4 +1,5 @@
 import { describeError, type Effect, type Hello, type HostEvent, type HostEventOf, oneLine } from '@carryon/core';
+import { canCarry } from '@carryon/core/client';
 import { type Connection, canSpeak, type Exchange, type Feature, withReceipts } from '../features/feature.ts';
 import type { ProjectShield } from '../secrets/project-shield.ts';
 import type { Shields } from '../secrets/shields.ts';
@@ -7,7 +8,7 @@ import { HostPlace } from '../system/host-place.ts';
 import { Leases } from '../system/leases.ts';
 import { Log } from '../system/log.ts';
 import { Marks } from '../system/marks.ts';
-import { identifyProcess } from '../system/processes.ts';
+import { identifyProcess, identifySession } from '../system/processes.ts';
 import { COMMANDS, FEATURES } from './features.ts';
 import { allTools, toolSpecs } from './tool-list.ts';
 
@@ -31,8 +32,9 @@ export class Dispatcher {
   readonly #leases: Leases;
 
   constructor(hello: Hello, { shields, background, outlivesHooks }: DispatcherOptions) {
-    const { harness, mode, pid = process.ppid, effects, howToFetch } = hello;
-    const host = { harness, mode, ...identifyProcess(pid), canInject: effects.includes('inject'), howToFetch };
+    const { harness, mode, pid = process.ppid, session, effects, howToFetch, mostInjectedBytes } = hello;
+    const identity = session === undefined ? identifyProcess(pid) : identifySession(harness, session);
+    const host = { harness, mode, ...identity, canInject: effects.includes('inject'), howToFetch, mostInjectedBytes };
     // Only an adapter that keeps its engine has a use for a standby.
     const lifetime = effects.includes('standby') ? 'harness' : outlivesHooks ? 'hooks' : 'event';
     this.#connection = {
@@ -42,7 +44,9 @@ export class Dispatcher {
       lifetime,
       marks: new Marks(shields.home),
       processScope: JSON.stringify(host.process),
-      background: (event) => background(host, event),
+      // A baton that the start's answer cannot carry must not count as delivered.
+      background: (event) =>
+        background(event.type === 'start' ? { ...host, canInject: canCarry(hello, 'start', 'inject') } : host, event),
     };
     this.#log = new Log(shields.home, `${harness} ${mode}`);
     this.#place = new HostPlace(shields.home, host.process, hello.cwd);
@@ -143,17 +147,22 @@ export class Dispatcher {
   /** Keeps the effects that the adapter can carry out, and adds each problem that the user has not heard of yet. */
   #answer({ event, effects, problems, shield }: Exchange): Effect[] {
     const { hello, marks, processScope } = this.#connection;
-    const possible = effects.filter(({ type }) => hello.effects.includes(type));
-    for (const { type } of effects.filter((effect) => !possible.includes(effect)))
-      problems.push(
-        `The ${hello.harness} adapter (${hello.mode}) cannot carry out "${type}", so that was left undone.`,
-      );
+    const possible = effects.filter(({ type }) => canCarry(hello, event.type, type));
     this.#log.activity(event, possible);
-    if (!canSpeak(event) && event.type !== 'turn-end') return possible;
+    for (const { type } of effects.filter((effect) => !possible.includes(effect))) {
+      const when = hello.effects.includes(type) ? ` at ${event.type}` : '';
+      const text = `The ${hello.harness} adapter (${hello.mode}) cannot carry out "${type}"${when}, so that was left undone.`;
+      if (!marks.setIfNew(processScope, text)) continue;
+      this.#log.problem(text);
+      marks.postpone(processScope, text);
+    }
+    const isHeard = !hello.effects.includes('notify') || canCarry(hello, event.type, 'notify');
+    if (!isHeard || (!canSpeak(event) && event.type !== 'turn-end')) return possible;
     const notices = problems
       .map((problem) => oneLine(describeError(problem), 600))
       .filter((text) => marks.setIfNew(processScope, text));
     for (const text of notices) this.#log.problem(shield.mask('log')(text));
+    notices.push(...marks.takePostponed(processScope));
     return [...possible, ...notices.map((text): Effect => ({ type: 'notify', text }))];
   }
 }

@@ -4,6 +4,8 @@ import type { Effect, HostSession, Recall, Run, SessionEvent } from '@carryon/co
 export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'> & {
   /** False if its adapter cannot add text to a session. */
   canInject?: boolean;
+  /** The most text that one of its answers can add. */
+  mostInjectedBytes?: number;
   /** As in its `hello`. */
   howToFetch?: string;
 };

@@ -52,7 +52,7 @@ export class Leases {
     if (!isElsewhere(process)) return isAlive(process);
     const [until, table] = readSmallFile(this.#path(process))?.split(' ') ?? [];
     if (until === undefined) return undefined;
-    if (table && table === processTable()) return isAlive(process, { isHere: true });
+    if (process.pid > 0 && table && table === processTable()) return isAlive(process, { isHere: true });
     // An empty one is being written.
     return until === '' || Number(until) > now;
   }

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileNameFor } from './files.ts';
+import { fileNameFor, readSmallFile } from './files.ts';
 import type { Home } from './home.ts';
 
 const KEPT_MS = 30 * 86_400_000;
@@ -33,6 +33,8 @@ export function forgetOld(folder: string): void {
 export class Marks {
   readonly #seen = new Map<string, Set<string>>();
 
+  /** By scope, the postponed lines that could not be written down. */
+  readonly #unwritten = new Map<string, string[]>();
   readonly #folder: string;
 
   constructor({ dataDir }: Home) {
@@ -55,6 +57,26 @@ export class Marks {
 
   has(scope: string, name: string): boolean {
     return this.#seen.get(scope)?.has(name) || existsSync(join(this.#folder, fileNameFor(scope), fileNameFor(name)));
+  }
+
+  /** Keeps a line that cannot be said now, for whichever process can say it next. Its scope must have a mark. */
+  postpone(scope: string, line: string): void {
+    try {
+      appendFileSync(this.#postponedPath(scope), `${line}\n`, { mode: 0o600 });
+    } catch {
+      this.#unwritten.set(scope, [...(this.#unwritten.get(scope) ?? []), line]);
+    }
+  }
+
+  takePostponed(scope: string): string[] {
+    const path = this.#postponedPath(scope);
+    const written = existsSync(path) ? (readSmallFile(path)?.split('\n').filter(Boolean) ?? []) : [];
+    if (written.length > 0) rmSync(path, { force: true });
+    return [...written, ...(this.#unwritten.get(scope)?.splice(0) ?? [])];
+  }
+
+  #postponedPath(scope: string): string {
+    return join(this.#folder, fileNameFor(scope), 'postponed');
   }
 
   /** Removes one mark, or with no `name` all of a scope's. */

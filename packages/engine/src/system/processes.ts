@@ -67,6 +67,11 @@ export function identifyProcess(pid: number): { process: ProcessId; terminal?: s
   };
 }
 
+/** Stands for a session that has no process of its own. Like one on another host, it is known only by its lease. */
+export function identifySession(harness: string, sessionId: string): { process: ProcessId } {
+  return { process: { host: `${harness} on ${thisHost()}`, pid: 0, started: sessionId } };
+}
+
 /** Names the processes that can be seen from here, whatever the host is called. Empty where that cannot be told. */
 export function processTable(): string {
   try {

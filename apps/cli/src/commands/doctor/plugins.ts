@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Harness, Installer } from '@carryon/core';
 import manifest from '../../../package.json' with { type: 'json' };
 import { carryon } from '../../carryon.ts';
-import { CARRYON } from '../../harnesses.ts';
+import { BUILT_IN, CARRYON } from '../../harnesses.ts';
 import { type Check, type Finding, failure, failureOf, ok, warning } from './check.ts';
 
 async function installersByHarness(): Promise<[Harness, Installer[]][]> {
@@ -23,7 +23,7 @@ export async function pluginChecks(worktree: string): Promise<Check[]> {
     if (!forUser) return [{ id, title, run: async () => ok('It has no installer, so its hooks are not checked') }];
     const present = installers.flatMap((installer, index) => {
       const scope = index > 0 ? ' --scope project' : '';
-      const run = async () => examine(installer, `carryon install ${id}${scope}`, worktree);
+      const run = async () => examine(harness, installer, `carryon install ${id}${scope}`, worktree);
       return installer.installed() ? { id: scope ? `${id}-project` : id, title, run } : [];
     });
     if (present.length > 0 || harness.isPresent?.(process.env) === false) return present;
@@ -39,7 +39,7 @@ export async function pluginChecks(worktree: string): Promise<Check[]> {
 }
 
 /** It never runs the command that a plugin has recorded, as a project's plugin may have come with the repository. */
-function examine(installer: Installer, install: string, worktree: string): Finding {
+function examine(harness: Harness, installer: Installer, install: string, worktree: string): Finding {
   const off = installer.switchedOff(worktree);
   if (off) return failureOf(off);
   const plan = installer.planInstall();
@@ -53,7 +53,8 @@ function examine(installer: Installer, install: string, worktree: string): Findi
   };
   const gone = command.find((path) => !existsSync(path));
   if (gone) return failure(`The plugin starts its engine with ${gone}, which is gone.`, remedy, fix);
-  if (version !== manifest.version)
+  // Another's plugin has versions of its own.
+  if (BUILT_IN.some(({ name }) => name === harness.name) && version !== manifest.version)
     return failure(`The plugin is version ${version}, and the engine ${manifest.version}.`, remedy, fix);
   const other = command.find((path) => !CARRYON.includes(path));
   if (other)

@@ -13,7 +13,8 @@ export const RUNS_CONSIDERED = 200;
 export async function beginRun({ archive, places, now }: Services, host: Host, session: HostSession): Promise<Run> {
   const { id: sessionId, transcript, attended, cwd } = session;
   const { worktree } = await places.of(cwd);
-  const { canInject: _, howToFetch: __, ...facts } = host;
+  const { harness, mode, process, terminal } = host;
+  const facts = { harness, mode, process, terminal };
   const run = { ...facts, sessionId, transcript, attended, worktree, startedAt: now().toISOString() };
   await archive.store.putRun(run);
   return run;

@@ -1,5 +1,5 @@
 import { type Baton, byteLength, type Effect, type HostEventOf, type Run, type Worktree } from '@carryon/core';
-import { MOST_INJECTED } from '../../config/schema.ts';
+import { injectionRoom } from '../../config/schema.ts';
 import { batonText, canReceive, type Delivery, leaveReceipt, specialOccasion } from '../../handoffs/deliver.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
 import type { Host } from '../../services/events.ts';
@@ -10,9 +10,6 @@ import { offersFor } from './offers.ts';
 import { beginRun, endCleared, recoverCrashed } from './runs.ts';
 
 type StartSource = HostEventOf<'start'>['source'];
-
-/** Left for the note on placeholders, which the shield may add to a start. */
-const NOTE_BYTES = 400;
 
 /** What a session is given as it starts: a baton, what other features add, and anything that the user should know. */
 export async function start(event: HostEventOf<'start'>, context: StoredContext): Promise<Effect[]> {
@@ -25,7 +22,7 @@ export async function start(event: HostEventOf<'start'>, context: StoredContext)
   const run = goesOn ? before : await beginRun(services, host, session);
   const notices = await unreadable(services, host, event);
   const othersBeside = (bytes: number) =>
-    context.announce({ type: 'new-context', start: event, room: MOST_INJECTED - NOTE_BYTES - bytes });
+    context.announce({ type: 'new-context', start: event, room: injectionRoom(host.mostInjectedBytes) - bytes });
 
   for await (const { handoff, ...delivery } of deliveriesAtStart(services, { source, run, place, before })) {
     const text = await batonText(services, handoff, place, delivery.occasion);

@@ -12,7 +12,10 @@ import { start } from './start.ts';
 /** The start goes unseen if the plugin is enabled in mid-session, or if the store was unavailable then. */
 async function ensureRun({ services, host }: StoredContext, session: HostSession): Promise<Run> {
   const known = await services.archive.store.run(session.id);
-  return known && isSameProcess(known.process, host.process) ? known : beginRun(services, host, session);
+  // One that was taken for crashed, after a long silence, has now been heard from.
+  return known && isSameProcess(known.process, host.process) && known.end?.reason !== 'crash'
+    ? known
+    : beginRun(services, host, session);
 }
 
 export const on: StoredPart['on'] = {
