@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { recoverStore, storeProblems } from '../apps/cli/src/recovery.ts';
 import { overwritePage, PAGE_BYTES, pagesOf } from '../test-support/damage.ts';
+import { recoverStore, storeProblems } from '../test-support/recovery.ts';
 import { range, times } from './rig/dice.ts';
 import { LiveSession } from './rig/session.ts';
 import { eventsOf, World } from './rig/world.ts';

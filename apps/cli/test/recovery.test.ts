@@ -1,17 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { claudeHarness } from '@carryon/adapter-claude';
-import { openSqliteStore, sqliteFiles } from '@carryon/backend-sqlite';
-import { createCarryon } from '@carryon/engine';
+import { openSqliteStore } from '@carryon/backend-sqlite';
 import { expect, it } from 'vitest';
 import { overwritePage, pagesOf } from '../../../test-support/damage.ts';
+import { recoverStore, storeProblems } from '../../../test-support/recovery.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { Machine } from './machine.ts';
-
-const data = () => createCarryon({ store: sqliteFiles, harnesses: [claudeHarness()] }).data;
-const storeProblems = () => data().problems();
-const recoverStore = () => data().recover();
 
 /** A long session between two short ones, of which the first has notes in its handoff. */
 function archived() {

@@ -76,7 +76,7 @@ export class Link {
 /** How long a question waits for a server. Someone is waiting too, and this machine has part of the answer ready. */
 export const PATIENCE_MS = 5000;
 
-export const isUnreachable = (error: unknown) => CarryonError.is(error) && error.code === 'server-unreachable';
+const isUnreachable = (error: unknown) => CarryonError.is(error) && error.code === 'server-unreachable';
 
 /** `work`, or a rejection if it takes longer than anyone would wait. The work itself goes on. */
 export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
