@@ -7,6 +7,7 @@ import { Effect, HostEvent } from '@carryon/core';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, it } from 'vitest';
 import { CLI, Scratch } from '../../../test-support/scratch.ts';
+import { madeUpToken } from '../../../test-support/secrets.ts';
 
 const PAGE = readFileSync(new URL('../../../docs/protocol.md', import.meta.url), 'utf8');
 const linesAfter = (arrow) => [...PAGE.matchAll(new RegExp(`^${arrow} (.*)`, 'gm'))].map(([, line]) => line);
@@ -37,4 +38,14 @@ it('has a schema that allows those lines, but for the one of another version', (
 it('has a row on that page for every event and effect', () => {
   const types = [...HostEvent.options, ...Effect.options].map(({ shape }) => shape.type.value);
   expect(types.filter((type) => !PAGE.includes(`\n| \`${type}\` |`))).toEqual([]);
+});
+
+it.each([
+  ['cut short', (secret) => `{"tool_response":"${secret}",`, 'is not JSON'],
+  ['without its fields', (secret) => JSON.stringify({ tool_response: secret }), 'cwd'],
+])("says in one line that a hook's input is %s, and quotes none of it", (_, inputWith, cause) => {
+  const secret = madeUpToken();
+  const { status, stderr } = new Scratch().carryon(['hook', 'claude'], { input: inputWith(secret) });
+  expect([status, stderr.trim().split('\n')]).toEqual([1, [expect.stringContaining(cause)]]);
+  expect(stderr).not.toContain(secret);
 });

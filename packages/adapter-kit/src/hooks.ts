@@ -1,5 +1,5 @@
 import type { CommandHooks, Effect, Env, Harness, Hello, HostEvent } from '@carryon/core';
-import { PROTOCOL_VERSION } from '@carryon/core/client';
+import { CarryonError, PROTOCOL_VERSION } from '@carryon/core/client';
 import { waitAsTold } from './host/next-turn.ts';
 
 export type Connect = (hello: Hello) => { dispatch(event: HostEvent): Promise<Effect[]> };
@@ -10,7 +10,7 @@ export type Connect = (hello: Hello) => { dispatch(event: HostEvent): Promise<Ef
  */
 export async function answerHook(harness: Harness, input: string, env: Env, connect: Connect): Promise<string> {
   const hooks = await hooksOf(harness);
-  const payload = hooks.parse(JSON.parse(input));
+  const payload = payloadOf(harness, hooks, input);
   const call = await hooks.decode(payload, env);
   if (!call) return '';
   const { event, pid, project = event.session.cwd } = call;
@@ -49,3 +49,19 @@ async function hooksOf({ hooks, title }: Harness): Promise<CommandHooks> {
 }
 
 const printed = (answer: unknown) => (answer === undefined ? '' : JSON.stringify(answer));
+
+/** The parsers' own messages quote the input, which may hold a secret. */
+function payloadOf({ title }: Harness, hooks: CommandHooks, input: string): unknown {
+  try {
+    return hooks.parse(JSON.parse(input));
+  } catch (error) {
+    const fields = (error as { issues?: { path: PropertyKey[] }[] }).issues?.map(({ path }) => path.join('.'));
+    const where = fields?.some(Boolean) ? ` Wrong or missing: ${fields.join(', ')}.` : '';
+    const what = error instanceof SyntaxError ? 'JSON' : `what ${title} sends`;
+    throw new CarryonError(
+      'input-invalid',
+      `The hook's input is not ${what}.${where}`,
+      `This command is for ${title} to run.`,
+    );
+  }
+}

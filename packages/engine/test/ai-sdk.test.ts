@@ -14,6 +14,20 @@ const user = (content) => ({ role: 'user', content });
 const kindsOf = (events) => events.map(({ kind, outcome, topic }) => outcome ?? topic ?? kind);
 
 describe.each(Object.entries(WAYS))('%s', (_, run) => {
+  it('sends none as bytes, in an attachment of any type, in its name or in an example', async () => {
+    const { start } = setUp();
+    const [returned, attached, named, example] = Array.from({ length: 4 }, () => madeUpToken());
+    const model = scripted(['bytes']);
+    const tools = { bytes: { ...toolThat(() => Buffer.from(returned)), inputExamples: [{ input: { example } }] } };
+    const file = { type: 'file', mediaType: 'application/octet-stream', filename: named, data: Buffer.from(attached) };
+    await run({ ...(await start()).wrap({ model, tools }), messages: [user([file])] });
+    const bytesAsText = (_, value) =>
+      value?.type === 'Buffer' || value instanceof Uint8Array ? String(Buffer.from(value.data ?? value)) : value;
+    const sent = JSON.stringify([...model.doGenerateCalls, ...model.doStreamCalls].at(-1), bytesAsText);
+    expect(sent).not.toContain('ghp_');
+    expect(new Set(sent.match(new RegExp(HELD, 'g'))).size).toBeGreaterThanOrEqual(4);
+  });
+
   it('sends no secret by any way, and stores none', async () => {
     const { scratch, tools, start } = setUp();
     const tokens = Array.from({ length: 11 }, () => madeUpToken());

@@ -164,3 +164,65 @@ describe('jobs', () => {
     );
   });
 });
+
+describe('a slip in plain JavaScript', () => {
+  it.each([
+    [undefined, 'not an object'],
+    [{}, '`store`'],
+    [{ store: 'a.db' }, '`store`'],
+    [{ store: openSqliteStore }, '`store`'],
+    [{ store: sqliteFiles, hom: 'x' }, '"hom"'],
+    ...['', '~/x', new URL('file:///x')].map((home) => [{ store: sqliteFiles, home }, '`home`']),
+    ...[['claude'], [claudeHarness]].map((harnesses) => [{ store: sqliteFiles, harnesses }, '`harnesses`']),
+  ])('in the options %j is named', (options, cause) => {
+    expect(() => createCarryon(options)).toThrow(cause);
+  });
+
+  it('in a call is named, and removes nothing', async () => {
+    const scratch = new Scratch();
+    const { carryon } = embedded(scratch, { now: () => new Date('2099-01-01') });
+    talked(scratch, 'Mend the otter feeder');
+    await carryon.data.ingest();
+    for (const [call, cause] of [
+      [() => carryon.forget.olderThan('1d', { dryrun: true }), '"dryrun"'],
+      [() => carryon.data.ingest('/some/path'), 'not an object'],
+      [() => carryon.history.search({ query: 'otter' }), 'not a string'],
+      [() => carryon.history.search('otter', { limit: -1 }), 'limit'],
+      [() => carryon.history.serch('otter'), '"serch"'],
+      [() => carryon.notes.create({ title: 'Otters', body: 'Wet' }), '"body"'],
+    ])
+      await expect(call()).rejects.toMatchObject({ code: 'usage', message: expect.stringContaining(cause) });
+    expect(await carryon.history.sessions()).toHaveLength(1);
+    expect(JSON.parse(JSON.stringify(carryon)).cwd).toBe(scratch.project);
+  });
+});
+
+it('lets the calls that are running finish before it closes', async () => {
+  const scratch = new Scratch();
+  const { carryon } = embedded(scratch);
+  talked(scratch, 'Mend the otter feeder');
+  const calls = [carryon.data.ingest(), carryon.data.watch({ signal: new AbortController().signal, onRead() {} })];
+  await carryon.close();
+  await Promise.all(calls);
+  expect(await embedded(scratch).carryon.history.sessions()).toHaveLength(1);
+});
+
+it('masks the bytes of a text, and leaves those of an image', async () => {
+  const { shield } = embedded(new Scratch()).carryon;
+  const bytes = Buffer.from(`T=${madeUpToken()}`);
+  const image = Buffer.concat([Buffer.from([0xff, 0xd8]), bytes]);
+  const [masked, asJson, kept] = await shield.mask([bytes, bytes.toJSON(), image]);
+  for (const each of [masked, Buffer.from(asJson.data)]) expect(String(each)).toMatch(/^T=\{\{GITHUB_TOKEN_/);
+  expect(kept).toBe(image);
+});
+
+it("keeps an added harness's hooks when the rest of the settings is broken", async () => {
+  const scratch = new Scratch();
+  const { carryon } = embedded(scratch);
+  const module = scratch.write(
+    'mine.mjs',
+    "export default { name: 'mine', title: 'Mine', declarations: [], reader() {} };",
+  );
+  scratch.write(carryon.home.configFile, `${JSON.stringify({ harnesses: [module] })} oops`);
+  expect((await carryon.harnesses.named('mine')).title).toBe('Mine');
+});

@@ -33,11 +33,20 @@ export function mapStrings(value: unknown, map: MapText, name?: string): unknown
   if (Array.isArray(value)) return mapItems(value, map, name);
   const object = value as JsonObject;
   const isPlain = object.constructor === Object && typeof object.toJSON !== 'function';
+  if (isPlain && object.type === 'Buffer' && Array.isArray(object.data)) {
+    // What JSON makes of a Buffer.
+    const bytes = mapBytes(Uint8Array.from(object.data), map, name);
+    if (bytes) return { ...mapMembers(object, map), data: [...bytes] };
+  }
   return isPlain ? mapMembers(object, map) : mapInstance(object, map, name);
 }
 
 /** An instance shows the model more than its members. If that changes, what it shows takes its place. */
 function mapInstance(object: JsonObject, map: MapText, name: string | undefined): unknown {
+  if (object instanceof Uint8Array) {
+    const bytes = mapBytes(object, map, name);
+    return bytes ? (object.constructor as Uint8ArrayConstructor).from(bytes) : object;
+  }
   if (ArrayBuffer.isView(object)) return object;
   const json: unknown =
     typeof object.toJSON === 'function' ? object.toJSON() : object instanceof String ? `${object}` : object;
@@ -61,6 +70,13 @@ function mapInstance(object: JsonObject, map: MapText, name: string | undefined)
     return orSame(pairs, (mapped) => new Map(mapped.map(({ key, value }) => [key, value])));
   }
   return mapMembers(object, map);
+}
+
+/** The bytes of a text in UTF-8, if `map` changes it. Any others are media, which must stay as they are. */
+function mapBytes(bytes: Uint8Array, map: MapText, name: string | undefined): Uint8Array | undefined {
+  const text = new TextDecoder().decode(bytes);
+  const mapped = text.includes('\uFFFD') ? text : map(text, name);
+  return mapped === text ? undefined : new TextEncoder().encode(mapped);
 }
 
 /** Also one from another realm. */

@@ -82,7 +82,8 @@ export function conversationOf(state: FullState, isKnown: (text: string) => bool
   ]);
   const before = past.at(-1);
   const asked = before !== first && before?.answer?.asks ? digest('Answer: ', before.answer) : undefined;
-  const request = current && typed(first === current ? 'First and last request' : 'Last request', current.request);
+  const onlyRole = current?.steering.length ? 'First request' : 'First and last request';
+  const request = current && typed(first === current ? onlyRole : 'Last request', current.request);
   const steering = (current?.steering ?? []).map((prompt) => typed('Then', prompt));
   const thread = current ? [current.request, ...current.steering] : [];
   const interim = thread.map(({ answer }) => answer && digest('Answer: ', answer));

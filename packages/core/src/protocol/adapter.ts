@@ -1,4 +1,5 @@
 /** All that an adapter needs of core. It loads no zod, so it stays small inside a harness. */
+export { CarryonError } from '../error.ts';
 export type { Action, Outcome } from '../models/event.ts';
 export { printable } from '../text.ts';
 export { EngineClient } from './client.ts';

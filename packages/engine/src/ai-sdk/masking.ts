@@ -3,7 +3,7 @@ import type { Channel, Screened } from './channel.ts';
 import { digest } from './digest.ts';
 import type { Call, Message, Part, PartOf, Request, ToolOutput } from './types.ts';
 
-const TEXT_TYPE = /^text\b|[/+](?:json|xml|yaml|x-yaml|toml|javascript|x-sh|sql|x-pem-file)\b/;
+const MEDIA_TYPE = /^(?:image(?!\/svg)|audio|video|application\/pdf)/;
 
 export const outcomeOf = ({ type }: ToolOutput): Outcome =>
   type === 'execution-denied' ? 'denied' : type.startsWith('error') ? 'error' : 'ok';
@@ -60,8 +60,8 @@ export class Masking {
     const tools =
       request.tools &&
       (await inOrder(request.tools, async (tool) =>
-        tool.type === 'function' && tool.description
-          ? { ...tool, description: await this.#value(tool.description) }
+        tool.type === 'function'
+          ? { ...tool, ...(await this.#value({ description: tool.description, inputExamples: tool.inputExamples })) }
           : tool,
       ));
     return { ...request, prompt, tools };
@@ -106,13 +106,16 @@ export class Masking {
   }
 
   /** An attached text is masked as if a tool had read it, since its name may say that it is a secret file. */
-  async #file<File extends Pick<PartOf<'file'>, 'data' | 'mediaType' | 'filename'>>(file: File): Promise<File> {
-    const { data, mediaType, filename = 'attachment' } = file;
+  async #file<File extends Pick<PartOf<'file'>, 'data' | 'mediaType' | 'filename'>>(given: File): Promise<File> {
+    const { data, mediaType, filename = 'attachment' } = given;
+    const file = given.filename ? { ...given, filename: await this.#value(filename) } : given;
     const mask = async (text: string) =>
       (await this.result({ id: filename, tool: 'readFile', input: { path: filename } }, 'ok', text)).value;
     if (data.type === 'text') return { ...file, data: { ...data, text: await mask(data.text) } };
-    if (data.type !== 'data' || !TEXT_TYPE.test(mediaType)) return file;
-    const text = (typeof data.data === 'string' ? Buffer.from(data.data, 'base64') : Buffer.from(data.data)).toString();
+    if (data.type !== 'data' || MEDIA_TYPE.test(mediaType)) return file;
+    const bytes = typeof data.data === 'string' ? Buffer.from(data.data, 'base64') : Buffer.from(data.data);
+    if (bytes.includes(0)) return file;
+    const text = bytes.toString();
     const masked = await mask(text);
     return masked === text ? file : { ...file, data: { ...data, data: new TextEncoder().encode(masked) } };
   }

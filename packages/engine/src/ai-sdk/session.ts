@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { LanguageModel, ToolSet } from 'ai';
 import type { Carryon } from '../api/carryon.ts';
+import { misuse } from '../api/checks.ts';
 import { Channel, type ChannelOptions, OWN_PREFIX } from './channel.ts';
 import { Conversation } from './conversation.ts';
 import { guardedModel } from './model.ts';
@@ -48,10 +49,13 @@ export async function startSession(carryon: Carryon, options: SessionOptions = {
 
   return {
     id,
-    wrap: <Tools extends ToolSet>({ model, tools }: { model: LanguageModel; tools?: Tools }) => ({
-      model: guardedModel(model, conversation),
-      tools: guardedTools({ ...own, ...tools } as Tools, channel, conversation),
-    }),
+    wrap<Tools extends ToolSet>({ model, tools }: { model: LanguageModel; tools?: Tools }) {
+      if (!model) throw misuse('There is no model to wrap.', 'Give it as in `wrap({ model, tools })`.');
+      return {
+        model: guardedModel(model, conversation),
+        tools: guardedTools({ ...own, ...tools } as Tools, channel, conversation),
+      };
+    },
     async end() {
       await conversation.abandon();
       await recorder.handOff();

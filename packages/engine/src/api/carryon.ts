@@ -17,8 +17,8 @@ import type { HistoryApi } from './history.ts';
 import type { LogFilter } from './log.ts';
 import type { ModelApi } from './model.ts';
 import type { NotesApi } from './notes.ts';
-import { onFirstCall } from './on-first-call.ts';
-import type { CarryonOptions } from './options.ts';
+import { type AllAsync, onFirstCall } from './on-first-call.ts';
+import { type CarryonOptions, checkCarryonOptions } from './options.ts';
 import type { PlansApi } from './plans.ts';
 import { Resources } from './resources.ts';
 import type { SettingsApi } from './settings.ts';
@@ -82,48 +82,49 @@ export interface Carryon {
   connect(hello: Omit<Hello, 'protocol' | 'cwd'> & Partial<Hello>): Attachment;
   /** The store's side of every attachment, for `answerInThread`. */
   readonly background: Background;
-  /** Stops the jobs, and closes the store and every connection. Nothing is lost by that. */
+  /** Lets the calls that are running finish, stops the jobs, and closes the store and every connection. */
   close(): Promise<void>;
 }
 
 /** Makes a carryon. It opens nothing, and loads little, until a call needs that. */
 export function createCarryon(options: CarryonOptions): Carryon {
+  checkCarryonOptions(options);
   const resources = new Resources(options);
   return carryonFor(new Context(resources, resolve(options.cwd ?? '.')), backgroundOf(resources));
 }
 
 function carryonFor(context: Context, background: Background): Carryon {
   const { resources } = context;
-  const part =
-    <T>(load: () => Promise<new (context: Context) => T>) =>
-    async () =>
-      new (await load())(context);
+  const run = <T>(call: () => Promise<T>) => resources.run(call);
+  const part = <T extends AllAsync<T>>(load: () => Promise<new (context: Context) => T>) =>
+    onFirstCall(async () => new (await load())(context), run);
   return {
     home: resources.home,
     cwd: context.cwd,
     isDisabled: isDisabled(resources.env),
-    history: onFirstCall(part(async () => (await import('./history.ts')).HistoryApi)),
-    handoffs: onFirstCall(part(async () => (await import('./handoffs.ts')).HandoffsApi)),
-    notes: onFirstCall(part(async () => (await import('./notes.ts')).NotesApi)),
-    plans: onFirstCall(part(async () => (await import('./plans.ts')).PlansApi)),
-    model: onFirstCall(part(async () => (await import('./model.ts')).ModelApi)),
-    shield: onFirstCall(part(async () => (await import('./shield.ts')).ShieldApi)),
-    autopilot: onFirstCall(part(async () => (await import('./autopilot.ts')).AutopilotApi)),
-    gauge: onFirstCall(part(async () => (await import('./gauge.ts')).GaugeApi)),
-    harnesses: onFirstCall(part(async () => (await import('./harnesses.ts')).HarnessesApi)),
-    data: onFirstCall(part(async () => (await import('./data.ts')).DataApi)),
-    forget: onFirstCall(part(async () => (await import('./forget.ts')).ForgetApi)),
-    team: onFirstCall(part(async () => (await import('./team.ts')).TeamApi)),
-    settings: onFirstCall(part(async () => (await import('./settings.ts')).SettingsApi)),
-    tools: onFirstCall(part(async () => (await import('./tools.ts')).ToolsApi)),
-    async status() {
-      const { services, place } = await context.open();
-      return (await import('../status/status.ts')).gatherStatus(services, place);
-    },
+    history: part(async () => (await import('./history.ts')).HistoryApi),
+    handoffs: part(async () => (await import('./handoffs.ts')).HandoffsApi),
+    notes: part(async () => (await import('./notes.ts')).NotesApi),
+    plans: part(async () => (await import('./plans.ts')).PlansApi),
+    model: part(async () => (await import('./model.ts')).ModelApi),
+    shield: part(async () => (await import('./shield.ts')).ShieldApi),
+    autopilot: part(async () => (await import('./autopilot.ts')).AutopilotApi),
+    gauge: part(async () => (await import('./gauge.ts')).GaugeApi),
+    harnesses: part(async () => (await import('./harnesses.ts')).HarnessesApi),
+    data: part(async () => (await import('./data.ts')).DataApi),
+    forget: part(async () => (await import('./forget.ts')).ForgetApi),
+    team: part(async () => (await import('./team.ts')).TeamApi),
+    settings: part(async () => (await import('./settings.ts')).SettingsApi),
+    tools: part(async () => (await import('./tools.ts')).ToolsApi),
+    status: () =>
+      run(async () => {
+        const { services, place } = await context.open();
+        return (await import('../status/status.ts')).gatherStatus(services, place);
+      }),
     log: async (filter = {}) => (await import('./log.ts')).logEntries(context, filter),
     logCrash: (error) => new Log(resources.home, 'engine').crash(error),
     currentSession: () => context.currentSession(),
-    place: async () => (await context.open()).place,
+    place: () => run(async () => (await context.open()).place),
     locate: () => context.locate(),
     in: (where) =>
       carryonFor(
@@ -143,7 +144,7 @@ function carryonFor(context: Context, background: Background): Carryon {
 /** If the store cannot be opened, the next event tries again. */
 function backgroundOf(resources: Resources): Background {
   const { endsWithEvent = false } = resources.options;
-  return oneAtATime(async (host, event) => {
+  const inTurn = oneAtATime(async (host, event) => {
     const { answerFromStore } = await import('../pipeline/background.ts');
     const { services } = await resources.open();
     const isEnding = endsWithEvent || (event.type === 'end' && event.reason !== 'clear');
@@ -154,6 +155,7 @@ function backgroundOf(resources: Resources): Background {
       if (endsWithEvent) await services.team.close();
     }
   });
+  return (host, event) => resources.run(() => inTurn(host, event));
 }
 
 function attach({ env, shields, options }: Resources, hello: Hello, own: Background): Attachment {

@@ -12,6 +12,7 @@ import { linesOf, MOST_MESSAGE_BYTES, tooLarge } from '../system/input.ts';
 import type { Backup } from '../upkeep/backup.ts';
 import type { Recovery } from '../upkeep/recovery.ts';
 import type { Restored } from '../upkeep/restore.ts';
+import { checkOptions } from './checks.ts';
 import type { Context } from './context.ts';
 
 /** Polling sees folders that do not exist yet, and changes on network file systems. A watcher would miss both. */
@@ -48,6 +49,7 @@ export class DataApi {
 
   /** Reads what is new in transcripts into the archive. One that cannot be read is among the report's `problems`. */
   ingest(request: IngestRequest = {}): Promise<IngestReport> {
+    checkOptions(request, 'paths files session since onProgress');
     return this.context.changing(async (services) => {
       const report = await read(services, await this.#find(services, request), request);
       // A session that is in no transcript is a mistake, unless it is stored already.
@@ -58,7 +60,8 @@ export class DataApi {
 
   /** Does so again whenever one changes, until `signal` aborts. `onRead` is given the first report, and each with news. */
   async watch(request: IngestRequest & { signal: AbortSignal; onRead(report: IngestReport): void }): Promise<void> {
-    const { signal, session, onRead } = request;
+    const { session, onRead } = request;
+    const signal = AbortSignal.any([request.signal, this.context.resources.closing]);
     const services = await this.context.services();
     let files = await this.#find(services, request);
     onRead(await read(services, files, request));
@@ -93,6 +96,7 @@ export class DataApi {
 
   /** Stores what one of `@carryon/importers` has read of another `tool`. What is there already is skipped. */
   importItems(tool: string, items: Iterable<ImportItem>, options: ToolImport = {}): Promise<ImportReport> {
+    checkOptions(options, 'scope map dryRun');
     const { scope = 'personal', map = new Map(), dryRun = false } = options;
     return this.context.changing(async (services) => {
       const { importItems } = await import('../features/knowledge/import/import.ts');
@@ -115,7 +119,9 @@ export class DataApi {
   }
 
   /** Writes all that cannot be made again to a new folder, whole or not at all. Sessions may go on meanwhile. */
-  async backup(folder: string, { vault = true } = {}): Promise<Backup> {
+  async backup(folder: string, options: { vault?: boolean } = {}): Promise<Backup> {
+    checkOptions(options, 'vault');
+    const { vault = true } = options;
     const { home, files } = this.context.resources;
     return (await import('../upkeep/backup.ts')).writeBackup(home, files, resolve(this.context.cwd, folder), { vault });
   }

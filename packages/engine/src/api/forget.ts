@@ -9,6 +9,7 @@ import { countHolders } from '../features/team/holders.ts';
 import { forgetInKnowledge } from '../library/forget.ts';
 import type { Services } from '../services/services.ts';
 import { isLive } from '../system/processes.ts';
+import { checkOptions } from './checks.ts';
 import type { Context } from './context.ts';
 
 /** What goes, or would go. `keptOn` names the servers that keep their copy, since the user has left them. */
@@ -115,9 +116,11 @@ async function remove<What>(
   { team }: Services,
   what: What,
   among: Session[],
-  { dryRun, confirm }: ForgetOptions<What>,
+  options: ForgetOptions<What>,
   act: () => Promise<unknown>,
 ): Promise<Forgotten<What>> {
+  checkOptions(options, 'dryRun confirm');
+  const { dryRun, confirm } = options;
   const removal = { ...what, keptOn: await team.leftWith(among) };
   const isDone = !dryRun && ((await confirm?.(removal)) ?? true);
   if (isDone) await act();

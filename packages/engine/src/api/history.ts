@@ -26,6 +26,7 @@ import { changeLine, digestLines, errorLine, recipeLine } from '../features/reca
 import type { Shown, ShowOptions } from '../features/recall/show.ts';
 import type { Stats } from '../features/recall/stats.ts';
 import type { Why } from '../features/recall/why.ts';
+import { checkOptions, checkText } from './checks.ts';
 import type { Context } from './context.ts';
 
 export interface Limited extends Filters {
@@ -48,6 +49,8 @@ export interface SearchRequest extends Limited {
 /** An answer as data, and as lines for a reader. `rejected` says what of it the user has marked as no longer right. */
 export type Told<Data> = Data & { lines: Line[]; rejected?: string[] };
 
+const FILTERS = 'all project session harness since until';
+
 /** Every answer is masked. With no filter, a question is about this project. */
 export class HistoryApi {
   /** @internal */
@@ -55,8 +58,10 @@ export class HistoryApi {
 
   /** Searches sessions, notes and plans. `partial` says that a team's server did not answer. */
   search(query: string, request: SearchRequest = {}): Promise<SearchResult & { partial: boolean }> {
-    const { kinds, tool, file, limit, offset, duplicates, keywords } = request;
-    return this.#selecting(request, async (services, selection, place) => {
+    checkText(query, 'The query');
+    checkOptions(request, `${FILTERS} limit kinds tool file offset duplicates keywords`);
+    const { kinds, tool, file, limit, offset, duplicates, keywords, ...filters } = request;
+    return this.#selecting(filters, async (services, selection, place) => {
       const embedder = keywords ? undefined : services.embedder;
       const options = { ...selection, kinds, tool, file, limit, offset, embedder, collapse: !duplicates };
       const found = await findAnywhere(services, place, query, options);
@@ -190,6 +195,7 @@ export class HistoryApi {
   }
 
   #selecting<T>(filters: Filters, read: (history: History, selection: Selection, place: Place) => Promise<T>) {
+    checkOptions(filters, `${FILTERS} limit`);
     const { all, project, session } = filters;
     return this.context.reading(all || project !== undefined || session !== undefined, async (history) => {
       const here = project === undefined ? await this.context.placeIn(history) : undefined;

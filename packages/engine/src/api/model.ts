@@ -9,6 +9,7 @@ import { DISTILLED, type Subject } from '../features/knowledge/distill/subjects.
 import { chooseModel } from '../features/knowledge/model/ask.ts';
 import { harnessModels } from '../features/knowledge/model/harness-models.ts';
 import { Ledger, type LedgerCall, type Spending } from '../features/knowledge/model/ledger.ts';
+import { checkOptions } from './checks.ts';
 import type { Context } from './context.ts';
 import { libraryOf } from './library.ts';
 
@@ -60,6 +61,7 @@ export class ModelApi {
 
   /** Has a model write docs from the notes and the code. `written` are their paths. */
   async distill(request: DistillRequest = {}): Promise<DistillPlan & { written: string[]; problems: string[] }> {
+    checkOptions(request, 'subjects scope out dryRun onPlan confirm onWriting');
     const { subjects = DISTILLED, scope = 'personal', out, dryRun, onPlan, confirm, onWriting } = request;
     const { library, services, place } = await libraryOf(this.context);
     const { docs, problems } = await planDistill(services, library, place, {

@@ -33,6 +33,7 @@ import { citation, type Recorded, type RecordRequest, record } from '../features
 import { reviewOptions } from '../features/knowledge/review.ts';
 import { allLibraries } from '../library/library.ts';
 import { entryText } from '../library/views.ts';
+import { checkOptions } from './checks.ts';
 import type { Context } from './context.ts';
 import { libraryOf } from './library.ts';
 
@@ -63,6 +64,8 @@ export interface Mend {
   what: string;
   diff: string;
 }
+
+const CONTENT = 'title text source editor status tags see ref pin';
 
 /** An `id` may also be an entry's name, its title or `ADR-7`. All that is written is masked first. */
 export class NotesApi {
@@ -105,10 +108,12 @@ export class NotesApi {
 
   /** By default a personal note. */
   async create({ scope = 'personal', ...content }: EntryContent & { kind?: Kind; scope?: Scope }): Promise<Saved> {
+    checkOptions(content, `${CONTENT} kind scope`);
     return composeEntry(await this.#writer(), scope, content);
   }
 
   async edit(id: string, change: EntryChange): Promise<Saved> {
+    checkOptions(change, `${CONTENT} untag checked`);
     return changeEntry(await this.#writer(), id, change);
   }
 

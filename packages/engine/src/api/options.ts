@@ -3,6 +3,7 @@ import type { Connect } from '../servers/link.ts';
 import type { Background } from '../services/events.ts';
 import type { Detach } from '../services/jobs.ts';
 import type { Home } from '../system/home.ts';
+import { checkOptions, misuse } from './checks.ts';
 
 /** Something that the user should hear of, although the call went through. */
 export interface Problem {
@@ -39,4 +40,28 @@ export interface CarryonOptions {
   background?: Background;
   /** Starts a process for a job that must outlive this one. Without it, a job that `close` cuts short waits for the next. */
   detach?: Detach;
+}
+
+const hasMethod = (value: unknown, ...names: string[]) =>
+  names.some((name) => typeof Object(value)[name] === 'function');
+
+export function checkCarryonOptions(options: CarryonOptions): void {
+  checkOptions(
+    options,
+    'home store harnesses cwd env connectToTeam command onProblem now endsWithEvent background detach',
+  );
+  const { home, store, harnesses = [] } = options;
+  if (!hasMethod(store, 'open', 'append', 'then'))
+    throw misuse(
+      'The option `store` is not a store.',
+      'Give `sqliteFiles` from @carryon/backend-sqlite, or a store that you have opened.',
+    );
+  const isPath = typeof home === 'string' && home !== '' && !/^~(?:$|[/\\])/.test(home);
+  if (home !== undefined && !isPath && typeof Object(home).dataDir !== 'string')
+    throw misuse(
+      'The option `home` is not the path of a folder.',
+      "Give one with no `~` in it, or leave it out for the user's own.",
+    );
+  if (!Array.isArray(harnesses) || !harnesses.every((harness) => hasMethod(harness, 'reader')))
+    throw misuse('The option `harnesses` is not a list of harnesses.', 'Give them as in `[claudeHarness()]`.');
 }

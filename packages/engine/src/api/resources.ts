@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { CarryonError, type Env, type Harness, type Store, type StoreFiles } from '@carryon/core';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
@@ -25,7 +25,9 @@ interface Opened {
   inode?: number;
 }
 
-const inodeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.ino;
+const inodeOf = (path: string) => (existsSync(path) ? statSync(path).ino : undefined);
+
+const closedError = () => new CarryonError('closed', 'This carryon has been closed.', 'Create another.');
 
 /** What one `Carryon` holds open. Nothing is opened until it is needed. */
 export class Resources {
@@ -33,7 +35,9 @@ export class Resources {
   readonly home: Home;
   readonly shields: Shields;
   #opened: Promise<Opened | undefined> = Promise.resolve(undefined);
-  #isClosed = false;
+  readonly #running = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
 
   constructor(readonly options: CarryonOptions) {
     const { env = process.env, home } = options;
@@ -84,7 +88,7 @@ export class Resources {
     let present: Opened | undefined;
     const next = this.#opened.then(async (last) => {
       present = last;
-      if (this.#isClosed) throw new CarryonError('closed', 'This carryon has been closed.', 'Create another.');
+      if (this.#closing.signal.aborted && this.#running.size === 0) throw closedError();
       const isReplaced = this.hasFiles && last?.inode !== inodeOf(this.home.storeFile);
       if (last && !isReplaced && last.configStamp === stampOf(this.home.configFile)) return last;
       if (last) await stop(last.services);
@@ -110,9 +114,26 @@ export class Resources {
     }
   }
 
-  async close(): Promise<void> {
-    if (this.#isClosed) return;
-    this.#isClosed = true;
+  /** Makes a call of the API, which `close` then waits for. */
+  run<T>(call: () => Promise<T>): Promise<T> {
+    if (this.closing.aborted) return Promise.reject(closedError());
+    const running = call().finally(() => this.#running.delete(running));
+    this.#running.add(running);
+    return running;
+  }
+
+  /** Aborts when `close` is called, for a call that would otherwise go on for ever. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort();
+    this.#closed ??= Promise.allSettled(this.#running).then(() => this.#release());
+    return this.#closed;
+  }
+
+  async #release(): Promise<void> {
     const opened = await this.#opened;
     if (opened) await stop(opened.services);
     const { store } = this.options;

@@ -43,13 +43,14 @@ export function loadConfig(path: string): { config: Config; problem?: CarryonErr
 }
 
 /**
- * What can be made out of a broken file's exclusions and guards. A slip elsewhere in it must not start capture in those
- * folders, or let those commands through.
+ * What can be made out of a broken file's exclusions, guards and harnesses. A slip elsewhere in it must not start capture
+ * in those folders, let those commands through, or leave those harnesses' hooks without the shield.
  */
 function precautionsIn(path: string) {
-  const { memory, guard } = Object(parse(readSmallFile(path) ?? ''));
+  const { memory, guard, harnesses } = Object(parse(readSmallFile(path) ?? ''));
   const { commands, deny } = GuardSettings.unwrap().shape;
   return {
+    harnesses: Config.shape.harnesses.safeParse(harnesses).data,
     memory: { exclude: MemorySettings.shape.exclude.safeParse(memory?.exclude).data },
     guard: { commands: commands.safeParse(guard?.commands).data, deny: deny.safeParse(guard?.deny).data },
   };
