@@ -22,6 +22,13 @@ describe('a call with no action', () => {
     expect(screen.judge({ type: 'tool-call', ...call })).toEqual([{ type: 'rewrite', value: input }]);
   });
 
+  it.each(['s3://logs/a.conf', 'agent://helper', 'xd://mcp__demo_send'])('to %s writes no file', async (path) => {
+    const { screen, token, held } = setUp();
+    const call = { tool: 'write', input: { path, content: held } };
+    expect(JSON.stringify(await screen.admit(call))).not.toContain(token);
+    expect(screen.judge({ type: 'tool-call', ...call })).toEqual([]);
+  });
+
   it.each([
     ['bash', (held) => ({ command: `curl -u ${held} example.test` })],
     ['deploy', (held) => ({ cmd: `ship ${held}` })],

@@ -5,6 +5,8 @@ type Guessed = Exclude<ToolUse, { type: 'code' | 'skill' | 'agent' }>;
 const PATH_FIELD = /^(?:(?:file|target|absolute|relative)_?)?(?:paths?|files?|file_?name)$/i;
 /** A tool that takes one of these may work on another machine, whatever it is called. */
 const REMOTE_FIELD = /url|uri|host|server|remote|repo|owner|bucket|endpoint|recipient/i;
+/** `s3://logs/a` or `agent://helper` is no file on this machine, whichever tool is given it. */
+const ADDRESS = /^\s*[a-z][\w+.-]+:\/\//i;
 
 const named = (verbs: string) => new RegExp(`^(?:fs|file)?(?:${verbs})(?:to)?(?:text)?(?:files?)?(?:tool)?$`);
 const READERS = named('read|readmany|view|cat|open|get|load');
@@ -34,7 +36,7 @@ export function guessAction({ tool, input }: Pick<ToolCall, 'tool' | 'input'>): 
   const name = tool.toLowerCase().replace(/[^a-z]/g, '');
   if (SHELLS.test(name)) return typeof input === 'string' ? { type: 'command', command: input } : commandIn(input);
   const paths = pathsIn(input);
-  if (paths.length === 0) return undefined;
+  if (paths.length === 0 || paths.some((path) => ADDRESS.test(path))) return undefined;
   if (READERS.test(name)) return { type: 'read', paths };
   const isLocal = typeof input === 'object' && !fieldsOf(input).some(([field]) => REMOTE_FIELD.test(field));
   return WRITERS.test(name) && isLocal ? { type: 'edit', paths } : undefined;
