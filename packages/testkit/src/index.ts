@@ -6,3 +6,4 @@ export {
   startModelServer,
   type ToolCall,
 } from './model-server.ts';
+export { startResponsesServer } from './responses-server.ts';

@@ -6,7 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface ToolCall {
   tool: string;
-  input?: object;
+  /** Text only in the Responses API, for a tool that takes free text. */
+  input?: object | string;
+  /** In the Responses API, the group that the tool is in. */
+  namespace?: string;
 }
 
 /** One response of the scripted model. */
@@ -29,6 +32,8 @@ export interface ModelRequest {
   kind: string;
   /** The whole request, as it was sent. */
   raw: string;
+  /** Only the Responses API's server gives these. */
+  headers?: Record<string, string | string[] | undefined>;
   /** Every string in its messages, one to a line, for asserting on what the model was told. */
   text: string;
   body: {
@@ -38,6 +43,8 @@ export interface ModelRequest {
     tool_choice?: { type: string };
     context_management?: { edits: { pause_after_compaction?: boolean }[] };
     messages?: { role: string; content: unknown }[];
+    /** The Responses API's messages, calls and results. */
+    input?: { type?: string; role?: string; [field: string]: unknown }[];
   };
 }
 
@@ -66,7 +73,7 @@ function wantsCompactionBlock({ context_management }: ModelRequest['body']): boo
   return context_management?.edits.some((edit) => edit.pause_after_compaction) ?? false;
 }
 
-function strings(value: unknown): string[] {
+export function strings(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(strings) : [];
 }
@@ -156,7 +163,7 @@ function toMessage(
   };
 }
 
-function sendJson(outgoing: ServerResponse, status: number, value: object): void {
+export function sendJson(outgoing: ServerResponse, status: number, value: object): void {
   outgoing.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
 }
 
