@@ -13,13 +13,13 @@ export async function answerHook(harness: Harness, input: string, env: Env, conn
   const payload = hooks.parse(JSON.parse(input));
   const call = await hooks.decode(payload, env);
   if (!call) return '';
-  const { event, pid, project = event.session.cwd } = call;
+  const { event, pid, isShared, project = event.session.cwd } = call;
   const engine = connect({
     protocol: PROTOCOL_VERSION,
     ...hooks.declaration,
     cwd: project,
     ...(typeof pid === 'number' && { pid }),
-    ...(pid === undefined && { session: event.session.id }),
+    ...((pid === undefined || isShared) && { session: event.session.id }),
   });
   const effects = await engine.dispatch(event);
   if (event.type !== 'turn-end') return printed(hooks.encode(effects, payload));

@@ -1,4 +1,4 @@
-export { type JsonEntry, JsonFile, type JsonPlace } from './install/json-file.ts';
+export { type JsonEntry, JsonFile, type JsonPlace, saveSettings } from './install/json-file.ts';
 export { type InstallStep, notOurs, type Plugin, pluginInstaller } from './install/plugin.ts';
 export { filesIn, installRecord } from './install/plugin-folder.ts';
 export { shellCommand } from './install/shell.ts';

@@ -58,6 +58,8 @@ export interface HookCall {
    * it, a session is live until it ends or has been silent for half an hour.
    */
   pid?: number | 'parent';
+  /** That process runs the sessions of other terminals too, so all that it shows is that they end when it does. */
+  isShared?: boolean;
 }
 
 /** The formats of a harness that runs a command for each event, with JSON on its standard input and output. */

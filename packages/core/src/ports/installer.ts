@@ -36,6 +36,8 @@ export interface Installer {
   readonly folder: string;
   /** Every path that installing writes, for git to ignore in a project. */
   readonly paths: string[];
+  /** What the user has yet to do, or should know, once it is installed. */
+  readonly advice?: string;
   installed(): InstalledPlugin | undefined;
   /** These two throw if something of the user's is in the way. */
   planInstall(): InstallPlan;

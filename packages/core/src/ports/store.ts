@@ -87,6 +87,8 @@ export interface ProcessId {
   host: string;
   pid: number;
   started: string;
+  /** If the process runs the sessions of many terminals, each of them counts as a process: this is the one meant. */
+  session?: string;
 }
 
 /** The latest time that a harness ran a session with carryon attached. */

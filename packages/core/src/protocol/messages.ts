@@ -81,7 +81,9 @@ export const Hello = z
     session: z
       .string()
       .optional()
-      .describe("In place of `pid`, if no process tells whether the session is live: the session's id"),
+      .describe(
+        "The session's id: beside `pid` if that process serves many terminals, or in its place if there is none",
+      ),
     effects: z.array(z.string()).describe('The types of effect that the adapter can carry out'),
     effectsAt: z
       .record(z.string(), z.array(z.string()))
@@ -149,7 +151,16 @@ const toolUse = base.extend({
 
 export const HostEvent = z
   .discriminatedUnion('type', [
-    base.extend({ type: z.literal('start'), source: z.enum(['new', 'clear', 'resume', 'fork', 'compaction']) }),
+    base.extend({
+      type: z.literal('start'),
+      source: z.enum(['new', 'clear', 'resume', 'fork', 'compaction']),
+      alone: z
+        .boolean()
+        .optional()
+        .describe(
+          "For a harness that tells of a session's end late: whether the user has left all others of this process here",
+        ),
+    }),
     base.extend({
       type: z.literal('prompt'),
       text: z.string(),

@@ -8,7 +8,7 @@ import { HostPlace } from '../system/host-place.ts';
 import { Leases } from '../system/leases.ts';
 import { Log } from '../system/log.ts';
 import { Marks } from '../system/marks.ts';
-import { identifyProcess, identifySession } from '../system/processes.ts';
+import { identifyHost } from '../system/processes.ts';
 import { COMMANDS, FEATURES } from './features.ts';
 import { allTools, toolSpecs } from './tool-list.ts';
 
@@ -32,9 +32,9 @@ export class Dispatcher {
   readonly #leases: Leases;
 
   constructor(hello: Hello, { shields, background, outlivesHooks }: DispatcherOptions) {
-    const { harness, mode, pid = process.ppid, session, effects, howToFetch, mostInjectedBytes } = hello;
-    const identity = session === undefined ? identifyProcess(pid) : identifySession(harness, session);
-    const host = { harness, mode, ...identity, canInject: effects.includes('inject'), howToFetch, mostInjectedBytes };
+    const { harness, mode, effects, howToFetch, mostInjectedBytes } = hello;
+    const canInject = effects.includes('inject');
+    const host = { harness, mode, ...identifyHost(hello), canInject, howToFetch, mostInjectedBytes };
     // Only an adapter that keeps its engine has a use for a standby.
     const lifetime = effects.includes('standby') ? 'harness' : outlivesHooks ? 'hooks' : 'event';
     this.#connection = {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import type { ProcessId, Run } from '@carryon/core';
+import type { Hello, ProcessId, Run } from '@carryon/core';
 
 const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
@@ -67,9 +67,14 @@ export function identifyProcess(pid: number): { process: ProcessId; terminal?: s
   };
 }
 
-/** Stands for a session that has no process of its own. Like one on another host, it is known only by its lease. */
-export function identifySession(harness: string, sessionId: string): { process: ProcessId } {
-  return { process: { host: `${harness} on ${thisHost()}`, pid: 0, started: sessionId } };
+/**
+ * What a session is live by: its process, its share of a server that runs many, or, if it names no process, nothing
+ * that can be seen. Like a process on another host, that one is known only by its lease.
+ */
+export function identifyHost({ harness, pid, session }: Hello): ReturnType<typeof identifyProcess> {
+  if (session === undefined) return identifyProcess(pid ?? process.ppid);
+  if (pid === undefined) return { process: { host: `${harness} on ${thisHost()}`, pid: 0, started: session } };
+  return { process: { ...identifyProcess(pid).process, session } };
 }
 
 /** Names the processes that can be seen from here, whatever the host is called. Empty where that cannot be told. */
@@ -88,7 +93,12 @@ export function isAlive(id: ProcessId, { isHere = !isElsewhere(id) } = {}): bool
   return !isHere || inspect(id.pid)?.started === id.started;
 }
 
+/** Sessions that one server runs for different terminals do not count as one process's. */
 export function isSameProcess(a: ProcessId, b: ProcessId): boolean {
+  return isSameServer(a, b) && a.session === b.session;
+}
+
+export function isSameServer(a: ProcessId, b: ProcessId): boolean {
   return a.host === b.host && a.pid === b.pid && a.started === b.started;
 }
 

@@ -21,7 +21,7 @@ export interface InstallRequest {
 }
 
 export interface Installation extends InstallPlan {
-  plugins: { harness: Harness; path: string; changed: boolean }[];
+  plugins: { harness: Harness; path: string; changed: boolean; advice?: string }[];
   /** Each with its new value, or with none to be removed. */
   settings: { key: string; value: boolean | number | string | undefined }[];
   /** The past sessions to give `data.ingest` afterwards. */
@@ -81,7 +81,7 @@ export async function planInstall(
         : usageError(`${harness.title} has no place for this project's own plugin.`, 'Leave out --scope.');
     }
     const plan = await planPlugin(installer, project);
-    plugins.push({ harness, path: installer.folder, changed: plan.changes.length > 0, plan });
+    plugins.push({ harness, path: installer.folder, changed: plan.changes.length > 0, advice: installer.advice, plan });
   }
 
   const readers = await Promise.all(harnesses.map((harness) => harness.reader(env)));

@@ -66,9 +66,10 @@ function stepsFor({ changes, settings, transcripts }: Installation): Step[] {
 }
 
 function describeOutcome({ plugins, project }: Installation, off: string[]): string {
-  const lines = plugins.map(({ harness: { title }, changed }) =>
+  const lines = plugins.flatMap(({ harness: { title }, changed, advice }) => [
     changed ? `Installed in ${title}. Sessions that you start from now on have it.` : `${title} is up to date.`,
-  );
+    ...(advice ? [advice] : []),
+  ]);
   if (project)
     lines.push(`It is only for sessions that start in ${project}. A harness may not find it from a subfolder.`);
   if (off.length > 0) lines.push(`Left off: ${off.join(', ')}. \`carryon install --with ${off[0]}\` turns one on.`);

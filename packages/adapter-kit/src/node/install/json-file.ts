@@ -56,10 +56,7 @@ export class JsonFile {
 
   save(): void {
     if (this.text === null) rmSync(this.path, { force: true });
-    else {
-      mkdirSync(dirname(this.path), { recursive: true });
-      writeFileAtomic.sync(this.path, this.text);
-    }
+    else saveSettings(this.path, this.text);
   }
 
   #with(entry: JsonEntry): JsonFile {
@@ -107,6 +104,12 @@ export class JsonFile {
     const message = `A file of settings, ${this.path}, cannot be read: ${cause}.`;
     return new CarryonError('install-conflict', message, 'Correct it, then try again. Nothing was changed.');
   }
+}
+
+/** Replaces a file of the user's in one step. Its permissions stay, and so does a link to it. */
+export function saveSettings(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, text);
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {

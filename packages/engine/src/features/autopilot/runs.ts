@@ -184,8 +184,8 @@ export class AutopilotRuns {
     return join(this.#root, 'runs', nameOf(run), file);
   }
 
-  #pointer({ host, pid, started }: ProcessId): string {
-    return join(this.#root, 'active', digest([host, pid, started]));
+  #pointer({ host, pid, started, session }: ProcessId): string {
+    return join(this.#root, 'active', digest([host, pid, started, ...(session ? [session] : [])]));
   }
 }
 

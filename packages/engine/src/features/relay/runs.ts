@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
-import type { HostSession, Run } from '@carryon/core';
+import type { HostEventOf, HostSession, Run } from '@carryon/core';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
 import type { Host } from '../../services/events.ts';
 import type { Services } from '../../services/services.ts';
 import { Leases, SILENCE_BORNE_MS } from '../../system/leases.ts';
-import { isSameProcess } from '../../system/processes.ts';
+import { isSameServer } from '../../system/processes.ts';
 import type { StoredContext } from '../feature.ts';
 
 /** How far back a start looks. It bounds the cost of starting, however many sessions a worktree has had. */
@@ -41,14 +41,32 @@ export async function recoverCrashed({ services, announce }: StoredContext, work
   }
 }
 
-/** Ends the session that a process has just cleared, if its own end went unheard: a harness allows that little time. */
-export async function endCleared(services: Services, host: Host, successor: string, worktree: string) {
+/**
+ * Ends the sessions that a start has taken the place of, if their own end has gone unheard: a harness allows that little
+ * time, or tells of it late. Says whether it could tell which those are.
+ */
+export async function endReplaced(
+  { services, host, place, announce }: StoredContext,
+  { session, source, alone }: HostEventOf<'start'>,
+): Promise<boolean> {
+  if (source !== 'clear' && !(source === 'new' && alone)) return true;
   const { store } = services.archive;
-  const own = (await store.runs({ worktree, limit: RUNS_CONSIDERED })).filter(
-    (run) => run.sessionId !== successor && isSameProcess(run.process, host.process),
+  const own = (await store.runs({ worktree: place.worktree, limit: RUNS_CONSIDERED })).filter(
+    (run) => run.sessionId !== session.id && isSameServer(run.process, host.process),
   );
-  const [last] = own;
+  const open = own.filter(({ end }) => !end);
+  const isShared = host.process.session !== undefined;
+  if (!alone && open.length > (alone === false ? 0 : isShared ? 1 : Infinity)) return false;
+
+  const last = isShared ? open[0] : own[0];
   // In a process that runs several at once, the one that was cleared may be an older one.
-  if (!last || own.some(({ end }) => end && end.at > last.startedAt) || last.end) return;
-  await store.putRun({ ...last, end: { at: services.now().toISOString(), reason: 'clear' } });
+  const isLast = last && !last.end && !own.some(({ end }) => end && end.at > last.startedAt);
+  for (const run of alone ? open : isLast ? [last] : []) {
+    await store.putRun({
+      ...run,
+      end: { at: services.now().toISOString(), reason: source === 'clear' ? source : 'exit' },
+    });
+    if (alone) await announce({ type: 'session-over', run });
+  }
+  return true;
 }

@@ -7,22 +7,26 @@ import type { Services } from '../../services/services.ts';
 import { isSameProcess } from '../../system/processes.ts';
 import type { StoredContext } from '../feature.ts';
 import { offersFor } from './offers.ts';
-import { beginRun, endCleared, recoverCrashed } from './runs.ts';
+import { beginRun, endReplaced, recoverCrashed } from './runs.ts';
 
 type StartSource = HostEventOf<'start'>['source'];
+
+const WHICH_WAS_CLEARED =
+  'Another session may be open here, so it is not known which one was cleared. `carryon sessions` lists them, and /carryon:replay ID brings one in.';
 
 /** What a session is given as it starts: a baton, what other features add, and anything that the user should know. */
 export async function start(event: HostEventOf<'start'>, context: StoredContext): Promise<Effect[]> {
   const { services, host, place } = context;
   const { session, source } = event;
   await recoverCrashed(context, place.worktree);
-  if (source === 'clear') await endCleared(services, host, session.id, place.worktree);
+  const knowsPredecessor = await endReplaced(context, event);
   const before = await services.archive.store.run(session.id);
   const goesOn = source === 'compaction' && before && isSameProcess(before.process, host.process);
   const run = goesOn ? before : await beginRun(services, host, session);
   const notices = await unreadable(services, host, event);
   const othersBeside = (bytes: number) =>
     context.announce({ type: 'new-context', start: event, room: injectionRoom(host.mostInjectedBytes) - bytes });
+  if (!knowsPredecessor) return [...(await othersBeside(0)), { type: 'notify', text: WHICH_WAS_CLEARED }];
 
   for await (const { handoff, ...delivery } of deliveriesAtStart(services, { source, run, place, before })) {
     const text = await batonText(services, handoff, place, delivery.occasion);

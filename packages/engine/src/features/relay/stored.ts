@@ -22,7 +22,9 @@ export const on: StoredPart['on'] = {
   start,
 
   async prompt(event, context) {
-    await ensureRun(context, event.session);
+    const { end } = await ensureRun(context, event.session);
+    // It was taken for left, and the user has come back to it.
+    if (end) await beginRun(context.services, context.host, event.session);
     return batonToCarryOn(context.services, event);
   },
 
@@ -52,6 +54,8 @@ export const on: StoredPart['on'] = {
   async end({ session, reason }, context) {
     const { services } = context;
     const run = await ensureRun(context, session);
+    // Its successor has started already, and the end stays where that put it.
+    if (run.end) return catchUp(services, run);
     // First, since a harness allows little time here and a run left open would be taken for a crash.
     await services.archive.store.putRun({ ...run, end: { at: services.now().toISOString(), reason } });
     await context.announce({ type: 'session-over', run });
