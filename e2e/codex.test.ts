@@ -1,14 +1,104 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Codex, shell } from './rig/codex.ts';
+import { madeUpToken } from '../test-support/secrets.ts';
+import { injections } from './rig/claude.ts';
+import { type AppServer, Codex, inScript, patch, shell } from './rig/codex.ts';
+import { leaks, placeholderOf, readIn } from './rig/steps.ts';
 
-test('a session is found in the archive', async () => {
-  const codex = await Codex.create();
-  await codex.trustHooks();
-  const requests = await codex.headless('Add tax to the cart.', [shell('echo $((6 * 7))-cents')]);
-  expect(requests[1]?.text).toContain('42-cents');
+const GOAL = 'Add tax to the cart, and never round prices.';
+const addsTax = patch('*** Add File: tax.js\n+export const tax = 0.2;');
+
+function expectBaton(request) {
+  expect(injections(request).at(-1)).toMatch(/never round prices.*## Files edited\n- tax\.js/s);
+}
+
+test.each(['Scripted', 'OpenAI'])(
+  'a baton follows a compaction in mid-turn, with the provider %s',
+  async (provider) => {
+    const codex = await Codex.create({ install: true, provider });
+    const requests = await codex.headless(GOAL, [addsTax, { ...shell('true'), contextTokens: 250_000 }]);
+    expect(codex.model.requests.filter(({ kind }) => kind === 'compaction')).toHaveLength(1);
+    expect(injections(requests[1])).toEqual([]);
+    expectBaton(requests[2]);
+  },
+);
+
+test('in the terminal, a baton follows /compact, /clear and a kill', async () => {
+  const codex = await Codex.create({ install: true });
   const terminal = await codex.open();
-  await codex.turn(terminal, 'Round it.');
-  await codex.exit(terminal);
-  codex.json(['ingest']);
-  expect(codex.json(['sessions', '--all']).sessions).toHaveLength(2);
+  await codex.turn(terminal, GOAL, [addsTax]);
+
+  await terminal.type('/compact');
+  await codex.waitForEnd(terminal, 'ompacted');
+  expectBaton((await codex.turn(terminal, 'Go on.'))[0]);
+
+  await codex.clear(terminal);
+  const [cleared] = await codex.turn(terminal, 'Go on.');
+  expectBaton(cleared);
+  expect(cleared?.text).not.toContain('A summary that keeps no detail');
+
+  codex.model.script([shell('sleep 987', { yield_time_ms: 30_000 })]);
+  await terminal.type('Now run the slow check.');
+  await codex.killDuring(terminal, 'sleep 987');
+  const next = await codex.open();
+  const [recovered] = await codex.turn(next, 'Go on.');
+  expectBaton(recovered);
+  expect(injections(recovered).at(-1)).toContain('sleep 987');
+  await codex.exit(next);
+});
+
+test("two sessions on one server do not take each other's work", async () => {
+  const codex = await Codex.create({ install: true });
+  await codex.withServer(async ({ call, next }: AppServer) => {
+    async function session(text: string, more = {}) {
+      const { thread } = await call<{ thread: { id: string } }>('thread/start', { cwd: codex.project, ...more });
+      const input = [{ type: 'text', text }];
+      await Promise.all([next('turn/completed'), call('turn/start', { threadId: thread.id, input })]);
+      return codex.mainRequests().at(-1);
+    }
+    codex.model.script([addsTax]);
+    await session(GOAL);
+    expect((await session('Go on.'))?.text).not.toContain('never round');
+    expect((await session('Go on.', { sessionStartSource: 'clear' }))?.text).not.toContain('never round');
+  });
+  expect(codex.json(['sessions', '--all']).sessions).toHaveLength(3);
+});
+
+test('results are masked, an edit round-trips, and a patch that fails quotes no secret', async () => {
+  const codex = await Codex.create({ install: true });
+  const secrets = { token: madeUpToken() };
+  codex.write('.env', `TOKEN=${secrets.token}\nMODE=test\n`);
+  const editing = (context: string) => (request) => {
+    const token = placeholderOf(request, 'TOKEN');
+    return patch(`*** Update File: .env\n@@\n-TOKEN=${token}\n+API_TOKEN=${token}\n ${context}`);
+  };
+  const requests = await codex.headless('Rename the token.', [
+    shell('cat .env; exit 1'),
+    editing('MODE=wrong'),
+    editing('MODE=test'),
+    inScript('mcp__carryon__search', { query: 'token' }),
+  ]);
+  expect(requests[2]?.text).toContain('this patch was not applied');
+  expect(readIn(codex, '.env')).toBe(`API_TOKEN=${secrets.token}\nMODE=test\n`);
+  expect(leaks(codex, secrets)).toEqual([]);
+  expect(requests[0]?.text).toContain('carryon:history');
+  expect(requests[4]?.text).toContain('From past sessions, kept by carryon');
+});
+
+test('doctor sees that trust is missing, and an upgrade keeps it', async () => {
+  const codex = await Codex.create();
+  const finding = () => JSON.stringify(JSON.parse(codex.carryon(['doctor', '--json']).stdout));
+  expect(codex.carryon(['install', 'codex', '--yes']).stdout).toContain('Trust all');
+  expect(finding()).toContain('you have not trusted them');
+  await codex.trustHooks();
+  expect(finding()).not.toContain('trusted');
+
+  codex.write(join(codex.codexHome, 'skills/carryon/hook.sh'), '# An older version\n');
+  codex.json(['install', 'codex', '--yes']);
+  const listed = await codex.withServer(({ call }) => call('hooks/list', { cwds: [codex.project] }));
+  expect(listed).toMatchObject({ data: [{ warnings: [], hooks: Array(10).fill({ trustStatus: 'trusted' }) }] });
+
+  codex.json(['uninstall', 'codex', '--yes']);
+  expect(existsSync(join(codex.codexHome, 'hooks.json'))).toBe(false);
 });

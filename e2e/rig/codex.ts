@@ -125,6 +125,14 @@ trust_level = "trusted"
     );
   }
 
+  async clear(terminal: Terminal, command = '/clear'): Promise<void> {
+    await terminal.type(command);
+    await until(
+      () => !/Turn \d+ is over/.test(terminal.screen()) && terminal.screen().includes('default ·'),
+      () => terminal.screen(),
+    );
+  }
+
   /** Gives `use` a client of `codex app-server`, which runs many threads in one process, as the background server does. */
   async withServer<Result>(use: (server: AppServer) => Promise<Result>): Promise<Result> {
     const child = spawn(CODEX, ['app-server'], { cwd: this.project, env: this.env, stdio: ['pipe', 'pipe', 'ignore'] });

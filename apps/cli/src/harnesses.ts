@@ -8,9 +8,9 @@ const beside = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 /** The program and arguments that run this CLI, wherever the PATH leads. */
 export const CARRYON = [process.execPath, beside('../bin/carryon.js')];
 
-/** Those that come with carryon. The build copies the plugin of each that has one to `plugins/NAME`. */
+/** Those that come with carryon. The build copies each one's plugin to `plugins/NAME`. */
 export const BUILT_IN: readonly Harness[] = [
   claudeHarness(beside('./plugins/claude')),
   ompHarness(beside('./plugins/omp')),
-  codexHarness(),
+  codexHarness(beside('./plugins/codex')),
 ];

@@ -3,16 +3,21 @@ import { defineHarness } from '@carryon/adapter-kit';
 import type { Harness } from '@carryon/core';
 import { HOOKS } from './declarations.ts';
 import { codexHome } from './home.ts';
+import { asTypedInCodex } from './tools.ts';
 
-/** Codex CLI. Its IDE extension and desktop app keep their sessions in the same place. */
-export function codexHarness(): Harness {
+/** Codex CLI. `source` holds the plugin's files, if they are not those in this package. */
+export function codexHarness(source?: string): Harness {
   return defineHarness({
     name: 'codex',
     title: 'Codex',
     declarations: [HOOKS],
     settingFiles: ['.codex/config.toml'],
     isPresent: (env) => existsSync(codexHome(env)),
-    currentSession: (env) => env.CODEX_THREAD_ID,
+    currentSession: (env) => env.CODEX_SESSION_ID ?? env.CODEX_THREAD_ID,
+    // On the background server, a run would have another terminal's environment and outlive its own.
+    launch: (prompt, env) => ({ program: 'codex', args: ['--no-daemon', asTypedInCodex(prompt)], env }),
     reader: async (env) => (await import('./rollout/reader.ts')).codexReader(env),
+    installer: async (options) => (await import('./install/index.ts')).codexInstaller({ source, ...options }),
+    hooks: async () => (await import('./hooks/index.ts')).commandHooks,
   });
 }

@@ -1,26 +1,33 @@
-import { basename, join } from 'node:path';
-import { jsonlSource, stableId } from '@carryon/adapter-kit/node';
-import type { Env, SessionFacts, TranscriptReader } from '@carryon/core';
+import { basename } from 'node:path';
+import { jsonlSource } from '@carryon/adapter-kit/node';
+import type { Env, TranscriptReader } from '@carryon/core';
 import { codexHome } from '../home.ts';
+import { companions, foldersIn, threadIdIn, threadOf, unzstd } from './files.ts';
+import { parseRecord, type RolloutRecord } from './records.ts';
+import { newState, Rollout, type State } from './translate.ts';
 
-/** Reads the prompts in Codex's rollouts. */
+const OWN_TYPES = new Set(['session_meta', 'response_item', 'event_msg']);
+
+/** Reads rollouts, as Codex calls its transcripts, in every form that it has written. */
 export function codexReader(env: Env): TranscriptReader {
-  return jsonlSource({
+  return jsonlSource<RolloutRecord, { rollout: State }>({
     harness: 'codex',
-    folders: () => [join(codexHome(env), 'sessions')],
-    owns: (line) => line.includes('"type":"session_meta"'),
-    parse: (line) => JSON.parse(line),
-    translator({ path, resumed }) {
-      const state: { session: SessionFacts } = { session: { id: basename(path) }, ...resumed };
+    folders: () => foldersIn(codexHome(env)),
+    compressed: { '.zst': unzstd },
+    companions,
+    owns(line) {
+      const record = parseRecord(line);
+      return record !== undefined && !record.isBare && OWN_TYPES.has(record.type);
+    },
+    parse: parseRecord,
+    async translator({ path, modifiedAt, resumed, earlierLines }) {
+      if ((await threadOf(path))?.isInternal) return undefined;
+      const state = resumed?.rollout ?? newState(threadIdIn(path) ?? basename(path), modifiedAt);
+      const rollout = new Rollout(state, path, earlierLines);
       return {
         session: () => state.session,
-        state: () => state,
-        translate({ type, payload, timestamp: at }) {
-          if (type === 'session_meta') state.session = { id: payload.id, cwd: payload.cwd };
-          if (payload?.item?.type !== 'UserMessage') return {};
-          const id = stableId('codex', state.session.id, payload.item.id);
-          return { events: [{ id, at, kind: 'prompt', text: payload.item.content[0].text }] };
-        },
+        state: () => ({ rollout: state }),
+        translate: (record) => rollout.translate(record),
       };
     },
   });

@@ -1,0 +1,35 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readSkills } from '@carryon/adapter-kit/skills';
+import manifest from './package.json' with { type: 'json' };
+
+const HOOK = `# Every hook runs this. It fails open: whatever goes wrong, the hook succeeds and the session goes on.
+[ "$CARRYON_DISABLE" = 1 ] || { CODEX_PID=$PPID "\${0%/*}/bin/carryon" hook codex 2>/dev/null && exit 0; }
+
+if grep '"hook_event_name": *"SessionStart"' >/dev/null && [ "$CARRYON_DISABLE" != 1 ]; then
+  echo '{"systemMessage": "carryon: No engine, so work is not being saved and nothing is masked. To mend it: carryon doctor --fix"}'
+fi
+exit 0
+`;
+
+/** Writes what the installer copies into Codex's skills folder. */
+export function writePluginFiles(folder: string): void {
+  const files = new Map([
+    ['.codex-plugin/plugin.json', `${JSON.stringify({ name: 'carryon', version: manifest.version }, null, 2)}\n`],
+    ['hook.sh', HOOK],
+  ]);
+  for (const { name, description, instructions, isForUserOnly } of readSkills()) {
+    // Codex fills nothing in: the model finds the arguments in the prompt.
+    const body = instructions.replace('$ARGUMENTS', '').replaceAll('/carryon:', '$$carryon:').trim();
+    files.set(
+      `skills/${name}/SKILL.md`,
+      `---\nname: ${name}\ndescription: ${JSON.stringify(description)}\n---\n\n${body}\n`,
+    );
+    if (isForUserOnly) files.set(`skills/${name}/agents/openai.yaml`, 'policy:\n  allow_implicit_invocation: false\n');
+  }
+  rmSync(folder, { recursive: true, force: true });
+  for (const [name, text] of files) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+}

@@ -1,0 +1,73 @@
+/** The user's `hooks.json`. Hooks that are there stay trusted through an upgrade, which a plugin's do not. */
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { type JsonEntry, JsonFile, shellCommand } from '@carryon/adapter-kit/node';
+import { CarryonError } from '@carryon/core';
+import { field, member } from '../tools.ts';
+import { readConfig } from './config-file.ts';
+
+/** The engine keeps within its own limit, and Codex's would cut a baton in the middle. */
+const ADDS_CONTEXT = { timeout: 60, additionalContextLimit: 0 };
+
+/** The user's trust covers these definitions, so a change to one has every user approve it again. */
+const EVENTS = {
+  SessionStart: ADDS_CONTEXT,
+  UserPromptSubmit: ADDS_CONTEXT,
+  PreToolUse: ADDS_CONTEXT,
+  PostToolUse: ADDS_CONTEXT,
+  PermissionRequest: { timeout: 60 },
+  PreCompact: { timeout: 60 },
+  SubagentStop: { timeout: 60 },
+  // Autopilot waits here between turns.
+  Stop: { timeout: 86_400 },
+  // Codex allows these no longer.
+  Interrupt: { timeout: 3 },
+  SessionEnd: { timeout: 3 },
+};
+
+export const HOW_TO_TRUST =
+  'Start `codex` and choose "Trust all" at "Hooks need review", or approve them under /hooks.';
+
+/** `exec` makes Codex the script's parent, whatever the user's shell. */
+const commandFor = (script: string) => `exec sh ${shellCommand([script])}`;
+
+export function hookEntries(script: string): JsonEntry[] {
+  return Object.entries(EVENTS).map(([event, options]) => ({
+    path: ['hooks', event],
+    item: { hooks: [{ type: 'command', command: commandFor(script), ...options }] },
+  }));
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Every hook in the file. Codex's trust in one goes by its `position`. */
+export function hooksIn(path: string): { event: string; position: string; command: string }[] {
+  return Object.entries(new JsonFile(path).at(['hooks']) ?? {}).flatMap(([event, groups]) =>
+    listOf(groups).flatMap((group, groupIndex) =>
+      listOf(member(group, 'hooks')).map((hook, index) => ({
+        event,
+        position: `${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${groupIndex}:${index}`,
+        command: field(hook, 'command') ?? '',
+      })),
+    ),
+  );
+}
+
+/** Why Codex does not run the hooks, which `codex exec` would never say. */
+export function whyHooksAreOff(hooksPath: string, configPath: string, script: string): CarryonError | undefined {
+  const config = readConfig(configPath);
+  if (member(config.features, 'hooks') === false)
+    return new CarryonError('plugin-off', `Hooks are turned off in ${configPath}.`, 'Remove `hooks = false` there.');
+
+  const ours = hooksIn(hooksPath).filter(({ command }) => command === commandFor(script));
+  const untrusted = ours.filter(({ position }) =>
+    [hooksPath, join(realpathSync(dirname(hooksPath)), basename(hooksPath))].every((path) => {
+      const state = member(member(config.hooks, 'state'), `${path}:${position}`);
+      return !field(state, 'trusted_hash') || member(state, 'enabled') === false;
+    }),
+  );
+  if (untrusted.length === 0) return undefined;
+  const which = untrusted.length === ours.length ? '' : ` for ${untrusted.map(({ event }) => event).join(', ')}`;
+  const message = `Codex skips carryon's hooks${which}, as you have not trusted them or have turned them off.`;
+  return new CarryonError('plugin-off', message, HOW_TO_TRUST);
+}
