@@ -127,6 +127,7 @@ trust_level = "trusted"
 
   async clear(terminal: Terminal, command = '/clear'): Promise<void> {
     await terminal.type(command);
+    if (command === '/new') await terminal.answer('Use current Git worktree');
     await until(
       () => !/Turn \d+ is over/.test(terminal.screen()) && terminal.screen().includes('default ·'),
       () => terminal.screen(),

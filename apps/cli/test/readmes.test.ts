@@ -15,6 +15,7 @@ it.each([
   'engine',
   'adapter-kit',
   'adapter-claude',
+  'adapter-codex',
   'adapter-omp',
   'testkit',
   'importers',

@@ -37,3 +37,8 @@ export function otherAction(tool: string, input: unknown): Action | undefined {
 /** Codex keeps `/` for its own commands, so carryon's are typed as skills are. */
 export const asTypedInCodex = (text: string) => text.replaceAll('/carryon:', '$$carryon:');
 export const asTypedElsewhere = (text: string) => text.replace(/^\$carryon:/, '/carryon:');
+
+/** The model gets a replaced result as an error, and would otherwise make the call again. */
+export const MASKED =
+  'carryon: this is not a failure. The call ran to its end, so do not repeat it. Anything after it in a script did not ' +
+  'run. Its result held secrets, and follows with them masked.';

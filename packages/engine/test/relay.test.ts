@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Transcript } from '../../../test-support/transcript.ts';
 import { forgetBaton } from '../src/features/relay/offers.ts';
 import { writeHandoff } from '../src/handoffs/handoffs.ts';
 import { World } from './world.ts';
@@ -262,4 +263,50 @@ it('takes the last context of a relay, in which nothing was typed, for the lates
   expect(world.json(['latest']).sessionId).toBe(ids[0]);
   world.git('clean', '-f');
   expect(world.json(['replay', '--apply', '--yes']).patch.paths.sort()).toEqual(['a.ts', 'b.ts', 'c.ts']);
+});
+
+describe('on a server that runs the sessions of many terminals', () => {
+  /** Starts a session there, with no word of the end of any other. */
+  async function startOn({ world, host }, start) {
+    const harness = await world.launch({ attended: false });
+    await harness.exit();
+    const transcript = new Transcript(undefined, { cwd: world.project });
+    const process = { ...host.process, session: transcript.sessionId };
+    Object.assign(harness, { transcript, attended: true, host: { ...host, process } });
+    harness.baton = await harness.send({ type: 'start', ...start });
+    return harness;
+  }
+
+  async function working(...requests) {
+    const server = await (await World.create()).launch({ attended: false });
+    await server.send({ type: 'end', reason: 'exit' });
+    const sessions = [];
+    for (const request of requests) {
+      sessions.push(await startOn(server, { source: 'new', alone: false }));
+      await sessions.at(-1).turn(request);
+    }
+    return { server, sessions };
+  }
+
+  it.each([{ source: 'clear' }, { source: 'clear', alone: true }, { source: 'new', alone: true }])(
+    'the one that was left is handed on: %j',
+    async (start) => expect((await startOn((await working(API)).server, start)).baton).toEqual(isBrief(API)),
+  );
+
+  it.each([
+    [{ source: 'new' }, [API]],
+    [{ source: 'clear', alone: false }, [API]],
+    [{ source: 'clear' }, [API, DOCS]],
+  ])('one that may be live is not: %j', async (start, requests) => {
+    const { baton, notices } = await startOn((await working(...requests)).server, start);
+    expect([baton, notices.length]).toEqual([undefined, start.source === 'clear' ? 1 : 0]);
+  });
+
+  it('the late end of a cleared session does not get in the way of the next /clear', async () => {
+    const { server, sessions } = await working(API);
+    const second = await startOn(server, { source: 'clear' });
+    await second.turn(DOCS);
+    await sessions[0].send({ type: 'end', reason: 'exit' });
+    expect((await startOn(server, { source: 'clear' })).baton).toEqual(isBrief(DOCS));
+  });
 });

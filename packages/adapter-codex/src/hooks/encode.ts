@@ -1,13 +1,8 @@
 import type { Effect } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
 import { whyPatchFails } from '../patch.ts';
-import { asTypedInCodex, field } from '../tools.ts';
+import { asTypedInCodex, field, MASKED } from '../tools.ts';
 import type { Payload } from './payload.ts';
-
-/** The model gets a replaced result as an error, and would otherwise make the call again. */
-const MASKED =
-  'carryon: this is not a failure. The call ran to its end, so do not repeat it. Anything after it in a script did not ' +
-  'run. Its result held secrets, and follows with them masked.';
 
 /** These are all that Codex lets add to the context. Any other fails if it tries. */
 const TAKES_CONTEXT = new Set(['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse']);

@@ -9,6 +9,8 @@ import { threadOf } from '../rollout/files.ts';
 /** A `server` runs the sessions of many terminals, or of an IDE. */
 type Role = 'terminal' | 'headless' | 'server';
 
+const TAKES_VALUE = /^(?:-[acimpsC]|--(?:config|enable|disable|model|profile|sandbox|cd|add-dir|ask-for-approval))$/;
+
 const roles = new Map<number, Role>();
 
 function procFile(pid: number | string, name: string): string[] {
@@ -26,7 +28,10 @@ function argumentsOf(pid: number): string[] {
 
 function roleIn(args: string[]): Role {
   if (args.length === 0 || args.includes('app-server') || args.includes('mcp-server')) return 'server';
-  return args.some((each) => /^(?:exec|e|review)$/.test(each)) ? 'headless' : 'terminal';
+  const subcommand = args
+    .slice(1)
+    .find((each, before) => !each.startsWith('-') && !TAKES_VALUE.test(args[before] ?? ''));
+  return /^(?:exec|e|review)$/.test(subcommand ?? '') ? 'headless' : 'terminal';
 }
 
 /** One that cannot be told is taken for a server, whose other sessions are left alone. */

@@ -7,8 +7,10 @@ import { parse, stringify, TomlError } from 'smol-toml';
 import { member } from '../tools.ts';
 
 const NOTHING: InstallPlan = { changes: [], apply() {} };
-/** With the line break that was put before it, and any tables that Codex has added under it. */
-const OUR_TABLES = /(?:^|\r?\n)\[mcp_servers\.carryon(?:\.[^\]\n]+)?\].*(?:\r?\n[^[#\r\n].*)*/g;
+/** Ours, or one that Codex has added under it. */
+const TABLE = String.raw`\[mcp_servers\.carryon(?:\.[^\]\n]+)?\].*(?:\r?\n[^[#\r\n].*)*`;
+/** With the line breaks that came with it: one before it, and one after it unless the file ended without one. */
+const OUR_TABLES = new RegExp(String.raw`\r?\n${TABLE}$|(?<=^|\n)(?:\r?\n)?${TABLE}\r?\n`, 'g');
 /** Codex gives a server no variables but those that are named. */
 const VARIABLES = ['CARRYON_HOME', 'CODEX_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME'];
 
@@ -56,9 +58,7 @@ export function mcpServerStep(path: string, launcher: string): InstallStep {
       if (!before?.includes('mcp_servers.carryon')) return NOTHING;
       const config = readConfig(path);
       if (member(serverIn(config), 'command') !== launcher) return NOTHING;
-      // A blank line was put before the table if the file ended with a line break, and one after it.
-      const isLast = /\[mcp_servers\.carryon[^\n]*(?:\r?\n[^[#\r\n].*)*\r?\n$/.test(before);
-      const after = (isLast ? before.replace(/\r?\n$/, '') : before).replace(OUR_TABLES, '');
+      const after = before.replace(OUR_TABLES, '');
       if (!isDeepStrictEqual(withoutServer(readConfig(path, after)), withoutServer(config)))
         throw conflict(path, 'rid of the table [mcp_servers.carryon] without changing more');
       return saving(after === '' && before.startsWith('[') ? undefined : after, 'edit');

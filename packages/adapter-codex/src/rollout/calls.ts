@@ -4,7 +4,7 @@
  */
 import { stableId } from '@carryon/adapter-kit/node';
 import type { Action, Draft, JobChange } from '@carryon/core';
-import { field, member, partsOf } from '../tools.ts';
+import { field, MASKED, member, partsOf } from '../tools.ts';
 import { commandEnding, type Ending, endingOf } from './outputs.ts';
 import { parseJson } from './records.ts';
 import { callsIn } from './script.ts';
@@ -22,15 +22,16 @@ interface OpenCall {
   mark: string;
   /** Its action's. A script is `accounted-for` once Codex has recorded a call that it made. */
   type?: Action['type'] | 'accounted-for';
-  /** The command, or the script's cell, that it polls. */
+  /** The process that it polls. */
   polls?: string;
 }
 
 export interface Calls {
   open: OpenCall[];
-  /** The latest calls that the model made directly, and the commands that are still running. */
+  /** The ids of the latest calls that the model made directly. */
   direct: string[];
-  running: string[];
+  /** Commands that outlasted their call. */
+  running: { process: string; key: string; tool: string; hasEnded?: boolean }[];
 }
 
 function markOf({ tool, input, action }: Use): string {
@@ -49,22 +50,30 @@ function begin(calls: Calls, owner: string, uses: Use[]): Draft[] {
   });
 }
 
-function end(calls: Calls, call: OpenCall, { outcome, text, runsAs }: Ending): Draft {
+function end(calls: Calls, call: OpenCall, ending: Ending): Draft[] {
   calls.open = calls.open.filter((other) => other !== call);
   const { key, tool, polls, type } = call;
-  const agent =
-    type === 'agent' ? (field(parseJson(text), 'task_name') ?? field(parseJson(text), 'agent_id')) : undefined;
-  const started = polls ? undefined : (runsAs ?? agent);
-  const jobs: JobChange[] = started ? [{ key: started, status: 'running' }] : [];
-  if (runsAs && !polls) calls.running = [...calls.running, runsAs].slice(-MOST_OPEN);
-  if (polls && !runsAs) jobs.push(...endJob(calls, polls, { outcome, text }));
-  return { kind: 'result', key: `${key}/result`, call: key, tool, outcome, text, ...(jobs.length > 0 && { jobs }) };
+  const { outcome, text, runsAs } = ending;
+  const result = { kind: 'result', key: `${key}/result`, call: key, tool } as const;
+  const more = polls && moreOf(calls, polls, key, ending);
+  if (more) return [{ ...result, outcome: 'ok', text: '' }, ...more];
+
+  if (runsAs && !polls) calls.running = [...calls.running, { process: runsAs, key, tool }].slice(-MOST_OPEN);
+  const spawned = type === 'agent' ? parseJson(text) : undefined;
+  const job = (!polls && runsAs) || (field(spawned, 'task_name') ?? field(spawned, 'agent_id'));
+  return [{ ...result, outcome, text, ...(job && { jobs: [{ key: job, status: 'running' }] }) }];
 }
 
-function endJob(calls: Calls, key: string, { outcome, text }: Ending): JobChange[] {
-  if (!calls.running.includes(key)) return [];
-  calls.running = calls.running.filter((other) => other !== key);
-  return [{ key, status: outcome === 'ok' || outcome === 'error' ? outcome : 'stopped', output: text }];
+/** Later output is a further result of the command's own call, and so is screened for the files that it names. */
+function moreOf(calls: Calls, process: string, id: string, { outcome, text, runsAs }: Ending): Draft[] | undefined {
+  const command = calls.running.findLast((each) => each.process === process);
+  if (!command) return undefined;
+  if (command.hasEnded) return [];
+  command.hasEnded = !runsAs && outcome !== 'unknown';
+  const status = outcome === 'ok' || outcome === 'error' ? outcome : 'stopped';
+  const jobs: JobChange[] | undefined = command.hasEnded ? [{ key: process, status, output: text }] : undefined;
+  const { key: call, tool } = command;
+  return text || jobs ? [{ kind: 'result', key: `${id}/more`, call, tool, outcome, text, ...(jobs && { jobs }) }] : [];
 }
 
 /** A call that the model made. */
@@ -87,19 +96,18 @@ export function modelCall(calls: Calls, id: string, tool: string, input: unknown
 
 /** Codex's record of something that it ran. `process` is the id that a command had while it was running. */
 export function execution(calls: Calls, id: string, uses: Use[], ending: Ending, process = ''): Draft[] {
-  const jobs = endJob(calls, process, ending);
-  if (jobs.length > 0)
-    return [{ kind: 'notice', key: `${id}/end`, topic: 'command', text: 'A command has ended.', jobs }];
+  const isRunning = calls.running.some((each) => each.process === process && !each.hasEnded);
+  if (isRunning) return moreOf(calls, process, id, ending) ?? [];
   // The model's own output is yet to come, and says as much.
   if (calls.direct.includes(id) && uses[0]?.action?.type !== 'mcp') return [];
   return uses.flatMap((use, index): Draft[] => {
     const call = calls.open.findLast(({ mark }) => mark === markOf(use));
-    if (call) return [end(calls, call, ending)];
+    if (call) return end(calls, call, ending);
     if (calls.direct.includes(id)) return [];
     const script = calls.open.findLast(({ tool }) => tool === 'exec');
     if (script) script.type = 'accounted-for';
     const key = `${id}/${index}`;
-    return [{ kind: 'call', key, ...use }, end(calls, { key, owner: id, tool: use.tool, mark: '' }, ending)];
+    return [{ kind: 'call', key, ...use }, ...end(calls, { key, owner: id, tool: use.tool, mark: '' }, ending)];
   });
 }
 
@@ -113,7 +121,7 @@ export async function modelOutput(
   const owned = calls.open.filter(({ owner }) => owner === id);
   const whole = partsOf(member(output, 'content') ?? output).join('\n');
   const [header, state = ''] = /^Script (\w.*)\n(?:Wall time.*\n)?Output:\n*/.exec(whole) ?? [];
-  if (!header) return owned.map((call) => end(calls, call, endingOf(whole)));
+  if (!header) return owned.flatMap((call) => end(calls, call, endingOf(whole)));
 
   const cell = /^running with cell ID (\S+)/.exec(state)?.[1];
   if (cell) {
@@ -121,14 +129,17 @@ export async function modelOutput(
     return [];
   }
   const text = whole.slice(header.length);
-  const usual = state === 'completed' ? 'ok' : state === 'failed' ? 'error' : 'interrupted';
+  // A result that carryon masked was thrown, and ended the script.
+  const masked = text.split(`${MASKED}\n\n`)[1];
+  const usual =
+    masked !== undefined ? 'unknown' : state === 'completed' ? 'ok' : state === 'failed' ? 'error' : 'interrupted';
   const commands = owned.filter(({ type, polls }) => type === 'command' || type === 'read' || polls);
   const printed = text.split('\n').flatMap((line) => commandEnding(line) ?? []);
   const isApart = printed.length === commands.length && !owned.some(({ type }) => type === 'code');
   const isAlone = owned.length === 1 && owned[0]?.type !== 'accounted-for';
-  const cause = /^Script error:\n(.*)/ms.exec(text)?.[1];
+  const cause = masked ?? /^Script error:\n(.*)/ms.exec(text)?.[1];
 
-  const drafts = owned.map((call) => {
+  const drafts = owned.flatMap((call) => {
     const own = isApart ? printed[commands.indexOf(call)] : undefined;
     const isCommand = commands.includes(call);
     const unsure = isCommand && usual === 'ok' ? 'unknown' : usual;

@@ -1,5 +1,5 @@
 import type { Outcome } from '@carryon/core';
-import { field, member } from '../tools.ts';
+import { field, MASKED, member } from '../tools.ts';
 import { parseJson } from './records.ts';
 
 /** How a call went. */
@@ -31,6 +31,7 @@ export function commandEnding(output: string): Ending | undefined {
 
 /** A tool's output without the figures that Codex puts around it. `usual` is the outcome if nothing shows one. */
 export function endingOf(output: string, usual: Outcome = 'ok'): Ending {
+  if (output.startsWith(MASKED)) return { outcome: 'unknown', text: output.slice(MASKED.length).trimStart() };
   const ending = commandEnding(output);
   if (ending) return ending;
   const [header = ''] = HEADER.exec(output) ?? [];

@@ -8,6 +8,7 @@ import { parseRecord, type RolloutRecord, type Thread, TokenCount, threadIn } fr
 
 const MOST_TURNS_TAKEN_BACK = 200;
 const MOST_BASES = 50;
+const ENDS_TURN = /^(?:(?:task|turn)_complete|turn_aborted|exited_review_mode|ExitedReviewMode)$/;
 
 /** Everything that translating the next record depends on. It is saved in the cursor, so any split reads the same. */
 export interface State {
@@ -22,7 +23,8 @@ export interface State {
   /** The last event, and the one before each turn that the user began. */
   last: string | null;
   turns: (string | null)[];
-  turn?: 'begun' | 'prompted';
+  /** In a review, Codex writes the prompt. */
+  turn?: 'begun' | 'prompted' | 'review';
   /** A response's tokens are recorded after it, so they go with the next. */
   usage?: Usage;
   tokens?: number;
@@ -109,7 +111,7 @@ export class Rollout {
   /** Keeps track of turns, of the folder and of tokens. */
   #follow({ type, payload }: RolloutRecord): Draft[] {
     const { state } = this;
-    const kind = type === 'event_msg' ? field(payload, 'type') : type;
+    const kind = type === 'event_msg' ? field(member(payload, 'item') ?? payload, 'type') : type;
     if (kind === 'turn_context') {
       state.cwd = field(payload, 'cwd') ?? state.cwd;
       state.model = field(payload, 'model') ?? state.model;
@@ -118,8 +120,10 @@ export class Rollout {
       const told = field(Object(member(payload, 'content'))[0], 'text') ?? '';
       state.cwd = /^<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)/s.exec(told)?.[1];
     } else if (kind === 'token_count') this.#count(payload);
-    else if (kind === 'task_started' || kind === 'turn_started') state.turn = 'begun';
-    else if (kind === 'task_complete' || kind === 'turn_complete' || kind === 'turn_aborted') delete state.turn;
+    else if (kind === 'task_started' || kind === 'turn_started')
+      state.turn = state.turn === 'review' ? 'review' : 'begun';
+    else if (kind === 'entered_review_mode' || kind === 'EnteredReviewMode') state.turn = 'review';
+    else if (ENDS_TURN.test(kind ?? '')) delete state.turn;
     else if (kind === 'thread_rolled_back' && !state.thread?.parent) {
       const [to] = state.turns.splice(Math.max(0, state.turns.length - Number(field(payload, 'num_turns') ?? 0)));
       if (to !== undefined) return [{ kind: 'rewind', to }];
@@ -142,7 +146,9 @@ export class Rollout {
     const agent = state.thread?.parent && state.thread.id;
     const idOf = (key: string) => stableId('codex', state.session.id, agent ?? '', key);
     // What a subagent is told comes from its parent, never from a person.
-    const own: Draft = agent && draft.kind === 'prompt' ? { kind: 'notice', topic: 'agent', text: draft.text } : draft;
+    const isTyped = !agent && state.turn !== 'review';
+    const own: Draft =
+      !isTyped && draft.kind === 'prompt' ? { kind: 'notice', topic: 'agent', text: draft.text } : draft;
     const { key = recordKey, ...fields } = own;
     const event: Event = { id: idOf(key), at: state.at, ...(agent && { agent }), ...fields };
     if (event.kind === 'result') event.call = idOf(event.call);

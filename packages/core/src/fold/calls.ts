@@ -37,7 +37,8 @@ export function foldResult(state: FullState, result: EventOf<'result'>): void {
   const [call] = index < 0 ? [] : state.openCalls.splice(index, 1);
   const { jobs = [], id, outcome, text } = result;
   if (!call) {
-    // A reader names the tool if it has seen the call, which then was one of those passed over.
+    // A reader names the tool if it has seen the call, which then was passed over, or has gone on in the background.
+    if (result.tool && !result.agent) foldJobs(state, result);
     if (result.tool) return;
     state.earlyResults ??= [];
     remember(state.earlyResults, { id, call: result.call, outcome, text: clip(text, KEPT.earlyBytes) }, KEPT.early);

@@ -34,8 +34,11 @@ export async function screenerFor(store: Pick<Store, 'findEvents'>, events: Even
     // Screened first, since a result may repeat what its call wrote.
     const call = calls.get(event.call);
     const { tool = '', outcome } = event;
-    const text = screen.result({ ...(call ? screen.call(call) : { tool }), outcome }, event.text);
-    return text === event.text ? event : { ...event, text };
+    const source = { ...(call ? screen.call(call) : { tool }), outcome };
+    const text = screen.result(source, event.text);
+    const jobs = event.jobs?.map((job) => (job.output ? { ...job, output: screen.result(source, job.output) } : job));
+    if (text === event.text && isDeepStrictEqual(jobs, event.jobs)) return event;
+    return { ...event, text, ...(jobs && { jobs }) };
   };
 }
 
