@@ -102,3 +102,14 @@ test('doctor sees that trust is missing, and an upgrade keeps it', async () => {
   codex.json(['uninstall', 'codex', '--yes']);
   expect(existsSync(join(codex.codexHome, 'hooks.json'))).toBe(false);
 });
+
+test('autopilot starts the next turn and guards its commands, and the gauge asks for a handoff', async () => {
+  const codex = await Codex.create({ install: true });
+  codex.git('switch', '-c', 'night');
+  codex.write('SPEC.md', 'Add tax.\n');
+  const steps = [shell('git reset --hard'), { ...shell('true'), contextTokens: 235_000 }, shell('true'), addsTax];
+  const told = (await codex.headless('$carryon:autopilot 2 SPEC.md', steps)).at(-1)?.text;
+  expect(told).toContain('Command blocked by PreToolUse hook: carryon');
+  expect(told).toContain('of the context is left before compaction');
+  expect(told).toContain('carryon autopilot, loop 2');
+});

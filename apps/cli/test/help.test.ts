@@ -61,7 +61,7 @@ it.each([
   ],
   [
     ['install', '--scope', 'user', '-y', ''],
-    ['claude', 'omp'],
+    ['claude', 'omp', 'codex'],
   ],
   [['install', 'omp', ''], []],
   [['ingest', ''], []],

@@ -117,7 +117,11 @@ describe('in omp', () => {
     }
     scratch.json(['uninstall', 'omp', '--yes']);
     expect(snapshot(join(scratch.home, '.omp'))).toEqual(before);
-    expect(scratch.json(['status']).harnesses).toMatchObject([{ installed: true }, { installed: false }]);
+    expect(scratch.json(['status']).harnesses).toMatchObject([
+      { installed: true },
+      { installed: false },
+      { installed: false },
+    ]);
   });
 
   it("keeps the user's other plugins, however their list was saved", () => {
