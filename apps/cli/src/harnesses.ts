@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { claudeHarness } from '@carryon/adapter-claude';
+import { codexHarness } from '@carryon/adapter-codex';
 import { ompHarness } from '@carryon/adapter-omp';
 import type { Harness } from '@carryon/core';
 
@@ -11,4 +12,5 @@ export const CARRYON = [process.execPath, beside('../bin/carryon.js')];
 export const BUILT_IN: readonly Harness[] = [
   claudeHarness(beside('./plugins/claude')),
   ompHarness(beside('./plugins/omp')),
+  codexHarness(beside('./plugins/codex')),
 ];
