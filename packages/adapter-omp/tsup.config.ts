@@ -1,28 +1,17 @@
-import { defineConfig, type Options } from 'tsup';
-import { library } from '../../tsup.base.ts';
-import { writePluginFiles } from './plugin-files.ts';
+import { writePlugin } from '@carryon/adapter-kit/skills';
+import { defineConfig } from 'tsup';
+import { bundledPlugin, library } from '../../tsup.base.ts';
+import manifest from './package.json' with { type: 'json' };
 
-/** Each is one file, since a plugin that is linked has no dependencies installed. */
-const extension: Options = {
-  entry: { extension: 'src/host/index.ts', ask: 'src/host/ask.ts' },
-  outDir: 'dist/plugin',
-  format: 'esm',
-  platform: 'neutral',
-  target: 'es2023',
-  noExternal: [/^(?!@oh-my-pi\/)/],
-  external: [/^@oh-my-pi\//],
-  splitting: false,
-  esbuildOptions(options) {
-    options.conditions = ['@carryon/source'];
-    options.mainFields = ['module', 'main'];
-  },
-  onSuccess: async () => writePluginFiles('dist/plugin'),
-};
+const { version, description } = manifest;
+const extension = bundledPlugin({ extension: 'src/host/index.ts', ask: 'src/host/ask.ts' }, '@oh-my-pi/', () =>
+  writePlugin('dist/plugin', { version, description, omp: { extensions: ['./extension.js'] } }),
+);
 
 export default defineConfig(({ dts }) => [
   {
     ...library({ index: 'src/node/harness.ts', node: 'src/node/index.ts', host: 'src/host/index.ts' }),
     clean: ['!plugin/**'],
   },
-  ...(dts ? [] : [{ ...extension, clean: true }]),
+  ...(dts ? [] : [extension]),
 ]);

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { claudeHarness } from '@carryon/adapter-claude';
 import { codexHarness } from '@carryon/adapter-codex';
 import { ompHarness } from '@carryon/adapter-omp';
+import { opencodeHarness } from '@carryon/adapter-opencode';
 import type { Harness } from '@carryon/core';
 
 const beside = (path: string) => fileURLToPath(new URL(path, import.meta.url));
@@ -13,4 +14,5 @@ export const BUILT_IN: readonly Harness[] = [
   claudeHarness(beside('./plugins/claude')),
   ompHarness(beside('./plugins/omp')),
   codexHarness(beside('./plugins/codex')),
+  opencodeHarness(beside('./plugins/opencode')),
 ];

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 
 /** One `/carryon:` command. */
 export interface Skill {
@@ -23,4 +23,27 @@ export function readSkills(): Skill[] {
     const { description, 'disable-model-invocation': isForUserOnly = false } = parse(front);
     return { name, description, instructions: body.trim(), isForUserOnly };
   });
+}
+
+/** By their paths in a plugin's folder: `commands.json`, which its `Runtime` reads, and the skills that a model may pick. */
+function pluginSkillFiles(): Map<string, string> {
+  const skills = readSkills();
+  const files = new Map([['commands.json', `${JSON.stringify(skills, ['name', 'description', 'instructions'], 2)}\n`]]);
+  for (const { name, description, instructions } of skills.filter(({ isForUserOnly }) => !isForUserOnly)) {
+    const front = stringify({ name: `carryon-${name}`, description }, { lineWidth: 0 });
+    files.set(
+      `skills/carryon-${name}/SKILL.md`,
+      `---\n${front}---\n\n${instructions.replaceAll('$ARGUMENTS', '').trim()}\n`,
+    );
+  }
+  return files;
+}
+
+/** For a build: writes the commands and skills of a plugin that registers them itself, and a `package.json` of these fields. */
+export function writePlugin(folder: string, manifest: object): void {
+  const plugin = { name: 'carryon', type: 'module', ...manifest };
+  for (const [name, text] of pluginSkillFiles().set('package.json', `${JSON.stringify(plugin, null, 2)}\n`)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
 }

@@ -4,12 +4,6 @@ import type { ModelCall } from '@carryon/core';
 /** The `customType` of our messages and entries. */
 export const OURS = 'carryon';
 
-const NOTE_TAG = 'carryon-note';
-
-/** Labels text that is added to a tool's result, so that it is not taken for the tool's. */
-export const asNote = (text: string) => `<${NOTE_TAG}>\n${text}\n</${NOTE_TAG}>`;
-export const isNote = (text: string) => text.startsWith(`<${NOTE_TAG}>\n`);
-
 /**
  * `/clear` keeps omp's file and id, and only writes a boundary entry. What follows is other work with a handoff of
  * its own, so it counts as a session, named after that entry.

@@ -21,4 +21,5 @@ export { judgeRun, type Verdict } from './fold/verdict.ts';
 export { Timestamp } from './models/event.ts';
 export { WORKING_SET_SIZE, workingSet } from './models/snapshot.ts';
 export { isHousekeeping } from './ports/reader.ts';
+export { withConsentSettled } from './protocol/effects.ts';
 export { shallow } from './shallow.ts';

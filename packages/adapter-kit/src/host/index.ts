@@ -1,3 +1,8 @@
 // For code that runs inside a harness, where there may be no Node.
 
+export { bunRuntime } from './bun.ts';
+export { type Decide, PluginEngine } from './engine.ts';
+export { MaskedOnce } from './masked-once.ts';
 export { type EndedTurn, type NextTurnHost, startNextTurn, type WaitingHost, waitAsTold } from './next-turn.ts';
+export { asNote, withoutNotes } from './notes.ts';
+export type { Command, Runtime } from './runtime.ts';

@@ -1,9 +1,9 @@
+import type { Command } from '@carryon/adapter-kit/host';
 import { effectOf, rewritten, textsOf } from '@carryon/core/client';
 import type { CommandContext } from './api.ts';
 import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
 import { followSession } from './lifecycle.ts';
-import type { Command } from './runtime.ts';
 
 const POLL_MS = 50;
 /** Longer than omp is idle between two turns. A turn that never began has no end to wait for. */

@@ -1,8 +1,9 @@
 /** Every way by which text reaches the model, other than a prompt or a tool's result. Each fails closed. */
+
+import type { Decide } from '@carryon/adapter-kit/host';
 import { effectOf, rewritten } from '@carryon/core/client';
 import type { Answer, Message, Payload, Result } from './api.ts';
 import type { Conversation } from './conversation.ts';
-import type { Decide } from './engine.ts';
 import { instructionsIn } from './instructions.ts';
 import { withBaton } from './lifecycle.ts';
 import { resolver } from './paths.ts';

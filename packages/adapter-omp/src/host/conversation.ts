@@ -1,19 +1,17 @@
+import type { Runtime } from '@carryon/adapter-kit/host';
+import { type Decide, MaskedOnce, PluginEngine } from '@carryon/adapter-kit/host';
 import { type Effect, effectOf, type HostEvent, type HostSession, textsOf } from '@carryon/core/client';
+import { Standby } from '@carryon/shield/screen';
 import { sessionId } from '../conventions.ts';
+import { EXTENSION, HEADLESS } from '../declarations.ts';
 import type { AgentSession, Api, Context, ToolEvent } from './api.ts';
-import { type Decide, Engine } from './engine.ts';
 import { userEnvironment } from './environment.ts';
 import { Execution } from './execution.ts';
 import { GaugeLine } from './gauge-line.ts';
-import { MaskedOnce } from './masked-once.ts';
-import type { Runtime } from './runtime.ts';
-
-/** omp waits 30 s for a handler, and then goes on with the raw text. */
-const DEADLINE_MS = 20_000;
 
 /** What the conversations in one omp process share. */
 export class Shared {
-  readonly engines = new Map<string, Engine>();
+  readonly engines = new Map<string, PluginEngine>();
   readonly execution = new Execution();
   /** The conversation that a subagent which starts now works for. */
   main: Conversation | undefined;
@@ -100,25 +98,14 @@ export class Conversation {
     return effects;
   };
 
-  /**
-   * Does work that must not fail open. If it throws or stalls, it is done again with the standby shield alone, and if
-   * that throws too, `withhold` answers for it.
-   */
+  /** Does work that must not fail open, before omp gives up on it after 30 s. If it cannot be done, `withhold` answers. */
   async closed<T>(work: (decide: Decide) => Promise<T>, withhold: () => T): Promise<T> {
-    const waiting = new AbortController();
     try {
-      const deadline = this.#engine.transport.sleep(DEADLINE_MS, waiting.signal);
-      return await Promise.race([work(this.dispatch), deadline.then(() => Promise.reject(new Error('Too slow')))]);
-    } catch {
-      try {
-        return await work(this.#engine.screen);
-      } catch (error) {
-        const withheld = withhold();
-        this.tell(`carryon: Some text could not be masked, so it was held back from the model. (${error})`, 'warning');
-        return withheld;
-      }
-    } finally {
-      waiting.abort();
+      return await this.#engine.failingClosed(work, this.dispatch);
+    } catch (error) {
+      const withheld = withhold();
+      this.tell(`carryon: Some text could not be masked, so it was held back from the model. (${error})`, 'warning');
+      return withheld;
     }
   }
 
@@ -134,7 +121,7 @@ export class Conversation {
   }
 
   sleep(ms: number): Promise<void> {
-    return this.#engine.transport.sleep(ms, new AbortController().signal);
+    return this.#engine.sleep(ms);
   }
 
   /** Stops the turn without waiting, which would hang. */
@@ -142,12 +129,14 @@ export class Conversation {
     Promise.resolve(this.context.abort()).catch(() => {});
   }
 
-  get #engine(): Engine {
+  get #engine(): PluginEngine {
     if (this.parent) return this.parent.#engine;
     const { engines, runtime } = this.shared;
     const { cwd } = this.started ?? this.context;
+    const { harness, mode, effects } = this.context.hasUI ? EXTENSION : HEADLESS;
+    const hello = { harness, mode, effects, pid: runtime.pid, cwd: this.context.cwd };
     const engine =
-      engines.get(cwd) ?? new Engine(runtime.transport(userEnvironment(this.api, runtime)), runtime.pid, this.context);
+      engines.get(cwd) ?? new PluginEngine(runtime.transport(userEnvironment(this.api, runtime)), hello, new Standby());
     engines.set(cwd, engine);
     return engine;
   }

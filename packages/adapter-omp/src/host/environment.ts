@@ -1,5 +1,6 @@
+import type { Runtime } from '@carryon/adapter-kit/host';
+import type { Env } from '@carryon/core';
 import type { Api } from './api.ts';
-import type { Env, Runtime } from './runtime.ts';
 
 /** The one from which omp starts every shell, or undefined if it finds no shell. */
 export function shellEnvironment({ pi }: Api): Record<string, string | undefined> | undefined {

@@ -1,3 +1,4 @@
+import type { Runtime } from '@carryon/adapter-kit/host';
 import type { Api, Context, Events, Payload, Result } from './api.ts';
 import { runCommand } from './commands.ts';
 import { onCompacting, onContext, onLeavingBranch, onRequest } from './content.ts';
@@ -6,7 +7,6 @@ import { isDisabled } from './environment.ts';
 import { followSession, onCompacted, onShaken, onShutdown, watchForClear } from './lifecycle.ts';
 import { offerTools } from './own-tools.ts';
 import { onInput, onPrompt } from './prompts.ts';
-import type { Runtime } from './runtime.ts';
 import { maskTitles } from './titles.ts';
 import { onToolCall, onToolResult } from './tool-calls.ts';
 import { onAgentEnd, onStop } from './turns.ts';

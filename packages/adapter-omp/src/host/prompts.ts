@@ -1,10 +1,10 @@
+import type { Decide } from '@carryon/adapter-kit/host';
 import { effectOf, rewritten, textsOf } from '@carryon/core/client';
 import { OURS } from '../conventions.ts';
 import type { Answer, Payload, Result } from './api.ts';
 import { maskedSystemPrompt } from './content.ts';
 import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
-import type { Decide } from './engine.ts';
 import { followSession } from './lifecycle.ts';
 
 /** Shell and Python lines, and omp's commands that are given credentials. They need the real value. */

@@ -1,11 +1,11 @@
+import type { Decide } from '@carryon/adapter-kit/host';
+import { asNote } from '@carryon/adapter-kit/host';
 import { type EffectOf, effectOf, printable, rewritten, textsOf } from '@carryon/core/client';
-import { asNote } from '../conventions.ts';
 import { actionOf, outcomeOf, textField } from '../tools.ts';
 import type { Answer, Block, Payload, Result, ToolEvent, ToolOutput } from './api.ts';
 import { masked } from './content.ts';
 import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
-import type { Decide } from './engine.ts';
 import { keyOf } from './execution.ts';
 import { imageOf, withImage } from './images.ts';
 import { resolver } from './paths.ts';

@@ -27,3 +27,16 @@ export function canCarry(
 ): boolean {
   return effects.includes(effect) && (effectsAt?.[event]?.includes(effect) ?? true);
 }
+
+const NO_CONSENT =
+  'carryon: a placeholder cannot be used here, as this client has no safe way to ask the user. ' +
+  'Use the environment variable or the file that holds the secret.';
+
+/** The shield's verdicts, for an adapter that may not be able to ask the user. What needs consent is then refused. */
+export function withConsentSettled(verdicts: Effect[], adapter: Pick<Hello, 'effects' | 'heedsGrants'>): Effect[] {
+  const question = effectOf(verdicts, 'ask');
+  if (!question || adapter.effects.includes('ask')) return verdicts;
+  if (!adapter.heedsGrants) return [{ type: 'deny', reason: NO_CONSENT }];
+  if (question.granted) return verdicts.filter((verdict) => verdict !== question);
+  return [{ type: 'deny', reason: `${question.reason} This client cannot ask the user, so nothing was done.` }];
+}

@@ -1,6 +1,6 @@
 import { EngineClient } from './client.ts';
 import type { Transport } from './connection.ts';
-import { type EffectOf, effectOf } from './effects.ts';
+import { type EffectOf, effectOf, withConsentSettled } from './effects.ts';
 import type { Effect, Hello, HostEvent } from './messages.ts';
 
 /** What screens in the harness's own process while the engine is down: `Standby`, from `@carryon/shield/screen`. */
@@ -18,25 +18,20 @@ const NO_ENGINE =
   'No engine: secrets are still masked, but work is not being saved. To get it: follow Install in the carryon README. To mend it: carryon doctor --fix';
 const NO_GUARD =
   'carryon: its engine does not answer and nobody is watching, so this call is refused. If that happens again, end your turn.';
-const NO_CONSENT =
-  'carryon: a placeholder cannot be used here, as this client has no safe way to ask the user. ' +
-  'Use the environment variable or the file that holds the secret.';
 
 /** The engine, with a fallback that answers whenever it cannot. The user is told of that once. */
 export class EngineLink<Child> {
   readonly #client: EngineClient<Child>;
-  readonly #canAsk: boolean;
   #transport: Transport<Child> | undefined;
   #failures = 0;
   #toldOfFailure = false;
   #isUnattended = false;
 
   constructor(
-    adapter: Omit<Hello, 'protocol'>,
+    private readonly adapter: Omit<Hello, 'protocol'>,
     private readonly fallback: Fallback,
   ) {
     this.#client = new EngineClient(adapter);
-    this.#canAsk = adapter.effects.includes('ask');
   }
 
   /** The effects of an event. If the engine is down, only the shield's. Rejects only if the fallback fails too. */
@@ -73,8 +68,7 @@ export class EngineLink<Child> {
   withoutEngine(event: HostEvent): Effect[] {
     if (event.type === 'typing') this.#isUnattended = false;
     if (this.#isUnattended && event.type === 'tool-call') return [{ type: 'deny', reason: NO_GUARD }];
-    const effects = this.fallback.screen(event);
-    return effectOf(effects, 'ask') && !this.#canAsk ? [{ type: 'deny', reason: NO_CONSENT }] : effects;
+    return withConsentSettled(this.fallback.screen(event), this.adapter);
   }
 
   #noteFailure(error: unknown): Effect[] {

@@ -91,6 +91,10 @@ export const Hello = z
       .describe(
         'By type of event, the only ones of those that its answer can carry. An event not named can carry all.',
       ),
+    heedsGrants: z
+      .boolean()
+      .optional()
+      .describe('It cannot `ask`, and yet can safely run a command with a secret that the user has granted to it'),
     howToFetch: z
       .string()
       .optional()
@@ -108,7 +112,7 @@ export type Hello = z.infer<typeof Hello>;
 
 const EffectTypes = z.array(z.literal(Effect.options.map(({ shape }) => shape.type.value)));
 
-export const Declaration = Hello.pick({ harness: true, mode: true, mostInjectedBytes: true })
+export const Declaration = Hello.pick({ harness: true, mode: true, heedsGrants: true, mostInjectedBytes: true })
   .extend({
     effects: EffectTypes,
     effectsAt: z.record(z.string(), EffectTypes).optional().describe('As in `hello`'),
@@ -190,7 +194,15 @@ export const HostEvent = z
       .describe('The harness is about to wait for a person: for a permission, or an answer. `deny` prevents that.'),
     base.extend({ type: z.literal('agent-end'), id: z.string() }).describe('A subagent has ended'),
     z
-      .object({ type: z.literal('content'), source: z.string(), value: z.unknown() })
+      .object({
+        type: z.literal('content'),
+        source: z.string(),
+        value: z.unknown(),
+        from: toolUse
+          .pick({ tool: true, input: true, action: true })
+          .optional()
+          .describe('The call that gave it, if no hook saw that. It may have read a secret file.'),
+      })
       .describe('Any other JSON value on its way to the model'),
     z
       .object({ type: z.literal('typing'), text: z.string() })

@@ -3,7 +3,7 @@ import { asWritten, type WantedSecrets } from './marked.ts';
 
 const OLD_TEXT = /^(?:old_?(?:string|text|str)|search|find|pat)$/i;
 const NEW_TEXT = /^(?:new_?(?:string|text|str)|replace|out)$/i;
-const PATCH = /^(?:_?input|diff|patch)$/;
+const PATCH = /^(?:_?input|diff|patch(?:_?text)?)$/i;
 const NOWHERE: Target = { path: '', text: undefined };
 
 /**

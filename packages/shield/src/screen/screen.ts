@@ -67,7 +67,7 @@ export class Screen {
   judge(event: ScreenEvent): Verdict[] {
     switch (event.type) {
       case 'content':
-        return this.content(event.value, event.source);
+        return event.from ? this.result(event.from, event.value) : this.content(event.value, event.source);
       case 'typing':
       case 'prompt':
         return this.prompt(event.text, { canRewrite: event.type === 'typing' });

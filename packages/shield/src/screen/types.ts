@@ -48,7 +48,7 @@ export interface ToolCall {
 }
 
 export type ScreenEvent =
-  | { readonly type: 'content'; readonly source: string; readonly value?: unknown }
+  | { readonly type: 'content'; readonly source: string; readonly value?: unknown; readonly from?: ToolCall }
   | { readonly type: 'typing' | 'prompt'; readonly text: string }
   | { readonly type: 'command'; readonly args: string }
   | { readonly type: 'mention'; readonly path: string }

@@ -1,6 +1,6 @@
+import { withoutNotes } from '@carryon/adapter-kit/host';
 import { type Draft, printable, type Usage } from '@carryon/core';
 import { isHousekeeping } from '@carryon/core/internal';
-import { isNote } from '../../conventions.ts';
 import { actionOf, outcomeOf, type Resolve, textField } from '../../tools.ts';
 import { approvedPlan, decisions, proposedPlan, tasks } from './consequences.ts';
 import { type Content, type Entry, type Message, messageOf } from './entries.ts';
@@ -51,7 +51,7 @@ function fromMessage(message: Message, resolve: Resolve): Draft[] {
 function textOf(content: Content): string {
   return content
     .map(({ type, text = '' }) => (type === 'image' ? '[image]' : text))
-    .filter((text) => text && !isNote(text))
+    .filter((text) => withoutNotes(text))
     .join('\n');
 }
 

@@ -9,7 +9,7 @@ export const shield: Feature<Briefing> = {
   fails: 'closed',
   attach: (connection) => new Briefing(connection),
   screen({ connection }, exchange) {
-    const { effects, masked } = screenEvent(exchange.shield, exchange.event, connection.hello.effects.includes('ask'));
+    const { effects, masked } = screenEvent(exchange.shield, exchange.event, connection.hello);
     exchange.event = masked;
     exchange.effects.push(...effects);
     exchange.problems.push(...exchange.shield.problems);

@@ -1,23 +1,18 @@
-import type { Effect, HostEvent } from '@carryon/core';
+import type { Effect, Hello, HostEvent } from '@carryon/core';
+import { withConsentSettled } from '@carryon/core/internal';
 import { findPlaceholders } from '@carryon/shield';
 import { isScreened } from '@carryon/shield/screen';
 import type { ProjectShield } from '../../secrets/project-shield.ts';
-
-const NO_CONSENT =
-  'carryon: a placeholder cannot be used here, as this client has no safe way to ask the user. ' +
-  'Use the environment variable or the file that holds the secret.';
 
 /** The shield's part of an event. It comes first, and what follows sees the event only as `masked`. */
 export function screenEvent(
   shield: ProjectShield,
   event: HostEvent,
-  canAsk: boolean,
+  hello: Hello,
 ): { effects: Effect[]; masked: HostEvent } {
   if (shield.setup.config.shield.enabled) shield.keepFileSecrets();
   if (event.type === 'masked') shield.keeper.add(event.secrets, 'while the engine was down');
-  const effects: Effect[] = isScreened(event) ? shield.screen.judge(event) : [];
-  if (!canAsk && effects.some(({ type }) => type === 'ask'))
-    return { effects: [{ type: 'deny', reason: NO_CONSENT }], masked: event };
+  const effects = withConsentSettled(isScreened(event) ? shield.screen.judge(event) : [], hello);
   const [verdict] = effects;
   const isMaskedResult = event.type === 'tool-result' && verdict?.type === 'rewrite';
   const masked = isMaskedResult ? { ...event, value: verdict.value } : event;

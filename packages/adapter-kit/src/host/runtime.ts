@@ -1,6 +1,5 @@
+import type { Env } from '@carryon/core';
 import type { Transport } from '@carryon/core/client';
-
-export type Env = Readonly<Record<string, string | undefined>>;
 
 /** A `/carryon:` command, with what the model is told if the engine does not answer it. */
 export interface Command {
@@ -9,7 +8,7 @@ export interface Command {
   instructions: string;
 }
 
-/** All that the extension needs of the process around it. */
+/** All that a plugin needs of the process around it. */
 export interface Runtime {
   env: Env;
   pid: number;
@@ -18,6 +17,6 @@ export interface Runtime {
   commands(): Promise<Command[]>;
   /** `path` with the folder of the `carryon` launcher added. */
   withLauncher(path: string | undefined): string;
-  /** Tells the user, where omp has no screen to do it on. */
+  /** Tells the user, where the harness has no screen to do it on. */
   log(text: string): void;
 }

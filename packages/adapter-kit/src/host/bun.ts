@@ -1,5 +1,6 @@
+import type { Env } from '@carryon/core';
 import type { Transport } from '@carryon/core/client';
-import type { Env, Runtime } from './runtime.ts';
+import type { Runtime } from './runtime.ts';
 
 interface Subprocess {
   stdin: { write(text: string): unknown; flush(): unknown };
@@ -13,21 +14,22 @@ declare const Bun: {
   spawn(argv: string[], options: { env: object; stdin: 'pipe'; stdout: 'pipe'; stderr: 'ignore' }): Subprocess;
 };
 
-const beside = (name: string) => new URL(name, import.meta.url);
-
 /** The command that `carryon install` recorded. A plugin that was linked by hand has none, and looks on the PATH. */
-async function engineCommand(): Promise<string[]> {
-  const record = Bun.file(beside('installed.json'));
+async function engineCommand(plugin: string): Promise<string[]> {
+  const record = Bun.file(new URL('installed.json', plugin));
   return (await record.exists()) ? JSON.parse(await record.text()).command : ['carryon'];
 }
 
-const transport = (env: Env): Transport<{ process: Subprocess; output: ReadableStreamDefaultReader<string> }> => ({
+const transport = (
+  plugin: string,
+  env: Env,
+): Transport<{ process: Subprocess; output: ReadableStreamDefaultReader<string> }> => ({
   async open() {
-    const argv = [...(await engineCommand()), 'serve'];
+    const argv = [...(await engineCommand(plugin)), 'serve'];
     const child = Bun.spawn(argv, { env, stdin: 'pipe', stdout: 'pipe', stderr: 'ignore' });
     return { process: child, output: child.stdout.pipeThrough(new TextDecoderStream()).getReader() };
   },
-  // Either call may return a promise, and one that is left to reject would end omp.
+  // Either call may return a promise, and one that is left to reject would end the harness.
   async send({ process: { stdin } }, text) {
     await stdin.write(text);
     await stdin.flush();
@@ -41,11 +43,13 @@ const transport = (env: Env): Transport<{ process: Subprocess; output: ReadableS
     }),
 });
 
-export function bunRuntime(): Runtime {
+/** For a plugin that runs under Bun. `plugin` is the URL of any file in its installed folder. */
+export function bunRuntime(plugin: string): Runtime {
+  const beside = (name: string) => new URL(name, plugin);
   return {
     env: process.env,
     pid: process.pid,
-    transport,
+    transport: (env) => transport(plugin, env),
     commands: async () => JSON.parse(await Bun.file(beside('commands.json')).text()),
     withLauncher(path = '') {
       const folder = Bun.fileURLToPath(beside('bin'));

@@ -19,7 +19,7 @@ export class MaskedOnce {
     // What has left the list, by compaction perhaps, is forgotten.
     this.#known = new Map(keyed.map(({ key }) => [key, known.get(key)]));
     if (keyed.every(({ key }) => known.get(key) === undefined)) return items;
-    // A copy, as omp and other extensions change what they are given.
+    // A copy, as a harness and its other plugins change what they are given.
     return keyed.map(({ item, key }) => (structuredClone(known.get(key)) as T | undefined) ?? item);
   }
 }

@@ -1,0 +1,84 @@
+import { type Decide, PluginEngine, type Runtime } from '@carryon/adapter-kit/host';
+import { effectOf, textsOf } from '@carryon/core/client';
+import { Standby } from '@carryon/shield/screen';
+import { GAUGE_COMMAND } from '../conventions.ts';
+import { HEADLESS, PLUGIN } from '../declarations.ts';
+import type { Client, Config, PluginInput } from './api.ts';
+import { Conversation } from './conversation.ts';
+
+const TOAST_MS = 10_000;
+
+export interface OpencodeRuntime extends Runtime {
+  /** This is `opencode run`. */
+  isHeadless: boolean;
+  /** The folder of the plugin's skills. */
+  skills: string;
+}
+
+/** The plugin in one project's folder. opencode makes one for all of that folder's sessions. */
+export class Instance {
+  readonly client: Client;
+  readonly cwd: string;
+  readonly engine: PluginEngine;
+  config: Config = {};
+  /** Those that the engine has heard the start of, and not the end. The one that was last typed in comes last. */
+  readonly open = new Set<Conversation>();
+  readonly #conversations = new Map<string, Promise<Conversation>>();
+
+  constructor(
+    { client, directory }: PluginInput,
+    readonly runtime: OpencodeRuntime,
+  ) {
+    this.client = client;
+    this.cwd = directory;
+    const hello = { ...(runtime.isHeadless ? HEADLESS : PLUGIN), pid: runtime.pid, cwd: directory };
+    this.engine = new PluginEngine(runtime.transport(runtime.env), hello, new Standby());
+  }
+
+  conversation(id: string): Promise<Conversation> {
+    const conversation = this.known(id) ?? this.#meet(id);
+    this.#conversations.set(id, conversation);
+    return conversation;
+  }
+
+  /** Undefined for a session that no hook has run for. */
+  known(id: string): Promise<Conversation> | undefined {
+    return this.#conversations.get(id);
+  }
+
+  async #meet(id: string): Promise<Conversation> {
+    // A session that cannot be looked up must still be masked for.
+    const found = await this.client.session.get({ path: { id }, throwOnError: true }).catch(() => undefined);
+    const { parentID, time } = found?.data ?? {};
+    return new Conversation(this, id, time?.created ?? 0, parentID ? await this.conversation(parentID) : undefined);
+  }
+
+  /** The effects of an event, with its notices and its gauge already shown. */
+  readonly dispatch: Decide = async (event) => {
+    const effects = await this.engine.dispatch(event);
+    // A toast takes the place of the one before it.
+    const notices = textsOf(effects, 'notify').map((text) => `carryon: ${text}`);
+    if (notices.length > 0) this.tell(notices.join('\n'));
+    const gauge = effectOf(effects, 'gauge');
+    if (gauge && 'session' in event) {
+      const command = GAUGE_COMMAND + JSON.stringify([event.session.id, gauge]);
+      this.client.tui.publish({ body: { type: 'tui.command.execute', properties: { command } } }).catch(() => {});
+    }
+    return effects;
+  };
+
+  /** Does work that must not fail open. If it cannot be done this throws, and opencode then sends nothing. */
+  async closed<T>(work: (decide: Decide) => Promise<T>): Promise<T> {
+    try {
+      return await this.engine.failingClosed(work, this.dispatch);
+    } catch (error) {
+      this.tell(`carryon: Some text could not be masked, so it was held back from the model. (${error})`);
+      throw new Error('carryon withheld this, as it could not be masked.');
+    }
+  }
+
+  tell(message: string): void {
+    if (this.runtime.isHeadless) this.runtime.log(message);
+    else this.client.tui.showToast({ body: { message, variant: 'warning', duration: TOAST_MS } }).catch(() => {});
+  }
+}
