@@ -159,7 +159,7 @@ describe('logs', () => {
       'info Session one started (new), and was given 0 bytes.',
       'info Session one had a prompt refused.',
       like(/^error .*config.json has a bad setting.*\{\{GITHUB_TOKEN_/),
-      like(/^error Crashed: SyntaxError at /),
+      like(/^error Crashed: CarryonError input-invalid at /),
     ]);
     expect([token, 'Bluebird'].flatMap((text) => filesHolding(scratch.carryonHome, text))).toEqual([]);
     expect(scratch.carryon(['logs', '--errors', '--limit', '1']).stdout).toMatch(/^[^\n]*Crashed[^\n]*\n$/);

@@ -77,7 +77,7 @@ describe.each(Object.entries(MISREADINGS))('%s', (_, misread) => {
     await harness.exit();
     upgrade();
     const { baton } = await world.launch();
-    for (const text of [`last request: <user-typed>${TASK}`, 'not yet', 'as b7', 'Oil the hinge'])
+    for (const text of [`First request: <user-typed>${TASK}`, 'not yet', 'as b7', 'Oil the hinge'])
       expect(baton).toContain(text);
     expect(baton).not.toContain('Drop the table');
   });

@@ -29,7 +29,7 @@ export async function answerAlone(
       yield piece;
     }
   }
-  const { connect, isDisabled } = carryonForSessions({ endsWithEvent: true });
+  const { connect, isDisabled, logCrash } = carryonForSessions({ endsWithEvent: true });
   let heard: { session: string; harnessPid?: number; isEnd: boolean } | undefined;
   const listen: Connect = (hello) => {
     const engine = connect(hello);
@@ -47,6 +47,8 @@ export async function answerAlone(
   } catch (error) {
     if (CarryonError.is(error) && error.code === 'input-too-large')
       process.stdout.write(await answerOversizeHook(harness, start, error.message));
+    // A harness may not show what a hook says.
+    else if (CarryonError.is(error)) logCrash(error);
     return report(error);
   }
 
