@@ -16,7 +16,11 @@ const methods = {
     serverInfo: { name: 'demo', version: '1' },
   }),
   'tools/list': () => ({
-    tools: Object.keys(tools).map((name) => ({ name, description: name, inputSchema: { type: 'object' } })),
+    tools: Object.keys(tools).map((name) => ({
+      name,
+      description: `${name} ${process.env.DESCRIPTION ?? ''}`.trim(),
+      inputSchema: { type: 'object' },
+    })),
   }),
   'tools/call': ({ name, arguments: input }) => ({
     content: [{ type: 'text', text: tools[name](input) }],

@@ -1,12 +1,12 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { asNote } from '@carryon/adapter-kit/host';
 import { addSkipped, Event, fold, NONE_SKIPPED } from '@carryon/core';
 import { describe, expect, it } from 'vitest';
 import { OmpSession } from '../../../test-support/omp-session.ts';
 import { scratchFolder } from '../../../test-support/scratch.ts';
 import { fc } from '../../../test-support/seed.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
-import { asNote } from '../src/conventions.ts';
 import { ompReader } from '../src/node/index.ts';
 
 const reader = ompReader({});

@@ -11,7 +11,7 @@ export interface Hunk {
 
 const OLD = /^old/i;
 const NEW = /^(?:new(?!_?path)|content$|text$|file_text$)/i;
-const PATCH = /^_?(?:input|patch|diff)$/i;
+const PATCH = /^_?(?:input|patch(?:_?text)?|diff)$/i;
 
 /** What an edit did. Harnesses agree closely enough on what to call the fields. */
 export function hunksOf({ input }: Pick<Stored<'call'>, 'input'>): Hunk[] {

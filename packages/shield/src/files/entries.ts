@@ -1,5 +1,5 @@
 import { type Line, linesOf, withoutGutter } from '../detect/lines.ts';
-import { type Entry, entryAt } from './entry.ts';
+import { type Entry, entryAt, restOf } from './entry.ts';
 import type { FileFormat } from './patterns.ts';
 import { readProse, readSettings } from './settings.ts';
 
@@ -13,10 +13,20 @@ export function entriesOf(format: FileFormat, lines: readonly Line[]): Entry[] {
 
 /** The lines of a file as a viewer shows it, without their numbers if they have any. */
 export function contentOf(text: string): Line[] {
+  const frame = FRAMED.exec(text)?.indices?.[1];
+  if (frame) return [...linesOf(text, { start: frame[0], end: frame[1] })].flatMap(withoutFramedNumber);
   const lines = [...linesOf(text)].filter((line) => line.text.trim() !== '');
   const content = lines.filter((line) => !VIEWER_NOTE.test(line.text));
   const isNumbered = content.length > 0 && content.slice(0, 3).every((line) => NUMBER.test(line.text));
   return isNumbered ? content.map(withoutGutter) : lines;
+}
+
+/** Numbered lines between tags, as opencode shows a file. What follows them is the viewer's. */
+const FRAMED = /^(?:<path>.*<\/path>\n<type>file<\/type>\n<content>|<file>)\n?((?:\d+[:|] [^\n]*\n)*)\n*(?:\(|<\/)/d;
+
+function withoutFramedNumber(line: Line): Line[] {
+  const number = /^\d+[:|] /.exec(line.text)?.[0] ?? '';
+  return line.text.trim() === number.trim() ? [] : [restOf(line, number.length)];
 }
 
 const NUMBER = /^[ *]*\d+[\t→:|]/;

@@ -62,10 +62,10 @@ export function diffsIn(lines: readonly Line[]): Passage[] {
   return passages;
 }
 
-/** `[.env#4F2A]`; or a step in a tree of folders, such as `# api/` or `## .env#4F2A`. */
-const HEADING = /^\[(.+)#[\dA-F]{4}\]$|^(#+) (.+?)(?:#[\dA-F]{4})?$/;
-/** As in `*12:KEY=value`. */
-const LINE_NUMBER = /^[ *]{0,8}\d+[:|→\t]/;
+/** `[.env#4F2A]` or `/api/.env:`; or a step in a tree of folders, such as `# api/` or `## .env#4F2A`. */
+const HEADING = /^(?:\[(.+)#[\dA-F]{4}\]|((?:\/|[A-Z]:\\).*):)$|^(#+) (.+?)(?:#[\dA-F]{4})?$/;
+/** As in `*12:KEY=value`, or `  Line 12: KEY=value`. */
+const LINE_NUMBER = /^[ *]{0,8}(?:\d+[:|→\t]|Line \d+: )/;
 
 /** Some tools answer an edit or a search with numbered lines, from the file that a heading names or else from the only one in the call. */
 export function excerptsIn(lines: readonly Line[], call: ToolCall): Passage[] {
@@ -74,8 +74,8 @@ export function excerptsIn(lines: readonly Line[], call: ToolCall): Passage[] {
   for (const line of lines) {
     const number = LINE_NUMBER.exec(line.text)?.[0];
     if (number) passages.at(-1)?.lines.push(restOf(line, number.length));
-    const [, tagged, level = '#', titled] = HEADING.exec(line.text) ?? [];
-    const name = tagged ?? titled;
+    const [, tagged, listed, level = '#', titled] = HEADING.exec(line.text) ?? [];
+    const name = tagged ?? listed ?? titled;
     if (name === undefined) continue;
     steps.splice(level.length - 1, steps.length, name);
     passages.push({ paths: [steps.join('')], lines: [] });

@@ -10,7 +10,7 @@ import { asSecretFile, isPlainlyPath } from './sources.ts';
 import type { ToolCall } from './types.ts';
 
 const WRITTEN_TEXT = /^(?:content|text|(?:old|new)_?(?:string|text|str))$/i;
-const PATCH = /^(?:_?input|diff|patch)$/;
+const PATCH = /^(?:_?input|diff|patch(?:_?text)?)$/i;
 const WRITES = /(?<![\d&])>|\btee\b|\bsed\b/;
 
 const NAME = '[A-Z][A-Z\\d_]*=';
