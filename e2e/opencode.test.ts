@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { filesHolding, madeUpToken, randomText } from '../test-support/secrets.ts';
+import { madeUpToken, randomText } from '../test-support/secrets.ts';
 import { Transcript } from '../test-support/transcript.ts';
 import { Opencode, read, shell, write } from './rig/opencode.ts';
 import { call, demoServer, leaks, placeholderOf, readIn } from './rig/steps.ts';
@@ -108,7 +109,10 @@ test('no path shows the model a secret, and placeholders still work', async () =
   expect(told).toMatch(/Paint the .*walrus.*carryon shield grant/s);
   expect(told).toMatch(/<content>\n1: SMTP=\{\{\w+\}\}\n\n\(End.*Line 1: PIN=\{\{.*MAIL=\{\{/s);
   expect(requests[0].raw).toMatch(/"demo_get","description":"get \{\{GITHUB_TOKEN_/);
-  expect(new Set(told.match(/\{\{GITHUB_TOKEN_\w+\}\}/g)).size).toBeGreaterThanOrEqual(10);
+  const tokens = names.split(' ').map((name) => secrets[name]);
+  const placeholders = opencode.carryon(['shield', 'mask'], { input: tokens.join(' ') }).stdout.split(' ');
+  const sent = opencode.model.requests.map(({ raw }) => raw).join();
+  expect(placeholders.filter((each) => sent.includes(each))).toHaveLength(tokens.length);
   expect(new Set(opencode.model.requests.map(({ kind }) => kind))).toEqual(
     new Set(['side', 'main', 'Look it up', 'compaction']),
   );
@@ -122,8 +126,10 @@ test('no path shows the model a secret, and placeholders still work', async () =
   // The edit's real input is in opencode's store, and stays from the model in a later process too.
   await opencode.headless('Go on', [], ['--continue']);
   expect(leaks(opencode, secrets)).toEqual([]);
-  const stored = (secret) => filesHolding(opencode.transcripts, secret).filter((name) => name.includes('opencode.db'));
-  expect([secrets.prompt, secrets.got].flatMap(stored)).toEqual([]);
+  const database = new Database(join(opencode.transcripts, 'opencode.db'), { readonly: true });
+  const stored = database.prepare('select data from part').pluck().all().join();
+  database.close();
+  expect(Object.keys(secrets).filter((name) => stored.includes(secrets[name]))).toEqual(['mcpFailed', 'short']);
 });
 
 test("a ! line, a mention and what was saved before carryon are masked, in a title's and a summary's request too", async () => {

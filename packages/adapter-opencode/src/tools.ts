@@ -10,7 +10,8 @@ export interface ToolSetting {
 }
 
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)/gm;
-const BUILT_IN_WITH_UNDERSCORE = /^(?:plan_(?:enter|exit)|(?:list|read)_mcp_resource\w*)$/;
+/** opencode's and carryon's own tools that have an underscore in their names. */
+const NO_SERVER = /^(?:carryon_\w+|plan_(?:enter|exit)|(?:list|read)_mcp_resource\w*)$/;
 
 export function textField(input: unknown, name: string): string {
   const value: unknown = Object(input)[name];
@@ -49,11 +50,11 @@ export function actionOf(tool: string, input: unknown, { cwd, servers }: ToolSet
 
 /** A tool's name is its server's and its own, with an underscore between them and in place of any odd character. */
 function serverOf(tool: string, servers: string[] | undefined): string | undefined {
-  if (BUILT_IN_WITH_UNDERSCORE.test(tool)) return undefined;
+  if (NO_SERVER.test(tool)) return undefined;
   if (!servers) return /^([^_]+)_/.exec(tool)?.[1];
-  const fitting = [...servers, 'carryon'].filter((name) => tool.startsWith(`${name.replace(/[^\w-]/g, '_')}_`));
+  const fitting = servers.filter((name) => tool.startsWith(`${name.replace(/[^\w-]/g, '_')}_`));
   // A grant is for one server alone, so a tool that could be either's belongs to none that has one.
-  return new Set(fitting).size > 1 ? tool : fitting[0];
+  return fitting.length > 1 ? tool : fitting[0];
 }
 
 /** A command that exits with an error is a success to opencode. One that was stopped has no exit status. */

@@ -116,7 +116,7 @@ function withSubagent() {
     tool(
       'task',
       { subagent_type: 'explore', description: 'Find' },
-      { output: 'Found', metadata: { sessionId: 'ses_b' } },
+      { output: '<task>\n<task_result>\nFound\n</task_result>\n</task>', metadata: { sessionId: 'ses_b' } },
     ),
   ]);
   store

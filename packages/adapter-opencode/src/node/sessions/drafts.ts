@@ -23,6 +23,7 @@ export interface Step {
 type Placed = Draft & { key: string; at: number; part?: PartRow };
 
 const PART_TYPES = /^(?:text|tool|file|agent|subtask|compaction|reasoning|step-(?:start|finish)|patch|snapshot|retry)$/;
+const SUBAGENT_ANSWER = /<task_result>\n(.*)\n<\/task_result>/s;
 const BY_THE_USER = 'The following tool was executed by the user';
 
 export const isKnown = ({ type }: PartRow) => PART_TYPES.test(type);
@@ -42,9 +43,9 @@ function fromUser({ message, parts, before, isHeadless, isSubagent }: Step): Pla
   const mark = markOf(typed[0]?.metadata);
   const command =
     mark?.typed ?? parts.find((part) => part.type === 'subtask' && part.command)?.command?.replace(/^/, '/');
-  const words = command ?? typed.map(({ text }) => text).join('\n');
+  const words = command ?? typed.map(({ text }) => text).join('\n').trim();
   const images = parts.filter(({ mime }) => mime?.startsWith('image/')).map(() => '[image]');
-  const text = (isHeadless ? unquoted(words) : words).trim() || images.join('\n');
+  const text = (isHeadless ? unquoted(words) : words) || images.join('\n');
   if (!text) return [];
   if (isSubagent || mark?.own) return [{ ...place, kind: 'notice', topic: 'agent', text }];
   if (isHousekeeping(text)) return [{ ...place, kind: 'notice', topic: 'command', text }];
@@ -91,7 +92,7 @@ function fromTool({ message, before, isOver, cwd }: Step, part: PartRow): Placed
   // A `!` line's exit status is not saved.
   const ended = status === 'running' ? 'interrupted' : byUser ? 'unknown' : outcomeOfResult(metadata);
   const outcome = error === undefined ? ended : outcomeOfError(error);
-  const text = withoutNotes(error ?? output);
+  const text = (tool === 'task' && SUBAGENT_ANSWER.exec(output)?.[1]) || withoutNotes(error ?? output);
   const result: Draft = {
     kind: 'result',
     call: id,
