@@ -36,7 +36,7 @@ test('in the terminal, a baton follows /compact, /clear and a kill', async () =>
   await codex.clear(terminal);
   const [cleared] = await codex.turn(terminal, 'Go on.');
   expectBaton(cleared);
-  expect(cleared?.text).not.toContain('A summary that keeps no detail');
+  expect(cleared?.text.split('<carryon-history>')[0]).not.toContain('never round');
 
   codex.model.script([shell('sleep 987', { yield_time_ms: 30_000 })]);
   await terminal.type('Now run the slow check.');
@@ -97,7 +97,7 @@ test('doctor sees that trust is missing, and an upgrade keeps it', async () => {
   codex.write(join(codex.codexHome, 'skills/carryon/hook.sh'), '# An older version\n');
   codex.json(['install', 'codex', '--yes']);
   const listed = await codex.withServer(({ call }) => call('hooks/list', { cwds: [codex.project] }));
-  expect(listed).toMatchObject({ data: [{ warnings: [], hooks: Array(10).fill({ trustStatus: 'trusted' }) }] });
+  expect(listed).toMatchObject({ data: [{ warnings: [], hooks: Array(11).fill({ trustStatus: 'trusted' }) }] });
 
   codex.json(['uninstall', 'codex', '--yes']);
   expect(existsSync(join(codex.codexHome, 'hooks.json'))).toBe(false);

@@ -1,4 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -6,7 +7,7 @@ import type { ModelRequest, ModelServer, Step } from '@carryon/testkit';
 import { onTestFinished } from 'vitest';
 import { CLI, Scratch } from '../../test-support/scratch.ts';
 import { filesHolding } from '../../test-support/secrets.ts';
-import { type Terminal, until } from './terminal.ts';
+import { Terminal, until } from './terminal.ts';
 
 /** One of a process's files under /proc, or nothing if it has ended. */
 function factOf(pid: number | string, name: string): string {
@@ -26,6 +27,12 @@ export abstract class Client extends Scratch {
     delete this.env.CARRYON_HOOK_IDLE_SECONDS;
     // Before the scratch folder is removed, to which they could still be writing.
     onTestFinished(() => this.waitUntilGone());
+  }
+
+  /** Takes another client's home and project for its own. */
+  protected moveInWith({ root, home, project, claudeDir, carryonHome }: Client): void {
+    Object.assign(this.env, { HOME: home, CARRYON_HOME: carryonHome, CLAUDE_CONFIG_DIR: claudeDir });
+    Object.assign(this, { root, home, project, claudeDir, carryonHome });
   }
 
   /** Where it keeps its transcripts. */
@@ -99,6 +106,14 @@ export abstract class Client extends Scratch {
     const running = promisify(execFile)(process.execPath, [CLI, ...args], { cwd: this.project, env: this.env });
     running.child.stdin?.end();
     await running;
+  }
+
+  /** Runs the built CLI in a terminal, outside the project, as it starts a harness that needs one. */
+  carryonInTerminal(args: string[]): Terminal {
+    const socket = join(this.root, `tmux-${randomUUID().slice(0, 8)}`);
+    const terminal = new Terminal(socket, this.env, { argv: [process.execPath, CLI, ...args], cwd: this.home });
+    onTestFinished(() => terminal.close());
+    return terminal;
   }
 
   mainRequests(from = 0): ModelRequest[] {

@@ -28,6 +28,8 @@ export interface CodexOptions {
   provider?: string;
   /** More of `config.toml`: top-level keys first, then tables. */
   config?: string;
+  /** Another client, whose home and project this one shares. */
+  beside?: Client;
 }
 
 /** A call in code mode, where the model writes JavaScript that calls the tools. */
@@ -42,11 +44,12 @@ export const patch = (body: string) => inScript('apply_patch', `*** Begin Patch\
 
 /** The real Codex CLI, in a scratch home, against a scripted model. */
 export class Codex extends Client {
-  readonly codexHome = join(this.home, '.codex');
   #terminals = 0;
 
-  private constructor(model: ModelServer, { provider = 'Scripted', config = '' }: CodexOptions) {
+  private constructor(model: ModelServer, { provider = 'Scripted', config = '', beside }: CodexOptions) {
     super(model);
+    if (beside) this.moveInWith(beside);
+    else this.initRepository();
     Object.assign(this.env, {
       SHELL: '/bin/bash',
       TERM: 'xterm-256color',
@@ -71,7 +74,10 @@ stream_max_retries = 0
 trust_level = "trusted"
 `;
     this.write(join(this.codexHome, 'config.toml'), settings);
-    this.initRepository();
+  }
+
+  get codexHome(): string {
+    return join(this.home, '.codex');
   }
 
   static async create(options: CodexOptions = {}): Promise<Codex> {

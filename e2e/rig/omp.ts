@@ -47,11 +47,8 @@ export class Omp extends Client {
     const model = await startModelServer();
     onTestFinished(() => model.close());
     const omp = new Omp(model);
-    if (beside) {
-      const { root, home, project, claudeDir, carryonHome } = beside;
-      Object.assign(omp.env, { HOME: home, CARRYON_HOME: carryonHome, CLAUDE_CONFIG_DIR: claudeDir });
-      Object.assign(omp, { root, home, project, claudeDir, carryonHome });
-    } else omp.initRepository();
+    if (beside) omp.moveInWith(beside);
+    else omp.initRepository();
     omp.#setUp(options);
     if (install) omp.json(['install', 'omp', '--yes']);
     return omp;

@@ -12,11 +12,25 @@ fi
 exit 0
 `;
 
+const REQUEST_HOOK = `# Runs after each request to the model, so it starts carryon only for one that failed.
+input=$(cat)
+case $input in *'"status":"failed"'*) ;; *) exit 0 ;; esac
+[ "$CARRYON_DISABLE" = 1 ] && exit 0
+export CODEX_PID=$PPID
+notice=$(printf %s "$input" | "\${0%/*}/bin/carryon" hook codex 2>/dev/null | sed -n 's/^{"systemMessage":"\\(.*\\)"}$/\\1/p')
+[ -z "$notice" ] && exit 0
+
+# Codex shows what this hook says only if the hook fails, which changes nothing else.
+printf '%s\\n' "$notice" >&2
+exit 2
+`;
+
 /** Writes what the installer copies into Codex's skills folder. */
 export function writePluginFiles(folder: string): void {
   const files = new Map([
     ['.codex-plugin/plugin.json', `${JSON.stringify({ name: 'carryon', version: manifest.version }, null, 2)}\n`],
     ['hook.sh', HOOK],
+    ['after-request.sh', REQUEST_HOOK],
   ]);
   for (const { name, description, instructions, isForUserOnly } of readSkills()) {
     // Codex fills nothing in: the model finds the arguments in the prompt.

@@ -34,6 +34,11 @@ export const EXAMPLES: Record<string, string[]> = {
   'handoff show': [' # the latest', '3f2a91c0'],
   'handoff export': ['3f2a91c0 --patch # with its uncommitted changes'],
   replay: [' # the latest handoff here', '3f2a91c0 --apply # bring back its uncommitted changes'],
+  resume: [
+    ' # the latest session here, in its own harness',
+    '--in codex # carry its work on in Codex',
+    '3f2a91c0 --in claude -- --model opus',
+  ],
   health: [' # of the latest session here', '3f2a91c0'],
 
   search: ['why did the deploy time out', 'ECONNRESET --all --since 30d', 'retry --file src/api.ts --limit 5'],

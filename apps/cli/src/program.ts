@@ -29,6 +29,7 @@ import { plan } from './commands/plan/index.ts';
 import { reindex } from './commands/reindex.ts';
 import { reject } from './commands/reject.ts';
 import { replay } from './commands/replay.ts';
+import { resume } from './commands/resume.ts';
 import { search } from './commands/search.ts';
 import { sessions } from './commands/sessions.ts';
 import { shield } from './commands/shield/index.ts';
@@ -45,7 +46,7 @@ import { programOf } from './run-program.ts';
 /** By the headings under which help lists them. */
 const COMMANDS = {
   'Setting up:': [install, uninstall, status, doctor, logs, config, statusline, completion],
-  'Carrying work on:': [latest, handoff, replay, health],
+  'Carrying work on:': [latest, handoff, replay, resume, health],
   'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, reject, stats, ui, mcp],
   'Knowledge:': [note, plan, autonote, distill, ledger],
   'Secrets and unattended work:': [shield, autopilot, guard],

@@ -13,6 +13,7 @@ export const HOOKS: Declaration = {
     'tool-result': ['inject', 'notify', 'rewrite'],
     question: ['notify', 'deny'],
     'turn-end': ['notify', 'continue', 'wait'],
+    'request-failed': ['notify'],
     compacting: ['notify'],
   },
   unmasked: ['commands that are still running', 'failing MCP calls', '! output', 'AGENTS.md', 'skills'],

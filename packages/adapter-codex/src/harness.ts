@@ -14,8 +14,9 @@ export function codexHarness(source?: string): Harness {
     settingFiles: ['.codex/config.toml'],
     isPresent: (env) => existsSync(codexHome(env)),
     currentSession: (env) => env.CODEX_SESSION_ID ?? env.CODEX_THREAD_ID,
-    // On the background server, a run would have another terminal's environment and outlive its own.
+    // On the background server, a session would have another terminal's environment and outlive its own.
     launch: (prompt, env) => ({ program: 'codex', args: ['--no-daemon', asTypedInCodex(prompt)], env }),
+    reopen: ({ id }, env) => ({ program: 'codex', args: ['resume', id], env }),
     reader: async (env) => (await import('./rollout/reader.ts')).codexReader(env),
     installer: async (options) => (await import('./install/index.ts')).codexInstaller({ source, ...options }),
     hooks: async () => (await import('./hooks/index.ts')).commandHooks,

@@ -4,6 +4,12 @@ import type { Chunk, Event } from '@carryon/core';
 /** The id of a session or event of `harness`, in a session whose own id another harness had first. */
 export const qualified = (id: string, harness: string) => `${id}@${harness}`;
 
+/** The id by which its own harness knows a stored session. */
+export function ownId({ id, harness }: { id: string; harness: string }): string {
+  const suffix = qualified('', harness);
+  return id.endsWith(suffix) ? id.slice(0, -suffix.length) : id;
+}
+
 /** The chunk as that of the session `ID@HARNESS`. Event ids are often made from the session's, so they change too. */
 export function qualifiedChunk({ session, events, withdrawn, ...rest }: Chunk, harness: string): Chunk {
   const qualify = (id: string) => id && qualified(id, harness);

@@ -1,10 +1,9 @@
-import { spawnSync } from 'node:child_process';
-import { CarryonError } from '@carryon/core';
 import type { WaitingRun } from '@carryon/engine';
 import { Command, Option } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { agreed } from '../ask.ts';
 import { carryon } from '../carryon.ts';
+import { handOver } from '../hand-over.ts';
 import { report } from '../output.ts';
 import { offeringHarnesses } from './install/shared.ts';
 
@@ -12,13 +11,8 @@ const harnessOption = () =>
   offeringHarnesses(new Option('--harness <name>', 'which one (default: the first that has carryon installed)'));
 
 /** Hands the terminal to the harness, which takes up the run that is waiting in `worktree`. */
-function launch({ harness: name, worktree, launch: { program, args, env } }: WaitingRun, more: string[]): void {
-  const { status, error } = spawnSync(program, [...args, ...more], { cwd: worktree, env, stdio: 'inherit' });
-  if (error) {
-    const remedy = `Start it in ${worktree} yourself, and type /carryon:autopilot resume.`;
-    throw new CarryonError('harness-missing', `${name} could not be started (${error.message}).`, remedy);
-  }
-  process.exitCode = status ?? 1;
+function launch({ worktree, launch }: WaitingRun, more: string[]): void {
+  handOver(launch, more, worktree, `Start it in ${worktree} yourself, and type /carryon:autopilot resume.`);
 }
 
 const start = new Command('start')

@@ -7,6 +7,7 @@ import { HOOKS } from '../declarations.ts';
 import { hostEvent, hostSession } from '../host/events.ts';
 import { backgroundOf, startsOf } from '../subagents.ts';
 import { liveActionOf, outcomeOf } from '../tools.ts';
+import { lastApiError } from './transcript/last-error.ts';
 import { lastContextTokens } from './transcript/last-usage.ts';
 
 /** For clients that run no mods. */
@@ -68,8 +69,11 @@ async function decode(payload: Payload, env: Env): Promise<HookCall | undefined>
   const tool = payload.hook_event_name.includes('ToolUse') && payload.tool_name;
   const event = tool ? await toolEvent(payload, tool, env) : hostEvent(payload, env);
   if (!event) return undefined;
-  // What the client submits by itself is wrapped in a tag.
-  if (event.type === 'prompt') event.typed = !/^<[a-z-]+[ >]/.test(event.text);
+  if (event.type === 'prompt') {
+    // What the client submits by itself is wrapped in a tag.
+    event.typed = !/^<[a-z-]+[ >]/.test(event.text);
+    event.afterError = await lastApiError(payload.transcript_path);
+  }
   if (isMeasured(event)) event.context = await contextReport(payload, env);
   return { event, pid: Number(env.CLAUDE_PID) || 'parent', project: env.CLAUDE_PROJECT_DIR };
 }

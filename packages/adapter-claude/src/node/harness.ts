@@ -15,12 +15,13 @@ export function claudeHarness(source?: string): Harness {
     isPresent: (env) => existsSync(claudeConfigDir(env)),
     currentSession: (env) => env.CLAUDE_CODE_SESSION_ID,
     currentProject: (env) => env.CLAUDE_PROJECT_DIR,
-    // The client limits how many turns in a row a command hook may start.
     launch: (prompt, env) => ({
       program: 'claude',
       args: [prompt],
-      env: { CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '1000000', ...env },
+      // The client limits how many turns in a row a command hook may start.
+      env: prompt.startsWith('/carryon:autopilot') ? { CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '1000000', ...env } : env,
     }),
+    reopen: ({ id }, env) => ({ program: 'claude', args: ['--resume', id], env }),
     reader: async (env) => (await import('./transcript/reader.ts')).claudeReader(env),
     model: async (env) => (await import('./model.ts')).claudeModel(env),
     installer: async (options) => (await import('./install.ts')).claudeInstaller({ source, ...options }),

@@ -54,6 +54,11 @@ function eventOf(payload: Payload, session: HostSession): SessionEvent | undefin
       return { type: 'turn-end', session };
     case 'Interrupt':
       return { type: 'turn-end', session, outcome: 'interrupted' };
+    case 'PostModelRequest':
+      // A session that is not saved cannot be resumed.
+      return payload.error && session.transcript
+        ? { type: 'request-failed', session, error: payload.error }
+        : undefined;
     case 'PreCompact':
       return { type: 'compacting', session };
     case 'SessionEnd':

@@ -15,6 +15,7 @@ export const Payload = z.object({
   model: text,
   source: text,
   prompt: text,
+  error: z.string().nullish(),
   tool_name: text,
   tool_use_id: text,
   tool_input: z.unknown().optional(),

@@ -18,6 +18,8 @@ const EVENTS = {
   PermissionRequest: { timeout: 60 },
   PreCompact: { timeout: 60 },
   SubagentStop: { timeout: 60 },
+  // A turn that fails has no Stop.
+  PostModelRequest: { timeout: 60 },
   // Autopilot waits here between turns.
   Stop: { timeout: 86_400 },
   // Codex allows these no longer.
@@ -29,12 +31,14 @@ export const HOW_TO_TRUST =
   'Start `codex` and choose "Trust all" at "Hooks need review", or approve them under /hooks.';
 
 /** `exec` makes Codex the script's parent, whatever the user's shell. */
-const commandFor = (script: string) => `exec sh ${shellCommand([script])}`;
+function commandFor(folder: string, event: string): string {
+  return `exec sh ${shellCommand([join(folder, event === 'PostModelRequest' ? 'after-request.sh' : 'hook.sh')])}`;
+}
 
-export function hookEntries(script: string): JsonEntry[] {
+export function hookEntries(folder: string): JsonEntry[] {
   return Object.entries(EVENTS).map(([event, options]) => ({
     path: ['hooks', event],
-    item: { hooks: [{ type: 'command', command: commandFor(script), ...options }] },
+    item: { hooks: [{ type: 'command', command: commandFor(folder, event), ...options }] },
   }));
 }
 
@@ -54,12 +58,12 @@ export function hooksIn(path: string): { event: string; position: string; comman
 }
 
 /** Why Codex does not run the hooks, which `codex exec` would never say. */
-export function whyHooksAreOff(hooksPath: string, configPath: string, script: string): CarryonError | undefined {
+export function whyHooksAreOff(hooksPath: string, configPath: string, folder: string): CarryonError | undefined {
   const config = readConfig(configPath);
   if (member(config.features, 'hooks') === false)
     return new CarryonError('plugin-off', `Hooks are turned off in ${configPath}.`, 'Remove `hooks = false` there.');
 
-  const ours = hooksIn(hooksPath).filter(({ command }) => command === commandFor(script));
+  const ours = hooksIn(hooksPath).filter(({ event, command }) => command === commandFor(folder, event));
   const untrusted = ours.filter(({ position }) =>
     [hooksPath, join(realpathSync(dirname(hooksPath)), basename(hooksPath))].every((path) => {
       const state = member(member(config.hooks, 'state'), `${path}:${position}`);

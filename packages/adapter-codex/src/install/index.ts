@@ -14,15 +14,15 @@ Its hooks cannot mask: ${HOOKS.unmasked?.join(', ')}. Its own session files keep
 export function codexInstaller({ env, command, source = ownPlugin() }: InstallerOptions): Installer {
   const home = codexHome(env);
   const folder = join(home, 'skills', 'carryon');
-  const [hooks, config, script] = [join(home, 'hooks.json'), join(home, 'config.toml'), join(folder, 'hook.sh')];
+  const [hooks, config] = [join(home, 'hooks.json'), join(home, 'config.toml')];
   const installer = pluginInstaller({
     folder,
     command,
     manifest: '.codex-plugin/plugin.json',
     files: () => filesIn(source),
-    settings: [{ file: hooks, entries: () => hookEntries(script) }],
+    settings: [{ file: hooks, entries: () => hookEntries(folder) }],
     steps: [mcpServerStep(config, join(folder, 'bin', 'carryon'))],
-    switchedOff: () => whyHooksAreOff(hooks, config, script),
+    switchedOff: () => whyHooksAreOff(hooks, config, folder),
     neighbours: () => hooksIn(hooks).map(({ command: name }) => ({ name, file: hooks })),
   });
   return { ...installer, advice: ADVICE };

@@ -8,6 +8,7 @@ import { parseRecord, type RolloutRecord, type Thread, TokenCount, threadIn } fr
 
 const MOST_TURNS_TAKEN_BACK = 200;
 const MOST_BASES = 50;
+const MOST_REPORTS = 20;
 const ENDS_TURN = /^(?:(?:task|turn)_complete|turn_aborted|exited_review_mode|ExitedReviewMode)$/;
 
 /** Everything that translating the next record depends on. It is saved in the cursor, so any split reads the same. */
@@ -28,6 +29,8 @@ export interface State {
   /** A response's tokens are recorded after it, so they go with the next. */
   usage?: Usage;
   tokens?: number;
+  /** Digests of subagents' latest reports. */
+  reports?: string[];
   /** An older subagent's rollout is in the middle of its copy of the parent's history. */
   isInherited?: boolean;
 }
@@ -60,7 +63,7 @@ export class Rollout {
     const { calls, cwd } = state;
     const key = `${state.thread?.id} ${at} ${state.count}`;
     const drafts = await draftsOf(record, { calls, cwd, key, inputOf: (id) => this.#inputOf(id) });
-    const all = [...this.#follow(record), ...(drafts ?? [])];
+    const all = [...this.#follow(record), ...(drafts ?? []).filter((draft) => !this.#repeatsReport(draft))];
     if (all.length > 0) state.count++;
     return { events: all.map((draft, index) => this.#finish(draft, `${key} ${index}`)), isUnknown: !drafts };
   }
@@ -106,6 +109,18 @@ export class Rollout {
     const turn = field(payload, 'turn_id');
     if (turn?.[14] === '7' && turn.slice(0, 13) >= id.slice(0, 13)) state.isInherited = false;
     return state.isInherited === true;
+  }
+
+  /** An older Codex gives a subagent's report as the result of waiting for it, and then again as a message. */
+  #repeatsReport(draft: Draft): boolean {
+    const { state } = this;
+    // The same words are news again once the subagent has been given more to do.
+    if (draft.kind === 'call' && !draft.tool.startsWith('wait')) delete state.reports;
+    if (draft.kind !== 'notice' || !draft.jobs) return false;
+    const digest = stableId(JSON.stringify(draft.jobs));
+    if (state.reports?.includes(digest)) return true;
+    state.reports = [...(state.reports ?? []), digest].slice(-MOST_REPORTS);
+    return false;
   }
 
   /** Keeps track of turns, of the folder and of tokens. */

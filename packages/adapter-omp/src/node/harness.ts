@@ -14,6 +14,7 @@ export function ompHarness(source?: string): Harness {
     settingFiles: ['.env', '.env.local', '.env.development', '.env.production', '.env.test', '.env.*.local'],
     isPresent: (env) => existsSync(ompRoot(env)),
     currentSession: (env) => env.CARRYON_SESSION_ID,
+    reopen: ({ transcript }, env) => ({ program: 'omp', args: ['--resume', transcript], env }),
     reader: async (env) => (await import('./sessions/reader.ts')).ompReader(env),
     model: async (env) => (await import('./model.ts')).ompModel(env, source),
     installer: async (options) => (await import('./install.ts')).ompInstaller({ source, ...options }),

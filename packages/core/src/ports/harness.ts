@@ -28,8 +28,10 @@ export interface Harness {
   currentSession?(env: Env): string | undefined;
   /** The folder whose {@link settingFiles} that session took. The agent may have left it since. */
   currentProject?(env: Env): string | undefined;
-  /** How to start it in this terminal with a first prompt, for autopilot. */
+  /** How to start it in this terminal with a first prompt, for autopilot and `carryon resume --in`. */
   launch?(prompt: string, env: Env): Launch;
+  /** How to open one of its own sessions again, from that session's folder, for `carryon resume`. */
+  reopen?(session: { id: string; transcript: string }, env: Env): Launch;
 
   reader(env: Env): Promise<TranscriptReader>;
   /** Asks through its own CLI, with the user's sign-in. */

@@ -165,6 +165,10 @@ export const HostEvent = z
       type: z.literal('prompt'),
       text: z.string(),
       typed: z.boolean().optional().describe('A person typed it. Only for adapters that send no `typing`.'),
+      afterError: z
+        .string()
+        .optional()
+        .describe('Why the turn before failed. Only for adapters that could tell the user nothing then.'),
     }),
     base.extend({ type: z.literal('command'), name: z.string(), args: z.string() }).describe('/carryon:NAME ARGS'),
     toolUse.extend({
@@ -210,6 +214,9 @@ export const HostEvent = z
       error: z.string().optional(),
       background: z.array(z.string()).optional().describe('Ids of running subagents, whose end will start a turn'),
     }),
+    base
+      .extend({ type: z.literal('request-failed'), error: z.string() })
+      .describe('A request to the model failed, and may be tried again. Only for adapters that see no turn fail.'),
     base.extend({
       type: z.literal('compacting'),
       instructions: z.string().optional().describe('What the user asked it to keep'),

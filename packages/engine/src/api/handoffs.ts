@@ -7,6 +7,7 @@ import { findReplayable } from '../handoffs/find.ts';
 import { writeHandoff } from '../handoffs/handoffs.ts';
 import { type HandoffSummary, listHandoffs } from '../handoffs/list.ts';
 import { previewBaton } from '../handoffs/personal.ts';
+import { handingOver, type Resumption, reopening, sessionToResume } from '../handoffs/resume.ts';
 import type { Services } from '../services/services.ts';
 import type { BinaryConsent } from '../sharing/public-patch.ts';
 import { type Exported, shareHandoff } from '../sharing/share.ts';
@@ -26,6 +27,13 @@ export interface HandoffRequest {
   binaries?: BinaryConsent;
   /** Replaces a shared handoff that was edited by hand. */
   overwrite?: boolean;
+}
+
+export interface ResumeRequest {
+  /** By default the latest in this worktree. */
+  session?: string;
+  /** The harness in which a new session is to carry on from the baton. By default the session is reopened in its own. */
+  harness?: string;
 }
 
 export interface WrittenHandoff {
@@ -100,6 +108,20 @@ export class HandoffsApi {
     const recent = await workedSessions(services.archive.store, { limit: 100 });
     const session = recent.find(({ headless }) => !headless) ?? recent[0];
     return session && { sessionId: session.id, text: await previewBaton(services, session) };
+  }
+
+  /** What to start for a session's work to go on. One that can no longer be reopened goes on from its baton. */
+  async resume(request: ResumeRequest = {}): Promise<Resumption> {
+    const named = request.harness === undefined ? undefined : await this.context.harnessNamed(request.harness);
+    const { services, place } = await this.context.open();
+    const session = await sessionToResume(services, place, request.session);
+    if (named) return handingOver(services, session, named, place);
+    const own = services.harnesses.find(({ name }) => name === session.harness);
+    if (!own) {
+      const message = `That session is from ${session.harness}, which carryon cannot start.`;
+      throw new CarryonError('no-harness', message, 'Name a harness with --in.');
+    }
+    return (await reopening(services, session, own)) ?? handingOver(services, session, own, place);
   }
 
   async #find(services: Services, here: Place, id: string | undefined): Promise<FoundHandoff | undefined> {

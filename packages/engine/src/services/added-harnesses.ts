@@ -37,6 +37,7 @@ const HarnessModule = z.object({
     currentSession: method.optional(),
     currentProject: method.optional(),
     launch: method.optional(),
+    reopen: method.optional(),
     model: method.optional(),
     installer: method.optional(),
     hooks: method.optional(),

@@ -2,6 +2,7 @@ import { type Baton, byteLength, type Effect, type HostEventOf, type Run, type W
 import { injectionRoom } from '../../config/schema.ts';
 import { batonText, canReceive, type Delivery, leaveReceipt, specialOccasion } from '../../handoffs/deliver.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
+import { awaitsReplay } from '../../handoffs/resume.ts';
 import type { Host } from '../../services/events.ts';
 import type { Services } from '../../services/services.ts';
 import { isSameProcess } from '../../system/processes.ts';
@@ -73,6 +74,7 @@ async function* deliveriesAtStart(
   }
   // A fork holds all that its parent did, and its parent may still be running.
   if (source === 'fork') return;
+  if (source === 'new' && (await awaitsReplay(services, run))) return;
 
   for await (const { handoff, receipts } of offersFor(services, run, place)) {
     if (source === 'resume' && !(await isNewsTo(services, to, handoff.state.updatedAt, before))) continue;

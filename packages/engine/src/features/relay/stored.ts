@@ -8,6 +8,7 @@ import { batonToCarryOn } from './carry-on.ts';
 import { writeBeforeCompaction } from './compaction.ts';
 import { beginRun } from './runs.ts';
 import { start } from './start.ts';
+import { adviceOnLimit } from './usage-limit.ts';
 
 /** The start goes unseen if the plugin is enabled in mid-session, or if the store was unavailable then. */
 async function ensureRun({ services, host }: StoredContext, session: HostSession): Promise<Run> {
@@ -25,7 +26,8 @@ export const on: StoredPart['on'] = {
     const { end } = await ensureRun(context, event.session);
     // It was taken for left, and the user has come back to it.
     if (end) await beginRun(context.services, context.host, event.session);
-    return batonToCarryOn(context.services, event);
+    const advice = await adviceOnLimit(context, event.session, event.afterError);
+    return [...(await batonToCarryOn(context.services, event)), ...advice];
   },
 
   async command({ session }, context) {
@@ -42,9 +44,12 @@ export const on: StoredPart['on'] = {
     await recordRecall(context.services, { to: session.id, occasion: 'notice', ids: [], ...receipt }, text);
   },
 
-  async 'turn-end'({ session }, context) {
+  async 'turn-end'({ session, error }, context) {
     await catchUp(context.services, await ensureRun(context, session));
+    return adviceOnLimit(context, session, error);
   },
+
+  'request-failed': ({ session, error }, context) => adviceOnLimit(context, session, error, { mayBeRetried: true }),
 
   async compacting(event, context) {
     await ensureRun(context, event.session);
