@@ -14,17 +14,24 @@ function expectBaton(request) {
 }
 
 test.each(['Scripted', 'OpenAI'])(
-  'a baton follows a compaction in mid-turn, with the provider %s',
+  'one baton follows a compaction in mid-turn, and one before a resumed turn, with the provider %s',
   async (provider) => {
     const codex = await Codex.create({ install: true, provider });
-    const requests = await codex.headless(GOAL, [addsTax, { ...shell('true'), contextTokens: 250_000 }]);
-    expect(codex.model.requests.filter(({ kind }) => kind === 'compaction')).toHaveLength(1);
-    expect(injections(requests[1])).toEqual([]);
-    expectBaton(requests[2]);
+    const full = { contextTokens: 250_000 };
+    const [, compacted] = await codex.headless(GOAL, [
+      { ...addsTax, ...full },
+      { text: 'Added.', ...full },
+    ]);
+    const [resumed] = await codex.headless('Go on.', [], ['resume', '--last']);
+    expect(codex.model.requests.filter(({ kind }) => kind === 'compaction')).toHaveLength(2);
+    for (const request of [compacted, resumed]) {
+      expect(injections(request)).toHaveLength(1);
+      expectBaton(request);
+    }
   },
 );
 
-test('in the terminal, a baton follows /compact, /clear and a kill', async () => {
+test('in the terminal, a baton follows /compact, /clear, /new and a kill', async () => {
   const codex = await Codex.create({ install: true });
   const terminal = await codex.open();
   await codex.turn(terminal, GOAL, [addsTax]);
@@ -37,6 +44,9 @@ test('in the terminal, a baton follows /compact, /clear and a kill', async () =>
   const [cleared] = await codex.turn(terminal, 'Go on.');
   expectBaton(cleared);
   expect(cleared?.text.split('<carryon-history>')[0]).not.toContain('never round');
+
+  await codex.clear(terminal, '/new');
+  expectBaton((await codex.turn(terminal, 'Go on.'))[0]);
 
   codex.model.script([shell('sleep 987', { yield_time_ms: 30_000 })]);
   await terminal.type('Now run the slow check.');
@@ -99,8 +109,14 @@ test('doctor sees that trust is missing, and an upgrade keeps it', async () => {
   const listed = await codex.withServer(({ call }) => call('hooks/list', { cwds: [codex.project] }));
   expect(listed).toMatchObject({ data: [{ warnings: [], hooks: Array(11).fill({ trustStatus: 'trusted' }) }] });
 
+  const hooksFile = join(codex.codexHome, 'hooks.json');
+  const installed = readIn(codex, '../home/.codex/hooks.json');
+  codex.write(hooksFile, installed.replace('86400', '600'));
+  expect(finding()).toContain("skips carryon's hooks for Stop,");
+  codex.write(hooksFile, installed);
+
   codex.json(['uninstall', 'codex', '--yes']);
-  expect(existsSync(join(codex.codexHome, 'hooks.json'))).toBe(false);
+  expect(existsSync(hooksFile)).toBe(false);
 });
 
 test('autopilot starts the next turn and guards its commands, and the gauge asks for a handoff', async () => {

@@ -27,7 +27,7 @@ it('carries a task from Claude Code to Codex and back, at the usage limit of eac
   claude.model.script([
     bash('cat app.conf'),
     (request) => ({
-      ...bash(`test -f deploy.conf`),
+      ...bash('test -f deploy.conf'),
       text: `${CLAUDE_FOUND} It needs token=${placeholderOf(request, 'token')}.`,
     }),
     { status: 400, text: 'Your credit balance is too low to access the Anthropic API.' },

@@ -16,5 +16,6 @@ export const HOOKS: Declaration = {
     'request-failed': ['notify'],
     compacting: ['notify'],
   },
+  hasMcpTools: true,
   unmasked: ['commands that are still running', 'failing MCP calls', '! output', 'AGENTS.md', 'skills'],
 };

@@ -260,6 +260,17 @@ describe('threads', () => {
     expect([session.id, texts(events)]).toEqual([id(2), ['Add tax.', 'Try euros.']]);
   });
 
+  it("give an older subagent's report once, though Codex records it twice", async () => {
+    const status = { completed: 'The cart looks right.' };
+    const reported = (name) => [
+      call(name, 'wait_agent', { targets: [id(2)] }),
+      output(name, JSON.stringify({ status: { [id(2)]: status } })),
+      told(`<subagent_notification>${JSON.stringify({ agent_path: id(2), status })}</subagent_notification>`),
+    ];
+    const events = await eventsOf(reported('a'), call('b', 'send_input', { message: 'Again.' }), reported('c'));
+    expect(events.filter(({ kind }) => kind === 'notice')).toHaveLength(2);
+  });
+
   it("of subagents belong to the root's session, without the history that they copy", async () => {
     const home = new Home();
     const under = (parent) => ({ source: { subagent: { thread_spawn: { parent_thread_id: id(parent) } } } });

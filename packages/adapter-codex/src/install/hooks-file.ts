@@ -1,4 +1,5 @@
 /** The user's `hooks.json`. Hooks that are there stay trusted through an upgrade, which a plugin's do not. */
+import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type JsonEntry, JsonFile, shellCommand } from '@carryon/adapter-kit/node';
@@ -44,17 +45,27 @@ export function hookEntries(folder: string): JsonEntry[] {
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-/** Every hook in the file. Codex's trust in one goes by its `position`. */
-export function hooksIn(path: string): { event: string; position: string; command: string }[] {
-  return Object.entries(new JsonFile(path).at(['hooks']) ?? {}).flatMap(([event, groups]) =>
-    listOf(groups).flatMap((group, groupIndex) =>
+const byKey = (object: unknown) => Object.entries(Object(object)).sort(([a], [b]) => (a < b ? -1 : 1));
+
+/** What Codex records when the user trusts a hook such as ours. It is only ever compared, never written. */
+function trustHash(event_name: string, hook: unknown): string {
+  const hooks = [Object.fromEntries(byKey({ async: false, ...Object(hook) }))];
+  return `sha256:${createHash('sha256').update(JSON.stringify({ event_name, hooks })).digest('hex')}`;
+}
+
+/** Every hook in the file. Codex's trust in one goes by its `position` and its `hash`. */
+export function hooksIn(path: string): { event: string; position: string; hash: string; command: string }[] {
+  return Object.entries(new JsonFile(path).at(['hooks']) ?? {}).flatMap(([event, groups]) => {
+    const label = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+    return listOf(groups).flatMap((group, groupIndex) =>
       listOf(member(group, 'hooks')).map((hook, index) => ({
         event,
-        position: `${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${groupIndex}:${index}`,
+        position: `${label}:${groupIndex}:${index}`,
+        hash: trustHash(label, hook),
         command: field(hook, 'command') ?? '',
       })),
-    ),
-  );
+    );
+  });
 }
 
 /** Why Codex does not run the hooks, which `codex exec` would never say. */
@@ -63,13 +74,17 @@ export function whyHooksAreOff(hooksPath: string, configPath: string, folder: st
   if (member(config.features, 'hooks') === false)
     return new CarryonError('plugin-off', `Hooks are turned off in ${configPath}.`, 'Remove `hooks = false` there.');
 
-  const ours = hooksIn(hooksPath).filter(({ event, command }) => command === commandFor(folder, event));
-  const untrusted = ours.filter(({ position }) =>
-    [hooksPath, join(realpathSync(dirname(hooksPath)), basename(hooksPath))].every((path) => {
+  const trustedAt = (position: string) =>
+    [hooksPath, join(realpathSync(dirname(hooksPath)), basename(hooksPath))].flatMap((path) => {
       const state = member(member(config.hooks, 'state'), `${path}:${position}`);
-      return !field(state, 'trusted_hash') || member(state, 'enabled') === false;
-    }),
-  );
+      return member(state, 'enabled') === false ? [] : (field(state, 'trusted_hash') ?? []);
+    });
+  const ours = hooksIn(hooksPath)
+    .filter(({ event, command }) => command === commandFor(folder, event))
+    .map((hook) => ({ ...hook, trusted: trustedAt(hook.position) }));
+  // The hash is not documented. If it fits no hook, this Codex makes it otherwise, and only positions can be told.
+  const isHashKnown = ours.some(({ trusted, hash }) => trusted.includes(hash));
+  const untrusted = ours.filter(({ trusted, hash }) => (isHashKnown ? !trusted.includes(hash) : trusted.length === 0));
   if (untrusted.length === 0) return undefined;
   const which = untrusted.length === ours.length ? '' : ` for ${untrusted.map(({ event }) => event).join(', ')}`;
   const message = `Codex skips carryon's hooks${which}, as you have not trusted them or have turned them off.`;

@@ -112,6 +112,7 @@ export const Declaration = Hello.pick({ harness: true, mode: true, mostInjectedB
   .extend({
     effects: EffectTypes,
     effectsAt: z.record(z.string(), EffectTypes).optional().describe('As in `hello`'),
+    hasMcpTools: z.boolean().optional().describe('Its installer gives the agent its tools through `carryon mcp`'),
     unmasked: z
       .array(z.string())
       .optional()

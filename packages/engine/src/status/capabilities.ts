@@ -19,8 +19,9 @@ const FEATURES: Record<Effect['type'], string> = {
 };
 
 /** Rows for a table, of what one way of attaching to a harness can and cannot do. */
-export function capabilityRows({ effects, unmasked = [] }: Declaration): string[][] {
+export function capabilityRows({ effects, hasMcpTools, unmasked = [] }: Declaration): string[][] {
   const has = new Set(effects.map((type) => FEATURES[type]));
+  if (hasMcpTools) has.add(FEATURES.tools);
   const lacks = new Set(Object.values(FEATURES).filter((feature) => !has.has(feature)));
   return Object.entries({ Has: [...has], Lacks: [...lacks], 'Not masked': unmasked })
     .filter(([, items]) => items.length > 0)

@@ -67,7 +67,7 @@ async function* deliveriesAtStart(
 ): AsyncGenerator<Delivery> {
   const to = run.sessionId;
   const { automatic } = services.config.handoff;
-  if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run)))) {
+  if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run, before)))) {
     const handoff = automatic && (await writeHandoff(services, to, 'compaction'));
     if (handoff) yield { handoff, to, place, occasion: 'compaction' };
     return;
@@ -86,8 +86,11 @@ async function* deliveriesAtStart(
 }
 
 /** Whether the session was compacted and never got its baton: carryon was not installed then, or was not running. */
-async function missedCompaction(services: Services, { sessionId }: Run): Promise<boolean> {
+async function missedCompaction(services: Services, { sessionId, process }: Run, before?: Run): Promise<boolean> {
   const { store } = services.archive;
+  // This very process has compacted it before saying that it is resumed, and will say that next.
+  if (before && isSameProcess(before.process, process) && (await store.handoff(sessionId))?.reason === 'compaction')
+    return false;
   const compactions = (await writeHandoff(services, sessionId, 'checkpoint'))?.state.compactions ?? 0;
   if (compactions === 0) return false;
   const last = (await store.events(sessionId, { kind: 'compaction', limit: compactions })).at(-1);
