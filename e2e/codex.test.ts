@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { injections } from './rig/claude.ts';
-import { type AppServer, Codex, inScript, patch, shell } from './rig/codex.ts';
+import { type AppServer, Codex, inScript, patch, script, shell } from './rig/codex.ts';
 import { leaks, placeholderOf, readIn } from './rig/steps.ts';
 
 const GOAL = 'Add tax to the cart, and never round prices.';
@@ -84,11 +84,12 @@ test('results are masked, an edit round-trips, and a patch that fails quotes no 
     return patch(`*** Update File: .env\n@@\n-TOKEN=${token}\n+API_TOKEN=${token}\n ${context}`);
   };
   const requests = await codex.headless('Rename the token.', [
-    shell('cat .env; exit 1'),
+    script('await Promise.all(["true", "cat .env; exit 1"].map((cmd) => tools.exec_command({ cmd })))'),
     editing('MODE=wrong'),
     editing('MODE=test'),
     inScript('mcp__carryon__search', { query: 'token' }),
   ]);
+  expect(requests[1]?.text).toContain('The call ran to its end');
   expect(requests[2]?.text).toContain('this patch was not applied');
   expect(readIn(codex, '.env')).toBe(`API_TOKEN=${secrets.token}\nMODE=test\n`);
   expect(leaks(codex, secrets)).toEqual([]);

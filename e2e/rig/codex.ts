@@ -18,8 +18,7 @@ import { Terminal, until } from './terminal.ts';
 const MACHINE = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
 const BINARY = `@openai/codex-linux-${process.arch}/vendor/${MACHINE}-unknown-linux-musl/bin/codex`;
 /** The program itself. npm's `codex` is a script that starts it, and killing that would leave it running. */
-export const CODEX =
-  process.env.CODEX_BIN ?? fileURLToPath(new URL(`../clients/node_modules/${BINARY}`, import.meta.url));
+const CODEX = process.env.CODEX_BIN ?? fileURLToPath(new URL(`../clients/node_modules/${BINARY}`, import.meta.url));
 
 export interface CodexOptions {
   /** Installs carryon, and trusts its hooks as a user would. */
