@@ -13,7 +13,9 @@ export const HOOKS: Declaration = {
     'tool-result': ['inject', 'notify', 'rewrite'],
     question: ['notify', 'deny'],
     'turn-end': ['notify', 'continue', 'wait'],
+    'request-failed': ['notify'],
     compacting: ['notify'],
   },
+  hasMcpTools: true,
   unmasked: ['commands that are still running', 'failing MCP calls', '! output', 'AGENTS.md', 'skills'],
 };

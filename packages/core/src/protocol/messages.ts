@@ -116,6 +116,7 @@ export const Declaration = Hello.pick({ harness: true, mode: true, heedsGrants: 
   .extend({
     effects: EffectTypes,
     effectsAt: z.record(z.string(), EffectTypes).optional().describe('As in `hello`'),
+    hasMcpTools: z.boolean().optional().describe('Its installer gives the agent its tools through `carryon mcp`'),
     unmasked: z
       .array(z.string())
       .optional()
@@ -169,6 +170,10 @@ export const HostEvent = z
       type: z.literal('prompt'),
       text: z.string(),
       typed: z.boolean().optional().describe('A person typed it. Only for adapters that send no `typing`.'),
+      afterError: z
+        .string()
+        .optional()
+        .describe('Why the turn before failed. Only for adapters that could tell the user nothing then.'),
     }),
     base.extend({ type: z.literal('command'), name: z.string(), args: z.string() }).describe('/carryon:NAME ARGS'),
     toolUse.extend({
@@ -222,6 +227,9 @@ export const HostEvent = z
       error: z.string().optional(),
       background: z.array(z.string()).optional().describe('Ids of running subagents, whose end will start a turn'),
     }),
+    base
+      .extend({ type: z.literal('request-failed'), error: z.string() })
+      .describe('A request to the model failed, and may be tried again. Only for adapters that see no turn fail.'),
     base.extend({
       type: z.literal('compacting'),
       instructions: z.string().optional().describe('What the user asked it to keep'),

@@ -2,6 +2,7 @@ import { type Baton, byteLength, type Effect, type HostEventOf, type Run, type W
 import { injectionRoom } from '../../config/schema.ts';
 import { batonText, canReceive, type Delivery, leaveReceipt, specialOccasion } from '../../handoffs/deliver.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
+import { awaitsReplay } from '../../handoffs/resume.ts';
 import type { Host } from '../../services/events.ts';
 import type { Services } from '../../services/services.ts';
 import { isSameProcess } from '../../system/processes.ts';
@@ -66,13 +67,14 @@ async function* deliveriesAtStart(
 ): AsyncGenerator<Delivery> {
   const to = run.sessionId;
   const { automatic } = services.config.handoff;
-  if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run)))) {
+  if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run, before)))) {
     const handoff = automatic && (await writeHandoff(services, to, 'compaction'));
     if (handoff) yield { handoff, to, place, occasion: 'compaction' };
     return;
   }
   // A fork holds all that its parent did, and its parent may still be running.
   if (source === 'fork') return;
+  if (source === 'new' && (await awaitsReplay(services, run))) return;
 
   for await (const { handoff, receipts } of offersFor(services, run, place)) {
     if (source === 'resume' && !(await isNewsTo(services, to, handoff.state.updatedAt, before))) continue;
@@ -84,8 +86,11 @@ async function* deliveriesAtStart(
 }
 
 /** Whether the session was compacted and never got its baton: carryon was not installed then, or was not running. */
-async function missedCompaction(services: Services, { sessionId }: Run): Promise<boolean> {
+async function missedCompaction(services: Services, { sessionId, process }: Run, before?: Run): Promise<boolean> {
   const { store } = services.archive;
+  // This very process has compacted it before saying that it is resumed, and will say that next.
+  if (before && isSameProcess(before.process, process) && (await store.handoff(sessionId))?.reason === 'compaction')
+    return false;
   const compactions = (await writeHandoff(services, sessionId, 'checkpoint'))?.state.compactions ?? 0;
   if (compactions === 0) return false;
   const last = (await store.events(sessionId, { kind: 'compaction', limit: compactions })).at(-1);
