@@ -92,7 +92,7 @@ export interface Tool {
 export type BusEvent =
   | { type: 'message.updated'; properties: { sessionID: string; info: MessageInfo } }
   | { type: 'message.part.updated'; properties: { sessionID: string; part: Part } }
-  | { type: 'session.status'; properties: { sessionID: string; status: { type: string } } }
+  | { type: 'session.status'; properties: { sessionID: string; status: { type: string; message?: string } } }
   | { type: 'session.error'; properties: { sessionID?: string; error?: { name: string; data?: { message?: string } } } }
   | { type: 'session.compacted'; properties: { sessionID: string } }
   | { type: 'permission.asked'; properties: { sessionID: string; id: string; permission: string } }

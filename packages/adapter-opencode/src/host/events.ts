@@ -23,6 +23,7 @@ export async function onEvent(conversation: Conversation, { type, properties }: 
         conversation.turn = endingOf(properties.error);
       return;
     case 'session.status':
+      if (properties.status.type === 'retry') return onRetry(conversation, properties.status.message ?? '');
       return properties.status.type === 'idle' ? onIdle(conversation) : undefined;
     case 'session.compacted':
       return onCompacted(conversation);
@@ -32,6 +33,11 @@ export async function onEvent(conversation: Conversation, { type, properties }: 
     case 'permission.replied':
       conversation.questions.delete(properties.requestID);
   }
+}
+
+/** At a usage limit opencode may wait for hours, with the turn still open. */
+async function onRetry({ instance, session }: Conversation, error: string): Promise<void> {
+  await instance.dispatch({ type: 'request-failed', session, error });
 }
 
 /** While nobody is watching, the engine has a question refused, with a reason that lets the turn go on. */

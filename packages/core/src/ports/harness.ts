@@ -30,8 +30,8 @@ export interface Harness {
   currentProject?(env: Env): string | undefined;
   /** How to start it in this terminal with a first prompt, for autopilot and `carryon resume --in`. */
   launch?(prompt: string, env: Env): Launch;
-  /** How to open one of its own sessions again, from that session's folder, for `carryon resume`. */
-  reopen?(session: { id: string; transcript: string }, env: Env): Launch;
+  /** How to open one of its own sessions again, from that session's folder, for `carryon resume`, if it can. */
+  reopen?(session: { id: string; transcript: string }, env: Env): Launch | undefined;
 
   reader(env: Env): Promise<TranscriptReader>;
   /** Asks through its own CLI, with the user's sign-in. */

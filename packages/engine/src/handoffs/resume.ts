@@ -48,15 +48,20 @@ export async function reopening(
   const transcript = await transcriptOf(services, session, harness);
   if (!transcript) return undefined;
   const launch = harness.reopen({ id: ownId(session), transcript }, services.env);
-  return { sessionId, harness, how: 'reopened', cwd, launch };
+  return launch && { sessionId, harness, how: 'reopened', cwd, launch };
 }
 
 /** One that was only ingested has no run, and a harness may have moved or compressed the file since. */
 async function transcriptOf({ archive, env }: Services, session: Session, harness: Harness) {
   const run = await archive.store.run(session.id);
   if (run && existsSync(run.transcript)) return run.transcript;
-  const files = await findTranscripts([await harness.reader(env)], []);
-  return files.find(({ path }) => basename(path).includes(ownId(session)))?.path;
+  const reader = await harness.reader(env);
+  const files = await findTranscripts([reader], []);
+  if (!reader.holdsManySessions) return files.find(({ path }) => basename(path).includes(ownId(session)))?.path;
+  for (const { path } of files)
+    if (await reader.recognises(path))
+      for await (const chunk of reader.read(path, undefined)) if (chunk.session.id === ownId(session)) return path;
+  return undefined;
 }
 
 /** Starts a new session with `/carryon:replay`, whose receipt links it to this one. */
