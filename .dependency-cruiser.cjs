@@ -22,7 +22,7 @@ const MAY_IMPORT = {
 /** The engine's folders. Each may import only those before it, so there is no cycle among them, not even of types. */
 const ENGINE_LAYERS =
   `system config secrets working-set servers services snapshot scrub archive library sharing handoffs
-  features status pipeline upkeep api ai-sdk`.split(/\s+/);
+  features status pipeline proxy upkeep api ai-sdk`.split(/\s+/);
 
 const ENGINE = '^packages/engine/src';
 

@@ -12,6 +12,7 @@ import { benchHook } from './hook.ts';
 import { benchHugeTranscript, benchIngest, benchSearchCommand } from './ingest.ts';
 import { benchNewSecret } from './new-secret.ts';
 import { benchPostgres } from './postgres.ts';
+import { benchProxy } from './proxy.ts';
 import { benchRetrieval } from './retrieval.ts';
 import { benchRecall } from './retrieval-recall.ts';
 import { benchReview } from './review.ts';
@@ -49,6 +50,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   call: benchCall,
   client: benchClient,
   hook: benchHook,
+  proxy: benchProxy,
   ingest: () => benchIngest(transcripts()),
   search: () => benchSearchCommand(transcripts()),
   shield: () => benchShield(transcripts()),

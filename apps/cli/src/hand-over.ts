@@ -1,9 +1,25 @@
-import { spawnSync } from 'node:child_process';
-import { CarryonError, type Launch } from '@carryon/core';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { CarryonError, describeError, type Launch } from '@carryon/core';
 
-/** Gives the terminal to a harness until that ends, and takes its exit status. `remedy` is for when it does not start. */
-export function handOver({ program, args, env }: Launch, more: string[], cwd: string, remedy: string): void {
-  const { status, error } = spawnSync(program, [...args, ...more], { cwd, env, stdio: 'inherit' });
-  if (error) throw new CarryonError('harness-missing', `${program} could not be started (${error.message}).`, remedy);
-  process.exitCode = status ?? 1;
+const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+
+/**
+ * Gives the terminal and this process's signals to a harness until that ends, and takes its exit status. `remedy` is for
+ * when it does not start.
+ */
+export async function handOver({ program, args, env }: Launch, more: string[], cwd: string, remedy?: string) {
+  const passOn = (signal: NodeJS.Signals) => child.kill(signal);
+  for (const signal of PASSED_ON) process.on(signal, passOn);
+  const child = spawn(program, [...args, ...more], { cwd, env, stdio: 'inherit' });
+  try {
+    const [status, signal] = (await once(child, 'exit')) as [number, null] | [null, NodeJS.Signals];
+    process.exitCode = signal ? 128 + constants.signals[signal] : status;
+  } catch (error) {
+    const message = `${program} could not be started (${describeError(error)}).`;
+    throw new CarryonError('harness-missing', message, remedy ?? `Check that \`${program}\` is on your PATH.`);
+  } finally {
+    for (const signal of PASSED_ON) process.off(signal, passOn);
+  }
 }

@@ -30,6 +30,7 @@ import { reindex } from './commands/reindex.ts';
 import { reject } from './commands/reject.ts';
 import { replay } from './commands/replay.ts';
 import { resume } from './commands/resume.ts';
+import { run } from './commands/run.ts';
 import { search } from './commands/search.ts';
 import { sessions } from './commands/sessions.ts';
 import { shield } from './commands/shield/index.ts';
@@ -49,7 +50,7 @@ const COMMANDS = {
   'Carrying work on:': [latest, handoff, replay, resume, health],
   'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, reject, stats, ui, mcp],
   'Knowledge:': [note, plan, autonote, distill, ledger],
-  'Secrets and unattended work:': [shield, autopilot, guard],
+  'Secrets and unattended work:': [shield, run, autopilot, guard],
   'Your data:': [ingest, importCommand, exportCommand, backup, restore, forget, gc, reindex],
   'Teams:': [team, db],
 };

@@ -19,6 +19,7 @@ export function codexHarness(source?: string): Harness {
     reopen: ({ id }, env) => ({ program: 'codex', args: ['resume', id], env }),
     reader: async (env) => (await import('./rollout/reader.ts')).codexReader(env),
     installer: async (options) => (await import('./install/index.ts')).codexInstaller({ source, ...options }),
+    proxy: async () => (await import('./proxy/index.ts')).proxying,
     hooks: async () => (await import('./hooks/index.ts')).commandHooks,
   });
 }

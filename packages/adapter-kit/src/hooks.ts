@@ -13,11 +13,12 @@ export async function answerHook(harness: Harness, input: string, env: Env, conn
   const payload = payloadOf(harness, hooks, input);
   const call = await hooks.decode(payload, env);
   if (!call) return '';
-  const { event, pid, isShared, project = event.session.cwd } = call;
+  const { event, pid, isShared, proxy, project = event.session.cwd } = call;
   const engine = connect({
     protocol: PROTOCOL_VERSION,
     ...hooks.declaration,
     cwd: project,
+    ...(proxy && { proxy }),
     ...(typeof pid === 'number' && { pid }),
     ...((pid === undefined || isShared) && { session: event.session.id }),
   });

@@ -21,6 +21,15 @@ export type { Embedder } from './ports/embedder.ts';
 export type { CommandHooks, Env, Harness, HookCall, Launch, StatusLine } from './ports/harness.ts';
 export type { FileChange, InstalledPlugin, Installer, InstallerOptions, InstallPlan } from './ports/installer.ts';
 export type { Model, ModelAnswer, ModelCall } from './ports/model.ts';
+export type {
+  Provider,
+  ProxiedLaunch,
+  Proxying,
+  RequestHeaders,
+  WireCall,
+  WireFormat,
+  WireText,
+} from './ports/proxy.ts';
 export {
   addSkipped,
   Chunk,

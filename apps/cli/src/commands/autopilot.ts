@@ -11,8 +11,8 @@ const harnessOption = () =>
   offeringHarnesses(new Option('--harness <name>', 'which one (default: the first that has carryon installed)'));
 
 /** Hands the terminal to the harness, which takes up the run that is waiting in `worktree`. */
-function launch({ worktree, launch }: WaitingRun, more: string[]): void {
-  handOver(launch, more, worktree, `Start it in ${worktree} yourself, and type /carryon:autopilot resume.`);
+function launch({ worktree, launch }: WaitingRun, more: string[]): Promise<void> {
+  return handOver(launch, more, worktree, `Start it in ${worktree} yourself, and type /carryon:autopilot resume.`);
 }
 
 const start = new Command('start')
@@ -25,7 +25,7 @@ const start = new Command('start')
   .addOption(harnessOption())
   .action(async (spec, args, { worktree, ...options }) => {
     const offer = () => agreed('This is your main checkout. Make a worktree for the run?', false);
-    launch(
+    await launch(
       await carryon.autopilot.start(spec, { ...options, worktree: worktree ?? (process.stdin.isTTY && offer) }),
       args,
     );

@@ -3,6 +3,7 @@ import { carryon } from '../carryon.ts';
 import { handOver } from '../hand-over.ts';
 import { remark } from '../output.ts';
 import { offeringHarnesses } from './install/shared.ts';
+import { runBehindProxy } from './run.ts';
 
 export const resume = new Command('resume')
   .description('Reopen a session in its own harness and folder, or carry its work on in another harness')
@@ -12,10 +13,13 @@ export const resume = new Command('resume')
   .action(async (first, rest, options) => {
     // With no id, the first of the harness's options stands in its place.
     const [session, more] = first?.startsWith('-') ? [undefined, [first, ...rest]] : [first, rest];
-    const { sessionId, harness, how, cwd, launch } = await carryon.handoffs.resume({ session, harness: options.in });
+    const { sessionId, harness, how, cwd, launch, needsProxy } = await carryon.handoffs.resume({
+      session,
+      harness: options.in,
+    });
     const doing = how === 'reopened' ? 'Reopening' : 'Starting a new session with the baton of';
     remark(`${doing} ${sessionId} in ${harness.title}, in ${cwd}.`);
     // The harness may run for days, and nothing more is needed of the store.
     await carryon.close();
-    handOver(launch, more, cwd, `Check that \`${launch.program}\` is on your PATH.`);
+    await (needsProxy ? runBehindProxy(harness.name, [...launch.args, ...more], cwd) : handOver(launch, more, cwd));
   });

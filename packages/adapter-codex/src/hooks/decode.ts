@@ -4,7 +4,7 @@ import { parsePatch, pathsOf } from '../patch.ts';
 import { latestIn } from '../rollout/latest.ts';
 import { asTypedElsewhere, commandAction, field, member, otherAction } from '../tools.ts';
 import type { Payload } from './payload.ts';
-import { isOnlyTerminal, roleOf } from './processes.ts';
+import { isOnlyTerminal, proxyOf, roleOf } from './processes.ts';
 
 const SOURCES = { clear: 'clear', resume: 'resume', fork: 'fork', compact: 'compaction' } as const;
 
@@ -25,7 +25,7 @@ export async function decode(payload: Payload, env: Env): Promise<HookCall | und
     if (!agent) event.context = { ...context, model };
     if (event.type === 'tool-result' && hasFailed) event.outcome = 'error';
   }
-  return { event, pid: pid ?? 'parent', isShared };
+  return { event, pid: pid ?? 'parent', isShared, proxy: proxyOf(pid, env) };
 }
 
 function eventOf(payload: Payload, session: HostSession): SessionEvent | undefined {

@@ -11,7 +11,7 @@ type Role = 'terminal' | 'headless' | 'server';
 
 const TAKES_VALUE = /^(?:-[acimpsC]|--(?:config|enable|disable|model|profile|sandbox|cd|add-dir|ask-for-approval))$/;
 
-const roles = new Map<number, Role>();
+const commandLines = new Map<number, string[]>();
 
 function procFile(pid: number | string, name: string): string[] {
   try {
@@ -21,9 +21,15 @@ function procFile(pid: number | string, name: string): string[] {
   }
 }
 
-function argumentsOf(pid: number): string[] {
+function readArguments(pid: number): string[] {
   if (process.platform === 'linux') return procFile(pid, 'cmdline');
   return spawnSync('ps', ['-o', 'args=', '-p', String(pid)], { encoding: 'utf8' }).stdout?.split(/\s+/) ?? [];
+}
+
+function argumentsOf(pid: number): string[] {
+  const args = commandLines.get(pid) ?? readArguments(pid);
+  commandLines.set(pid, args);
+  return args;
 }
 
 function roleIn(args: string[]): Role {
@@ -36,10 +42,12 @@ function roleIn(args: string[]): Role {
 
 /** One that cannot be told is taken for a server, whose other sessions are left alone. */
 export function roleOf(pid: number | undefined): Role {
-  if (pid === undefined) return 'server';
-  const role = roles.get(pid) ?? roleIn(argumentsOf(pid));
-  roles.set(pid, role);
-  return role;
+  return pid === undefined ? 'server' : roleIn(argumentsOf(pid));
+}
+
+/** A Codex that the agent starts has the variable too, but not the settings that send its requests there. */
+export function proxyOf(pid: number | undefined, { CARRYON_PROXY: address }: Env): string | undefined {
+  return address && pid && argumentsOf(pid).some((each) => each.includes(`${address}/`)) ? address : undefined;
 }
 
 /** Whether a server's session is in the only terminal that is open on its repository. Only Linux can tell. */

@@ -8,7 +8,8 @@ import { mcpServerStep } from './config-file.ts';
 import { HOW_TO_TRUST, hookEntries, hooksIn, whyHooksAreOff } from './hooks-file.ts';
 
 const ADVICE = `Codex runs no hook until you trust it. ${HOW_TO_TRUST}
-Its hooks cannot mask: ${HOOKS.unmasked?.join(', ')}. Its own session files keep secrets raw.`;
+Its hooks cannot mask: ${HOOKS.unmasked?.join(', ')}. \`carryon run codex\` masks those too.
+Codex's own session files keep secrets raw.`;
 
 /** Codex finds skills at any depth in its skills folder, and names them after the manifest above them. */
 export function codexInstaller({ env, command, source = ownPlugin() }: InstallerOptions): Installer {

@@ -1,6 +1,7 @@
 import type { ContextReport, Declaration, Effect, SessionEvent } from '../protocol/messages.ts';
 import type { Installer, InstallerOptions } from './installer.ts';
 import type { Model } from './model.ts';
+import type { Proxying } from './proxy.ts';
 import type { TranscriptReader } from './reader.ts';
 
 /** Environment variables. Every part of a harness is given them, and reads none of its own process's. */
@@ -39,6 +40,8 @@ export interface Harness {
   installer?(options: InstallerOptions): Promise<Installer>;
   /** For `carryon hook NAME`. */
   hooks?(): Promise<CommandHooks>;
+  /** For `carryon run NAME`. */
+  proxy?(): Promise<Proxying>;
   /** For `carryon statusline`, which serves the first of carryon's own harnesses that has one. */
   statusLine?(env: Env): Promise<StatusLine>;
 }
@@ -62,6 +65,8 @@ export interface HookCall {
   pid?: number | 'parent';
   /** That process runs the sessions of other terminals too, so all that it shows is that they end when it does. */
   isShared?: boolean;
+  /** The value of CARRYON_PROXY, if this very process was started behind that proxy. Its children inherit the variable. */
+  proxy?: string;
 }
 
 /** The formats of a harness that runs a command for each event, with JSON on its standard input and output. */

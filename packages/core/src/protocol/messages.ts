@@ -91,6 +91,12 @@ export const Hello = z
       .describe(
         'By type of event, the only ones of those that its answer can carry. An event not named can carry all.',
       ),
+    proxy: z
+      .string()
+      .optional()
+      .describe(
+        'The address of the masking proxy that `carryon run` has put it behind. Prompts and results are left to that.',
+      ),
     howToFetch: z
       .string()
       .optional()

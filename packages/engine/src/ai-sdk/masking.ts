@@ -1,4 +1,5 @@
 import type { Outcome } from '@carryon/core';
+import { MaskedOnce } from '../secrets/masked-once.ts';
 import type { Channel, Screened } from './channel.ts';
 import { digest } from './digest.ts';
 import type { Call, Message, Part, PartOf, Request, ToolOutput } from './types.ts';
@@ -8,25 +9,15 @@ const MEDIA_TYPE = /^(?:image(?!\/svg)|audio|video|application\/pdf)/;
 export const outcomeOf = ({ type }: ToolOutput): Outcome =>
   type === 'execution-denied' ? 'denied' : type.startsWith('error') ? 'error' : 'ok';
 
-/**
- * Masks a session's requests. Each text is masked once, and sent the same ever after although the shield goes on
- * learning, so that the provider's prompt cache holds.
- */
+/** Masks a session's requests. */
 export class Masking {
-  readonly #masked = new Map<string, Screened<unknown>>();
-  /** The keys of what has been masked and not sent yet. */
-  readonly #unsent = new Set<string>();
+  readonly #masked = new MaskedOnce();
 
   constructor(private readonly channel: Channel) {}
 
   async request(request: Request): Promise<Request> {
     await this.#request(request);
-    // A later message may have given away a value that an earlier one holds too.
-    for (const key of this.#unsent) {
-      const masked = this.#masked.get(key);
-      if (masked) masked.value = await this.channel.mask(masked.value);
-      this.#unsent.delete(key);
-    }
+    await this.#masked.settle((value) => this.channel.mask(value));
     return this.#request(request);
   }
 
@@ -34,14 +25,8 @@ export class Masking {
     return this.#once([call, outcome, value], () => this.channel.result(call, outcome, value));
   }
 
-  async #once<Value>(identity: unknown[], mask: () => Promise<Screened<Value>>): Promise<Screened<Value>> {
-    const key = digest(...identity);
-    if (!this.#masked.has(key)) {
-      const masked = await mask();
-      this.#masked.set(key, this.#masked.get(key) ?? masked);
-      this.#unsent.add(key);
-    }
-    return this.#masked.get(key) as Screened<Value>;
+  #once<Value>(identity: unknown[], mask: () => Promise<Screened<Value>>): Promise<Screened<Value>> {
+    return this.#masked.get(digest(...identity), mask);
   }
 
   async #value<Value>(value: Value): Promise<Value> {

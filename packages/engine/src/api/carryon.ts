@@ -20,6 +20,7 @@ import type { NotesApi } from './notes.ts';
 import { type AllAsync, onFirstCall } from './on-first-call.ts';
 import { type CarryonOptions, checkCarryonOptions } from './options.ts';
 import type { PlansApi } from './plans.ts';
+import type { ProxyApi } from './proxy.ts';
 import { Resources } from './resources.ts';
 import type { SettingsApi } from './settings.ts';
 import type { ShieldApi } from './shield.ts';
@@ -50,6 +51,8 @@ export interface Carryon {
   /** What calls a model: autonote and distill, and the ledger of their calls. */
   readonly model: ModelApi;
   readonly shield: ShieldApi;
+  /** Puts a harness behind a proxy that masks every request. */
+  readonly proxy: ProxyApi;
   /** How full and how healthy a session's context is. */
   readonly gauge: GaugeApi;
   /** Which harnesses are known, and installing carryon in them. */
@@ -108,6 +111,7 @@ function carryonFor(context: Context, background: Background): Carryon {
     plans: part(async () => (await import('./plans.ts')).PlansApi),
     model: part(async () => (await import('./model.ts')).ModelApi),
     shield: part(async () => (await import('./shield.ts')).ShieldApi),
+    proxy: part(async () => (await import('./proxy.ts')).ProxyApi),
     autopilot: part(async () => (await import('./autopilot.ts')).AutopilotApi),
     gauge: part(async () => (await import('./gauge.ts')).GaugeApi),
     harnesses: part(async () => (await import('./harnesses.ts')).HarnessesApi),

@@ -6,8 +6,10 @@ import { hasWork } from '@carryon/core/internal';
 import { ownId, workedSessions } from '@carryon/memory/internal';
 import { catchUp, findTranscripts } from '../archive/ingest.ts';
 import { findSession } from '../archive/sessions.ts';
+import { ProxyMarks } from '../secrets/proxy-marks.ts';
 import { isInstalled } from '../services/harnesses.ts';
 import type { Services } from '../services/services.ts';
+import { Marks } from '../system/marks.ts';
 import { isSameProcess } from '../system/processes.ts';
 import { writeHandoff } from './handoffs.ts';
 
@@ -21,6 +23,8 @@ export interface Resumption {
   how: 'reopened' | 'baton';
   cwd: string;
   launch: Launch;
+  /** Its history holds secrets that were left to the masking proxy. Give `launch.args` to `proxy.start`. */
+  needsProxy?: boolean;
 }
 
 /** The session that is named, or else the latest here, even if it is still open: its user may just have hit a limit. */
@@ -48,7 +52,9 @@ export async function reopening(
   const transcript = await transcriptOf(services, session, harness);
   if (!transcript) return undefined;
   const launch = harness.reopen({ id: ownId(session), transcript }, services.env);
-  return { sessionId, harness, how: 'reopened', cwd, launch };
+  const needsProxy =
+    services.config.shield.enabled && new ProxyMarks(new Marks(services.shields.home)).hasRaw(ownId(session));
+  return { sessionId, harness, how: 'reopened', cwd, launch, needsProxy };
 }
 
 /** One that was only ingested has no run, and a harness may have moved or compressed the file since. */

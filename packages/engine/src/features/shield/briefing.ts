@@ -15,6 +15,8 @@ export class Briefing {
   placeholderNote({ event, effects }: Exchange): Effect[] {
     const shown = effects.filter(({ type }) => type === 'inject' || (type === 'rewrite' && event.type !== 'tool-call'));
     this.#owesNote ||= shown.length > 0 && findPlaceholders(JSON.stringify(shown)).length > 0;
+    // The proxy masks text that no hook sees, and adds none.
+    this.#owesNote ||= event.type === 'start' && this.connection.hello.proxy !== undefined;
     if (!('session' in event) || !this.#owesNote || !canSpeak(event)) return [];
     this.#owesNote = false;
     const audience = ('agent' in event && event.agent) || 'main';

@@ -1,5 +1,6 @@
 import { effectOf } from '@carryon/core/client';
 import type { Feature } from '../feature.ts';
+import { leaveToProxy, refuseWithoutProxy } from './behind-proxy.ts';
 import { Briefing } from './briefing.ts';
 import { screenEvent } from './stage.ts';
 
@@ -9,7 +10,8 @@ export const shield: Feature<Briefing> = {
   fails: 'closed',
   attach: (connection) => new Briefing(connection),
   screen({ connection }, exchange) {
-    const { effects, masked } = screenEvent(exchange.shield, exchange.event, connection.hello.effects.includes('ask'));
+    const { effects, masked } = screenEvent(exchange.shield, exchange.event, connection.hello);
+    effects.unshift(...refuseWithoutProxy(connection, exchange));
     exchange.event = masked;
     exchange.effects.push(...effects);
     exchange.problems.push(...exchange.shield.problems);
@@ -17,6 +19,7 @@ export const shield: Feature<Briefing> = {
   },
   finish(briefing, exchange) {
     exchange.effects.push(...briefing.placeholderNote(exchange), ...briefing.standby(exchange));
+    leaveToProxy(briefing.connection, exchange);
   },
   stored: async () => ({ jobs: [(await import('./masking-job.ts')).maskingJob] }),
 };
