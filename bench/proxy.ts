@@ -57,8 +57,8 @@ export function benchProxy(): Promise<Figure[]> {
     };
     const history = step();
     while (JSON.stringify(history).length < REQUEST_BYTES) history.push(...step());
-    async function pair() {
-      const body = Buffer.from(JSON.stringify({ model: 'a-model', input: [...history, ...step()] }));
+    async function pair(model = 'a-model') {
+      const body = Buffer.from(JSON.stringify({ model, input: [...history, ...step()] }));
       const [straight, masked] = [await timePost(direct, body), await timePost(proxied, body)];
       const sent = Buffer.concat(received);
       if (place.secrets.some((secret) => sent.includes(secret))) throw new Error('A secret was forwarded.');
@@ -71,11 +71,15 @@ export function benchProxy(): Promise<Figure[]> {
       const before = await cpuMs();
       const pairs = [];
       for (const _ of range(PAIRS)) pairs.push(await pair());
+      const cpu = ((await cpuMs()) - before) / PAIRS;
+      const changed = [];
+      for (const round of range(WARM_UP)) changed.push((await pair(`model-${round}`)).added);
       const added = typical(pairs.map((each) => each.added));
       return [
         { name: 'Added to a warm request of 500 kB with one new result', ...added, unit: 'ms', target: '10 or less' },
         { name: 'The same', value: median(pairs.map(({ ratio }) => ratio)), unit: '× sent straight' },
-        { name: "The proxy's CPU time for it, on all threads", value: ((await cpuMs()) - before) / PAIRS, unit: 'ms' },
+        { name: "The proxy's CPU time for it, on all threads", value: cpu, unit: 'ms' },
+        { name: 'Added after a change of model, when all is parsed again', ...typical(changed), unit: 'ms' },
         { name: 'Added to the first, in which all is new', value: first.added, unit: 'ms' },
       ];
     } finally {

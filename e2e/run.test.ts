@@ -138,6 +138,7 @@ test('direct calls are masked, and their session goes on only behind the proxy',
   expect(await codex.headless('Go on.', [], [...override, 'resume', '--last'])).toEqual([]);
   const [{ id }] = codex.json(['sessions']).sessions;
   const terminal = codex.carryonInTerminal(['resume', id, '--', ...override]);
+  await terminal.answer('Use existing model', '2');
   await terminal.waitFor('Look at the settings.');
   await terminal.waitFor(/gpt-5\.5 .* · /i);
   await codex.turn(terminal, 'Go on.');

@@ -108,6 +108,23 @@ describe('a request', () => {
     expect([second.split(old).length - 1, second.includes(fresh)]).toEqual([1, false]);
   });
 
+  it('is masked the same whatever it shares with earlier ones', async () => {
+    const { post, received } = await behindProxy();
+    const secret = madeUpToken();
+    const items = ['é "}]\\', secret, '{"input":[{}', `😀 ${secret}`, 'x'].map(said);
+    const picks = ['01', '012', '012', '0124', '013', '0', '3', '01234', '', '30', '0132', '01234'];
+    const bodies = picks.map((pick, index) => ({
+      before: [{ input: [{}] }],
+      input: [...pick].map((at) => items[Number(at)]),
+      after: [{ text: `${index} ${secret}` }],
+    }));
+    for (const indent of [0, 2]) for (const body of bodies) await post(JSON.stringify(body, null, indent));
+    const [placeholder = ''] = /\{\{GITHUB\w+\}\}/.exec(received[0]?.body ?? '') ?? [];
+    const expected = bodies.map((body) => JSON.stringify(body).replaceAll(secret, placeholder));
+    expect(received.map(({ body }) => body)).toEqual([...expected, ...expected]);
+    expect((await post(JSON.stringify(bodies.at(-1)).slice(0, -1))).statusCode).toBe(400);
+  });
+
   it.each([
     ['a command', ran('1', command('cat config/.env'), 'PIN=7391\nPORT=80\n')],
     [
@@ -127,6 +144,7 @@ describe('a request', () => {
     ],
   ])('has the values of a secret file masked, where %s shows it', async (_, items) => {
     const { send } = await behindProxy();
+    await send(...items.slice(0, -1));
     const { input } = JSON.parse(await send(...items));
     expect(JSON.parse(input.at(-1).output[0].text).output).toMatch(/^PIN=\{\{\w+\}\}\nPORT=80\n$/);
   });

@@ -27,7 +27,10 @@ const polls = (call: Call) => innerCalls(call).some(({ tool }) => POLLS.test(too
  * stands for the lines that Codex and the script add, which would otherwise be taken for a secret file's.
  */
 export function actionOf(call: WireCall, calls: readonly WireCall[]): Action | undefined {
-  const earlier = calls.slice(0, calls.indexOf(call));
+  const earlier = calls.slice(
+    0,
+    calls.findIndex(({ id }) => id === call.id),
+  );
   const started = polls(call) && earlier.findLast((each) => !polls(each) && commandsOf(each).length > 0);
   const commands = [...(started ? commandsOf(started) : []), ...commandsOf(call)];
   if (commands.length === 0) return otherAction(call.tool, call.input);

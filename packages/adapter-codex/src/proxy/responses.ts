@@ -24,11 +24,10 @@ function isOpaque(holder: object, key: string, text: string): boolean {
   return /(?:url|_data)$/.test(key) ? MEDIA.test(text) : EXACT.test(key);
 }
 
-function textsIn(body: object): WireText[] {
+function textsIn(body: object, calls: Map<string, WireCall>): WireText[] {
   const input = member(body, 'input') ?? [];
   if (typeof input !== 'string' && !Array.isArray(input)) throw new TypeError('`input` is neither a text nor a list.');
   const texts: WireText[] = [];
-  const calls = new Map<string, WireCall>();
 
   function visit(holder: object, key: string, within: Within): void {
     const value = member(holder, key);
@@ -66,6 +65,7 @@ function callOf(item: object, id: string, type: string): WireCall {
 }
 
 export const responses: WireFormat = {
+  history: 'input',
   textsIn,
   error: (message) => ({ error: { type: 'invalid_request_error', message } }),
 };

@@ -22,11 +22,14 @@ export interface WireText {
 
 /** Where one provider's API keeps text in its JSON requests. */
 export interface WireFormat {
+  /** The top-level field that lists the conversation so far. `textsIn` may be given only its new items. */
+  readonly history: string;
   /**
    * Every text in `body`, also in fields that are not known. Left out is only what must arrive byte for byte: ids,
-   * media and encrypted reasoning. It throws if `body` is not of this format.
+   * media and encrypted reasoning. It throws if `body` is not of this format. `calls` are the session's, by their
+   * ids: it adds those that it finds, and looks there for the one that a result answers.
    */
-  textsIn(body: object): WireText[];
+  textsIn(body: object, calls: Map<string, WireCall>): WireText[];
   /** The JSON with which the API refuses a request, so that the harness shows `message`. */
   error(message: string): unknown;
 }
@@ -50,7 +53,7 @@ export interface Proxying {
   launch(given: { args: string[]; env: Env; cwd: string }, route: (provider: Provider) => string): ProxiedLaunch;
   /** The id by which its hooks know the session that makes a request. */
   sessionOf(headers: RequestHeaders): string | undefined;
-  /** What a call does, so that its result is screened for the secret files that it shows. `calls` are the request's. */
+  /** What a call does, so that its result is screened for the secret files that it shows. `calls` are the session's. */
   actionOf(call: WireCall, calls: readonly WireCall[]): Action | undefined;
 }
 

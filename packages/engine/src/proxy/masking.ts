@@ -1,6 +1,9 @@
-import type { Place, Proxying, WireText } from '@carryon/core';
+import type { Place, Proxying, WireCall, WireText } from '@carryon/core';
+import type { Screen } from '@carryon/shield/screen';
 import { MaskedOnce } from '../secrets/masked-once.ts';
 import type { ProjectShield } from '../secrets/project-shield.ts';
+import { readBody } from './body.ts';
+import { RecentRequests } from './recent-requests.ts';
 
 const SOURCE = 'a request';
 /** A line of JSON with a tool's output in one of its fields, escaped. */
@@ -27,19 +30,30 @@ function maskUnwrapped(text: string, mask: <Value>(value: Value) => Value): stri
 /** Masks the requests of one session. */
 export class SessionMasking {
   readonly #once = new MaskedOnce();
+  readonly #calls = new Map<string, WireCall>();
+  readonly #recent: RecentRequests;
 
   constructor(
     readonly place: Place,
     private readonly proxying: Proxying,
-  ) {}
+  ) {
+    this.#recent = new RecentRequests(proxying.format.history);
+  }
 
-  /** Replaces each of a request's texts that holds a secret. */
-  async mask(texts: readonly WireText[], { screen }: ProjectShield): Promise<void> {
+  /** A request's JSON, with each text that holds a secret replaced. */
+  mask(json: Buffer, { screen }: ProjectShield): Promise<Buffer> {
+    return this.#recent.mask(json, async (unseen) => {
+      const { body, texts } = readBody(unseen, this.proxying.format, this.#calls);
+      await this.#replace(texts, screen);
+      return Buffer.from(JSON.stringify(body));
+    });
+  }
+
+  async #replace(texts: readonly WireText[], screen: Screen): Promise<void> {
     const plain = (text: unknown) => maskUnwrapped(String(text), (value) => screen.mask(value, SOURCE));
-    const calls = [...new Set(texts.flatMap(({ answers }) => answers ?? []))];
     const first = ({ text, answers }: WireText) => {
       if (!answers) return plain(text);
-      const call = { ...answers, action: this.proxying.actionOf(answers, calls) };
+      const call = { ...answers, action: this.proxying.actionOf(answers, [...this.#calls.values()]) };
       return maskUnwrapped(text, (value) => screen.maskResult(call, value));
     };
 

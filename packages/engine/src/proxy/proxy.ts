@@ -6,7 +6,7 @@ import { ProxyMarks } from '../secrets/proxy-marks.ts';
 import type { Shields } from '../secrets/shields.ts';
 import { locate } from '../system/locate.ts';
 import { Marks } from '../system/marks.ts';
-import { readBody } from './body.ts';
+import { unpack } from './body.ts';
 import { SessionMasking } from './masking.ts';
 import { Refusal } from './refusal.ts';
 import { Routes } from './routes.ts';
@@ -80,12 +80,11 @@ export class MaskingProxy {
   async #maskedBody(request: IncomingMessage): Promise<Buffer | undefined> {
     const bytes = Buffer.concat(await request.toArray());
     if (bytes.length === 0) return undefined;
-    const { body, texts } = readBody(bytes, request.headers['content-encoding'] ?? 'identity', this.proxying);
+    const json = unpack(bytes, request.headers['content-encoding']?.toLowerCase() ?? 'identity', this.proxying);
     const session = await this.#session(this.proxying.sessionOf(request.headers) ?? '');
     const shield = await this.shields.of(session.place, { thorough: true });
     shield.keepFileSecrets();
-    await session.mask(texts, shield);
-    return Buffer.from(JSON.stringify(body));
+    return session.mask(json, shield);
   }
 
   /** A session's project is told as it starts, as its hooks tell it, so that both make the same placeholders. */
