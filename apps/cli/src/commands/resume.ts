@@ -19,7 +19,8 @@ export const resume = new Command('resume')
     });
     const doing = how === 'reopened' ? 'Reopening' : 'Starting a new session with the baton of';
     remark(`${doing} ${sessionId} in ${harness.title}, in ${cwd}.`);
+    if (needsProxy) return runBehindProxy(harness.name, [...launch.args, ...more], cwd);
     // The harness may run for days, and nothing more is needed of the store.
     await carryon.close();
-    await (needsProxy ? runBehindProxy(harness.name, [...launch.args, ...more], cwd) : handOver(launch, more, cwd));
+    await handOver(launch, more, cwd);
   });

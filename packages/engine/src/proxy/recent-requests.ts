@@ -29,8 +29,8 @@ function sharedItems(earlier: Itemised, bytes: Buffer): number {
   let [least, most] = [0, earlier.ends.length];
   while (least < most) {
     const middle = Math.ceil((least + most) / 2);
-    const end = earlier.ends[middle - 1];
-    if (bytes.subarray(0, end).equals(earlier.bytes.subarray(0, end))) least = middle;
+    const [start, end] = [earlier.ends[least - 1] ?? 0, earlier.ends[middle - 1]];
+    if (bytes.subarray(start, end).equals(earlier.bytes.subarray(start, end))) least = middle;
     else most = middle - 1;
   }
   return least;
