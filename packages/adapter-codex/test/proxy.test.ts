@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
+import { commandHooks } from '../src/hooks/index.ts';
 import { proxying } from '../src/proxy/index.ts';
 
 const provider = (id: string, more = '') =>
@@ -58,4 +59,10 @@ it.each([
   [[], 'model_provider = ', 'at line 1'],
 ])('refuses %j with %j', (args, config, cause) => {
   expect(() => launch(args, { 'config.toml': config })).toThrow(cause);
+});
+
+it('takes no Codex to be behind the proxy that has only inherited its variable', async () => {
+  const env = { CODEX_PID: String(process.pid), CARRYON_PROXY: 'http://127.0.0.1:4000' };
+  const payload = { hook_event_name: 'UserPromptSubmit', session_id: 'inner', cwd: '/work', prompt: 'Go on.' };
+  expect(await commandHooks.decode(payload, env)).toMatchObject({ event: { type: 'prompt' }, proxy: undefined });
 });
