@@ -25,7 +25,7 @@ function within(folder: string | undefined, path: string): string {
 }
 
 /** The line that a shell was given, from that line or from the shell's arguments. */
-function commandLine(command: unknown): string | undefined {
+export function commandLine(command: unknown): string | undefined {
   if (!Array.isArray(command)) return typeof command === 'string' ? command : undefined;
   const words = command.map(String);
   if (/^(?:-l?c|-Command|\/c)$/.test(words.at(-2) ?? '') && /(?:sh|shell|cmd)(?:\.exe)?$/i.test(words[0] ?? ''))
