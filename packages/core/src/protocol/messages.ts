@@ -95,6 +95,12 @@ export const Hello = z
       .boolean()
       .optional()
       .describe('It cannot `ask`, and yet can safely run a command with a secret that the user has granted to it'),
+    proxy: z
+      .string()
+      .optional()
+      .describe(
+        'The address of the masking proxy that `carryon run` has put it behind. Prompts and results are left to that.',
+      ),
     howToFetch: z
       .string()
       .optional()

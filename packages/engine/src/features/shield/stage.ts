@@ -12,13 +12,20 @@ export function screenEvent(
 ): { effects: Effect[]; masked: HostEvent } {
   if (shield.setup.config.shield.enabled) shield.keepFileSecrets();
   if (event.type === 'masked') shield.keeper.add(event.secrets, 'while the engine was down');
-  const effects = withConsentSettled(isScreened(event) ? shield.screen.judge(event) : [], hello);
+  // Behind the proxy, it is not too late to mask a prompt.
+  const judged = event.type === 'prompt' && hello.proxy ? { type: 'typing' as const, text: event.text } : event;
+  const effects = withConsentSettled(isScreened(judged) ? shield.screen.judge(judged) : [], hello);
   const [verdict] = effects;
   const isMaskedResult = event.type === 'tool-result' && verdict?.type === 'rewrite';
-  const masked = isMaskedResult ? { ...event, value: verdict.value } : event;
+  const masked = verdict?.type === 'rewrite' ? rewrittenEvent(event, verdict.value) : event;
   // With the shield off, batons still hold placeholders, so calls still need them restored.
   if (!shield.setup.config.shield.enabled && event.type !== 'tool-call') return { effects: [], masked };
   return { effects: isMaskedResult && event.final ? [exposed(event.tool, verdict.value)] : effects, masked };
+}
+
+function rewrittenEvent(event: HostEvent, value: unknown): HostEvent {
+  if (event.type === 'prompt') return { ...event, text: String(value) };
+  return event.type === 'tool-result' ? { ...event, value } : event;
 }
 
 function exposed(tool: string, value: unknown): Effect {
