@@ -31,3 +31,12 @@ it.each(['max_tokens', 'refusal'])('does not take what follows a stop for %s as 
   const call = { size: 'small', system: 'Be brief', prompt: 'Hi', maxTokens: 500, signal: AbortSignal.timeout(90_000) };
   await expect(claudeModel(claude.env).complete(call)).rejects.toThrow('cut short or refused');
 });
+
+it('asks Haiku 4.5 with no thinking, and marks nothing for the cache', async () => {
+  const claude = await Claude.create('mod');
+  claude.putOnPath('claude', CLAUDE);
+  const call = { size: 'small', name: 'claude-haiku-4-5', system: 'Be brief', prompt: 'Hi', maxTokens: 500 };
+  await claudeModel(claude.env).complete({ ...call, signal: AbortSignal.timeout(90_000) });
+  const { raw } = claude.model.requests.find(({ kind }) => kind === 'side');
+  expect(raw).not.toMatch(/budget_tokens|cache_control/);
+});

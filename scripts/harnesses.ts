@@ -13,7 +13,7 @@ const COLUMNS: Record<string, (way: Way) => string> = {
   'Batons and recall': has('inject'),
   "The agent's tools": (way) => (way.hasMcpTools ? 'by MCP' : has('tools')(way)),
   "The gauge's line": has('gauge'),
-  'Relay': has('relay'),
+  Relay: has('relay'),
   Autopilot: has('continue'),
   'Smaller images': has('image'),
   'Autonote by its sign-in': ({ owner }) => yes(owner.model),

@@ -14,12 +14,12 @@ const url = 'https://tracker.example/shop/issues/12';
 const print = (value) => console.log(JSON.stringify(value));
 const lab = { id: 9912, iid: 12, title, description: body || null, web_url: url };
 const commands = process.argv[1].endsWith('gh') ? {
-  'issue|list|--assignee|@me|--json|number,title,url': () => print([{ number: 12, title, url }]),
+  'issue|list|--assignee|@me|--limit|1000|--json|number,title,url': () => print([{ number: 12, title, url }]),
   'issue|view|12|--json|number,title,url,body': () => print({ number: 12, title, url, body }),
   'issue|comment|12|--body-file|-': () => issue.comments.push(stdin()),
   'issue|edit|12|--body-file|-': () => { issue.body = stdin(); },
 } : {
-  'issue|list|--assignee=@me|--output|json': () => print([lab]),
+  'issue|list|--assignee=@me|--per-page|100|--output|json': () => print([lab]),
   'issue|view|12|--output|json': () => print(lab),
   'issue|note|12|--message=': (text) => issue.comments.push(text),
   'issue|update|12|--description=': (text) => { issue.body = text; },

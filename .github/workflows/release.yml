@@ -8,7 +8,7 @@ concurrency: release
 permissions:
   contents: write
   pull-requests: write
-  id-token: write # for provenance
+  id-token: write # npm trusts this workflow, and needs no token
 
 jobs:
   release:
@@ -17,20 +17,26 @@ jobs:
     timeout-minutes: 45
     environment: npm
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           # The lockfile is kept on the oldest Node that is supported, as it fixes the version of better-sqlite3.
           node-version: 20
       - run: npm ci
       - run: npm test && npm run test:services && npm run lint:packages && npm run test:install
-      - uses: changesets/action@v1
+      - id: changesets
+        uses: changesets/action@v1
         with:
           version: npm run release:version
-          publish: bash .ci/publish
           title: Release a new version
           commit: Release a new version
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-          NPM_CONFIG_PROVENANCE: true
+      # Trusted publishing needs npm 11.5.1 and Node 22.14.
+      - if: steps.changesets.outputs.hasChangesets == 'false'
+        uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - if: steps.changesets.outputs.hasChangesets == 'false'
+        run: bash .ci/publish && git push --tags

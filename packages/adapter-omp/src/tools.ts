@@ -7,11 +7,12 @@ const SCHEME = /^([a-z][\w+.-]*):\/\/(.*)/is;
 const FILE_SCHEMES = ['local', 'conflict', 'vault'];
 /** What may follow a path that is read: `:50-200`, `:raw`, `:10+5,40-60:raw`. */
 const SELECTOR = /(?::(?:raw|conflicts|img|-?L?\d[\dL,.+-]*)){1,2}$/i;
-/** How each edit mode that takes one text names its files: hashline, its older form, apply_patch and sloppy's two. */
+/** How each edit mode that takes one text names its files: hashline, its older form, apply_patch and sloppy's three. */
 const FILE_HEADERS = [
   /^\[["']?(.+?)["']?#[\da-f]{4}\]\r?$/gim,
   /^¶+(.+?)(?:#[\da-f]{4})?\r?$/gim,
-  /^\*\*\* (?:(?:Add|Update|Delete|Edit) File|Move to): (.+?)\r?$/gm,
+  /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$/gm,
+  /^\*\*\* (?:Edit File:|SM:EDIT) "?(.+?)"?(?: all)?\r?$/gm,
   /^<SM:EDIT path="(.+?)"/gm,
 ];
 

@@ -56,6 +56,11 @@ describe('messages', () => {
     ['replace', { path: '../lib/a.ts', old_string: 'a', new_string: 'b' }, ['../lib/a.ts']],
     ['apply_patch', { input: '*** Begin Patch\n*** Update File: a.ts\n*** Add File: b.ts\n' }, ['a.ts', 'b.ts']],
     ['sloppy', { input: '*** Edit File: a.ts\n*** Find\na\n*** Replace\nb\n' }, ['a.ts']],
+    [
+      'sloppy, in its other forms',
+      { input: '*** Edit File: a.ts all\n*** Edit File: "b c.ts"\n*** SM:EDIT d.ts\n' },
+      ['a.ts', 'b c.ts', 'd.ts'],
+    ],
     ["omp's own files", { path: 'local://notes.md' }, []],
   ])('name the files of an edit: %s', async (_, input, names) => {
     const state = await stateOf(new OmpSession().tool('edit', input));

@@ -15,6 +15,8 @@ export interface Address {
   config: ClientConfig;
   /** Whether to go on without TLS if the server has none, as `sslmode=prefer` does. */
   mayBePlain: boolean;
+  /** Whether to log in only to a server that binds the login to its TLS channel, as `channel_binding=require` asks. */
+  needsBinding: boolean;
 }
 
 const VARIABLES = {
@@ -26,9 +28,11 @@ const VARIABLES = {
   sslrootcert: 'PGSSLROOTCERT',
   sslcert: 'PGSSLCERT',
   sslkey: 'PGSSLKEY',
+  channel_binding: 'PGCHANNELBINDING',
   connect_timeout: 'PGCONNECT_TIMEOUT',
 };
 const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
+const BINDINGS = ['disable', 'prefer', 'require'];
 const RELATIVE_FILE = /(?<=[?&]ssl(?:rootcert|cert|key)=)(?!\/|%2F|system(?:&|$))[^&]+/gi;
 const CONNECT_SECONDS = 3;
 
@@ -80,20 +84,24 @@ export function addressOf(url: string, env: Environment): Address {
     .replace(/(?<=[?&])sslmode=allow\b/, 'sslmode=prefer')
     .replace(/(?<=[?&])sslrootcert=system\b(.*)/, (_, rest: string) => `${rest}&sslmode=verify-full`);
   const settings = parsed(complete);
-  const { host, port, user, sslmode, connect_timeout: seconds } = settings;
+  const { host, port, user, sslmode, channel_binding: binding = 'prefer', connect_timeout: seconds } = settings;
   if (sslmode !== undefined && !SSL_MODES.includes(String(sslmode)))
     throw invalid(`or PGSSLMODE has an sslmode that is none of ${SSL_MODES.join(', ')}`);
+  if (!BINDINGS.includes(String(binding)))
+    throw invalid(`or PGCHANNELBINDING has a channel_binding that is none of ${BINDINGS.join(', ')}`);
   if (!/^\d{1,5}$/.test(port ?? '') || Number(port) > 65_535) throw invalid('or PGPORT has a port that is no port');
   const database = settings.database ?? String(settings.dbname);
   const isSocket = host?.startsWith('/');
   return {
     name: `${user}@${host}:${port}/${database}`,
     mayBePlain: sslmode === 'prefer',
+    needsBinding: binding === 'require',
     config: {
       fallback_application_name: 'carryon',
       ...toClientConfig(settings),
       ...(isSocket && { ssl: false }),
       database,
+      enableChannelBinding: binding !== 'disable',
       password: settings.password || env.PGPASSWORD || (() => fromPasswordFile({ host, port, database, user })),
       connectionTimeoutMillis: 1000 * (Number(seconds) || CONNECT_SECONDS),
     },

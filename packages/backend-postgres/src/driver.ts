@@ -12,6 +12,7 @@ import {
 } from 'kysely';
 import pg from 'pg';
 import type { Address } from './address.ts';
+import { BoundClient } from './bound-client.ts';
 import { explain } from './errors.ts';
 import type { ServerTables } from './schema/tables.ts';
 import { fromServer, toServer } from './text.ts';
@@ -66,6 +67,7 @@ class PoolDriver implements Driver {
   ) {
     this.#pool = new pg.Pool({
       ...address.config,
+      Client: address.needsBinding ? BoundClient : undefined,
       types,
       max: CONNECTIONS,
       query_timeout: queryTimeoutMs,

@@ -1,5 +1,6 @@
 import { CarryonError, describeError, oneLine } from '@carryon/core';
 import pg from 'pg';
+import { UNBOUND } from './bound-client.ts';
 
 /** Classes of SQLSTATE that pass by themselves: connection, resources, shutdown, deadlock, lock wait, failover. */
 const PASSING = /^(?:08|53|57|40|55P03|25P03|25006)/;
@@ -19,6 +20,10 @@ export function explain(error: unknown, server: string): CarryonError {
   if (code === '28000' || code === '3D000' || /no such (?:user|database)/.test(cause)) {
     const remedy = "Check the role, the database and sslmode in the URL, and the server's pg_hba.conf.";
     return fault('server-login', `The server refused the login of ${server}: ${cause}.`, remedy);
+  }
+  if (cause.includes(UNBOUND)) {
+    const remedy = 'It needs TLS and a SCRAM password. Otherwise leave out channel_binding=require.';
+    return fault('server-tls', `The login of ${server} was not tried: ${UNBOUND}.`, remedy);
   }
   if (/CERT|^ERR_(?:TLS|SSL)|^UNABLE_TO_/.test(code) || /does not support SSL|SSL required/.test(cause)) {
     const remedy = "Check sslmode, and give the certificate of the server's authority as sslrootcert.";

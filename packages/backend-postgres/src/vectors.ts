@@ -11,10 +11,11 @@ import { shared } from './schema/tables.ts';
  * are the same with and without the extension, and it can be installed at any time.
  */
 
-/** The schema that pgvector is installed in, if it is. */
+/** The schema that pgvector is installed in, if it is and this role may use it. */
 export async function pgvectorSchema(db: Database): Promise<string | undefined> {
   const { rows } = await sql<{ name: string }>`select nspname as name
-    from pg_extension join pg_namespace on pg_namespace.oid = extnamespace where extname = 'vector'`.execute(db);
+    from pg_extension join pg_namespace on pg_namespace.oid = extnamespace
+    where extname = 'vector' and has_schema_privilege(pg_namespace.oid, 'usage')`.execute(db);
   return rows[0]?.name;
 }
 
@@ -41,7 +42,11 @@ export async function nearest(
   const schema = await pgvectorSchema(db);
   if (!schema) {
     const remedy = 'Its administrator can install it, and run `carryon db migrate` again.';
-    throw new CarryonError('no-pgvector', 'The server has no pgvector, so it cannot search by meaning.', remedy);
+    throw new CarryonError(
+      'no-pgvector',
+      'The server has no pgvector that members may use, so it cannot search by meaning.',
+      remedy,
+    );
   }
   const type = sql.id(schema, 'vector');
   const cosine = sql`${sql.id(schema, 'cosine_distance')}(vector::${type}, ${[...vector]}::real[]::${type})`;

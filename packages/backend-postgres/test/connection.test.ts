@@ -25,6 +25,7 @@ it.each([
   'postgres://ann:a@b/hunter2@db/team',
   'postgres://ann:hunter2@db:port/team',
   'postgres://ann:hunter2@db/team?sslmode=always',
+  'postgres://ann:hunter2@db/team?channel_binding=always',
   'postgres://ann:hunter2@db/team?port=99999',
 ])('refuses %s without quoting it', async (url) => {
   const error = await failure(url);
@@ -138,6 +139,15 @@ withPostgres('connecting', (server) => {
     expect(await store.vectors('ann-open', { after: 0, through: 1 })).toHaveLength(1);
   });
 
+  it.skipIf(lacks('pgvector'))('lets members use a pgvector that lies in a schema of its own', async () => {
+    const { admin, ann } = await server().createTeams({ acme: ['ann'] });
+    await query(admin, 'create schema extensions; alter extension vector set schema extensions');
+    const { store, hasVectors } = await fill(ann, 'ann');
+    expect(await hasVectors()).toBe(false);
+    await administer(admin).migrate();
+    expect(await store.nearest(Float32Array.of(1, 2), { limit: 1 })).toHaveLength(1);
+  });
+
   it('uses TLS as libpq would', async () => {
     const { admin, ann } = await server().createTeams({ acme: ['ann'] });
     const certificate = await server().useTls();
@@ -154,6 +164,8 @@ withPostgres('connecting', (server) => {
     expect(await isEncrypted(`${ann}?sslmode=disable`)).toBe(false);
     expect(await isEncrypted(`${ann}?sslmode=require`)).toBe(true);
     expect(await isEncrypted(ann, { PGSSLMODE: 'verify-full', PGSSLROOTCERT: certificate })).toBe(true);
+    expect(await isEncrypted(`${ann}?channel_binding=require`)).toBe(true);
+    expect((await failure(`${ann}?channel_binding=require&sslmode=disable`)).message).toContain('no channel binding');
     const byName = `${ann.replace('127.0.0.1', 'localhost')}?sslrootcert=${certificate}`;
     expect(await isEncrypted(`${byName}&sslmode=verify-ca`)).toBe(true);
     for (const url of [

@@ -8,10 +8,10 @@ import { apiModel } from '../src/features/knowledge/model/api.ts';
 
 const KEY = 'made-up-key';
 
-function ask(settings, name?) {
+function ask(settings, name?, prompt = 'Hi') {
   const model = apiModel(ModelSettings.parse({ large: 'local', apiKeyVariable: 'KEY', ...settings }), { KEY });
   const signal = AbortSignal.timeout(30_000);
-  return model.complete({ size: 'large', name, system: 'Be brief', prompt: 'Hi', maxTokens: 8000, signal });
+  return model.complete({ size: 'large', name, system: 'Be brief', prompt, maxTokens: 8000, signal });
 }
 
 async function askAnthropic(step, name?) {
@@ -21,11 +21,11 @@ async function askAnthropic(step, name?) {
   return ask({ provider: 'anthropic', url: `${server.url}/v1` }, name);
 }
 
-async function askCompatible(respond) {
+async function askCompatible(respond, prompt?) {
   const server = createServer(async (request, response) => respond(response, await json(request), request));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
-  return ask({ provider: 'openai-compatible', url: `http://127.0.0.1:${server.address().port}/v1` });
+  return ask({ provider: 'openai-compatible', url: `http://127.0.0.1:${server.address().port}/v1` }, undefined, prompt);
 }
 
 const choice = (message, finish_reason = 'stop') => JSON.stringify({ choices: [{ message, finish_reason }] });
@@ -90,4 +90,14 @@ it("keeps the library's warnings off standard output, which is for data", async 
   // This model takes fewer tokens than are asked for.
   await askAnthropic({ text: 'Hello' }, 'claude-3-haiku-20240307');
   expect(info).not.toHaveBeenCalled();
+});
+
+it('takes no answer to a question that Ollama has cut', async () => {
+  const having = (prompt_tokens) => (response) =>
+    response.end(JSON.stringify({ ...JSON.parse(choice({ content: 'A note' })), usage: { prompt_tokens } }));
+  const prompt = 'word '.repeat(6000);
+  await expect(askCompatible(having(4096), prompt)).rejects.toMatchObject({
+    remedy: expect.stringContaining('OLLAMA_CONTEXT_LENGTH'),
+  });
+  await expect(askCompatible(having(6010), prompt)).resolves.toMatchObject({ text: 'A note' });
 });

@@ -17,6 +17,8 @@ const OBSERVER = 'observer-sessions';
 
 /** It makes an observation of nearly every tool call. These are worth an entry, and the rest become history. */
 const LASTING = ['decision', 'bugfix'];
+/** History can be shared with a team wholesale, so these become personal entries. */
+const PRIVATE = /^(?:sensitive|security_)/;
 
 export const claudeMem: Importer = {
   name: 'claude-mem',
@@ -74,7 +76,8 @@ function* readDatabase(path: string): Iterable<ImportItem> {
     if (sessionOf(row).turns.length === 0) addPrompt(row, 1, textIn(row.user_prompt));
   for (const row of tables.observations) {
     const { id, summaries } = sessionOf(row);
-    if (LASTING.includes(String(row.type)) && projectOf(row) !== OBSERVER) yield entryFrom(row, id);
+    const isEntry = LASTING.includes(String(row.type)) || PRIVATE.test(String(row.type));
+    if (isEntry && projectOf(row) !== OBSERVER) yield entryFrom(row, id);
     else summaries.push(summary(id, createdAt(row), `# ${row.type}: ${titleOf(row)}\n\n${bodyOf(row)}`));
   }
   for (const row of tables.session_summaries) {
@@ -101,6 +104,7 @@ function entryFrom(row: Row, session: string): ImportedEntry {
   const { type, agent_type, agent_id, metadata } = row;
   return {
     type: 'entry',
+    isPrivate: PRIVATE.test(String(type)),
     source: `observation ${row.id} of ${createdAt(row)}`,
     origin: { name: projectOf(row) ?? 'unknown' },
     entry: {

@@ -80,3 +80,29 @@ it('says how to get the library for a local model', async () => {
     remedy: expect.stringContaining('npm install'),
   });
 });
+
+it('shortens a passage that is too long for the server, and passes over one that it will not take', async () => {
+  const { server, embedder } = await serving();
+  server.refuses = /.{600}|poison/;
+  const archive = await archiveOf('my dog is ill', `the car ${'is red '.repeat(200)}`, 'poison', 'nothing else');
+  expect([await embedArchive(archive, embedder), await embedArchive(archive, embedder)]).toEqual([3, 0]);
+  expect((await idsFor(archive, 'automobile', { embedder }))[0]).toBe('1');
+});
+
+it('waits as a busy server asks', async () => {
+  const { server, embedder } = await serving();
+  server.busyFor = 3;
+  expect(await embedder.embed(['a dog'], 'passage')).toHaveLength(1);
+  expect(server.requests).toHaveLength(4);
+});
+
+it('says so when the same name gives vectors of another size, and embeds all again', async () => {
+  const { server, embedder } = await serving();
+  const archive = await archiveOf('the car is red');
+  await embedArchive(archive, embedder);
+  server.meanings = [...server.meanings, /cat/];
+  const { warnings } = await search(archive, 'car', { embedder });
+  expect(warnings).toEqual([expect.stringMatching(/4 dimensions.*carryon reindex/)]);
+  expect(await embedArchive(archive, embedder)).toBe(1);
+  expect(await idsFor(archive, 'automobile', { embedder })).toEqual(['0']);
+});

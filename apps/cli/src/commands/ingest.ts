@@ -1,5 +1,6 @@
 import type { IngestReport } from '@carryon/engine';
-import { Command } from '@commander-js/extra-typings';
+import { Command, Option } from '@commander-js/extra-typings';
+import { parseCount } from '../arguments.ts';
 import { backfill, describeIngest } from '../backfill.ts';
 import { carryon } from '../carryon.ts';
 import { complain, remark, report } from '../output.ts';
@@ -11,8 +12,13 @@ export const ingest = new Command('ingest')
   .option('--session <id>', 'only this session')
   .option('--since <when>', 'only transcripts changed since a date (2026-03-01) or within a span (7d)')
   .option('--watch', 'keep reading as they change, until interrupted')
+  .addOption(
+    new Option('--interval <seconds>', 'watch, and look this often (default: 2)')
+      .argParser(parseCount)
+      .implies({ watch: true }),
+  )
   .option('--json', 'print JSON')
-  .action(async (paths, { watch, json, ...request }) => {
+  .action(async (paths, { watch, interval, json, ...request }) => {
     if (!watch) {
       const result = await backfill({ paths, ...request });
       report(json, result, () => describeIngest(result));
@@ -30,6 +36,13 @@ export const ingest = new Command('ingest')
       remark('Watching for changes. Press Ctrl-C to stop.');
     };
     await withReadingBar((onProgress) =>
-      carryon.data.watch({ paths, ...request, onProgress, onRead, signal: stop.signal }),
+      carryon.data.watch({
+        paths,
+        ...request,
+        onProgress,
+        onRead,
+        intervalMs: interval && Math.min(interval, 86_400) * 1000,
+        signal: stop.signal,
+      }),
     );
   });

@@ -2,6 +2,7 @@ import { type CliOutput, cliModel } from '@carryon/adapter-kit/node';
 import { CarryonError, type Model, type ModelCall } from '@carryon/core';
 import * as z from 'zod';
 
+const THINKING_TOKENS = 4000;
 const USUAL = { small: 'haiku', large: 'sonnet' };
 
 /** No CLAUDE.md, plugins, hooks or servers; no tools; no transcript. Unlike `--bare`, it keeps the user's sign-in. */
@@ -34,7 +35,11 @@ export function claudeModel(env: NodeJS.ProcessEnv): Model {
         // Otherwise an @path in the prompt would attach that file, unmasked.
         CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
         CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-        CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(maxTokens),
+        // Nothing would read the cache, and writing it costs more.
+        DISABLE_PROMPT_CACHING: '1',
+        // Only some models can be kept from thinking. For the others it counts as output.
+        MAX_THINKING_TOKENS: '0',
+        CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(maxTokens + THINKING_TOKENS),
       },
     }),
     answer,

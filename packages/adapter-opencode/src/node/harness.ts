@@ -15,7 +15,7 @@ export function opencodeHarness(source?: string): Harness {
     launch: (prompt, env) => ({ program: 'opencode', args: [`--prompt=${prompt}`], env }),
     // It no longer reads the files that it once wrote.
     reopen: ({ id, transcript }, env) =>
- transcript.endsWith('.json') ? undefined : { program: 'opencode', args: ['--session', id], env },
+      transcript.endsWith('.json') ? undefined : { program: 'opencode', args: ['--session', id], env },
     reader: async (env) => (await import('./sessions/reader.ts')).opencodeReader(env),
     model: async (env) => (await import('./model.ts')).opencodeModel(env, source),
     installer: async (options) => (await import('./install.ts')).opencodeInstaller({ source, ...options }),

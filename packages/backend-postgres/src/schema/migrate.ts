@@ -1,6 +1,7 @@
 import { CarryonError } from '@carryon/core';
 import { sql } from 'kysely';
 import type { Database } from '../driver.ts';
+import { pgvectorSchema } from '../vectors.ts';
 import { ARCHIVE_MIGRATION } from './001-archive.ts';
 
 /** In order. One that has been released never changes: add another. */
@@ -57,6 +58,9 @@ export async function migrate(db: Database, server: string): Promise<number> {
     if exists (select from pg_available_extensions where name = 'vector') then create extension if not exists vector; end if;
     exception when insufficient_privilege or invalid_schema_name then null;
   end $$`.execute(db);
+  // Some hosts keep extensions in a schema that only their own roles may use.
+  const schema = await pgvectorSchema(db);
+  if (schema && schema !== 'public') await sql`grant usage on schema ${sql.id(schema)} to carryon_member`.execute(db);
   return from;
 }
 
@@ -67,7 +71,8 @@ async function createRole(db: Database, role: string): Promise<void> {
   end $$`.execute(db);
   // To hand a function to a role, an administrator who is no superuser must be one of its members.
   if (role === 'carryon_member') return;
+  // The administrator is named, since a grant to `current_user` crashes some of Supabase's servers.
   await sql`do $$ begin
-    if not pg_has_role(${sql.lit(role)}, 'usage') then grant ${sql.id(role)} to current_user; end if;
+    if not pg_has_role(${sql.lit(role)}, 'usage') then execute format('grant %I to %I', ${sql.lit(role)}, current_user); end if;
   end $$`.execute(db);
 }

@@ -58,9 +58,11 @@ export class DataApi {
     });
   }
 
-  /** Does so again whenever one changes, until `signal` aborts. `onRead` is given the first report, and each with news. */
-  async watch(request: IngestRequest & { signal: AbortSignal; onRead(report: IngestReport): void }): Promise<void> {
-    const { session, onRead } = request;
+  /** Does so again whenever one changes, until `signal` aborts. `onRead` is given the first report, and each with news. It looks every `intervalMs`. */
+  async watch(
+    request: IngestRequest & { signal: AbortSignal; intervalMs?: number; onRead(report: IngestReport): void },
+  ): Promise<void> {
+    const { session, intervalMs = POLL_MS, onRead } = request;
     const signal = AbortSignal.any([request.signal, this.context.resources.closing]);
     const services = await this.context.services();
     let files = await this.#find(services, request);
@@ -72,7 +74,7 @@ export class DataApi {
       if (fault !== lastFault) this.context.warn(fault, isFailure);
       lastFault = fault;
     };
-    while (await sleep(POLL_MS, true, { signal }).catch(() => false)) {
+    while (await sleep(intervalMs, true, { signal }).catch(() => false)) {
       try {
         const seen = new Set(files.map(stampOf));
         const present = await this.#find(services, request);

@@ -14,6 +14,8 @@ interface Item {
 export interface ImportedEntry extends Item {
   type: 'entry';
   entry: NewEntry;
+  /** It stays personal, even in an import for the team. */
+  isPrivate?: boolean;
   /** Links to other items, by their `source`. `href` is how the body spells the link. */
   links?: { source: string; href?: string; isSuccessor?: boolean }[];
 }

@@ -1,7 +1,9 @@
-import { type Backlog, CarryonError, type Embedder, type Event, printable } from '@carryon/core';
+import { type Backlog, type Embedder, type Event, printable } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { eventWords } from '../event-text.ts';
 import { eventPages } from '../session-state.ts';
+import { storedDimensions } from './dimensions.ts';
+import { embedPassages, probe } from './passages.ts';
 
 /** Small models read about 512 tokens. */
 export const PASSAGE_LENGTH = 2000;
@@ -18,15 +20,14 @@ export interface EmbedOptions {
 
 /**
  * Embeds whatever has no vector yet, the latest sessions first, and returns how many vectors it made. It resumes where
- * any earlier call stopped, and starts again if the model has changed.
+ * any earlier call stopped, and starts again if the model, or the size of its vectors, has changed.
  */
 export async function embedArchive(archive: Archive, embedder: Embedder, options: EmbedOptions = {}): Promise<number> {
   const { store } = archive;
-  if ((await store.vectorModel()) !== embedder.model) {
-    // A misspelt model must not cost the vectors of the one before.
-    await embedder.embed(['test'], 'query', options.signal);
-    await store.setVectorModel(embedder.model);
-  }
+  // It comes first, since a misspelt model must not cost the vectors of the one before.
+  const dimensions = await probe(embedder, options.signal);
+  if (((await storedDimensions(store)) ?? dimensions) !== dimensions) await store.setVectorModel('');
+  await store.setVectorModel(embedder.model);
   const backlog = await store.backlog();
   const total = backlog.reduce((sum, { events }) => sum + events, 0);
   let done = 0;
@@ -56,17 +57,12 @@ async function* embedSession(
       signal?.throwIfAborted();
       const events = await archive.masked(prose.splice(0, TEXTS_PER_CALL), session);
       const texts = events.map((event) => printable(eventWords(event).slice(0, PASSAGE_LENGTH)));
-      const made = texts.length > 0 ? await embedder.embed(texts, 'passage', signal) : [];
-      const vectors = events.map(({ position }, index) => ({ position, vector: made[index] ?? tooFew(embedder) }));
+      const made = await embedPassages(embedder, texts, signal);
+      const vectors = events.flatMap(({ position }, index) => {
+        const vector = made[index];
+        return vector ? { position, vector } : [];
+      });
       yield { vectors, through: (prose.length > 0 ? events : page).at(-1)?.position ?? after };
     } while (prose.length > 0);
   }
-}
-
-function tooFew({ model }: Embedder): never {
-  throw new CarryonError(
-    'embedder-failed',
-    `${model} gave fewer vectors than texts.`,
-    'Check that it is a model for embeddings.',
-  );
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError, type Embedder, oneLine } from '@carryon/core';
 import * as z from 'zod';
 import { boundedFetch, remedyForBusy } from '../bounded-fetch.ts';
@@ -9,6 +10,8 @@ export interface EndpointOptions extends ModelOptions {
   apiKey?: string;
 }
 
+const MOST_RETRIES = 5;
+const LONGEST_WAIT_SECONDS = 120;
 const TIMEOUT_MS = 120_000;
 /** A call's vectors take about 3 MB at 4,096 dimensions. */
 const MOST_BYTES = 32e6;
@@ -25,22 +28,33 @@ export function endpointEmbedder(options: EndpointOptions): Embedder {
     { remedy = 'Check its URL, model and key.', cause }: { remedy?: string; cause?: unknown } = {},
   ) => new CarryonError('embedder-failed', `The embedder at ${url.origin} ${what}.`, remedy, { cause });
 
+  const post = (input: string[], signal: AbortSignal | undefined) =>
+    boundedFetch(MOST_BYTES)(url, {
+      method: 'POST',
+      headers: {
+        'content-type': 'application/json',
+        ...(options.apiKey && { authorization: `Bearer ${options.apiKey}` }),
+      },
+      body: JSON.stringify({ model: options.model, input }),
+      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
+    }).catch((error: unknown) => {
+      throw failure(`did not answer (${describeError((error instanceof Error && error.cause) || error)})`, {
+        cause: error,
+      });
+    });
+
   return {
     model: modelName(options),
     async embed(texts, purpose, signal) {
-      const response = await boundedFetch(MOST_BYTES)(url, {
-        method: 'POST',
-        headers: {
-          'content-type': 'application/json',
-          ...(options.apiKey && { authorization: `Bearer ${options.apiKey}` }),
-        },
-        body: JSON.stringify({ model: options.model, input: prefixed(texts, purpose, options) }),
-        signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
-      }).catch((error: unknown) => {
-        throw failure(`did not answer (${describeError((error instanceof Error && error.cause) || error)})`, {
-          cause: error,
-        });
-      });
+      const input = prefixed(texts, purpose, options);
+      let response = await post(input, signal);
+      // Somebody is waiting for a query.
+      for (let retries = purpose === 'passage' ? MOST_RETRIES : 0; retries > 0 && response.status === 429; retries--) {
+        const seconds = Number(response.headers.get('retry-after') ?? Number.NaN);
+        if (!(seconds <= LONGEST_WAIT_SECONDS)) break;
+        await sleep(seconds * 1000, undefined, { signal });
+        response = await post(input, signal);
+      }
       if (!response.ok) {
         const body = await response.text();
         throw failure(

@@ -1,6 +1,7 @@
 import { type Address, CarryonError, type Embedder } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import type { Filter } from '../search/gather.ts';
+import { checkDimensions, storedDimensions } from './dimensions.ts';
 import { PASSAGE_LENGTH } from './embed.ts';
 
 const NEAREST = 50;
@@ -24,5 +25,6 @@ export async function nearestTo(
   if (!latest) return [];
   const text = (await archive.masked(query, latest)).slice(0, PASSAGE_LENGTH);
   const [vector] = await embedder.embed([text], 'query', AbortSignal.timeout(PATIENCE_MS));
+  checkDimensions(model, vector, await storedDimensions(store));
   return vector ? store.nearest(vector, { ...filter, limit: NEAREST }) : [];
 }

@@ -43,7 +43,12 @@ function fromUser({ message, parts, before, isHeadless, isSubagent }: Step): Pla
   const mark = markOf(typed[0]?.metadata);
   const command =
     mark?.typed ?? parts.find((part) => part.type === 'subtask' && part.command)?.command?.replace(/^/, '/');
-  const words = command ?? typed.map(({ text }) => text).join('\n').trim();
+  const words =
+    command ??
+    typed
+      .map(({ text }) => text)
+      .join('\n')
+      .trim();
   const images = parts.filter(({ mime }) => mime?.startsWith('image/')).map(() => '[image]');
   const text = (isHeadless ? unquoted(words) : words) || images.join('\n');
   if (!text) return [];

@@ -12,8 +12,9 @@ export const embeddingJob: Job = {
     return events > 0 ? `${count(events, 'event')} to go; \`carryon reindex\` finishes it now` : undefined;
   },
   async run({ archive, embedder }, _place, _pause, signal) {
+    if (!embedder || (await archive.store.backlog()).length === 0) return;
     // A change of model is left to `carryon reindex`: two engines with different settings would undo each other's work.
-    if (embedder && ((await archive.store.vectorModel()) ?? embedder.model) === embedder.model)
+    if (((await archive.store.vectorModel()) ?? embedder.model) === embedder.model)
       await embedArchive(archive, embedder, { signal });
   },
 };

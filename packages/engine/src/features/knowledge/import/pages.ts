@@ -39,7 +39,7 @@ export class PageImport {
 
   async addEntry({ origin, links, ...item }: ImportedEntry): Promise<void> {
     const source = this.#sourceOf(item.source);
-    const scope = 'global' in origin ? 'global' : this.scope;
+    const scope = 'global' in origin ? 'global' : item.isPrivate ? 'personal' : this.scope;
     const { entry } = await addEntry(this.library, scope, { ...inert(item.entry), source });
     this.#entries.set(source, entry);
     this.#added.push({ entry, links });

@@ -44,7 +44,7 @@ const PROGRAMS: Record<'gh' | 'glab', Program> = {
   gh: {
     host: 'github.com',
     schema: z.object({ number: z.int(), title: z.string(), url: z.string(), body }),
-    list: ['list', '--assignee', '@me', '--json', 'number,title,url'],
+    list: ['list', '--assignee', '@me', '--limit', '1000', '--json', 'number,title,url'],
     view: (issue) => ['view', issue, '--json', 'number,title,url,body'],
     comment: (issue, text) => [['comment', issue, '--body-file', '-'], text],
     setBody: (issue, text) => [['edit', issue, '--body-file', '-'], text],
@@ -54,7 +54,7 @@ const PROGRAMS: Record<'gh' | 'glab', Program> = {
     schema: z
       .object({ iid: z.int(), title: z.string(), web_url: z.string(), description: body })
       .transform(({ iid, title, web_url, description }) => ({ number: iid, title, url: web_url, body: description })),
-    list: ['list', '--assignee=@me', '--output', 'json'],
+    list: ['list', '--assignee=@me', '--per-page', '100', '--output', 'json'],
     view: (issue) => ['view', issue, '--output', 'json'],
     comment: (issue, text) => [['note', issue, `--message=${text}`]],
     setBody: (issue, text) => [['update', issue, `--description=${text}`]],
@@ -111,7 +111,8 @@ export function trackerOf({ config }: Services, { options }: Library, timeout = 
   const masked = (issue: Issue) => ({ ...issue, title: options.mask(issue.title, true) });
   /** These programs give a token in the environment to whatever host a URL names. */
   const checked = async (issue: string) => {
-    const reference = issueReference(issue);
+    // Older versions of glab know only the second form.
+    const reference = issueReference(issue).replace('/-/work_items/', '/-/issues/');
     const host = URL.canParse(reference) ? new URL(reference).hostname : undefined;
     if (!host || host === program.host) return reference;
     const remotes = (await readGit(options.worktree, 'remote', '-v')) ?? '';

@@ -59,10 +59,23 @@ export function apiModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Model
       const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
       if (finishReason.unified === 'content-filter') throw failed('the model refused to answer');
       if (finishReason.unified === 'length' || !text.trim()) throw failed('its answer was empty or cut short');
+      const read = usage.inputTokens.total ?? 0;
+      if (wasCut(call, read))
+        throw failed(
+          `it read only ${read} tokens of the question`,
+          'Give it a larger context: for Ollama, set OLLAMA_CONTEXT_LENGTH.',
+        );
       const model = response?.modelId ?? nameFor(call);
       return { text, model, inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total };
     },
   };
+}
+
+/** Ollama drops what does not fit in its context without a word, and then counts just that context's size, or one less. */
+function wasCut({ system, prompt }: ModelCall, tokensRead: number): boolean {
+  const fillsContext =
+    tokensRead > 2000 && [tokensRead, tokensRead + 1].some((size) => Number.isInteger(Math.log2(size)));
+  return fillsContext && system.length + prompt.length > tokensRead * 4;
 }
 
 function statusOf(error: unknown): number | undefined {
