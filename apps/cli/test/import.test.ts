@@ -291,7 +291,8 @@ it.each([
         concepts: '["trade-off"]',
         generated_by_model: 'small',
       }),
-      observation(2, 'sensitive', 'A zebra', { facts: 'not JSON' }),
+      observation(2, 'discovery', 'A zebra', { facts: 'not JSON' }),
+      observation(3, 'security_alert', 'An open gate'),
     ],
     session_summaries: [{ [observer]: 'm1', learned: 'Narwhals dive', next_steps: 'Ship it', created_at_epoch }],
   }).close();
@@ -300,7 +301,8 @@ it.each([
     skipped: ['session watcher'],
     unmapped: [{ name: 'shop' }],
   });
-  expect(scratch.json(['note', 'list']).entries).toMatchObject([
+  expect(scratch.json(['note', 'list']).entries.toSorted((a, b) => a.title.localeCompare(b.title))).toMatchObject([
+    { title: 'An open gate', scope: 'personal' },
     { title: 'Use queues', tags: ['decision', 'trade-off'], session: 'mine', model: 'small', created: '2026-03-14' },
   ]);
   expect(['okapi', 'zebra', 'narwhal', 'tills'].map((word) => sessionsWith(scratch, word)[0])).toEqual([
