@@ -8,8 +8,6 @@ import { madeUpPassword, madeUpToken } from '../test-support/secrets.ts';
 import { Codex, inScript, patch, script, shell } from './rig/codex.ts';
 import { leaks, placeholderOf, readIn, seen } from './rig/steps.ts';
 
-/** With analytics on and no network, Codex waits five seconds before it exits. */
-const QUICK = '[analytics]\nenabled = false\n';
 const DEMO = fileURLToPath(new URL('./rig/mcp-server.mjs', import.meta.url));
 
 const tokens = (...names: string[]) => Object.fromEntries(names.map((name) => [name, madeUpToken()]));
@@ -28,7 +26,7 @@ function expectEachExtendsTheLast(requests) {
 }
 
 test('no path takes a secret to the model, an edit round-trips, and each request extends the last', async () => {
-  const codex = await Codex.create({ install: true, config: `approval_policy = "never"\n${QUICK}` });
+  const codex = await Codex.create({ install: true, config: `approval_policy = "never"\n` });
   const secrets = {
     ...tokens('TOKEN', 'prompt', 'agents', 'skill', 'failing', 'running', 'polled', 'mcp', 'mcpError', 'subagent'),
     ...tokens('printed', 'notApplied', 'refused'),
@@ -102,7 +100,7 @@ while (text(result), !result.output.includes('${name} '))
 });
 
 test('in the terminal, with the built-in provider, `!`, a title and a compaction are masked', async () => {
-  const codex = await Codex.create({ install: true, config: QUICK });
+  const codex = await Codex.create({ install: true });
   const secrets = tokens('typed', 'bang');
   codex.write('bang.txt', `bang ${secrets.bang}\n`);
   codex.write(join(codex.codexHome, 'auth.json'), JSON.stringify({ OPENAI_API_KEY: 'made-up-key' }));
@@ -124,7 +122,7 @@ test('in the terminal, with the built-in provider, `!`, a title and a compaction
 });
 
 test('direct calls are masked, and their session goes on only behind the proxy', async () => {
-  const codex = await Codex.create({ install: true, config: `model = "gpt-5.5"\n${QUICK}` });
+  const codex = await Codex.create({ install: true, config: `model = "gpt-5.5"\n` });
   const secrets = tokens('TOKEN');
   codex.write('.env', `TOKEN=${secrets.TOKEN}\nADMIN_PIN=7391\n`);
   codex.model.script([{ calls: [{ tool: 'exec_command', input: { cmd: 'cat .env' } }] }]);

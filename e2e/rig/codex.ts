@@ -12,6 +12,7 @@ import {
   startResponsesServer,
 } from '@carryon/testkit';
 import { onTestFinished } from 'vitest';
+import { filesHolding } from '../../test-support/secrets.ts';
 import { Client } from './client.ts';
 import { Terminal, until } from './terminal.ts';
 
@@ -56,11 +57,15 @@ export class Codex extends Client {
       CODEX_HOME: this.codexHome,
       SCRIPTED_API_KEY: 'made-up-key-for-the-scripted-model',
     });
+    // With analytics on and no network, Codex waits five seconds before it exits.
     // Codex's own sandbox needs namespaces, which not every machine that runs these tests allows.
     const settings = `model_provider = "scripted"
 check_for_update_on_startup = false
 sandbox_mode = "danger-full-access"
 ${config}
+[analytics]
+enabled = false
+
 [model_providers.scripted]
 name = "${provider}"
 base_url = "${model.url}/v1"
@@ -124,8 +129,11 @@ trust_level = "trusted"
 
   async waitForEnd(terminal: Terminal, closing: string): Promise<void> {
     await terminal.waitFor(closing);
+    // The screen shows no work between the last words and the hooks that follow them. The rollout knows.
+    const isComplete = () =>
+      !closing.startsWith('Turn ') || filesHolding(this.transcripts, `"last_agent_message":"${closing}"`).length > 0;
     await until(
-      () => !/esc to interrupt|Running .*hook/i.test(terminal.screen()),
+      () => isComplete() && !/esc to interrupt|Running .*hook/i.test(terminal.screen()),
       () => terminal.screen(),
     );
   }
