@@ -4,7 +4,7 @@ const SESSIONS_TRIED = 50;
 const EVENTS_TRIED = 20;
 
 /** How many dimensions the stored vectors have, if there are any. A server can give one name to another model. */
-export async function storedDimensions(store: Store): Promise<number | undefined> {
+export async function storedDimensions(store: Pick<Store, 'sessions' | 'vectors'>): Promise<number | undefined> {
   for (const { id } of await store.sessions({ limit: SESSIONS_TRIED })) {
     const [first] = await store.vectors(id, { after: 0, through: EVENTS_TRIED });
     if (first) return first.vector.length;
