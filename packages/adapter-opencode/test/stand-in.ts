@@ -22,6 +22,7 @@ export async function attachToOpencode({ engine, toModel, toUser, toTool, clear,
 
   /** opencode sends the whole history each time. Only what is new matters here. */
   async function request(...parts) {
+    await emit('session.status', { status: { type: 'busy' } });
     history.push({ info: { sessionID }, parts });
     const messages = structuredClone(history);
     await hooks['experimental.chat.messages.transform']({}, { messages });
@@ -39,10 +40,12 @@ export async function attachToOpencode({ engine, toModel, toUser, toTool, clear,
   }
 
   async function tool({ input: args, output, error }) {
-    const call = { tool: 'bash', sessionID, callID: `call_${ids++}` };
+    // Some providers give every call the same id.
+    const call = { tool: 'bash', sessionID, callID: 'call_0' };
     const state = { input: args };
+    const part = newPart({ type: 'tool', ...call, state });
     try {
-      await emit('message.part.updated', { part: { callID: call.callID, state: { status: 'running' } } });
+      await emit('message.part.updated', { part: { ...part, state: { status: 'running' } } });
       await hooks['tool.execute.before'](call, { args });
       toTool(args);
       // As an edit does, it saves its input again.
@@ -54,7 +57,7 @@ export async function attachToOpencode({ engine, toModel, toUser, toTool, clear,
     } catch ({ message }) {
       state.error = message;
     }
-    await request(newPart({ type: 'tool', ...call, state }));
+    await request(part);
   }
 
   const client = {
@@ -104,7 +107,9 @@ export async function attachToOpencode({ engine, toModel, toUser, toTool, clear,
     },
     type,
     tool,
-    idle: () => emit('session.status', { status: { type: 'idle' } }),
+    async idle() {
+      for (const type of ['busy', 'idle', 'idle']) await emit('session.status', { status: { type } });
+    },
     async compact() {
       const summary = { text: 'A summary.' };
       await hooks['experimental.session.compacting']({ sessionID });

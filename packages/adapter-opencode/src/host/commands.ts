@@ -32,7 +32,9 @@ export async function runCommand(conversation: Conversation, name: string, args:
   conversation.keepInjected(effects);
   const [denial, next, reply] = [effectOf(effects, 'deny'), effectOf(effects, 'relay'), effectOf(effects, 'reply')];
   if (denial) return denial.reason;
-  if (next) return relay(conversation, next.prompt).then(() => ANSWERED);
+  if (next && conversation.isBusy) conversation.dueRelay = next.prompt;
+  else if (next) await relay(conversation, next.prompt);
+  if (next) return ANSWERED;
   if (reply) return show(conversation, reply.text);
   const command = (await instance.runtime.commands().catch(() => [])).find((each) => each.name === name);
   if (command) conversation.pending.push(command.instructions.replaceAll('$ARGUMENTS', () => args));
@@ -40,8 +42,8 @@ export async function runCommand(conversation: Conversation, name: string, args:
 }
 
 /** Adds a message that only the user sees. In a running turn, opencode would answer even that. */
-async function show({ instance, id, turn, choice }: Conversation, text: string): Promise<string> {
-  if (turn || instance.runtime.isHeadless) return text;
+async function show({ instance, id, isBusy, choice }: Conversation, text: string): Promise<string> {
+  if (isBusy || instance.runtime.isHeadless) return text;
   const parts = [{ type: 'text', text, ignored: true, metadata: { carryon: { own: 'reply' } satisfies Mark } }];
   await instance.client.session.prompt({ path: { id }, body: { ...choice, noReply: true, parts } });
   return ANSWERED;

@@ -16,7 +16,11 @@ export class Conversation {
   pending: string[] = [];
   /** What was decided as the last turn ended, until the next one begins. */
   afterTurn: Effect[] | undefined;
-  /** Set while a turn is running: how it has gone so far. */
+  /** opencode is at work on a turn, a `!` line or a compaction. */
+  isBusy = false;
+  /** The prompt of a relay that waits for that to end. */
+  dueRelay: string | undefined;
+  /** Set from a prompt to the end of its turn: how that has gone so far. */
   turn: Ending | undefined;
   /** The next text that the model writes is a compaction's summary. */
   isCompacting = false;

@@ -13,8 +13,8 @@ export async function onEvent(conversation: Conversation, { type, properties }: 
     case 'message.updated':
       return conversation.measure(properties.info);
     case 'message.part.updated': {
-      const { callID, state } = properties.part;
-      if (callID && state?.status === 'running') conversation.calls.get(callID).markSaved();
+      const { id, callID, state } = properties.part;
+      if (callID && state?.status === 'running') conversation.calls.get(callID).savedIn(id);
       return;
     }
     case 'session.error':
@@ -23,6 +23,7 @@ export async function onEvent(conversation: Conversation, { type, properties }: 
         conversation.turn = endingOf(properties.error);
       return;
     case 'session.status':
+      if (properties.status.type === 'busy') conversation.isBusy = true;
       if (properties.status.type === 'retry') return onRetry(conversation, properties.status.message ?? '');
       return properties.status.type === 'idle' ? onIdle(conversation) : undefined;
     case 'session.compacted':

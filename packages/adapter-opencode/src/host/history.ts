@@ -56,10 +56,11 @@ export async function maskHistory(conversation: Conversation, messages: Message[
   for (const [index, { text }] of safe.entries()) if (text !== items[index]?.text) places[index]?.put(text);
 }
 
-function placesInCall(conversation: Conversation, { id, tool = '', callID = '' }: Part, state: ToolState): Place[] {
+function placesInCall(conversation: Conversation, part: Part, state: ToolState): Place[] {
+  const { id, tool = '', callID = '' } = part;
   const mark = markOf(state.metadata);
   // opencode saves an edit's input again as it runs, with the real values.
-  const input = mark?.input ?? conversation.calls.find(callID)?.input ?? state.input;
+  const input = mark?.input ?? conversation.calls.inputOf(part) ?? state.input;
   state.input = input;
   const from = mark ? undefined : { tool, input, action: toolUse(conversation, tool, callID, input).action };
   const { output, error, metadata } = state;
@@ -97,9 +98,9 @@ async function maskedItems(conversation: Conversation, decide: Decide, items: It
 }
 
 /** This is the first that the engine can hear of a call that has just failed. Undefined for any other item. */
-async function maskedFailure(conversation: Conversation, decide: Decide, { text, from, failed = '' }: Item) {
-  const { input, isOver } = conversation.calls.find(failed) ?? {};
-  if (!from || !input || isOver) return undefined;
+async function maskedFailure(conversation: Conversation, decide: Decide, { id, text, from, failed = '' }: Item) {
+  const input = conversation.calls.in({ id, callID: failed })?.input;
+  if (!from || !input) return undefined;
   conversation.calls.end(failed);
   const use = toolUse(conversation, from.tool, failed, input);
   const effects = await decide({ type: 'tool-result', ...use, outcome: outcomeOfError(text), value: text });

@@ -22,7 +22,7 @@ export async function enter(conversation: Conversation): Promise<void> {
 
   const earlier = await lastResponse(conversation);
   if (earlier) conversation.measure(earlier.info);
-  const isLeft = previous !== undefined && !previous.turn;
+  const isLeft = previous !== undefined && !previous.isBusy;
   if (isLeft) await leave(previous, earlier ? 'exit' : 'clear');
   const isFork = earlier !== undefined && earlier.info.time.created < conversation.createdAt;
   const source = isFork ? 'fork' : earlier ? 'resume' : isLeft ? 'clear' : 'new';

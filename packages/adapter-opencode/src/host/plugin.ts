@@ -45,7 +45,7 @@ export async function createHooks(input: PluginInput, runtime: OpencodeRuntime):
       if (!sessionID) return;
       const conversation = await of({ sessionID });
       // By now the tool has its own copy of the command, and is about to save the input again.
-      conversation.calls.find(callID)?.conceal();
+      if (callID) conversation.calls.conceal(callID);
       env.PATH = runtime.withLauncher(env.PATH ?? runtime.env.PATH);
       env.CARRYON_SESSION_ID = conversation.session.id;
       // Inherited if opencode was started from another harness's session, which would then be taken for this one.

@@ -11,11 +11,12 @@ export function endingOf({ name, data }: { name: string; data?: { message?: stri
 
 /** opencode also says that it is idle after a `!` line or `/compact`, and twice after an error. Those end no turn. */
 export async function onIdle(conversation: Conversation): Promise<void> {
-  const { turn, parent, instance } = conversation;
-  conversation.turn = undefined;
-  conversation.isCompacting = false;
-  if (!turn || parent) return;
-  const effects = await endTurn(conversation, turn);
+  const { turn, isBusy, dueRelay, parent, instance } = conversation;
+  if (!isBusy) return;
+  Object.assign(conversation, { turn: undefined, isBusy: false, isCompacting: false, dueRelay: undefined });
+  if (parent) return;
+  const effects = turn ? await endTurn(conversation, turn) : [];
+  if (dueRelay) effects.push({ type: 'relay', prompt: dueRelay });
   // The user may have typed meanwhile.
   if (conversation.turn || !instance.open.has(conversation)) return;
   conversation.afterTurn = effects;
