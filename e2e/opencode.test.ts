@@ -12,7 +12,7 @@ const GOAL = 'Add tax to the cart, and never round prices.';
 const BATON = /<carryon-history>.*never round prices.*## Files edited\n- tax\.js/s;
 const together = (...steps) => ({ calls: steps.flatMap(({ calls }) => calls) });
 
-test('in the terminal, a baton follows each compaction, /new, a relay and a kill', async () => {
+test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a kill', async () => {
   const opencode = await Opencode.create();
   const terminal = await opencode.open();
   const first = await opencode.turn(
@@ -28,12 +28,20 @@ test('in the terminal, a baton follows each compaction, /new, a relay and a kill
   await terminal.waitFor(/Context/);
   await terminal.type('/new');
   await terminal.waitFor('Ask anything');
+  await opencode.turn(terminal, 'A slip.');
+  await terminal.type('/undo');
+  await terminal.waitFor('reverted');
+  await terminal.press('C-u');
   const [cleared] = await opencode.turn(terminal, 'Go on.');
   expect(cleared.text).toMatch(BATON);
   expect(cleared.body.messages).toHaveLength(1);
 
-  opencode.model.script([{ text: 'Relayed.' }]);
+  opencode.model.script([shell('until [ -e go ]; do sleep 0.1; done'), { text: 'Waited.' }, { text: 'Relayed.' }]);
+  await terminal.type('Wait for it.');
+  await terminal.waitFor('until [ -e go ]');
   await terminal.type('/carryon:relay');
+  await terminal.waitFor('The relay starts');
+  opencode.write('go', '');
   await opencode.waitForEnd(terminal, 'Relayed.');
   expect(opencode.mainRequests().at(-1).text).toMatch(BATON);
   expect(opencode.mainRequests().at(-1).body.messages).toHaveLength(1);
@@ -53,8 +61,8 @@ test('no path shows the model a secret, and placeholders still work', async () =
   const opencode = await Opencode.create();
   const names = 'prompt attached agents nested read failed got mcpFailed described skill skillText inner printed';
   const secrets = Object.fromEntries(names.split(' ').map((name) => [name, madeUpToken()]));
-  secrets.short = randomText(7);
-  secrets.found = randomText(7);
+  secrets.short = `${randomText(6)}7`;
+  secrets.found = `${randomText(6)}7`;
   const files = {
     'api/.env': `PIN=${secrets.found}\n`,
     'AGENTS.md': secrets.agents,
@@ -134,7 +142,7 @@ test('no path shows the model a secret, and placeholders still work', async () =
 
 test("a ! line, a mention and what was saved before carryon are masked, in a title's and a summary's request too", async () => {
   const opencode = await Opencode.create({ install: false });
-  const secrets = { old: randomText(7), summed: madeUpToken(), printed: madeUpToken(), mentioned: madeUpToken() };
+  const secrets = { old: `${randomText(6)}7`, summed: madeUpToken(), printed: madeUpToken(), mentioned: madeUpToken() };
   opencode.write('.env', `SMTP=${secrets.old}\n`);
   opencode.write('out.txt', secrets.printed);
   opencode.write('notes.txt', secrets.mentioned);

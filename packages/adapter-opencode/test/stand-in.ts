@@ -63,6 +63,7 @@ export async function attachToOpencode({ engine, toModel, toUser, toTool, clear,
   const client = {
     session: {
       get: async ({ path }) => ({ data: { ...path, time: { created: 0 } } }),
+      message: async () => ({ data: {} }),
       messages: async () => ({ data: [] }),
       create: async () => ({ data: { id: `ses_${ids++}` } }),
       prompt,

@@ -47,7 +47,8 @@ function tail(text: string, bytes: number): string {
   return decoder.decode(encoded.subarray(start));
 }
 
-/** Enough of a session's id to look it up by. A version 7 UUID begins with the time, so more of it is needed. */
+/** Enough of a session's id to look it up by. A version 7 UUID and opencode's ids begin with the time, so more is needed. */
 export function shortId(id: string): string {
+  if (id.startsWith('ses_')) return id.slice(0, 14);
   return id.slice(0, /^[\da-f]{8}-[\da-f]{4}-7/.test(id) ? 13 : 8);
 }

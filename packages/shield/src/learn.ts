@@ -61,10 +61,13 @@ function shortenings(value: string, name: string): string[] {
   return shorter.filter(({ length }) => length >= Math.min(SHORTEST_KNOWN_VALUE, value.length - 1));
 }
 
+/** Such as `debug`, `INFO` or `PostgreSQL`, and not letters whose case is drawn at random. */
+const WORD = /^(?:[a-z]*|[A-Z]*)(?:[A-Z][a-z]{2,})*[A-Z]*$/;
+
 /** Not a default, nor a word under a harmless name, which a template or a README would show under the same name. */
 function isPeculiar(value: string, name: string): boolean {
   if (value.length < 3 || isDefault(value) || isLocation(value)) return false;
-  return isSecretName(name) || !(/^[A-Za-z]+$/.test(value) || /^[a-z\d]+[._:/-][a-z\d]+$/.test(value));
+  return isSecretName(name) || !(WORD.test(value) || /^[a-z\d]+[._:/-][a-z\d]+$/.test(value));
 }
 
 let rulesAlone: Shield | undefined;

@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { randomText } from '../../../test-support/secrets.ts';
+import { learnFromFile } from '../src/learn.ts';
 import { memoryKeeper, Screen } from '../src/screen/index.ts';
 
 const newScreen = () => new Screen({ key: 'k' }, memoryKeeper());
@@ -51,4 +52,9 @@ it('restores a value in `patchText` as in any patch', () => {
   const action = { type: 'edit', paths: ['/shop/a.json', '/shop/b.txt'] };
   const [{ value }] = screen.call({ tool: 'apply_patch', input: patch(`"${held}"`), action });
   expect(value.patchText).toBe(patch(JSON.stringify(pin)).patchText.replace(held, pin));
+});
+
+it('learns short letters of mixed case beside their name, and no word', () => {
+  const { knownSettings } = learnFromFile('.env', 'SMTP=HrDFGlU\nSTORE=PostgreSQL\nBIRD=walrus');
+  expect(knownSettings).toEqual([{ before: 'SMTP=', value: 'HrDFGlU' }]);
 });

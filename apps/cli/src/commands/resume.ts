@@ -12,11 +12,13 @@ export const resume = new Command('resume')
   .addOption(offeringHarnesses(new Option('--in <harness>', 'start a new session there, with the whole baton')))
   .action(async (first, rest, options) => {
     // With no id, the first of the harness's options stands in its place.
-    const [session, more] = first?.startsWith('-') ? [undefined, [first, ...rest]] : [first, rest];
+    const [session, given] = first?.startsWith('-') ? [undefined, [first, ...rest]] : [first, rest];
     const { sessionId, harness, how, cwd, launch, needsProxy } = await carryon.handoffs.resume({
       session,
       harness: options.in,
     });
+    // A harness may refuse a flag that is given twice.
+    const more = given.filter((arg) => !arg.startsWith('--no-') || !launch.args.includes(arg));
     const doing = how === 'reopened' ? 'Reopening' : 'Starting a new session with the baton of';
     remark(`${doing} ${sessionId} in ${harness.title}, in ${cwd}.`);
     if (needsProxy) return runBehindProxy(harness.name, [...launch.args, ...more], cwd);

@@ -52,6 +52,8 @@ export interface Message {
 export interface SessionInfo {
   id: string;
   parentID?: string;
+  /** Set after `/undo`, until the next message deletes what was undone. */
+  revert?: unknown;
   time: { created: number };
 }
 
@@ -106,7 +108,7 @@ export interface Hooks {
   dispose(): Promise<void>;
   tool: Record<string, Tool>;
   'tool.definition': Hook<{ toolID: string }, { jsonSchema?: unknown }>;
-  'command.execute.before': Hook<{ command: string; arguments: string }, { parts: Partial<Part>[] }>;
+  'command.execute.before': Hook<{ command: string; sessionID: string; arguments: string }, { parts: Partial<Part>[] }>;
   'chat.message': Hook<{ sessionID: string }, { message: MessageInfo; parts: Part[] }>;
   'chat.params': Hook<{ sessionID: string; agent: string; model: Model }, { maxOutputTokens?: number }>;
   'tool.execute.before': Hook<ToolCall, { args: Fields }>;
@@ -127,6 +129,7 @@ export interface Client {
     get: Call<Of, SessionInfo>;
     create: Call<object, SessionInfo>;
     messages: Call<Of & { query: { limit: number } }, Message[]>;
+    message: Call<{ path: { id: string; messageID: string } }, Message | undefined>;
     prompt: Call<Of & { body: Prompt }>;
     promptAsync: Call<Of & { body: Prompt }>;
   };

@@ -14,6 +14,10 @@ const USUAL_RESERVE = 20_000;
 export class Conversation {
   /** Text for the model, to go with the next prompt or tool result. */
   pending: string[] = [];
+  /** What the session's first prompt was given, such as a baton, and the id of that message. */
+  opening: { messageID: string; text: string } | undefined;
+  /** The `/carryon:` command in the next message has been run already. */
+  hasRunCommand = false;
   /** What was decided as the last turn ended, until the next one begins. */
   afterTurn: Effect[] | undefined;
   /** opencode is at work on a turn, a `!` line or a compaction. */

@@ -7,6 +7,8 @@ import type { Client, Config, PluginInput } from './api.ts';
 import { Conversation } from './conversation.ts';
 
 const TOAST_MS = 10_000;
+/** What to do about a failed turn, such as at a usage limit, must still be there when the user looks. */
+const FAILURE_TOAST_MS = 600_000;
 
 export interface OpencodeRuntime extends Runtime {
   /** This is `opencode run`. */
@@ -23,6 +25,8 @@ export class Instance {
   config: Config = {};
   /** Those that the engine has heard the start of, and not the end. The one that was last typed in comes last. */
   readonly open = new Set<Conversation>();
+  /** Notices from while opencode was starting, and could show none. */
+  readonly untold: string[] = [];
   readonly #conversations = new Map<string, Promise<Conversation>>();
 
   constructor(
@@ -57,8 +61,9 @@ export class Instance {
   readonly dispatch: Decide = async (event) => {
     const effects = await this.engine.dispatch(event);
     // A toast takes the place of the one before it.
-    const notices = textsOf(effects, 'notify').map((text) => `carryon: ${text}`);
-    if (notices.length > 0) this.tell(notices.join('\n'));
+    const notices = [...this.untold.splice(0), ...textsOf(effects, 'notify')].map((text) => `carryon: ${text}`);
+    const hasFailed = event.type === 'request-failed' || (event.type === 'turn-end' && event.outcome === 'failed');
+    if (notices.length > 0) this.tell(notices.join('\n'), hasFailed ? FAILURE_TOAST_MS : TOAST_MS);
     const gauge = effectOf(effects, 'gauge');
     if (gauge && 'session' in event) {
       const command = GAUGE_COMMAND + JSON.stringify([event.session.id, gauge]);
@@ -77,8 +82,8 @@ export class Instance {
     }
   }
 
-  tell(message: string): void {
+  tell(message: string, duration = TOAST_MS): void {
     if (this.runtime.isHeadless) this.runtime.log(message);
-    else this.client.tui.showToast({ body: { message, variant: 'warning', duration: TOAST_MS } }).catch(() => {});
+    else this.client.tui.showToast({ body: { message, variant: 'warning', duration } }).catch(() => {});
   }
 }

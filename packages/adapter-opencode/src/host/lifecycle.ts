@@ -20,6 +20,7 @@ export async function enter(conversation: Conversation): Promise<void> {
   instance.open.add(conversation);
   if (wasOpen) return;
 
+  conversation.opening = undefined;
   const earlier = await lastResponse(conversation);
   if (earlier) conversation.measure(earlier.info);
   const isLeft = previous !== undefined && !previous.isBusy;

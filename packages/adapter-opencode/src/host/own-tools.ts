@@ -1,11 +1,13 @@
-import { effectOf } from '@carryon/core/client';
+import { effectOf, textsOf } from '@carryon/core/client';
 import type { Hooks, Tool } from './api.ts';
 import type { Instance } from './instance.ts';
 import { attachmentOf } from './tool-calls.ts';
 
 /** Offers the engine's tools, under names that none of opencode's has. It fails open: with no engine there are none. */
 export async function ownTools(instance: Instance): Promise<Pick<Hooks, 'tool' | 'tool.definition'>> {
-  const offered = effectOf(await instance.dispatch({ type: 'list-tools' }), 'tools')?.tools ?? [];
+  const listed = await instance.engine.dispatch({ type: 'list-tools' });
+  instance.untold.push(...textsOf(listed, 'notify'));
+  const offered = effectOf(listed, 'tools')?.tools ?? [];
   const specs = new Map(offered.map((spec) => [`carryon_${spec.name}`, spec]));
   const tool = ({ name, description }: (typeof offered)[number]): Tool => ({
     description,

@@ -1,5 +1,5 @@
 import type { Hooks, PluginInput } from './api.ts';
-import { addCommands, markTyped } from './commands.ts';
+import { addCommands, onCommand } from './commands.ts';
 import { onEvent } from './events.ts';
 import { maskHistory } from './history.ts';
 import { Instance, type OpencodeRuntime } from './instance.ts';
@@ -32,7 +32,8 @@ export async function createHooks(input: PluginInput, runtime: OpencodeRuntime):
       stopMasking();
     },
 
-    'command.execute.before': async ({ command, arguments: args }, { parts }) => markTyped(command, args, parts),
+    'command.execute.before': async (about, { parts }) =>
+      onCommand(await of(about), about.command, about.arguments, parts),
     'chat.message': async (about, { message, parts }) => onMessage(await of(about), message, parts),
     async 'chat.params'(about) {
       if (!SIDE_AGENTS.includes(about.agent)) (await of(about)).model = about.model;

@@ -3,14 +3,13 @@ import type { Decide } from '@carryon/adapter-kit/host';
 import { effectOf, rewritten } from '@carryon/core/client';
 import { type Mark, markOf, unquoted } from '../conventions.ts';
 import type { MessageInfo, Part } from './api.ts';
-import { runCommand } from './commands.ts';
+import { runCommand, stopWith } from './commands.ts';
 import type { Conversation } from './conversation.ts';
 import { maskedText, textsIn } from './history.ts';
 import { enter } from './lifecycle.ts';
 
 const isTyped = ({ type, synthetic, ignored }: Part) => type === 'text' && !synthetic && !ignored;
 
-/** A throw is the only way to keep a message from being saved and sent. */
 export async function onMessage(conversation: Conversation, message: MessageInfo, parts: Part[]): Promise<void> {
   const own = markOf(parts[0]?.metadata)?.own;
   if (own === 'reply') return;
@@ -21,20 +20,26 @@ export async function onMessage(conversation: Conversation, message: MessageInfo
 
   if (!own) {
     const refusal = await instance.closed((decide) => screen(conversation, decide, parts));
-    const stop = refusal ?? (parent ? undefined : await announce(conversation, parts));
-    if (stop !== undefined) {
-      if (stop) instance.tell(stop);
-      throw new Error(stop || 'carryon has answered this command.');
-    }
+    stopWith(conversation, refusal ?? (parent ? undefined : await announce(conversation, parts)));
   }
   conversation.turn ??= {};
-  const text = conversation.pending.splice(0).join('\n\n');
+  const text = await textFor(conversation, message.id);
   const last = parts.at(-1);
   if (!text || !last) return;
   const { sessionID, messageID } = last;
   const metadata = { carryon: { own: 'context' } satisfies Mark };
   // Parts are sorted by their ids.
   parts.push({ id: `${last.id}z`, sessionID, messageID, type: 'text', text, synthetic: true, metadata });
+}
+
+/** What is pending. If `/undo` has deleted the message that had the baton, that is given again. */
+async function textFor(conversation: Conversation, messageID: string): Promise<string> {
+  const { instance, id, opening, pending } = conversation;
+  const path = { id, messageID: opening?.messageID ?? '' };
+  const isUndone = opening?.text && !(await instance.client.session.message({ path })).data;
+  const text = [...(isUndone ? [opening.text] : []), ...pending.splice(0)].join('\n\n');
+  if (!opening || isUndone) conversation.opening = { messageID, text };
+  return text;
 }
 
 /** Masks what was typed and what is attached. Returns the reason, if the prompt is refused. */
@@ -62,7 +67,9 @@ async function announce(conversation: Conversation, parts: Part[]): Promise<stri
   if (lines.length === 0) return undefined;
   const text = instance.runtime.isHeadless ? unquoted(lines.join('\n')) : lines.join('\n');
   const [, name, args = ''] = /^\/carryon:(\S+)\s*(.*)/s.exec(text) ?? [];
-  if (name) return runCommand(conversation, name, args.trim());
+  const { hasRunCommand } = conversation;
+  conversation.hasRunCommand = false;
+  if (name) return hasRunCommand ? undefined : runCommand(conversation, name, args.trim());
   const effects = await instance.dispatch({ type: 'prompt', session, text, context });
   conversation.keepInjected(effects);
   return effectOf(effects, 'deny')?.reason;
