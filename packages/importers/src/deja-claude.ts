@@ -1,24 +1,37 @@
 import { join } from 'node:path';
+import type { ImportItem } from '@carryon/memory/knowledge';
 import { attempt, changedAt, filesIn, readText, skipped } from './files.ts';
+import { readWritten } from './handoff.ts';
 import type { Importer } from './importer.ts';
-import { idFrom, summary } from './records.ts';
+import { idFrom, timeOf } from './records.ts';
 
-/** Only its Markdown is documented, so each baton comes in whole, as a session of its own. */
+const PENDING = 'baton.md';
+const DELIVERED = /^baton-delivered-(?:([\d-]{10}T\d\d)-(\d\d)-(\d\d)-(\d{3})Z|.*)\.md$/;
+const AUTOMATIC = /^# (?:Auto-generated|deja-claude:)/;
+const EDITED = /(?<=^- \((?:created|edited)\) ).+/gm;
+
+/** It keeps no session's id, so each baton is a session of its own. */
 export const dejaClaude: Importer = {
   name: 'deja-claude',
   roots: ({ worktree }) => [join(worktree, '.claude', 'deja-claude')],
-
   read: (root, { worktree }) =>
-    filesIn(root).flatMap((source) =>
-      attempt(source, () => {
-        if (!/^baton(?:-delivered-.*)?\.md$/.test(source))
-          return skipped(source, 'Its format is not documented, or it is derived.');
-        const text = readText(join(root, source)).trim();
-        if (!text) return skipped(source, 'It is empty.');
-        const id = `deja-claude-${idFrom(text)}`;
-        const summaries = [summary(id, changedAt(join(root, source)).toISOString(), text)];
-        const notes = { resumeWith: `The baton that deja-claude wrote: carryon show ${summaries[0]?.id}` };
-        return { type: 'session', source, origin: { folder: worktree }, id, turns: [], summaries, notes };
-      }),
-    ),
+    filesIn(root).flatMap((source) => attempt(source, () => readBaton(root, source, worktree))),
 };
+
+function readBaton(root: string, source: string, folder: string): ImportItem {
+  const [isDelivered, hour, minute, second, fraction] = DELIVERED.exec(source) ?? [];
+  if (source !== PENDING && !isDelivered) return skipped(source, 'It repeats a baton, or is derived.');
+  const text = readText(join(root, source)).trim();
+  if (!text) return skipped(source, 'It is empty.');
+  const id = `${idFrom(text)}-deja-claude`;
+  const at = timeOf(hour && `${hour}:${minute}:${second}.${fraction}Z`) ?? changedAt(join(root, source)).toISOString();
+  const written = { body: text, whole: text, isAutomatic: AUTOMATIC.test(text), edited: text.match(EDITED) ?? [] };
+  return {
+    type: 'session',
+    source,
+    origin: { folder },
+    id,
+    ...readWritten({ tool: 'deja-claude', id, at, ...written }),
+    handoff: { at, isPending: source === PENDING },
+  };
+}

@@ -51,8 +51,6 @@ function readEntry(root: string, source: string, files: string[], log: string[])
       ...entry,
       kind: adr ? 'adr' : shelf === 'docs' ? 'doc' : 'note',
       title: entry.title.replace(/^ADR-\d+\W*(?=\S)/, ''),
-      // It calls every ADR accepted, with nobody asked.
-      status: adr && entry.status === 'active' ? 'draft' : entry.status,
       model: written && 'unknown',
       session: UUID.exec(written ?? '')?.[0],
     },

@@ -1,12 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Action, Event, TaskChange } from '@carryon/core';
+import type { Event, TaskChange } from '@carryon/core';
 import { type ImportedSession, type ImportItem, joinSections, type Origin } from '@carryon/memory/internal/knowledge';
 import { attempt, changedAt, filesIn, readText, skipped } from './files.ts';
 import type { Importer, Surroundings } from './importer.ts';
 import { points, section } from './pages.ts';
-import { bullets, idFrom, jsonIn, listIn, summary, textIn, timeOf } from './records.ts';
+import { bullets, idFrom, listIn, summary, textIn, timeOf } from './records.ts';
+import { eventsOf } from './redmem-turns.ts';
 import { type Row, readTables } from './sqlite.ts';
 
 const TASK_STATES: Record<string, TaskChange['status']> = {
@@ -44,8 +45,15 @@ function withState(root: string, session: ImportedSession): ImportedSession {
   const path = join(root, `${session.source.replace(/\.db$|_state\.md$/, '')}_state.md`);
   if (!existsSync(path)) return session;
   const text = readText(path);
-  const summaries = [...session.summaries, summary(session.id, changedAt(path).toISOString(), text)];
-  return { ...session, summaries, notes: { decisions: points(section(text, 'Key Decisions')) } };
+  if (!/^## /m.test(text)) return session;
+  const at = timeOf(/Last updated:.*?([\d-]{10}T[\d:]+Z)/.exec(text)?.[1]) ?? changedAt(path).toISOString();
+  const listed = (heading: string) => {
+    const found = points(section(text, heading));
+    return found && [...new Set(found)];
+  };
+  const next = listed('Plan')?.find((step) => !step.startsWith('~~'));
+  const notes = { next, decisions: listed('Key Decisions'), questions: listed('Blocked') };
+  return { ...session, summaries: [...session.summaries, summary(session.id, at, text)], notes };
 }
 
 function readSession(root: string, source: string): ImportedSession {
@@ -55,10 +63,11 @@ function readSession(root: string, source: string): ImportedSession {
   // When it was archived, which is all that redmem kept.
   const at = (row: Row) => timeOf(row.created_at) ?? changedAt(path).toISOString();
   turns.sort((a, b) => Number(a.line_number) - Number(b.line_number));
-  const events = turns.flatMap((row, index) => eventsOf(id, at(row), row, turns[index - 1]));
+  const events = eventsOf(id, turns, at);
   const changes = state_events.flatMap((row): Event[] => {
     const base = { id: idFrom(id, 'state', row.id), at: at(row) };
-    const title = String(row.title);
+    const title = textIn(row.title);
+    if (!title) return [];
     const status = TASK_STATES[String(row.event_type)];
     if (status) return [{ ...base, kind: 'tasks', changes: [{ key: title, title, status }] }];
     return [
@@ -66,33 +75,6 @@ function readSession(root: string, source: string): ImportedSession {
     ];
   });
   return withState(root, { ...emptySession(source, id, sessions[0]?.project_dir), turns: [...events, ...changes] });
-}
-
-function eventsOf(session: string, at: string, row: Row, previous: Row | undefined): Event[] {
-  const idOf = (turn: Row, part: string) => idFrom(session, turn.line_number, part);
-  const text = textIn(row.content);
-  const tool = textIn(row.tool_name);
-  const base = { id: idOf(row, 'text'), at };
-  if (row.role !== 'user') {
-    const input = jsonIn(row.tool_input) ?? undefined;
-    const reply: Event[] = text ? [{ ...base, kind: 'reply', text }] : [];
-    const action = tool === undefined ? undefined : actionOf(tool, input, listIn(row.files_touched));
-    return tool ? [...reply, { id: idOf(row, 'call'), at, kind: 'call', tool, input, action }] : reply;
-  }
-  if (!text) return [];
-  if (previous && textIn(previous.tool_name))
-    return [{ ...base, kind: 'result', call: idOf(previous, 'call'), outcome: 'unknown', text }];
-  // A tool's output has the user's role too, after a line that is missing. Only what cannot be that is the user's word.
-  const followsReply = previous?.role === 'assistant' && Number(row.line_number) === Number(previous.line_number) + 1;
-  const isTyped = (!previous || followsReply) && !/^(?:\[\{|<)/.test(text);
-  return [isTyped ? { ...base, kind: 'prompt', text } : { ...base, kind: 'notice', topic: 'summary', text }];
-}
-
-function actionOf(tool: string, input: unknown, paths: string[]): Action | undefined {
-  const command = textIn(Object(input).command);
-  if (tool === 'Bash' && command) return { type: 'command', command };
-  if (paths.length === 0) return undefined;
-  return { type: /Edit|Write/.test(tool) ? 'edit' : 'read', paths };
 }
 
 function readProject(root: string, source: string): ImportedSession[] {
@@ -121,7 +103,17 @@ function* leftBehind({ home, env }: Surroundings): Iterable<ImportItem> {
   if (existsSync(mapping)) yield skipped(mapping, 'It holds real secrets, and history does not need it.');
   const temporary = env.TMPDIR || tmpdir();
   for (const name of readdirSync(temporary).filter((each) => each.startsWith('.claude-backup-'))) {
+    if (!holdsBackup(join(temporary, name))) continue;
     const reason = 'redmem may have left placeholders in a real file. Restore that from here before you remove redmem.';
     yield skipped(join(temporary, name), reason);
+  }
+}
+
+function holdsBackup(folder: string): boolean {
+  try {
+    return readdirSync(folder).some((name) => name.endsWith('.bak'));
+  } catch {
+    // It is another user's.
+    return false;
   }
 }

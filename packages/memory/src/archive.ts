@@ -27,9 +27,10 @@ import { type RewritingOptions, rewrite, type Stale, titleOf } from './privacy/r
 import { type CallScreen, type Masking, screenerFor } from './privacy/screen.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { UnscreenedReads } from './privacy/unscreened.ts';
-import { reread } from './reread/reread.ts';
+import { outdate, reread } from './reread/reread.ts';
 import { handoffEntry, indexerFor } from './search/entry.ts';
 import { qualified, qualifiedChunk } from './shared-ids.ts';
+import { outlasting } from './stand-ins.ts';
 import { absorb } from './transfer/absorb.ts';
 import type { Copied } from './transfer/copy.ts';
 
@@ -138,6 +139,7 @@ export class Archive {
         hasPassedOver = true;
         continue;
       }
+      if (!saved && !(await this.#dropStandIns(chunk, reader.harness))) return false;
       const session = await this.#placed(chunk, reader.harness);
       const prepared = await this.#prepareRead(session, chunk.events);
       if (!prepared) continue;
@@ -154,6 +156,20 @@ export class Archive {
       if (added > 0 && !total.sessions.includes(session.id)) total.sessions.push(session.id);
       onProgress?.(chunk.bytesRead);
     }
+    return true;
+  }
+
+  /** Makes a session that was imported from another tool the harness's own. False if another process got in between. */
+  async #dropStandIns(chunk: Chunk, harness: string): Promise<boolean> {
+    const { store } = this.options;
+    const session = await store.session(chunk.session.id);
+    const kept = session && session.harness !== harness && (await outlasting(store, session, chunk));
+    if (!kept) return true;
+    const { count: tombstones } = await this.#tombstones.refresh();
+    if (await store.replaceEvents?.({ session, events: [], entries: new Map(), tombstones }, session.events))
+      return false;
+    await this.add({ ...session, harness }, kept);
+    await outdate(store, session.id);
     return true;
   }
 

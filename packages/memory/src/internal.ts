@@ -9,6 +9,7 @@ export { recalledInto } from './recall/context.ts';
 export { namesFile } from './recall/files.ts';
 export { rejectionsNamedIn } from './search/rejections.ts';
 export { ownId } from './shared-ids.ts';
+export { asStandIn } from './stand-ins.ts';
 export { shortPath } from './views/paths.ts';
 export { projectName } from './views/projects.ts';
 export { selectedSessions } from './views/selection.ts';

@@ -39,7 +39,7 @@ async function exactDrift(shield: ProjectShield, snapshot: Snapshot, root: strin
   if (root !== snapshot.root) drift.worktree = root;
   if (!patch?.sealed) return drift;
   const stamps = new Map(files.map(({ path, stamp }) => [path, stamp]));
-  const isAsLeft = patch.files.every(({ path }) => stamps.get(path) === stampOf(root, path));
+  const isAsLeft = patch.files.every(({ path }) => stamps.has(path) && stamps.get(path) === stampOf(root, path));
   const read = () => unsealPatch(shield, patch);
   return { ...drift, patch: isAsLeft ? { state: 'present' } : await findFit(root, read, { trusted: true }) };
 }

@@ -63,10 +63,13 @@ async function personalSummary(
   session: Session,
   handoff: Handoff,
 ): Promise<HandoffSummary> {
-  const { sessionId, predecessor, reason, requestedAt, snapshot, state } = handoff;
+  const { sessionId, predecessor, reason, requestedAt, snapshot, state, notes } = handoff;
   const endedAt = (await archive.store.run(sessionId))?.end?.at ?? session.updatedAt;
   const { branch, title } = await archive.masked(
-    { branch: handoff.branch, title: (state.request ?? state.goal)?.text ?? '' },
+    {
+      branch: handoff.branch,
+      title: (state.request ?? state.goal)?.text ?? notes?.next ?? `A handoff from ${session.harness}`,
+    },
     session,
   );
   return {

@@ -1,9 +1,9 @@
 import {
   type Entry,
   type Library,
-  numberedStep,
   type Plan,
   progressOf,
+  readChecklist,
   readRevision,
 } from '@carryon/memory/internal/knowledge';
 
@@ -40,13 +40,13 @@ export function entryText(entry: Entry): string {
 
 /** A plan with its checklist, its notes and one revision, by default the latest. */
 export function planText(library: Library, plan: Plan, wanted?: number): string {
-  const { id, title, status, issue, updated, path, steps, notes } = plan;
+  const { id, title, status, author, issue, updated, path, notes } = plan;
   const { revision, why, text } = readRevision(library, plan, wanted);
-  const checklist = steps.map(numberedStep).join('\n');
+  const checklist = readChecklist(library, plan);
   return paragraphs(
     `# ${title}`,
-    facts({ id, status, steps: progressOf(plan), issue, updated, folder: path }),
-    steps.length > 0 && `## Checklist\n\n${checklist}`,
+    facts({ id, status, author, steps: progressOf(plan), issue, updated, folder: path }),
+    checklist && `## Checklist\n\n${checklist}`,
     ...notes.map((note) => `## ${note.title || 'Note'}\n\n${note.text}`),
     Boolean(text || why) && `## Revision ${revision} of ${plan.revision}${why ? `: ${why}` : ''}`,
     text,

@@ -98,7 +98,9 @@ function leadsTo(part: Part | undefined, entry: Entry | undefined): boolean {
   const header = (pattern: RegExp) => pattern.exec(part?.text ?? '')?.[1];
   if (header(/\n(deleted) file mode /)) return !entry;
   const mode = header(/\nnew (?:file )?mode (\d+)/) ?? entry?.mode;
-  return entry !== undefined && entry.id === header(/\nindex \w+\.\.(\w+)/) && entry.mode === mode;
+  // Other tools' patches abbreviate it.
+  const id = header(/\nindex \w+\.\.(\w+)/);
+  return entry !== undefined && id !== undefined && entry.id.startsWith(id) && entry.mode === mode;
 }
 
 function tryParts(index: ScratchIndex, parts: Part[]): Promise<boolean> {

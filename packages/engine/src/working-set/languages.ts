@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 
-/** The tree-sitter grammars that symbols are taken with. */
+/** The tree-sitter grammars that symbols are taken with. A `component` is markup whose scripts are read as TypeScript. */
 export type Grammar =
   | 'bash'
   | 'c-sharp'
+  | 'component'
   | 'cpp'
   | 'go'
   | 'java'
@@ -51,8 +52,8 @@ const LANGUAGES: [name: string, files: string, grammar?: Grammar][] = [
   ['SQL', '.sql'],
   ['HTML', '.html .htm'],
   ['CSS', '.css .scss .less'],
-  ['Vue', '.vue'],
-  ['Svelte', '.svelte'],
+  ['Vue', '.vue', 'component'],
+  ['Svelte', '.svelte', 'component'],
   ['Markdown', '.md .mdx'],
   ['JSON', '.json .jsonc'],
   ['YAML', '.yml .yaml'],

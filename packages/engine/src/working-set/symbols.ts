@@ -56,6 +56,7 @@ async function loadParser(grammar: Grammar): Promise<TreeSitter.Parser> {
 
 /** What `text` defines: its top level first, then the members of that. A grammar is loaded when first needed. */
 export async function symbolsOf(text: string, grammar: Grammar): Promise<FileSymbol[]> {
+  if (grammar === 'component') return symbolsOf(scriptsIn(text), 'typescript');
   const loading = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, loading);
   const parser = await loading;
@@ -78,6 +79,12 @@ export async function symbolsOf(text: string, grammar: Grammar): Promise<FileSym
   } finally {
     tree.delete();
   }
+}
+
+function scriptsIn(markup: string): string {
+  // An attribute such as Vue's `generic` may hold a `>`.
+  const scripts = markup.matchAll(/^<script\b(?:"[^"]*"|'[^']*'|[^"'>])*>(.*?)<\/script>/gms);
+  return Array.from(scripts, ([, script]) => script).join('\n');
 }
 
 function* definitionsIn(scope: Node): Generator<Node> {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, posix, relative, sep } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { type ImportedEntry, type ImportItem, type Origin, readDay, textOf } from '@carryon/memory/internal/knowledge';
 import { attempt, filesIn, readText, skipped } from '../files.ts';
 import { entryOf, readPage, section } from '../pages.ts';
+import { ENTRIES, linkAt, linksIn, pathFrom } from './links.ts';
 
-const ENTRIES = 'knowledge/entries';
 const REGISTRY = 'knowledge/CLAUDE.md';
 const LINK = /^\s*[-*] +(see|ref|amends|extends): *(?:\[.*?\]\(([^)\s]+)\)|<?(https?:[^\s>]+))/gm;
 
@@ -40,33 +40,15 @@ function readEntry(root: string, source: string, origin: Origin): ImportedEntry 
   const fallback = { created: readDay(day), ...(!/^# /m.test(page.body) && { title: stem?.replaceAll('-', ' ') }) };
   const entry = entryOf({ ...page, fields: { ...fallback, ...fields } }, path);
 
-  const links: ImportedEntry['links'] = [];
-  const ref: string[] = [];
-  let { body } = page;
-  for (const [, kind, href, url] of page.body.matchAll(LINK)) {
-    const target = href ?? url ?? '';
-    if (/^\w+:\/\//.test(target)) ref.push(target);
-    else if (kind !== 'ref' || isEntry(root, target)) links.push({ source: sourceOf(target), href: target });
-    else {
-      const cited = citation(root, path, target);
-      ref.push(cited);
-      body = body.replaceAll(`](${target})`, () => `](${cited})`);
-    }
-  }
   const successor = textOf(fields.superseded_by);
-  if (successor) links.push({ source: sourceOf(successor), href: successor, isSuccessor: true });
+  const links = linksIn(root, path, page.body).filter(({ href }) => href !== successor);
+  if (successor) links.push({ source: posix.join(ENTRIES, successor), href: successor, isSuccessor: true });
+  const ref = [...page.body.matchAll(LINK)].flatMap(([, kind, href, url]) => {
+    const target = href ?? url ?? '';
+    const link = linkAt(root, path, target);
+    if (link) return 'file' in link ? pathFrom(dirname(root), link.file) : [];
+    return kind === 'ref' || /^\w+:\/\//.test(target) ? target : [];
+  });
   const kind = ['overview', 'synthesis'].includes(String(fields.type)) ? 'doc' : 'note';
-  return { type: 'entry', source, origin, entry: { ...entry, kind, ref, body }, links };
-}
-
-/** Links are from the root of the entries, wherever the file that holds them is. */
-const sourceOf = (href: string) => posix.join(ENTRIES, href.replace(/#.*/, ''));
-
-const isEntry = (root: string, href: string) =>
-  sourceOf(href).startsWith(`${ENTRIES}/`) && existsSync(join(root, sourceOf(href)));
-
-/** A cited file's path from the checkout's root. */
-function citation(root: string, from: string, href: string): string {
-  const path = [join(root, ENTRIES), dirname(from)].map((base) => join(base, href)).find(existsSync);
-  return path ? relative(dirname(root), path).split(sep).join('/') : href;
+  return { type: 'entry', source, origin, entry: { ...entry, kind, ref }, links };
 }

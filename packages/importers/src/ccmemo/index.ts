@@ -26,7 +26,7 @@ function readCheckpoint(root: string, source: string, origin: Origin): ImportIte
   const path = join(root, source);
   const { fields, text } = readPage(path);
   const named = textOf(fields.session_id);
-  const id = named && named !== 'unknown' ? named : `ccmemo-${idFrom(text)}`;
+  const id = named && named !== 'unknown' ? named : `${idFrom(text)}-ccmemo`;
   const at = timeOf(fields.created, 'local') ?? changedAt(path).toISOString();
   return { type: 'session', source, origin, id, turns: [], summaries: [summary(id, at, text)] };
 }

@@ -9,7 +9,8 @@ import {
 } from '@carryon/memory/internal/knowledge';
 import { attempt, changedAt, filesIn, readText, skipped } from '../files.ts';
 import { readPage } from '../pages.ts';
-import { timeOf } from '../records.ts';
+import { idFrom, summary, timeOf } from '../records.ts';
+import { linksIn } from './links.ts';
 
 const INDEX = 'tasks/readme.md';
 const REVISION = /^plan-v(\d+)\.md$/;
@@ -50,10 +51,10 @@ function standing(index: string, folder: string) {
   for (const { title, text } of sectionsOf(index, 3)) {
     const row = text.split('\n').find((line) => line.includes(`${folder}/`));
     if (!row) continue;
-    const [, , issue = '', state = '', summary = ''] = row.split('|').map((cell) => cell.trim());
+    const [, , issue = '', state = '', about = ''] = row.split('|').map((cell) => cell.trim());
     const isPaused = /pause|hold|block|wait/i.test(state);
     const status = /^complete/i.test(title) ? 'completed' : isPaused ? 'paused' : 'active';
-    return { status, summary, issue: /https?:\/\/[^\s)]+/.exec(issue)?.[0] ?? /\d+/.exec(issue)?.[0] } as const;
+    return { status, summary: about, issue: /https?:\/\/[^\s)]+/.exec(issue)?.[0] ?? /\d+/.exec(issue)?.[0] } as const;
   }
   return undefined;
 }
@@ -63,20 +64,27 @@ function readTask(
   item: { source: string; origin: Origin },
   names: string[],
   listed: ReturnType<typeof standing>,
-): ImportItem {
+): ImportItem[] {
   const pathOf = (name: string) => join(root, item.source, name);
   const textOf = (name: string) => (names.includes(name) ? readPage(pathOf(name)).text : undefined);
   const folder = item.source.slice('tasks/'.length);
-  const [, slug = folder, issue, day = ''] = /^([^-]+)(?:-i(\d+))?-.*-(\d{8})$/.exec(folder) ?? [];
+  const [, slug = folder, issue, account, day = ''] = /^([^-]+)(?:-i(\d+))?-(.+)-(\d{8})$/.exec(folder) ?? [];
   const numberOf = (name: string) => Number(REVISION.exec(name)?.[1]);
   const revisions = names.filter((name) => REVISION.test(name)).sort((a, b) => numberOf(a) - numberOf(b));
   const notes = Object.entries(NOTES).map(([name, title]) => ({ title, text: splitPage(textOf(name) ?? '').body }));
-  return {
+  const reasoning = names
+    .filter((name) => CONTEXT.test(name))
+    .map((name) => {
+      const { fields, text } = readPage(pathOf(name));
+      return { at: timeOf(fields.created, 'local') ?? changedAt(pathOf(name)).toISOString(), text };
+    });
+  const plan: ImportItem = {
     type: 'plan',
     ...item,
     plan: {
       title: slug.replaceAll('_', ' '),
       status: listed?.status,
+      author: account && `@${account}`,
       issue: listed?.issue ?? issue,
       created: readDay(day),
       updated: names
@@ -87,11 +95,15 @@ function readTask(
       checklist: textOf('todo.md'),
       notes: [{ title: 'Summary', text: listed?.summary ?? '' }, ...notes].filter(({ text }) => text.trim()),
     },
-    reasoning: names
-      .filter((name) => CONTEXT.test(name))
-      .map((name) => {
-        const { fields, text } = readPage(pathOf(name));
-        return { at: timeOf(fields.created, 'local') ?? changedAt(pathOf(name)).toISOString(), text };
-      }),
+    reasoning,
+    links: names.flatMap((name) => linksIn(root, pathOf(name), textOf(name) ?? '')),
   };
+  if (reasoning.length === 0) return [plan];
+  // A plan's log is not searched, and the archive is.
+  const id = `${idFrom(item.origin, folder)}-ccmemo`;
+  const summaries = reasoning.map(({ at, text }) => summary(id, at, `Context of the task ${folder}:\n\n${text}`));
+  return [
+    plan,
+    { type: 'session', source: `${item.source}/context-*.md`, origin: item.origin, id, turns: [], summaries },
+  ];
 }

@@ -11,18 +11,21 @@ interface Item {
   origin: Origin;
 }
 
+/** It leads to another item by its `source`, or to a `file` by its absolute path. `href` is how the text spells it. */
+export type ImportedLink = { href?: string } & ({ source: string; isSuccessor?: boolean } | { file: string });
+
 export interface ImportedEntry extends Item {
   type: 'entry';
   entry: NewEntry;
   /** It stays personal, even in an import for the team. */
   isPrivate?: boolean;
-  /** Links to other items, by their `source`. `href` is how the body spells the link. */
-  links?: { source: string; href?: string; isSuccessor?: boolean }[];
+  links?: ImportedLink[];
 }
 
 export interface ImportedPlan extends Item {
   type: 'plan';
   plan: NewPlan;
+  links?: ImportedLink[];
   reasoning: { at: string; text: string }[];
 }
 
@@ -35,8 +38,17 @@ export interface ImportedSession extends Item {
   turns: Event[];
   /** What only the tool has, such as its handoff. */
   summaries: { id: string; at: string; text: string }[];
-  /** Makes it a handoff, which can be replayed. */
+  /** The summaries stand for what the agent last said, unless a transcript tells that. Otherwise they are only searched. */
+  isSummedUp?: boolean;
   notes?: Notes;
+  /** Present if the tool wrote this for a successor. */
+  handoff?: {
+    at: string;
+    /** The tool would have given it to the next session. */
+    isPending: boolean;
+    /** Uncommitted changes since the commit `head`, as `git diff` prints them. */
+    patch?: { head: string; text: string };
+  };
 }
 
 /** One thing that another tool has stored, in carryon's terms. It is not masked yet. */

@@ -4,7 +4,7 @@ export { shareEntry, supersedeEntry } from './entries/lifecycle.ts';
 export { findEntry, listEntries } from './entries/read.ts';
 export { type Lesson, recordLesson } from './entries/record.ts';
 export { addEntry, reviseEntry, type Saved } from './entries/write.ts';
-export type { ImportedEntry, ImportedPlan, ImportedSession, ImportItem, Origin } from './import-item.ts';
+export type { ImportedEntry, ImportedLink, ImportedPlan, ImportedSession, ImportItem, Origin } from './import-item.ts';
 export { Library, type LibraryOptions, type PlanScope, type Scope } from './library.ts';
 export { type EntryHit, type EntrySearchOptions, searchEntries } from './lookup/search.ts';
 export type { Step } from './plans/checklist.ts';

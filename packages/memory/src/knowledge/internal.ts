@@ -22,6 +22,6 @@ export { SCOPES } from './library.ts';
 export { leadingEntries } from './lookup/leading.ts';
 export { isSameStep, numberedStep, stepLine, stepsIn, withStates, withSteps } from './plans/checklist.ts';
 export { contextLog, type LogItem, logPlan } from './plans/log.ts';
-export { progressOf, readRevision } from './plans/plan.ts';
+export { progressOf, readChecklist, readRevision } from './plans/plan.ts';
 export { graphOf, withoutLine } from './review/graph.ts';
 export { reviewTopic } from './review/topic.ts';

@@ -108,7 +108,7 @@ async function movePositions(store: Store, sessionId: string, { stored }: Compar
 }
 
 /** Has a session's state, and those of its successors, folded again when each is next needed. */
-async function outdate(store: Store, sessionId: string): Promise<void> {
+export async function outdate(store: Store, sessionId: string): Promise<void> {
   const heirs = new Set([sessionId]);
   for (const id of heirs) {
     const handoff = await store.handoff(id);

@@ -73,7 +73,11 @@ export async function importFrom(importer: Importer, flags: ImportFlags): Promis
     }
   }
   const result = await run(dryRun);
-  if (!dryRun) for (const [name, folder] of map) remark(`What ${tool} calls ${name} now belongs to ${folder}.`);
+  for (const [name, folder] of map) {
+    if (result.unusedNames.includes(name))
+      remark(`Nothing was moved to ${folder}: ${tool} has no stray project called ${name}.`);
+    else if (!dryRun) remark(`What ${tool} calls ${name} now belongs to ${folder}.`);
+  }
   report(json, { tool, roots, dryRun, ...result }, () => describe(tool, result, dryRun));
 }
 
@@ -82,7 +86,9 @@ function listing(rows: string[][]): string[] {
   return rows.length > 0 ? [table(rows.slice(0, MOST_LISTED).map((row) => ['', ...row])), ...rest] : [];
 }
 
-function describe(tool: string, { imported, present, skipped, unmapped }: ImportReport, isDry: boolean): string {
+function describe(tool: string, result: ImportReport, isDry: boolean): string {
+  const { imported, handoffs, present, skipped, unmapped } = result;
+  const next = handoffs.filter(({ isNext }) => isNext);
   const counts = Object.entries(NOUNS).flatMap(([type, noun]) => {
     const { length } = imported.filter((item) => item.type === type);
     return length > 0 ? count(length, noun) : [];
@@ -91,6 +97,11 @@ function describe(tool: string, { imported, present, skipped, unmapped }: Import
   return [
     `${isDry ? 'Would import' : 'Imported'} ${counts.join(', ') || 'nothing new'}.${already}`,
     ...listing(isDry ? imported.map(({ type, source, project }) => [NOUNS[type], source, project]) : []),
+    ...(handoffs.length > 0 && !isDry ? ['`carryon replay ID` delivers any of these handoffs:'] : []),
+    ...listing(isDry ? [] : handoffs.map(({ id, project }) => [id, project])),
+    ...next.map(
+      ({ id, project }) => `The next session in ${project} ${isDry ? 'would carry' : 'carries'} on from ${id}.`,
+    ),
     ...(skipped.length > 0 ? [`${isDry ? 'Would skip' : 'Skipped'} ${skipped.length}:`] : []),
     ...listing(skipped.map(({ source, reason }) => [`${source}: ${reason}`])),
     ...(unmapped.length > 0

@@ -100,8 +100,12 @@ async function workAtHand({ archive: { store } }: Services, { worktree }: Place)
 
 const item = (id: string, text: string) => ({ id, text: quoted(`- ${oneLine(id, 240)}: ${text}`) });
 
-function entryItem({ id, title, tags, model }: Entry, isTerse: boolean) {
-  const remarks = [...(isTerse ? [] : tags.slice(0, 3)), ...(model ? ['model-written'] : [])];
+function entryItem({ id, title, status, tags, model }: Entry, isTerse: boolean) {
+  const remarks = [
+    ...(status === 'draft' ? [status] : []),
+    ...(isTerse ? [] : tags.slice(0, 3)),
+    ...(model ? ['model-written'] : []),
+  ];
   const remark = remarks.length > 0 ? ` (${oneLine(remarks.join(', '), 80)})` : '';
   return item(id, oneLine(title, isTerse ? 60 : 120) + remark);
 }

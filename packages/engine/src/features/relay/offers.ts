@@ -4,7 +4,7 @@ import { isEmpty } from '../../archive/sessions.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
 import type { Services } from '../../services/services.ts';
 import { isLive, isSameProcess } from '../../system/processes.ts';
-import { RUNS_CONSIDERED } from './runs.ts';
+import { IMPORTED, RUNS_CONSIDERED } from './runs.ts';
 
 /** A handoff that a session may be given unasked. */
 export interface Offer {
@@ -33,7 +33,8 @@ export async function* offersFor(services: Services, run: Run, place: Worktree):
     if (await isTakenUp(services, other, receipts)) continue;
     // The transcript lags the harness, so the handoff written as the session ended may lack its last lines.
     const handoff = await writeHandoff(services, other.sessionId);
-    if (!handoff || !hasWork(handoff) || (await isEmpty(services, other.sessionId))) continue;
+    if (!handoff || !hasWork(handoff)) continue;
+    if (other.mode !== IMPORTED && (await isEmpty(services, other.sessionId))) continue;
     if ((await store.session(other.sessionId))?.project !== place.project) continue;
     const touched = [handoff.requestedAt, handoff.state.prompts.at(-1)?.at];
     if (touched.some((at) => at !== undefined && at > (place.freshAt ?? '')))

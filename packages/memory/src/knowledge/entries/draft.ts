@@ -16,8 +16,10 @@ export interface NewEntry
 export function draftEntry(library: Library, { title, kind, body, more, tags = [], ...given }: NewEntry): string {
   if (!title.trim()) throw new CarryonError('usage', 'The title is empty.', 'Say in a line what the entry is about.');
   const template = templateFor(kind, library.templates);
-  const { author = library.options.author, created = library.today(), updated = created, status = 'active' } = given;
   const { session, see, ref, supersededBy, pinned, model, source } = given;
+  const { created = library.today(), updated = created, status = 'active' } = given;
+  // Whoever imports an entry did not write it.
+  const { author = source ? undefined : library.options.author } = given;
   const hints = [...tagsOf(template.fields.tags), ...tags.map((tag) => tagOf(library.options.mask(tag, false)))];
   const own = {
     title: singleLine(title),

@@ -20,10 +20,11 @@ const MOST_TERMS = 60;
 /**
  * The active entries that matter most: the pinned ones, then up to a third that bear on the work at hand, then by how
  * fresh they are and how many others link to them. `total` counts the active ones, and those not read yet.
+ * A draft ADR counts as active here: it may be the only record of a decision that the code already follows.
  */
 export function leadingEntries(library: Library, { limit, work = '', patienceMs }: LeadingOptions) {
   const { cards, unread, problems } = catalogue(library, Object.values(library.entries), patienceMs);
-  const active = cards.filter(({ status }) => status === 'active');
+  const active = cards.filter(({ kind, status }) => status === 'active' || (kind === 'adr' && status === 'draft'));
   const inbound = new Map<number, number>();
   for (const key of active.flatMap(({ links }) => links)) inbound.set(key, (inbound.get(key) ?? 0) + 1);
 

@@ -1,5 +1,5 @@
 import { CarryonError, oneLine } from '@carryon/core';
-import { endedLinesOf, proseLines, singleLine, withEndingsOf } from '../files/markdown.ts';
+import { endedLinesOf, linesOf, proseLines, singleLine, withEndingsOf } from '../files/markdown.ts';
 
 export interface Step {
   /** From 1, in the order of the file. */
@@ -34,6 +34,17 @@ function boxesIn(markdown: string): (Step & { index: number })[] {
 /** The boxes of any Markdown text. */
 export function stepsIn(markdown: string): Step[] {
   return boxesIn(markdown).map(({ index, ...step }) => step);
+}
+
+/** A checklist with its steps numbered, and all that stands around them. Its headings go down to the third level. */
+export function numberedChecklist(markdown: string): string {
+  const lines = linesOf(markdown);
+  for (const { line, index } of proseLines(markdown))
+    lines[index] =
+      index === 0 && /^\ufeff?# (?:checklist|to-?do)\s*$/i.test(line) ? '' : line.replace(/^#{1,2} /, '### ');
+  for (const step of boxesIn(markdown))
+    lines[step.index] = `${/^[ \t]*/.exec(lines[step.index] ?? '')?.[0]}${numberedStep(step)}`;
+  return lines.join('\n').trim();
 }
 
 export const isSameStep = (a: string, b: string) => singleLine(a).toLowerCase() === singleLine(b).toLowerCase();

@@ -5,7 +5,7 @@ import { sectionsOf } from '../files/markdown.ts';
 import { parsePage, refuseConflict } from '../files/page.ts';
 import { readEach } from '../files/shelf.ts';
 import type { Library, PlanScope } from '../library.ts';
-import { type Step, stepsIn } from './checklist.ts';
+import { numberedChecklist, type Step, stepsIn } from './checklist.ts';
 import { currentPlanId } from './log.ts';
 
 export const PLAN_STATUSES = ['active', 'paused', 'completed'] as const;
@@ -66,6 +66,12 @@ export function readPlan(library: Library, scope: PlanScope, folder: string): Pl
     steps: stepsIn(shelf.mask(boxes)),
     notes: sectionsOf(shelf.mask(body)).filter(({ text }) => text),
   };
+}
+
+/** A plan's checklist as it is shown, masked. */
+export function readChecklist(library: Library, { scope, name }: Plan): string {
+  const shelf = library.plans[scope];
+  return numberedChecklist(shelf.mask(shelf.readIfPresent(`${name}/${CHECKLIST}`) ?? ''));
 }
 
 /** One revision's text, masked, and why it was made. */

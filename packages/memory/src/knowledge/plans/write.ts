@@ -8,7 +8,8 @@ import { findStep, type Step, stepsIn, withStates, withSteps } from './checklist
 import { currentPlanId, logPlan } from './log.ts';
 import { CHECKLIST, COVER, listPlans, type Plan, progressOf, readPlan, revisionFile } from './plan.ts';
 
-export interface NewPlan extends Partial<Pick<Plan, 'status' | 'issue' | 'created' | 'updated' | 'source' | 'notes'>> {
+export interface NewPlan
+  extends Partial<Pick<Plan, 'status' | 'author' | 'issue' | 'created' | 'updated' | 'source' | 'notes'>> {
   title: string;
   /** The text of each revision. A plan that is made here has one. */
   revisions: string[];
@@ -45,6 +46,7 @@ export function createPlan(library: Library, scope: PlanScope, given: NewPlan): 
     status = 'active',
     issue,
     source,
+    author = source ? undefined : library.options.author,
     notes = [],
     created = library.today(),
     updated = created,
@@ -58,7 +60,7 @@ export function createPlan(library: Library, scope: PlanScope, given: NewPlan): 
       shelf.write(revisionFile(name, index + 1), pageOn(shelf, { fields: { title, created }, body }));
     const steps = given.steps ?? stepsIn(revisions.at(-1) ?? '');
     shelf.write(`${name}/${CHECKLIST}`, given.checklist ?? withSteps(EMPTY_CHECKLIST, steps));
-    const fields = { title, status, author: library.options.author, created, updated, issue, source };
+    const fields = { title, status, author, created, updated, issue, source };
     const body = notes.map((note) => noteText(note.title, note.text)).join('\n\n');
     shelf.write(`${name}/${COVER}`, pageOn(shelf, { fields, body }));
     if (!source) logPlan(library, `${scope}:${name}`, 'start');

@@ -31,10 +31,14 @@ type Stored = Exclude<ImportItem, { type: 'skipped' }>;
 /** All of it is masked. */
 export interface ImportReport {
   imported: { type: Stored['type']; source: string; project: string }[];
+  /** The handoffs that came in. The next session in `project` is given the one that `isNext`. */
+  handoffs: { id: string; project: string; isNext: boolean }[];
   /** How many items were there already. */
   present: number;
   skipped: { source: string; reason: string }[];
   unmapped: { name: string; candidates: string[] }[];
+  /** The names in the map that nothing in the tool's store has. */
+  unusedNames: string[];
 }
 
 /** A name that the user has mapped, or an item that has come in: one that they then delete must not come back. */
@@ -86,7 +90,7 @@ export async function importItems(
     }
   }
 
-  const report: ImportReport = { imported: [], present: 0, skipped: [], unmapped: [] };
+  const report: ImportReport = { imported: [], handoffs: [], present: 0, skipped: [], unmapped: [], unusedNames: [] };
   for (const item of items) {
     if (item.type === 'skipped') {
       report.skipped.push({ source: item.source, reason: item.reason });
@@ -99,7 +103,12 @@ export async function importItems(
     if (outcome === 'present') report.present++;
     else if (outcome !== 'new') report.skipped.push({ source, reason: outcome.skipped });
     else report.imported.push({ type, source, project: 'global' in origin ? 'all' : (place?.worktree ?? '') });
+    if (outcome === 'new' && place && item.type === 'session' && item.handoff)
+      report.handoffs.push({ id: item.id, project: place.worktree, isNext: false });
   }
+  const offered = await sessions.offerPending();
+  for (const handoff of report.handoffs) handoff.isNext = offered.includes(handoff.id);
+  report.unusedNames = [...options.map.keys()].filter((name) => !projects.mapped.has(name));
   for (const target of pages.values()) await target.link();
   report.unmapped = [...projects.unmapped].map(([name, candidates]) => ({ name, candidates }));
   const masked = await archive.masked(report, here);

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import {
   addEntry,
   createPlan,
@@ -6,6 +6,7 @@ import {
   editPage,
   filed,
   type ImportedEntry,
+  type ImportedLink,
   type ImportedPlan,
   type Library,
   linkTo,
@@ -45,8 +46,19 @@ export class PageImport {
     this.#added.push({ entry, links });
   }
 
-  async addPlan({ source, plan, reasoning }: ImportedPlan): Promise<void> {
-    const { id } = await createPlan(this.library, this.scope, { ...inert(plan), source: this.#sourceOf(source) });
+  async addPlan({ source, plan, reasoning, links = [] }: ImportedPlan): Promise<void> {
+    // Every plan's folder is as deep as any other.
+    const folder = join(this.library.plans[this.scope].root, 'plan');
+    const relinked = (text: string) => this.#relinked(text, links, { scope: this.scope, folder });
+    const { id } = await createPlan(this.library, this.scope, {
+      ...inert({
+        ...plan,
+        revisions: plan.revisions.map(relinked),
+        checklist: plan.checklist && relinked(plan.checklist),
+        notes: plan.notes?.map((note) => ({ ...note, text: relinked(note.text) })),
+      }),
+      source: this.#sourceOf(source),
+    });
     await this.library.writing(() => {
       for (const { at, text } of inert(reasoning)) logPlan(this.library, id, 'reasoning', text, new Date(at));
     });
@@ -55,26 +67,46 @@ export class PageImport {
   /** Points the new entries' links at the names that their targets were given. It leaves their dates alone. */
   async link(): Promise<void> {
     for (const { entry, links = [] } of this.#added) {
-      const targets = links.flatMap((link) => {
-        const to = this.#entries.get(this.#sourceOf(link.source));
-        return to ? { ...link, to } : [];
-      });
-      if (targets.length === 0) continue;
+      if (links.length === 0) continue;
       const named = (isSuccessor: boolean) =>
-        targets.flatMap((link) => (Boolean(link.isSuccessor) === isSuccessor ? linkTo(link.to, entry) : []));
-      const fields = { see: [...new Set(named(false))], supersededBy: named(true)[0] };
-      const hrefOf = (to: Entry) =>
-        to.scope === entry.scope ? posix.relative(posix.dirname(entry.name), `${to.name}.md`) : to.id;
-      const relinked = (body: string) =>
-        targets.reduce((text, { href, to }) => text.replaceAll(`](${href})`, () => `](${hrefOf(to)})`), body);
+        links.flatMap((link) => {
+          const to = 'source' in link && Boolean(link.isSuccessor) === isSuccessor && this.#entryAt(link.source);
+          return to ? linkTo(to, entry) : [];
+        });
+      const see = [...new Set(named(false))];
+      const fields = { see: see.length > 0 ? see : undefined, supersededBy: named(true)[0] };
+      const from = { scope: entry.scope, folder: dirname(entry.path) };
       const { shelf, file } = filed(this.library, entry);
       await this.library.writing(() =>
-        shelf.update(file, (text = '') => editPage(text, entry.path, { fields, body: relinked(splitPage(text).body) })),
+        shelf.update(file, (text = '') =>
+          editPage(text, entry.path, { fields, body: this.#relinked(splitPage(text).body, links, from) }),
+        ),
       );
     }
+  }
+
+  /** Links as they work from a page's new folder. Only the team's pages are in the checkout, beside its files. */
+  #relinked(text: string, links: ImportedLink[], { scope, folder }: { scope: Entry['scope']; folder: string }): string {
+    const hrefOf = (link: ImportedLink) => {
+      if ('file' in link) return hrefTo(scope === 'team' ? relative(folder, link.file) : link.file);
+      const to = this.#entryAt(link.source);
+      return to && (to.scope === scope ? hrefTo(relative(folder, to.path)) : to.id);
+    };
+    return text.replace(/(?<=\]\()[^)\s]+(?=\))/g, (href) => {
+      const link = links.find((each) => each.href === href);
+      const target = link && hrefOf(link);
+      return target ? target + (/#.*/.exec(href)?.[0] ?? '') : href;
+    });
+  }
+
+  #entryAt(source: string): Entry | undefined {
+    return this.#entries.get(this.#sourceOf(source));
   }
 
   #sourceOf(source: string): string {
     return `${this.tool}: ${source}`;
   }
 }
+
+const hrefTo = (path: string) =>
+  path.replaceAll(sep, '/').replace(/[ %()#]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
