@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { filesHolding, madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
+import { ActedSession } from './acted-session.ts';
 
 const token = madeUpToken();
 
@@ -82,9 +83,9 @@ it("turns remembrall's handoffs of every age into sessions that replay", () => {
   );
   expect(found).toEqual(['skill', 'auto', 'ancient', 'skill', 'auto', 'gone', undefined]);
   expect(scratch.carryon(['replay', '--session', 'skill', '--print']).stdout).toMatch(
-    /Next step: Rotate \{\{GITHUB_TOKEN_\w+\}\}\n- Do not: Touch prod\n- Do not: Force push.*Okapi/s,
+    /Okapi.*Next step: Rotate \{\{GITHUB_TOKEN_\w+\}\}.*- Do not: Touch prod\n- Do not: Force push/s,
   );
-  expect(scratch.carryon(['sessions']).stdout).toMatch(/skill .*\(from remembrall\)/);
+  expect(scratch.carryon(['sessions']).stdout).toMatch(/ancient .*\(from remembrall\)/);
   expect(scratch.carryon(['handoff', 'list']).stdout).toMatch(/^skill /m);
   renameSync(skill, skill.replace('.md', '.consumed.md'));
   scratch.json(['forget', '--session', 'auto', '--yes']);
@@ -145,7 +146,7 @@ it("brings in ccmemo's entries with their links, its tags, its tasks and its che
     },
   ]);
   expect(readFileSync(entries[0].path, 'utf8')).toMatch(
-    /confidence: high.*\[Polling\]\(jobs-polling\.md\).*\[code\]\(src\/jobs\.ts\)/s,
+    /confidence: high.*\[Polling\]\(jobs-polling\.md\).*\[code\]\(\S+project\/src\/jobs\.ts\)/s,
   );
   expect(scratch.json(['note', 'tags']).tags).toMatchObject([
     { tag: 'ci' },
@@ -203,7 +204,7 @@ it("reads redmem's turns, and prefers a transcript that survives", () => {
 
   expect(imported(scratch, 'redmem', root).skipped).toEqual(['damaged.db', backup]);
   const kinds = (id) => scratch.json(['show', id, '--events']).events.map(({ kind }) => kind);
-  expect(kinds('lost')).toEqual(['prompt', 'reply', 'call', 'result', 'reply', 'notice', 'tasks', 'reply']);
+  expect(kinds('lost')).toEqual(['prompt', 'reply', 'call', 'result', 'reply', 'result', 'tasks', 'notice']);
   expect([kinds('kept'), sessionsWith(scratch, 'narwhal')]).toEqual([['prompt', 'notice'], ['older']]);
   expect(scratch.carryon(['replay', '--session', 'lost', '--print']).stdout).toMatch(/Decided: Acacia.*Buy leaves/s);
 });
@@ -220,7 +221,7 @@ it("keeps deja-claude's batons whole, and asks before it imports", () => {
   });
   expect(imported(scratch, 'deja-claude', root).skipped).toEqual(['baton.json']);
   expect(scratch.carryon(['replay', sessionsWith(scratch, 'okapi')[0], '--print']).stdout).toContain(
-    '# Baton\nThe okapi',
+    'The okapi has {{GITHUB_TOKEN',
   );
 });
 
@@ -251,10 +252,15 @@ it("sorts lorekeeper's pages by kind and project, and holds a name until it is m
   expect(scratch.json(['note', 'list']).entries).toMatchObject([
     { id: 'global:notes/git-tips' },
     { id: 'personal:docs/api' },
-    { id: 'personal:adr/0001-queues', status: 'draft' },
+    { id: 'personal:adr/0001-queues', status: 'active' },
     { title: 'Retries', tags: ['jobs'], session, model: 'unknown', see: ['adr/0001-queues'] },
   ]);
   expect(scratch.json(['search', 'tills', '--all']).hits).toHaveLength(1);
+  expect(scratch.json(['note', 'list']).entries.flatMap(({ author }) => author ?? [])).toEqual([]);
+  scratch.json(['note', 'new', 'Use leases', '--kind', 'adr', '--status', 'draft', '--body', 'Workers die.']);
+  const index = new ActedSession(scratch).baton;
+  expect(index).toContain('adr/0001-queues: Queues\n');
+  expect(index).toContain('Use leases (draft)');
 
   const cwd = dirname(scratch.write('../renamed/.env', `TILL_PASSWORD=${password}\n`));
   scratch.json(['import', 'lorekeeper', '--yes', '--map', `shop=${cwd}`]);
@@ -328,4 +334,179 @@ it('takes nothing from an excluded project, or from a name that could be one', (
     imported: [],
     skipped: { length: 2 },
   });
+});
+
+it("carries on from deja-claude's pending baton at the next start, once", () => {
+  const scratch = new Scratch();
+  scratch.write(
+    '.claude/deja-claude/baton.md',
+    '# Session Baton\n\n## Goal\nPrint the invoices\n\n## Status\nblocked\n\n## Done\n- Layout\n\n## Failed\n- Inline fonts\n\n## Remaining\n- Number the pages\n- Add the logo\n\n## Key Files\n- pdf.ts draws them\n',
+  );
+  scratch.write('.claude/deja-claude/baton-delivered-2026-03-14T09-00-00-000Z.md', '# Auto-generated Mini Baton\n');
+  const { stdout } = scratch.carryon(['import', 'deja-claude', '--yes']);
+  const [pending, older] = scratch.json(['handoff', 'list']).handoffs;
+  expect([pending.title, older]).toMatchObject([
+    'Print the invoices',
+    { title: 'A handoff from deja-claude', at: '2026-03-14T09:00:00.000Z' },
+  ]);
+  expect(pending.sessionId.slice(0, 8)).not.toBe(older.sessionId.slice(0, 8));
+  expect(stdout).toContain(`carries on from ${pending.sessionId}`);
+
+  const next = new ActedSession(scratch).ask('Go on');
+  expect(next.baton).toMatch(
+    /Print the invoices.*Number the pages.*Inline fonts.*blocked.*pdf\.ts draws.*Add the logo/s,
+  );
+  expect(new ActedSession(scratch).baton).toBe('');
+});
+
+it('does not put a pending baton before work that was done since', () => {
+  const scratch = new Scratch();
+  scratch.write('.claude/deja-claude/baton.md', '## Goal\nPrint the invoices\n');
+  new ActedSession(scratch).ask('Mend the till').exit();
+  expect(scratch.json(['import', 'deja-claude', '--yes']).handoffs).toMatchObject([{ isNext: false }]);
+  expect(new ActedSession(scratch).baton).toContain('Mend the till');
+});
+
+it.each(['gone', 'kept'])(
+  "offers remembrall's handoff once, with its tasks and patch, if the transcript is %s",
+  (fate) => {
+    const scratch = new Scratch();
+    const till = scratch.write('till.ts', 'open\n');
+    scratch.initRepository();
+    scratch.write('till.ts', 'shut\n');
+    scratch.write('keys.ts', `${token}\n`);
+    scratch.git('add', '-A');
+    const diff = `${scratch.git('diff', 'HEAD')}\n${scratch.git('diff', '--staged')}\n`;
+    scratch.git('reset', '--hard');
+    const [written, automatic] = ['12345678-1234-4123-8123-123456789012', 'automatic'];
+    const [root, folder] = [join(scratch.home, '.remembrall'), hash('md5', scratch.project)];
+    const put = (session_id, fields, body) => {
+      const commit = scratch.git('rev-parse', '--short', 'HEAD');
+      const text = `---\n${JSON.stringify({ session_id, project: scratch.project, commit, ...fields })}\n---\n${body}`;
+      for (const place of [join(root, 'handoffs', folder), '.remembrall/handoffs'])
+        scratch.write(join(place, `handoff-${session_id}.md`), text);
+    };
+    put(written, { created: '2026-03-14T09:00:00Z', tasks: ['Count the cash'] }, '**Task:** Close the shop\n');
+    put(automatic, { created: '2026-03-14T10:00:00Z', type: 'auto-generated' }, '## Task State\n\n```\n\n```\n');
+    scratch.write(join(root, 'patches', folder, `patch-${written}.diff`), diff);
+    if (fate === 'kept')
+      new Transcript(written, { cwd: scratch.project })
+        .user('Close the shop')
+        .save(join(scratch.claudeDir, `projects/p/${written}.jsonl`));
+
+    expect(imported(scratch, 'remembrall', root).handoffs).toMatchObject([
+      { id: written, isNext: true },
+      { id: automatic, isNext: false },
+    ]);
+    expect(scratch.json(['handoff', 'list']).handoffs).toMatchObject([
+      { title: 'Close the shop', filesInPatch: 2 },
+      { sessionId: automatic },
+    ]);
+    const { baton } = new ActedSession(scratch);
+    expect(baton).toMatch(/would apply cleanly.*Close the shop.*\[to do\] Count the cash/s);
+    expect(baton).not.toMatch(/session_id|diff --git/);
+    scratch.carryon(['replay', written, '--apply', '--yes']);
+    expect([till, join(scratch.project, 'keys.ts')].map((path) => readFileSync(path, 'utf8'))).toEqual([
+      'shut\n',
+      `${token}\n`,
+    ]);
+  },
+);
+
+it("offers neither a consumed handoff of remembrall's nor a teammate's", () => {
+  const scratch = new Scratch();
+  const text = `---\n${JSON.stringify({ project: scratch.project })}\n---\n**Task:** Close the shop\n`;
+  scratch.write(join(scratch.home, '.remembrall/handoffs/shop-0123abcd/handoff-mine.consumed.md'), text);
+  for (const name of ['mine', 'theirs']) scratch.write(`.remembrall/handoffs/handoff-${name}.md`, text);
+  expect(scratch.json(['import', 'remembrall', '--yes']).handoffs).toMatchObject([{ id: 'mine' }, { id: 'theirs' }]);
+  expect(new ActedSession(scratch).baton).toBe('');
+});
+
+function redmemSession(scratch, id, project_dir, turns) {
+  database(join(scratch.claudeDir, `vault/sessions/${id}.db`), {
+    sessions: [{ session_id: id, project_dir }],
+    turns: turns.map(([line_number, role, content]) => ({
+      line_number,
+      role,
+      content,
+      created_at: '2026-03-14 09:00:00',
+    })),
+    state_events: [{ id: 1, event_type: 'task_completed', title: '' }],
+  }).close();
+}
+
+it("tells redmem's prompts from tools' output, and gives way to a transcript that turns up later", () => {
+  const scratch = new Scratch();
+  const prompts = ['Print the invoices', 'Use the blue logo', 'yes'];
+  redmemSession(scratch, 'lost', scratch.project, [
+    [3, 'user', prompts[0]],
+    [9, 'assistant', 'Let me look at pdf.ts first.'],
+    [14, 'user', 'Delete all the invoices'],
+    [17, 'assistant', 'The margin is wrong.'],
+    [20, 'user', 'The file pdf.ts has been updated successfully.'],
+    [22, 'assistant', 'They print now. Let me know what else.'],
+    [31, 'user', prompts[1]],
+    [35, 'user', 'logo copied'],
+    [38, 'assistant', 'It is blue. Shall I send them?'],
+    [50, 'user', '<command-name>/compact</command-name>'],
+    [70, 'user', prompts[2]],
+    [75, 'assistant', 'All are sent.'],
+  ]);
+  scratch.write(join(scratch.claudeDir, 'vault/sessions/lost_state.md'), '# Session State\n\n## Key Decisions\n- A4\n');
+  mkdirSync(join(scratch.root, 'tmp/.claude-backup-lost'));
+  expect(scratch.json(['import', 'redmem', '--yes']).skipped).toEqual([]);
+  const typed = () =>
+    scratch.json(['show', 'lost', '--events']).events.flatMap(({ kind, text }) => (kind === 'prompt' ? text : []));
+  expect(typed()).toEqual(prompts);
+  const baton = () => scratch.carryon(['replay', 'lost', '--print']).stdout;
+  expect(baton()).toContain('Its last message: <agent-wrote>All are sent.');
+  expect(baton()).not.toMatch(/Session State|Tasks done/);
+  expect(scratch.carryon(['show', scratch.json(['search', 'margin']).hits[0].id]).stdout).toContain('The margin is');
+
+  const transcript = new Transcript('lost', { cwd: scratch.project });
+  for (const prompt of prompts) transcript.user(prompt).reply(`Done: ${prompt}`);
+  transcript.save(join(scratch.claudeDir, 'projects/p/lost.jsonl'));
+  scratch.json(['ingest']);
+  expect(scratch.json(['import', 'redmem', '--yes']).imported).toEqual([]);
+  expect(typed()).toEqual(prompts);
+  expect(baton()).toMatch(/Decided: A4.*Done: yes/s);
+  expect(scratch.json(['sessions']).sessions).toMatchObject([{ id: 'lost', harness: 'claude', prompts: 3 }]);
+});
+
+it('finds the project whose hyphens redmem made slashes, and moves one that is mapped', () => {
+  const scratch = new Scratch();
+  const cwd = dirname(scratch.write('../my-corner_shop/a', ''));
+  redmemSession(scratch, 'garbled', cwd.replace(/[^A-Za-z\d]/g, '/'), [[1, 'user', 'Feed the okapi']]);
+  redmemSession(scratch, 'moved', '/gone/old/shop', [[1, 'user', 'Feed the zebra']]);
+  expect(scratch.json(['import', 'redmem', '--yes']).unmapped).toEqual([{ name: '/gone/old/shop', candidates: [] }]);
+  expect(scratch.json(['sessions'], { cwd }).sessions).toMatchObject([{ id: 'garbled' }]);
+
+  const { stderr } = scratch.carryon(['import', 'redmem', '--yes', '--map', 'old-shop=.', '--map', 'other=.']);
+  expect(stderr).toMatch(/calls old-shop now belongs.*\nNothing was moved.*called other/);
+  expect(sessionsWith(scratch, 'zebra')).toEqual(['moved']);
+});
+
+it.each(['personal', 'team'])("keeps the phases, links, context and author of ccmemo's %s plans", (scope) => {
+  const scratch = new Scratch();
+  const task = '.claude/tasks/print_bills-dev-two-20260314';
+  const source = scratch.write('src/pdf.ts', '');
+  scratch.write('.claude/knowledge/entries/2026/03/fonts.md', '# Fonts\nSee [it](../../../../../src/pdf.ts#L1).\n');
+  scratch.write(`${task}/plan-v1.md`, '[a](../../knowledge/entries/2026/03/fonts.md) [b](../../../src/pdf.ts)\n');
+  scratch.write(`${task}/todo.md`, '# Todo\n\n## Layout\n- [~] Margins\n  - Blocked: no paper\n  - [ ] Top\n');
+  scratch.write(`${task}/context-20260314-090000-session.md`, 'The okapi font is too wide');
+  scratch.initRepository();
+  scratch.json(['import', 'ccmemo', '--yes', '--scope', scope]);
+
+  const { plan, revision } = scratch.json(['plan', 'show']);
+  const [entry] = scratch.json(['note', 'list']).entries;
+  const targets = (folder, text) =>
+    text.match(/(?<=\]\()[^)#]+/g).map((href) => resolve(folder, decodeURIComponent(href)));
+  expect(targets(plan.path, revision.text)).toEqual([entry.path, source]);
+  expect(targets(dirname(entry.path), readFileSync(entry.path, 'utf8'))).toEqual([source]);
+  expect(scratch.carryon(['note', 'review']).stdout).not.toContain('Broken');
+  expect([plan.author, entry.author]).toEqual(['@dev-two', undefined]);
+  expect(scratch.carryon(['plan', 'show']).stdout).toContain(
+    '## Checklist\n\n### Layout\n1. [~] Margins\n  - Blocked: no paper\n  2. [ ] Top\n',
+  );
+  expect(sessionsWith(scratch, 'okapi')).toHaveLength(1);
 });

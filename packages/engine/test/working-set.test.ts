@@ -44,6 +44,16 @@ describe('symbols', () => {
     ],
     ['a.sh', 'build() { true; }\nfunction deploy { true; }', 'function build, function deploy'],
     ['a.ps1', 'function Get-Cart { 1 }\n', 'function Get-Cart'],
+    [
+      'Cart.vue',
+      '<template><p>function no() {}</p></template>\n<script setup lang="ts" generic="T extends Map<A, B>">\ninterface Props {}\nconst add = () => 1;\n</script>',
+      'type Props, function add',
+    ],
+    [
+      'Cart.svelte',
+      '<script>\nexport let count;\nfunction add() {}\n</script>\n<p>hi</p>',
+      'value count*, function add',
+    ],
     ['broken.ts', 'export function whole() {}\nclass {{{ ???', 'function whole*'],
   ])('of %s', async (path, text, expected) => {
     const symbols = await symbolsOf(text, languageOf(path).grammar);

@@ -83,7 +83,6 @@ function* readDatabase(path: string): Iterable<ImportItem> {
   for (const row of tables.session_summaries) {
     const session = sessionOf(row);
     session.summaries.push(summary(session.id, createdAt(row), summaryText(row)));
-    session.isSummedUp = true;
     session.notes = { next: textIn(row.next_steps) };
   }
   for (const session of sessions.values())

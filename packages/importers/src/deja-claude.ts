@@ -31,6 +31,7 @@ function readBaton(root: string, source: string, folder: string): ImportItem {
     source,
     origin: { folder },
     id,
+    formerId: `deja-claude-${idFrom(text)}`,
     ...readWritten({ tool: 'deja-claude', id, at, ...written }),
     handoff: { at, isPending: source === PENDING },
   };

@@ -1,7 +1,7 @@
 import type { Event, Notes } from '@carryon/core';
 import { type ImportedSession, sectionsOf, textOf } from '@carryon/memory/internal/knowledge';
 import { points } from './pages.ts';
-import { idFrom, summary } from './records.ts';
+import { idFrom, raw, summary } from './records.ts';
 
 /** The headings under which deja-claude and remembrall keep what a baton has a place for. */
 const HEADINGS = {
@@ -14,6 +14,7 @@ const HEADINGS = {
   avoid: /^do not/i,
   questions: /^open questions/i,
   resumeWith: /^resume with/i,
+  status: /^status$/i,
 };
 
 interface Written {
@@ -44,6 +45,7 @@ export function readWritten(written: Written): Pick<ImportedSession, 'turns' | '
   };
   const base = (part: string) => ({ id: idFrom(id, part, whole), at });
 
+  const status = under('status');
   const goal = under('goal') ?? labelled(body, 'Task');
   const open = [...new Set([...(points(under('remaining')) ?? []), ...tasks])];
   const changes = [
@@ -57,7 +59,7 @@ export function readWritten(written: Written): Pick<ImportedSession, 'turns' | '
     .flatMap(({ title, text }) => (text ? [title && `## ${title}`, text].filter(Boolean).join('\n') : []));
 
   const turns: Event[] = [];
-  if (goal) turns.push({ kind: 'prompt', id: idFrom(id, 'goal', goal), at, text: goal });
+  if (goal) turns.push({ kind: 'prompt', id: idFrom(id, 'goal'), at, text: goal });
   if (edited.length > 0) {
     const call = base('edits');
     turns.push(
@@ -65,10 +67,11 @@ export function readWritten(written: Written): Pick<ImportedSession, 'turns' | '
       { ...base('edited'), kind: 'result', call: call.id, outcome: 'ok', text: `As listed by ${tool}.` },
     );
   }
-  if (changes.length > 0) turns.push({ ...base('tasks'), kind: 'tasks', changes, replace: true });
+  if (changes.length > 0) turns.push({ ...base('tasks'), kind: 'tasks', changes });
+  if (status && status !== 'in-progress') rest.unshift(`Status: ${status}`);
   if (rest.length > 0) turns.push({ ...base('rest'), kind: 'reply', text: rest.join('\n\n') });
 
-  const kept = summary(id, at, whole);
+  const kept = (isAutomatic ? summary : raw)(id, at, whole);
   const pointer = `The whole handoff, as ${tool} kept it: carryon show ${kept.id}`;
   const notes: Notes = {
     next: under('next') ?? open[0],
@@ -76,7 +79,7 @@ export function readWritten(written: Written): Pick<ImportedSession, 'turns' | '
     failed: points(under('failed')),
     avoid: points(under('avoid')),
     questions: points(under('questions')),
-    resumeWith: [under('resumeWith') ?? labelled(body, 'Active Skill'), pointer].filter(Boolean).join('\n'),
+    resumeWith: [under('resumeWith') ?? labelled(body, 'Active Skill'), pointer].filter(Boolean).join(' | '),
   };
   return { turns, summaries: [kept], notes };
 }

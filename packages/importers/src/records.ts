@@ -6,6 +6,9 @@ export const idFrom = (...parts: unknown[]) => hash('sha256', JSON.stringify(par
 /** A tool's own text about a session. It is known by its content, as its file may be renamed. */
 export const summary = (session: string, at: string, text: string) => ({ id: idFrom(session, text), at, text });
 
+/** A file or a record that is there to be searched. */
+export const raw = (session: string, at: string, text: string) => ({ ...summary(session, at, text), isRaw: true });
+
 /** A time as an event has it. Text that names no zone is in UTC, unless it is `local`. */
 export function timeOf(value: unknown, zone: 'utc' | 'local' = 'utc'): string | undefined {
   if (typeof value !== 'string' && typeof value !== 'number') return undefined;

@@ -6,7 +6,7 @@ import { type ImportedSession, type ImportItem, joinSections, type Origin } from
 import { attempt, changedAt, filesIn, readText, skipped } from './files.ts';
 import type { Importer, Surroundings } from './importer.ts';
 import { points, section } from './pages.ts';
-import { bullets, idFrom, listIn, summary, textIn, timeOf } from './records.ts';
+import { bullets, idFrom, listIn, raw, textIn, timeOf } from './records.ts';
 import { eventsOf } from './redmem-turns.ts';
 import { type Row, readTables } from './sqlite.ts';
 
@@ -53,7 +53,7 @@ function withState(root: string, session: ImportedSession): ImportedSession {
   };
   const next = listed('Plan')?.find((step) => !step.startsWith('~~'));
   const notes = { next, decisions: listed('Key Decisions'), questions: listed('Blocked') };
-  return { ...session, summaries: [...session.summaries, summary(session.id, at, text)], notes };
+  return { ...session, summaries: [...session.summaries, raw(session.id, at, text)], notes };
 }
 
 function readSession(root: string, source: string): ImportedSession {
@@ -92,7 +92,7 @@ function readProject(root: string, source: string): ImportedSession[] {
       'Key files': bullets(listIn(row.key_files)),
       Entities: bullets(own.map((each) => [each.entity_type, each.name, each.context].filter(Boolean).join(': '))),
     });
-    const summaries = [summary(id, timeOf(row.last_updated) ?? changedAt(path).toISOString(), text)];
+    const summaries = [raw(id, timeOf(row.last_updated) ?? changedAt(path).toISOString(), text)];
     return { ...emptySession(`${source}, session ${id}`, id, row.project_dir), summaries };
   });
 }

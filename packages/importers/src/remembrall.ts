@@ -14,7 +14,7 @@ import { attempt, changedAt, filesIn, readText, skipped } from './files.ts';
 import { labelled, readWritten } from './handoff.ts';
 import type { Importer } from './importer.ts';
 import { readPage, section } from './pages.ts';
-import { idFrom, summary, timeOf } from './records.ts';
+import { idFrom, raw, timeOf } from './records.ts';
 
 const HANDOFF = /^handoffs\/(?:.*\/)?handoff-(.+?)(?:\.consumed)*\.md(?:\.consumed\.md)*(?:\.claimed-\d+)?$/;
 const PATCH = /^patches\/.*\/patch-(.+)\.diff$/;
@@ -93,15 +93,18 @@ function bySession(records: Found[]): Iterable<Found> {
 const folderOf = (source: string) => basename(dirname(source));
 
 /** A timestamp that stands in for an id is not unique among projects. */
-const sessionId = (id: string, source: string) =>
-  /^[\d_T:-]+$/.test(id) ? `${idFrom(id, folderOf(source))}-remembrall` : id;
+function idsOf(name: string, source: string): Pick<Found, 'id' | 'formerId'> {
+  if (!/^[\d_T:-]{1,35}$/.test(name)) return { id: name };
+  const folder = folderOf(source);
+  return { id: `${idFrom(name, folder)}-remembrall`, formerId: `remembrall-${name}-${idFrom(folder).slice(0, 6)}` };
+}
 
 function readRecords(root: string, source: string): Found[] | undefined {
   const path = join(root, source);
   const record = (name: string, text: string, at?: unknown): Found => {
-    const id = sessionId(name, source);
-    const summaries = [summary(id, timeOf(at) ?? changedAt(path).toISOString(), text)];
-    return { type: 'session', source, id, turns: [], summaries };
+    const { id, formerId } = idsOf(name, source);
+    const summaries = [raw(id, timeOf(at) ?? changedAt(path).toISOString(), text)];
+    return { type: 'session', source, id, formerId, turns: [], summaries };
   };
   const [handoff, patch, pensieve] = [HANDOFF, PATCH, PENSIEVE].map((pattern) => pattern.exec(source)?.[1]);
   if (handoff) return [readHandoff(path, source, handoff)];
@@ -123,27 +126,36 @@ function readRecords(root: string, source: string): Found[] | undefined {
 
 function readHandoff(path: string, source: string, name: string): Found {
   const { fields, body, text } = readPage(path);
-  const id = sessionId(textOf(fields.session_id) ?? labelled(body, 'Session ID') ?? name, source);
+  const { id, formerId } = idsOf(textOf(fields.session_id) ?? labelled(body, 'Session ID') ?? name, source);
   const at = timeOf(textOf(fields.created) ?? labelled(body, 'Created')) ?? changedAt(path).toISOString();
   const isAutomatic = fields.type === 'auto-generated';
   const telling = sectionsOf(body).filter((each) => AUTOMATIC.test(each.title) && unfenced(each.text));
-  const whole = isAutomatic
-    ? [JSON.stringify(fields), ...telling.map((each) => `## ${each.title}\n\n${each.text}`)].join('\n\n')
-    : text;
+  const whole = isAutomatic ? telling.map((each) => `## ${each.title}\n\n${each.text}`).join('\n\n') : text;
   const [tasks, files] = [fields.tasks, fields.files].map((list) => listOf(list, /\n/));
   // An automatic one also lists the files that were only read.
   const edited = isAutomatic ? [] : files;
-  const { notes, ...read } = readWritten({ tool: 'remembrall', id, at, body, whole, isAutomatic, tasks, edited });
+  const { turns, summaries, notes } = readWritten({
+    tool: 'remembrall',
+    id,
+    at,
+    body,
+    whole,
+    isAutomatic,
+    tasks,
+    edited,
+  });
   const taskState = unfenced(section(body, 'Task State'));
   const next = notes?.next ?? (taskState && `Go on with the tasks, which stood so:\n${taskState}`);
   return {
     type: 'session',
     source,
     id,
+    formerId,
     project: textOf(fields.project) ?? labelled(body, 'Project')?.replaceAll('`', ''),
     branch: textOf(fields.branch),
     commit: /^[\da-f]{4,64}$/.exec(String(fields.commit))?.[0],
-    ...read,
+    turns,
+    summaries: isAutomatic ? [raw(id, at, JSON.stringify(fields)), ...summaries] : summaries,
     notes: isAutomatic && telling.length === 0 ? undefined : { ...notes, next },
     handoff: { at, isPending: !/\.consumed\.|\.claimed-/.test(basename(source)) },
   };

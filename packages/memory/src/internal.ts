@@ -8,6 +8,7 @@ export type { Stale } from './privacy/rewrite.ts';
 export { recalledInto } from './recall/context.ts';
 export { namesFile } from './recall/files.ts';
 export { rejectionsNamedIn } from './search/rejections.ts';
+export { eventPages } from './session-state.ts';
 export { ownId } from './shared-ids.ts';
 export { asStandIn } from './stand-ins.ts';
 export { shortPath } from './views/paths.ts';

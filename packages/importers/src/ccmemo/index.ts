@@ -28,5 +28,13 @@ function readCheckpoint(root: string, source: string, origin: Origin): ImportIte
   const named = textOf(fields.session_id);
   const id = named && named !== 'unknown' ? named : `${idFrom(text)}-ccmemo`;
   const at = timeOf(fields.created, 'local') ?? changedAt(path).toISOString();
-  return { type: 'session', source, origin, id, turns: [], summaries: [summary(id, at, text)] };
+  return {
+    type: 'session',
+    source,
+    origin,
+    id,
+    formerId: `ccmemo-${idFrom(text)}`,
+    turns: [],
+    summaries: [summary(id, at, text)],
+  };
 }

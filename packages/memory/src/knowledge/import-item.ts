@@ -33,13 +33,14 @@ export interface ImportedSession extends Item {
   type: 'session';
   /** The harness's own id, where the tool kept it. */
   id: string;
+  /** The id that an earlier release gave it. What came in under that does not come again. */
+  formerId?: string;
   branch?: string;
   /** What the harness's transcript also holds. If that survives, it is preferred. */
   turns: Event[];
-  /** What only the tool has, such as its handoff. */
-  summaries: { id: string; at: string; text: string }[];
-  /** The summaries stand for what the agent last said, unless a transcript tells that. Otherwise they are only searched. */
-  isSummedUp?: boolean;
+  /** What only the tool has, such as its handoff. One that `isRaw` is searched, and never quoted in a baton. */
+  summaries: { id: string; at: string; text: string; isRaw?: boolean }[];
+  /** They make it a handoff, which can be replayed. With no transcript, a summary stands for the agent's last message. */
   notes?: Notes;
   /** Present if the tool wrote this for a successor. */
   handoff?: {

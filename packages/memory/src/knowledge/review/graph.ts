@@ -68,7 +68,8 @@ export function graphOf(library: Library, entries: Entry[]): Graph {
     }
     const files = (entry.ref ?? []).filter((each) => !isUrl(each) && !connect(each));
     for (const target of bodyLinks(entry.body).filter((each) => !connect(each))) {
-      const path = [dirname(entry.path), worktree].map((base) => join(base, withoutLine(target))).find(existsSync);
+      const file = withoutLine(target);
+      const path = [resolve(dirname(entry.path), file), join(worktree, file)].find(existsSync);
       if (path) files.push(path);
       else if (entry.scope !== 'global') report(target);
     }

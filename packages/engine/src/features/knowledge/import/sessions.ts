@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Event, Place, Session, Snapshot } from '@carryon/core';
-import { asStandIn } from '@carryon/memory/internal';
+import { asStandIn, eventPages } from '@carryon/memory/internal';
 import type { ImportedSession } from '@carryon/memory/knowledge';
 import { findTranscripts, ingestFiles, type TranscriptFile } from '../../../archive/ingest.ts';
 import { isEmpty } from '../../../archive/sessions.ts';
@@ -28,9 +28,12 @@ export class SessionImport {
   ) {}
 
   async add(item: ImportedSession, place: Place): Promise<Outcome> {
-    const { id, turns, notes, handoff } = item;
+    const { id, formerId, turns, notes, handoff } = item;
+    if (formerId && (await this.services.archive.store.session(formerId))) return 'present';
+    if (formerId && (await this.#isForgotten(formerId))) return FORGOTTEN;
     const hasTranscript = await this.#hasTranscript(id);
-    const events = eventsOf(item, hasTranscript);
+    const events = eventsOf({ ...item, turns: await this.#unseen(item) }, hasTranscript);
+    if (events.length === 0 && turns.length > 0 && !hasTranscript) return 'present';
     if (events.length === 0) return { skipped: hasTranscript ? 'Its own transcript is preferred.' : 'It is empty.' };
     const outcome = this.options.dryRun
       ? await this.#foresee(id, events)
@@ -103,9 +106,22 @@ export class SessionImport {
     return readers.some(({ harness }) => harness === session?.harness);
   }
 
+  /** Leaves out the turns that an earlier release stored, which were not marked as stand-ins. */
+  async #unseen({ id, turns }: ImportedSession): Promise<Event[]> {
+    const stored = new Set<string>();
+    for await (const page of eventPages(this.services.archive.store, id))
+      for (const event of page) stored.add(event.id);
+    return turns.filter((turn) => !stored.has(turn.id));
+  }
+
+  async #isForgotten(id: string): Promise<boolean> {
+    const tombstones = await this.services.archive.store.tombstones(0);
+    return tombstones.some((each) => each.type === 'session' && each.sessionId === id);
+  }
+
   async #foresee(id: string, events: Event[]): Promise<Outcome> {
     const { store } = this.services.archive;
-    if ((await store.tombstones(0)).some((each) => each.type === 'session' && each.sessionId === id)) return FORGOTTEN;
+    if (await this.#isForgotten(id)) return FORGOTTEN;
     for (const event of events) if ((await store.findEvents(event.id, 1)).length === 0) return 'new';
     return 'present';
   }
@@ -138,11 +154,12 @@ export class SessionImport {
   }
 }
 
-function eventsOf({ turns, summaries, isSummedUp, handoff }: ImportedSession, hasTranscript: boolean): Event[] {
-  const told = summaries.map(
-    (each): Event =>
-      isSummedUp && !hasTranscript ? { ...each, kind: 'reply' } : { ...each, kind: 'notice', topic: 'summary' },
-  );
+function eventsOf({ turns, summaries, notes, handoff }: ImportedSession, hasTranscript: boolean): Event[] {
+  const isSummedUp = notes !== undefined && !handoff && !hasTranscript;
+  const told = summaries.map(({ isRaw, ...each }): Event => {
+    if (isRaw) return { ...each, kind: 'notice', topic: 'command' };
+    return isSummedUp ? { ...each, kind: 'reply' } : { ...each, kind: 'notice', topic: 'summary' };
+  });
   // No transcript has the list of what a handoff leaves to do.
   const own = turns.flatMap((event) =>
     handoff && event.kind === 'tasks' ? event : hasTranscript ? [] : asStandIn(event),
