@@ -359,6 +359,14 @@ it("carries on from deja-claude's pending baton at the next start, once", () => 
   expect(new ActedSession(scratch).baton).toBe('');
 });
 
+it('offers an automatic baton that repeats a delivered one', () => {
+  const scratch = new Scratch();
+  const text = `# Auto-generated Mini Baton\n\n## Key Files Modified\n\n- (edited) ${scratch.write('pdf.ts', '')}\n`;
+  for (const name of ['baton', 'baton-delivered-1']) scratch.write(`.claude/deja-claude/${name}.md`, text);
+  scratch.json(['import', 'deja-claude', '--yes']);
+  expect(new ActedSession(scratch).baton).toContain('## Files edited\n- pdf.ts');
+});
+
 it('does not put a pending baton before work that was done since', () => {
   const scratch = new Scratch();
   scratch.write('.claude/deja-claude/baton.md', '## Goal\nPrint the invoices\n');

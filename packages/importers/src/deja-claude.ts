@@ -15,7 +15,10 @@ export const dejaClaude: Importer = {
   name: 'deja-claude',
   roots: ({ worktree }) => [join(worktree, '.claude', 'deja-claude')],
   read: (root, { worktree }) =>
-    filesIn(root).flatMap((source) => attempt(source, () => readBaton(root, source, worktree))),
+    // The pending one comes first, as it may say the same as one that was delivered.
+    filesIn(root)
+      .sort((a, b) => Number(b === PENDING) - Number(a === PENDING))
+      .flatMap((source) => attempt(source, () => readBaton(root, source, worktree))),
 };
 
 function readBaton(root: string, source: string, folder: string): ImportItem {

@@ -17,6 +17,9 @@ import { type SnapshotOptions, takeSnapshot } from '../snapshot/take.ts';
 import { isAlive } from '../system/processes.ts';
 import { statOf, worktreePath } from '../system/worktree.ts';
 
+/** The mode of a run that stands for a handoff which another tool had waiting. */
+export const IMPORTED = 'imported';
+
 /** A session's handoff as it would be written now, from what the archive already holds. It changes nothing. */
 export async function draftHandoff(services: Services, session: Session, reason?: HandoffReason): Promise<Handoff> {
   const stored = await services.archive.store.handoff(session.id);

@@ -1,10 +1,10 @@
 import type { Baton, Handoff, Run, Worktree } from '@carryon/core';
 import { hasWork } from '@carryon/core/internal';
 import { isEmpty } from '../../archive/sessions.ts';
-import { writeHandoff } from '../../handoffs/handoffs.ts';
+import { IMPORTED, writeHandoff } from '../../handoffs/handoffs.ts';
 import type { Services } from '../../services/services.ts';
 import { isLive, isSameProcess } from '../../system/processes.ts';
-import { IMPORTED, RUNS_CONSIDERED } from './runs.ts';
+import { RUNS_CONSIDERED } from './runs.ts';
 
 /** A handoff that a session may be given unasked. */
 export interface Offer {

@@ -10,9 +10,6 @@ import type { StoredContext } from '../feature.ts';
 /** How far back a start looks. It bounds the cost of starting, however many sessions a worktree has had. */
 export const RUNS_CONSIDERED = 200;
 
-/** The mode of a run that stands for a handoff which another tool had waiting. */
-export const IMPORTED = 'imported';
-
 export async function beginRun({ archive, places, now }: Services, host: Host, session: HostSession): Promise<Run> {
   const { id: sessionId, transcript, attended, cwd } = session;
   const { worktree } = await places.of(cwd);

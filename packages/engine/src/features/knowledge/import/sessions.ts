@@ -5,15 +5,15 @@ import { asStandIn, eventPages } from '@carryon/memory/internal';
 import type { ImportedSession } from '@carryon/memory/knowledge';
 import { findTranscripts, ingestFiles, type TranscriptFile } from '../../../archive/ingest.ts';
 import { isEmpty } from '../../../archive/sessions.ts';
-import { draftHandoff } from '../../../handoffs/handoffs.ts';
+import { draftHandoff, IMPORTED } from '../../../handoffs/handoffs.ts';
 import { inert } from '../../../secrets/inert.ts';
 import type { Services } from '../../../services/services.ts';
 import { sealPatch } from '../../../snapshot/sealed.ts';
-import { IMPORTED, RUNS_CONSIDERED } from '../../relay/runs.ts';
 import { patchFrom } from './patch.ts';
 
 export type Outcome = 'new' | 'present' | { skipped: string };
 
+const LATEST_RUNS = 50;
 const FORGOTTEN = { skipped: 'You had it forgotten, or its project is excluded.' };
 
 /** Puts other tools' records of sessions in the archive. */
@@ -76,7 +76,7 @@ export class SessionImport {
   }
 
   async #hasMovedOn(worktree: string, at: string): Promise<boolean> {
-    for (const run of await this.services.archive.store.runs({ worktree, limit: RUNS_CONSIDERED }))
+    for (const run of await this.services.archive.store.runs({ worktree, limit: LATEST_RUNS }))
       if (run.end && run.attended && run.startedAt > at && !(await isEmpty(this.services, run.sessionId))) return true;
     return false;
   }
