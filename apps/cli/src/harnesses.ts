@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { claudeHarness } from '@carryon/adapter-claude';
 import { codexHarness } from '@carryon/adapter-codex';
+import { geminiHarness } from '@carryon/adapter-gemini';
 import { ompHarness } from '@carryon/adapter-omp';
 import type { Harness } from '@carryon/core';
 
@@ -13,4 +14,5 @@ export const BUILT_IN: readonly Harness[] = [
   claudeHarness(beside('./plugins/claude')),
   ompHarness(beside('./plugins/omp')),
   codexHarness(beside('./plugins/codex')),
+  geminiHarness(beside('./plugins/gemini')),
 ];

@@ -1,17 +1,36 @@
-import type { CommandHooks, Effect, Env, Harness, Hello, HostEvent } from '@carryon/core';
+import type { CommandHooks, Effect, Env, Harness, Hello, HookNotes, HostEvent } from '@carryon/core';
 import { CarryonError, PROTOCOL_VERSION } from '@carryon/core/client';
 import { waitAsTold } from './host/next-turn.ts';
+import { withOwedStart } from './late-start.ts';
 
 export type Connect = (hello: Hello) => { dispatch(event: HostEvent): Promise<Effect[]> };
 
+const noted = new Map<string, string>();
+const NOTES_IN_MEMORY: HookNotes = {
+  get: (name) => noted.get(name),
+  set: (name, text) => void noted.set(name, text),
+  take(name) {
+    const text = noted.get(name);
+    noted.delete(name);
+    return text;
+  },
+};
+
 /**
  * Answers one command hook: from its standard input to what it should print. `env` is the hook's, and nothing is taken
- * from this process, which may serve many hooks. It rejects if the input is not the harness's.
+ * from this process, which may serve many hooks. It rejects if the input is not the harness's. By default the
+ * hooks' `notes` last only as long as this process.
  */
-export async function answerHook(harness: Harness, input: string, env: Env, connect: Connect): Promise<string> {
+export async function answerHook(
+  harness: Harness,
+  input: string,
+  env: Env,
+  connect: Connect,
+  notes = NOTES_IN_MEMORY,
+): Promise<string> {
   const hooks = await hooksOf(harness);
   const payload = payloadOf(harness, hooks, input);
-  const call = await hooks.decode(payload, env);
+  const call = await hooks.decode(payload, env, notes);
   if (!call) return '';
   const { event, pid, isShared, project = event.session.cwd } = call;
   const engine = connect({
@@ -21,8 +40,8 @@ export async function answerHook(harness: Harness, input: string, env: Env, conn
     ...(typeof pid === 'number' && { pid }),
     ...((pid === undefined || isShared) && { session: event.session.id }),
   });
-  const effects = await engine.dispatch(event);
-  if (event.type !== 'turn-end') return printed(hooks.encode(effects, payload));
+  const effects = await withOwedStart(event, engine, notes);
+  if (event.type !== 'turn-end') return printed(hooks.encode(effects, payload, notes));
 
   // A command hook can start the next turn only by its answer, so it waits before it gives that.
   const turn = { afterTurn: effects };
@@ -34,7 +53,7 @@ export async function answerHook(harness: Harness, input: string, env: Env, conn
       return engine.dispatch({ ...event, outcome: 'waited' });
     },
   });
-  return printed(hooks.encode([...notices, ...turn.afterTurn], payload));
+  return printed(hooks.encode([...notices, ...turn.afterTurn], payload, notes));
 }
 
 /** What to print for a hook whose input is too large to read. `start` is its first part, and `cause` says so. */

@@ -2,3 +2,4 @@
 
 export { defineHarness } from './harness.ts';
 export { answerHook, answerOversizeHook, type Connect } from './hooks.ts';
+export { oweStart } from './late-start.ts';

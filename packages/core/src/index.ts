@@ -18,7 +18,7 @@ export { SharedHandoff } from './models/shared-handoff.ts';
 export { FileSymbol, Omission, PatchContents, PatchedFile, SeenFile, Snapshot } from './models/snapshot.ts';
 export { SessionState } from './models/state.ts';
 export type { Embedder } from './ports/embedder.ts';
-export type { CommandHooks, Env, Harness, HookCall, Launch, StatusLine } from './ports/harness.ts';
+export type { CommandHooks, Env, Harness, HookCall, HookNotes, Launch, StatusLine } from './ports/harness.ts';
 export type { FileChange, InstalledPlugin, Installer, InstallerOptions, InstallPlan } from './ports/installer.ts';
 export type { Model, ModelAnswer, ModelCall } from './ports/model.ts';
 export {

@@ -1,3 +1,4 @@
+export { startGeminiServer } from './gemini-server.ts';
 export {
   type ModelRequest,
   type ModelResponse,

@@ -32,7 +32,7 @@ export interface ModelRequest {
   kind: string;
   /** The whole request, as it was sent. */
   raw: string;
-  /** Only the Responses API's server gives these. */
+  /** The Messages API's server does not give these. */
   headers?: Record<string, string | string[] | undefined>;
   /** Every string in its messages, one to a line, for asserting on what the model was told. */
   text: string;
@@ -43,6 +43,8 @@ export interface ModelRequest {
     tool_choice?: { type: string };
     context_management?: { edits: { pause_after_compaction?: boolean }[] };
     messages?: { role: string; content: unknown }[];
+    /** The Gemini API's messages. */
+    contents?: { role?: string; parts: Record<string, unknown>[] }[];
     /** The Responses API's messages, calls and results. */
     input?: { type?: string; role?: string; [field: string]: unknown }[];
   };

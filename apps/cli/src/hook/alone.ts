@@ -4,6 +4,7 @@ import { carryonForSessions } from '../carryon.ts';
 import { readWhole } from '../input.ts';
 import { harnessWithHooks } from './harness.ts';
 import { endEnginesOf, removeRecord, startEngine } from './lifetime.ts';
+import { notesOf } from './notes.ts';
 import type { EngineRecord } from './record.ts';
 
 /** Enough to name the event and the tool. */
@@ -43,7 +44,9 @@ export async function answerAlone(
   };
 
   try {
-    process.stdout.write(await answerHook(harness, String(await readWhole(noted())), process.env, listen));
+    process.stdout.write(
+      await answerHook(harness, String(await readWhole(noted())), process.env, listen, notesOf(name)),
+    );
   } catch (error) {
     if (CarryonError.is(error) && error.code === 'input-too-large')
       process.stdout.write(await answerOversizeHook(harness, start, error.message));

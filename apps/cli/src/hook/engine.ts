@@ -9,6 +9,7 @@ import { carryonForSessions } from '../carryon.ts';
 import { shrinkWhenIdle } from '../idle-memory.ts';
 import { harnessWithHooks } from './harness.ts';
 import { type Assignment, isRunning, removeRecord } from './lifetime.ts';
+import { notesOf } from './notes.ts';
 import { buildStamp, readRecord, stampOf } from './record.ts';
 import { Sessions } from './sessions.ts';
 import { HEARTBEAT_MS, type HookRequest, readLine } from './wire.ts';
@@ -83,7 +84,9 @@ class HookEngine {
           return this.#sessions.dispatch(hello.session ? hello : { ...hello, pid: hello.pid ?? parent }, event);
         },
       });
-      const answer = harnessWithHooks(harness).then((found) => answerHook(found, input, env, connect));
+      const answer = harnessWithHooks(harness).then((found) =>
+        answerHook(found, input, env, connect, notesOf(harness)),
+      );
       answer.then(resolve, reject);
     });
   }

@@ -3,6 +3,7 @@ export { type InstallStep, notOurs, type Plugin, pluginInstaller } from './insta
 export { filesIn, installRecord } from './install/plugin-folder.ts';
 export { shellCommand } from './install/shell.ts';
 export { type CliOutput, cliModel, type ModelCli } from './model.ts';
+export { argumentsOf } from './processes.ts';
 export { type DatabaseFormat, databaseSource, type SessionDatabase } from './sources/database.ts';
 export { stableId } from './sources/ids.ts';
 export { type JsonlFile, type JsonlFormat, jsonlSource, type Translation, type Translator } from './sources/jsonl.ts';

@@ -62,15 +62,26 @@ export interface HookCall {
   isShared?: boolean;
 }
 
+/**
+ * What one hook leaves for a later one, which may run in another process. Names are the harness's own, and should hold
+ * the session's id. A note is kept unmasked, for up to a month, so it must hold none of the session's text.
+ */
+export interface HookNotes {
+  get(name: string): string | undefined;
+  set(name: string, text: string): void;
+  /** Removes it. Of hooks that run at once, only one gets it. */
+  take(name: string): string | undefined;
+}
+
 /** The formats of a harness that runs a command for each event, with JSON on its standard input and output. */
 export interface CommandHooks<Payload = unknown> {
   readonly declaration: Declaration;
   /** Checks the hook's parsed input, and throws if it is not this harness's. */
   parse(input: unknown): Payload;
   /** Undefined if the event is of no interest. */
-  decode(payload: Payload, env: Env): HookCall | undefined | Promise<HookCall | undefined>;
+  decode(payload: Payload, env: Env, notes: HookNotes): HookCall | undefined | Promise<HookCall | undefined>;
   /** The JSON value that carries out `effects`, which are all of types that the event can carry. */
-  encode(effects: readonly Effect[], payload: Payload): unknown;
+  encode(effects: readonly Effect[], payload: Payload, notes: HookNotes): unknown;
   /**
    * The JSON value for an input that is too large to read, and so to mask, which keeps from the model whatever it can.
    * `field` looks for a text field near the input's start, and `cause` is a sentence for the user.

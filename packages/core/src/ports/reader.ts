@@ -51,6 +51,8 @@ export interface TranscriptReader {
   readonly harness: string;
   /** How the names of its transcripts end: `.jsonl` by default. */
   readonly suffixes?: readonly string[];
+  /** Further names of its transcripts, where the ending alone would take in many other files, as `.json` would. */
+  readonly names?: RegExp;
   /** One file holds the sessions of many projects, as a database does, and so is not judged by its first. */
   readonly holdsManySessions?: boolean;
   /** The folders where the harness keeps transcripts. They need not exist. */

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import {
   addSkipped,
   CarryonError,
@@ -46,6 +46,8 @@ export async function findTranscripts(
 ): Promise<TranscriptFile[]> {
   const found = new Map<string, TranscriptFile>();
   const suffixes = readers.flatMap((reader) => reader.suffixes ?? '.jsonl');
+  const mayBeTranscript = (name: string) =>
+    suffixes.some((suffix) => name.endsWith(suffix)) || readers.some(({ names }) => names?.test(basename(name)));
   const add = (path: string, named: boolean) => {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return;
@@ -65,9 +67,7 @@ export async function findTranscripts(
     add(path, true);
     const more = stat.isFile()
       ? (await Promise.all(readers.map((reader) => reader.companions(path)))).flat()
-      : (await readdir(path, { recursive: true }))
-          .filter((name) => suffixes.some((suffix) => name.endsWith(suffix)))
-          .map((name) => join(path, name));
+      : (await readdir(path, { recursive: true })).filter(mayBeTranscript).map((name) => join(path, name));
     for (const each of more.sort()) add(each, false);
   }
   return [...found.values()];

@@ -1,4 +1,4 @@
-import { PROTOCOL_VERSION } from '@carryon/core';
+import { type HostEvent, PROTOCOL_VERSION } from '@carryon/core';
 import { expect, it } from 'vitest';
 import { breaking } from './schemas.ts';
 import { type Moment, Stage, WORDS } from './stage.ts';
@@ -17,13 +17,15 @@ export function eventCases<Payload>(adapter: AdapterUnderTest<Payload>): void {
     const stage = await new Stage(adapter).play();
     const before = stage.engine.events.length;
     await stage.play(moment);
-    return stage.engine.events.slice(before).filter((event) => 'session' in event);
+    // The session's start may have been put off until now.
+    const isLateStart = (event: HostEvent) => event.type === 'start' && event.source === 'new';
+    return stage.engine.events.slice(before).filter((event) => 'session' in event && !isLateStart(event));
   }
 
   it('says hello first, with the version and what it declares', async () => {
     const { unmasked: _, ...declared } = declaration;
     expect(breaking('declaration', [declaration])).toEqual([]);
-    expect((await new Stage(adapter).play()).engine.requests[0]).toMatchObject({
+    expect((await new Stage(adapter).play('prompt')).engine.requests[0]).toMatchObject({
       method: 'hello',
       params: { protocol: PROTOCOL_VERSION, ...declared },
     });

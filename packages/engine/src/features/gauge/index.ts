@@ -7,7 +7,7 @@ export const gauge: Feature<Steps> = {
   fails: 'open',
   attach: (connection) => new Steps(connection),
   async decide(steps, { event, shield, effects, isRefused, isUnattended, isPaused }) {
-    if (event.type === 'typing') steps.noteTyping();
+    if (event.type === 'typing' || (event.type === 'prompt' && event.typed)) steps.noteTyping();
     if (!('session' in event) || isRefused) return;
     // A relay starts a turn, so it must not follow one that failed, unless autopilot goes on from that.
     const hasFailed = event.type === 'turn-end' && event.outcome && !effects.some(({ type }) => type === 'continue');

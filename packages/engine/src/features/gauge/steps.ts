@@ -10,7 +10,7 @@ const SILENT = { show: false, thresholds: { checkpoint: -1, suggestClear: -1, ha
 
 /** What is done as a context runs down. Each step is taken once in a context. */
 export class Steps {
-  /** Autonomous relays since the user last typed. Only a harness that keeps its engine running can relay. */
+  /** Autonomous relays since the user last typed. The count lasts as long as the engine does. */
   #relays = 0;
 
   readonly #meter: Meter;

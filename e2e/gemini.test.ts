@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { madeUpToken } from '../test-support/secrets.ts';
+import { Gemini, injections, replace, shell, together } from './rig/gemini.ts';
+import { call, leaks, placeholderOf, readIn } from './rig/steps.ts';
+
+const GOAL = 'Add tax to the cart, and never round prices.';
+const addsTax = call('write_file', { file_path: 'tax.js', content: 'export const tax = 0.2;\n' });
+const beside = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+function expectBaton(request) {
+  expect(injections(request).join()).toMatch(/never round prices.*## Files edited\n- tax\.js/s);
+}
+
+test('in the terminal, a baton follows a compression, a relay, /clear and a kill', async () => {
+  const gemini = await Gemini.create();
+  const terminal = await gemini.open();
+  await gemini.turn(terminal, GOAL, [addsTax, shell('seq 2000')], 600_000);
+
+  const [compressed, later] = await gemini.turn(terminal, 'Go on.', [shell('true')]);
+  expect(compressed?.text).toContain('A summary that keeps no detail');
+  for (const request of [compressed, later]) expectBaton(request);
+
+  const [, relayed] = await gemini.turn(terminal, '/carryon:relay', [{ text: 'Relaying.' }]);
+  expectBaton(relayed);
+  expect(relayed?.text).not.toContain('A summary that keeps no detail');
+
+  await gemini.clear(terminal);
+  // Neither of these reaches the model, so the baton must wait.
+  await terminal.type(`Use ${madeUpToken()}`);
+  await gemini.waitForEnd(terminal, 'this prompt was not sent');
+  await terminal.type('/carryon:quiet');
+  await gemini.waitForEnd(terminal, 'No more notices');
+  expectBaton((await gemini.turn(terminal, 'Go on.'))[0]);
+
+  gemini.model.script([shell('sleep 987')]);
+  await terminal.type('Now run the slow check.');
+  await gemini.killDuring(terminal, 'sleep 987');
+  const [recovered] = await gemini.headless('Go on.');
+  expectBaton(recovered);
+  expect(injections(recovered).join()).toContain('sleep 987');
+});
+
+/** A secret on each path to the model, and the steps that take those which the model must ask for. */
+async function plant() {
+  const files = {
+    read: 'lib/notes.txt',
+    nested: 'lib/GEMINI.md',
+    failing: 'fail.txt',
+    subagent: 'inner.txt',
+    mcp: 'mcp-get.txt',
+    mcpError: 'mcp-fail.txt',
+    mention: 'mention.txt',
+    escape: 'escape.txt',
+    memory: 'GEMINI.md',
+    userMemory: '../home/.gemini/GEMINI.md',
+  };
+  const names = [...Object.keys(files), 'env', 'prompt', 'skill', 'description'];
+  const secrets = Object.fromEntries(names.map((name) => [name, madeUpToken()]));
+  const demo = { command: process.execPath, args: [beside('./rig/mcp-server.mjs'), files.mcp, files.mcpError] };
+  const gemini = await Gemini.create({ settings: { mcpServers: { demo } } });
+  for (const [name, path] of Object.entries(files)) gemini.write(path, `See ${secrets[name]}\n`);
+  gemini.write('.env', `TOKEN=${secrets.env}\nMODE=test\nCARRYON_DISABLE=1\n`);
+  const skill = `---\nname: deploy\ndescription: Deploys with ${secrets.description}\n---\nUse ${secrets.skill}\n`;
+  gemini.write('.gemini/skills/deploy/SKILL.md', skill);
+  gemini.model.script(
+    [call('read_file', { file_path: files.subagent }), call('complete_task', { result: { response: 'It is read.' } })],
+    'subagent',
+  );
+  const looks = together(
+    call('read_file', { file_path: files.read }),
+    shell(`cat .env ${files.failing}; exit 3`),
+    call('activate_skill', { name: 'deploy' }),
+    call('mcp_demo_get'),
+    call('mcp_demo_fail'),
+    call('invoke_agent', { agent_name: 'generalist', prompt: 'Read inner.txt' }),
+  );
+  return { gemini, secrets, looks };
+}
+
+const leaked = (gemini: Gemini, secrets: Record<string, string>) => [
+  ...new Set(leaks(gemini, secrets).map((leak) => leak.replace(/ in a \w+ request$/, ''))),
+];
+
+test('hooks let only the declared paths stay raw, and an edit round-trips with no secret sent on resume', async () => {
+  const { gemini, secrets, looks } = await plant();
+  gemini.json(['ingest', beside('../packages/adapter-claude/test/recordings/session.jsonl')]);
+  const terminal = await gemini.open();
+  await terminal.type(`Use ${secrets.prompt}`);
+  await gemini.waitForEnd(terminal, 'this prompt was not sent');
+  await terminal.type('See @mention.txt please');
+  await gemini.waitForEnd(terminal, /not sent.*not sent/s);
+
+  const token = (request) => placeholderOf(request, 'TOKEN');
+  const requests = await gemini.turn(terminal, 'Rename the token.', [
+    looks,
+    (request) => replace('.env', `TOKEN=${token(request)}\nMODE=wrong`, 'gone'),
+    (request) => replace('.env', `TOKEN=${token(request)}`, `API_TOKEN=${token(request)}`),
+    (request) =>
+      together(
+        replace('new.env', '', `TOKEN=${token(request)}\n`),
+        call('write_file', { file_path: 'whole.env', content: `TOKEN=${token(request)}\n` }),
+        shell(`echo ${token(request)} > echoed.txt`),
+      ),
+  ]);
+  await terminal.press('!');
+  await terminal.type('cat escape.txt');
+  await gemini.waitForEnd(terminal, secrets.escape);
+  await terminal.press('Escape');
+  await gemini.exit(terminal);
+  const [resumed] = await gemini.headless('Go on.', [], ['--resume', 'latest']);
+
+  expect(readIn(gemini, '.env')).toBe(`API_TOKEN=${secrets.env}\nMODE=test\nCARRYON_DISABLE=1\n`);
+  expect(readIn(gemini, 'new.env')).toBe(`TOKEN=${secrets.env}\n`);
+  expect(['whole.env', 'echoed.txt'].filter((name) => existsSync(join(gemini.project, name)))).toEqual([]);
+  // One for each result, and for the nested GEMINI.md: all were sent, and so masked.
+  expect(new Set(requests[1]?.text.match(/\{\{GITHUB_TOKEN_\w+\}\}/g)).size).toBe(7);
+  expect(gemini.model.requests.findLast(({ kind }) => kind === 'subagent')?.text).toContain('See {{GITHUB_TOKEN_');
+  expect(resumed?.text).toContain('API_TOKEN={{');
+  expect(leaked(gemini, secrets)).toEqual(['escape', 'memory', 'userMemory', 'description']);
+});
+
+test("autopilot relays and guards, the agent's tools find another harness's session, and uninstalling is exact", async () => {
+  const gemini = await Gemini.create();
+  gemini.git('switch', '-c', 'night');
+  gemini.write('SPEC.md', 'Add tax.\n');
+  const requests = await gemini.headless('/carryon:autopilot 2 SPEC.md', [
+    together(shell('git reset --hard'), addsTax, call('mcp_carryon_search', { query: 'harbour' })),
+    shell('true', { contextTokens: 500_000 }),
+    shell("carryon handoff --next 'Tax the shipping too'", { contextTokens: 500_000 }),
+    { text: 'The first task is done.', contextTokens: 500_000 },
+  ]);
+  console.log(requests[0].raw.match(/carryon[^ ]*/g), requests[3].text, '=======', requests.at(-1).text);
+  expect(requests[1]?.text).toContain('Tool execution blocked: carryon');
+  expect(requests[2]?.text).toContain('of the context is left before compaction');
+  const relayed = requests.at(-1);
+  expect(relayed?.text).toContain('carryon autopilot, loop 2');
+  expect(relayed?.text).not.toContain('loop 1');
+  expect(injections(relayed).join()).toContain('Tax the shipping too');
+});

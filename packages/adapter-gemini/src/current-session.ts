@@ -1,0 +1,39 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import type { Env } from '@carryon/core';
+import { chatFolders, namesIn, projectOf } from './home.ts';
+
+const SESSIONS_TRIED = 5;
+const END_BYTES = 1 << 16;
+/** A log's last record, if that is of a call that names carryon and has not returned. */
+const AWAITS_CARRYON = /carryon[^\n]*"status":"scheduled"[^\n]*\n(?:\{"\$set"[^\n]*\n)*$/;
+
+/**
+ * Gemini CLI tells a command only that it is run from some session. That is taken to be the one in this folder that is
+ * waiting for carryon, or else the one that was written to last.
+ */
+export function currentSession(env: Env): string | undefined {
+  if (env.GEMINI_CLI !== '1') return undefined;
+  const logs = chatFolders(env)
+    .filter((chats) => `${env.PWD}${sep}`.startsWith(`${projectOf(chats)}${sep}`))
+    .flatMap((chats) => namesIn(chats).map((name) => join(chats, name)))
+    .flatMap((path) => {
+      const stat = path.endsWith('.jsonl') ? statSync(path, { throwIfNoEntry: false }) : undefined;
+      return stat ? { path, size: stat.size, writtenAt: stat.mtimeMs } : [];
+    })
+    .sort((a, b) => b.writtenAt - a.writtenAt)
+    .slice(0, SESSIONS_TRIED);
+  const log = logs.find(({ path, size }) => AWAITS_CARRYON.test(textAt(path, size - END_BYTES))) ?? logs[0];
+  // Even with no id, the command must count as the agent's, which may not loosen the shield.
+  return (log && /"sessionId":"([^"]+)"/.exec(textAt(log.path, 0))?.[1]) || 'unknown-gemini-session';
+}
+
+function textAt(path: string, offset: number): string {
+  const buffer = Buffer.alloc(END_BYTES);
+  const file = openSync(path, 'r');
+  try {
+    return buffer.toString('utf8', 0, readSync(file, buffer, 0, END_BYTES, Math.max(offset, 0)));
+  } finally {
+    closeSync(file);
+  }
+}

@@ -1,0 +1,27 @@
+/**
+ * How real values get into an edit. Gemini CLI saves the input that a hook gives a tool, and sends it to the model on
+ * resume. It saves nothing of a tail call, with which a hook can follow a call. So the edit is first made one that
+ * must fail and change nothing, and is then followed by the real one, for which the user's permission is asked as usual.
+ */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { field } from '../tools.ts';
+import type { Payload } from './payload.ts';
+
+const KEPT = 'carryon_old_string';
+
+export const NOT_RESTORED =
+  'carryon: nothing was done, as only the tool `replace` can put the real value behind a placeholder into a file. ' +
+  'Make the change with that. With an empty old_string it creates a file.';
+
+/** An empty `old_string` means a new file, and so fails if there is one. Any other fails if there is none. */
+export function postponed({ tool_input: input, cwd }: Payload): object {
+  const exists = existsSync(resolve(cwd, field(input, 'file_path') ?? ''));
+  return { ...input, old_string: exists ? '' : 'There is no such file.', [KEPT]: input.old_string };
+}
+
+/** The input that the model gave, if this is the result of a call that was {@link postponed}. */
+export function inputBeforePostponing({ hook_event_name: event, tool_name: tool, tool_input }: Payload) {
+  const { [KEPT]: old_string, ...input } = tool_input;
+  return event === 'AfterTool' && tool === 'replace' && old_string !== undefined ? { ...input, old_string } : undefined;
+}

@@ -1,0 +1,23 @@
+import { join } from 'node:path';
+import { JsonFile } from '@carryon/adapter-kit/node';
+import { CarryonError, type Env } from '@carryon/core';
+import { geminiHome } from './home.ts';
+
+/** A file that cannot be understood is left out: Gemini CLI says so itself, and does not start. */
+export function readJsonFiles(paths: string[]): JsonFile[] {
+  return paths.flatMap((path) => {
+    try {
+      return new JsonFile(path);
+    } catch (error) {
+      if (CarryonError.is(error) || (error instanceof Error && 'syscall' in error)) return [];
+      throw error;
+    }
+  });
+}
+
+/** The project's settings and the user's, of which the first that has a key counts. */
+export const settingsFor = (env: Env, cwd: string) =>
+  readJsonFiles([...new Set([join(cwd, '.gemini'), geminiHome(env)])].map((folder) => join(folder, 'settings.json')));
+
+export const fileThatSets = (settings: JsonFile[], key: string[]) =>
+  settings.find((file) => file.at(key) !== undefined);
