@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { madeUpToken } from '../test-support/secrets.ts';
+import { madeUpPassword, madeUpToken } from '../test-support/secrets.ts';
 import { Gemini, injections, replace, shell, together } from './rig/gemini.ts';
 import { call, leaks, placeholderOf, readIn } from './rig/steps.ts';
 
@@ -17,10 +17,11 @@ function expectBaton(request) {
 test('in the terminal, a baton follows a compression, a relay, /clear and a kill', async () => {
   const gemini = await Gemini.create();
   const terminal = await gemini.open();
-  await gemini.turn(terminal, GOAL, [addsTax, shell('seq 2000')], 600_000);
+  await gemini.turn(terminal, GOAL, [addsTax, shell('seq -s, 900')], 600_000);
 
   const [compressed, later] = await gemini.turn(terminal, 'Go on.', [shell('true')]);
   expect(compressed?.text).toContain('A summary that keeps no detail');
+  expect(compressed?.text).not.toContain('of the context is left');
   for (const request of [compressed, later]) expectBaton(request);
 
   const [, relayed] = await gemini.turn(terminal, '/carryon:relay', [{ text: 'Relaying.' }]);
@@ -38,9 +39,11 @@ test('in the terminal, a baton follows a compression, a relay, /clear and a kill
   gemini.model.script([shell('sleep 987')]);
   await terminal.type('Now run the slow check.');
   await gemini.killDuring(terminal, 'sleep 987');
-  const [recovered] = await gemini.headless('Go on.');
+  const next = await gemini.open();
+  const [recovered] = await gemini.turn(next, 'Go on.');
   expectBaton(recovered);
   expect(injections(recovered).join()).toContain('sleep 987');
+  await gemini.exit(next);
 });
 
 /** A secret on each path to the model, and the steps that take those which the model must ask for. */
@@ -57,12 +60,14 @@ async function plant() {
     memory: 'GEMINI.md',
     userMemory: '../home/.gemini/GEMINI.md',
   };
-  const names = [...Object.keys(files), 'env', 'prompt', 'skill', 'description'];
-  const secrets = Object.fromEntries(names.map((name) => [name, madeUpToken()]));
+  const names = [...Object.keys(files), 'edited', 'prompt', 'skill', 'description'];
+  const secrets = Object.fromEntries([...names.map((name) => [name, madeUpToken()]), ['env', madeUpPassword()]]);
   const demo = { command: process.execPath, args: [beside('./rig/mcp-server.mjs'), files.mcp, files.mcpError] };
   const gemini = await Gemini.create({ settings: { mcpServers: { demo } } });
   for (const [name, path] of Object.entries(files)) gemini.write(path, `See ${secrets[name]}\n`);
-  gemini.write('.env', `TOKEN=${secrets.env}\nMODE=test\nCARRYON_DISABLE=1\n`);
+  gemini.write('app.conf', `TOKEN=${secrets.edited}\nMODE=test\n`);
+  // Gemini CLI puts this into the hooks' environment.
+  gemini.write('.env', `DB_PASSWORD=${secrets.env}\nCARRYON_DISABLE=1\n`);
   const skill = `---\nname: deploy\ndescription: Deploys with ${secrets.description}\n---\nUse ${secrets.skill}\n`;
   gemini.write('.gemini/skills/deploy/SKILL.md', skill);
   gemini.model.script(
@@ -71,7 +76,7 @@ async function plant() {
   );
   const looks = together(
     call('read_file', { file_path: files.read }),
-    shell(`cat .env ${files.failing}; exit 3`),
+    shell(`cat .env app.conf ${files.failing}; exit 3`),
     call('activate_skill', { name: 'deploy' }),
     call('mcp_demo_get'),
     call('mcp_demo_fail'),
@@ -86,7 +91,6 @@ const leaked = (gemini: Gemini, secrets: Record<string, string>) => [
 
 test('hooks let only the declared paths stay raw, and an edit round-trips with no secret sent on resume', async () => {
   const { gemini, secrets, looks } = await plant();
-  gemini.json(['ingest', beside('../packages/adapter-claude/test/recordings/session.jsonl')]);
   const terminal = await gemini.open();
   await terminal.type(`Use ${secrets.prompt}`);
   await gemini.waitForEnd(terminal, 'this prompt was not sent');
@@ -96,8 +100,8 @@ test('hooks let only the declared paths stay raw, and an edit round-trips with n
   const token = (request) => placeholderOf(request, 'TOKEN');
   const requests = await gemini.turn(terminal, 'Rename the token.', [
     looks,
-    (request) => replace('.env', `TOKEN=${token(request)}\nMODE=wrong`, 'gone'),
-    (request) => replace('.env', `TOKEN=${token(request)}`, `API_TOKEN=${token(request)}`),
+    (request) => replace('app.conf', `TOKEN=${token(request)}\nThis line is nowhere in the file.`, 'gone'),
+    (request) => replace('app.conf', `TOKEN=${token(request)}`, `API_TOKEN=${token(request)}`),
     (request) =>
       together(
         replace('new.env', '', `TOKEN=${token(request)}\n`),
@@ -112,31 +116,43 @@ test('hooks let only the declared paths stay raw, and an edit round-trips with n
   await gemini.exit(terminal);
   const [resumed] = await gemini.headless('Go on.', [], ['--resume', 'latest']);
 
-  expect(readIn(gemini, '.env')).toBe(`API_TOKEN=${secrets.env}\nMODE=test\nCARRYON_DISABLE=1\n`);
-  expect(readIn(gemini, 'new.env')).toBe(`TOKEN=${secrets.env}\n`);
+  expect(readIn(gemini, 'app.conf')).toBe(`API_TOKEN=${secrets.edited}\nMODE=test\n`);
+  expect(readIn(gemini, 'new.env')).toBe(`TOKEN=${secrets.edited}\n`);
   expect(['whole.env', 'echoed.txt'].filter((name) => existsSync(join(gemini.project, name)))).toEqual([]);
   // One for each result, and for the nested GEMINI.md: all were sent, and so masked.
   expect(new Set(requests[1]?.text.match(/\{\{GITHUB_TOKEN_\w+\}\}/g)).size).toBe(7);
   expect(gemini.model.requests.findLast(({ kind }) => kind === 'subagent')?.text).toContain('See {{GITHUB_TOKEN_');
+  expect(requests[2]?.text).toContain("Could not find an exact match for 'old_string'");
   expect(resumed?.text).toContain('API_TOKEN={{');
   expect(leaked(gemini, secrets)).toEqual(['escape', 'memory', 'userMemory', 'description']);
 });
 
-test("autopilot relays and guards, the agent's tools find another harness's session, and uninstalling is exact", async () => {
-  const gemini = await Gemini.create();
+test("autopilot relays and guards, a search finds another harness's session, and uninstalling is exact", async () => {
+  const gemini = await Gemini.create({ install: false });
+  const before = readdirSync(gemini.geminiHome);
+  const said = { type: 'user', uuid: 'one', sessionId: 'in-claude', cwd: gemini.project, timestamp: new Date() };
+  const message = { role: 'user', content: 'The gateway is harbour-48213.' };
+  gemini.json(['ingest', gemini.write('../claude.jsonl', `${JSON.stringify({ ...said, message })}\n`)]);
+  gemini.json(['install', 'gemini', '--yes']);
   gemini.git('switch', '-c', 'night');
   gemini.write('SPEC.md', 'Add tax.\n');
+
   const requests = await gemini.headless('/carryon:autopilot 2 SPEC.md', [
-    together(shell('git reset --hard'), addsTax, call('mcp_carryon_search', { query: 'harbour' })),
-    shell('true', { contextTokens: 500_000 }),
+    together(shell('git reset --hard'), addsTax, call('mcp_carryon_search', { query: 'gateway' })),
+    // The warning that this brings is added to an error, where Gemini CLI would drop it.
+    call('read_file', { file_path: 'missing.js' }, { contextTokens: 500_000 }),
     shell("carryon handoff --next 'Tax the shipping too'", { contextTokens: 500_000 }),
     { text: 'The first task is done.', contextTokens: 500_000 },
   ]);
-  console.log(requests[0].raw.match(/carryon[^ ]*/g), requests[3].text, '=======', requests.at(-1).text);
-  expect(requests[1]?.text).toContain('Tool execution blocked: carryon');
-  expect(requests[2]?.text).toContain('of the context is left before compaction');
+  expect(requests[1]?.text).toMatch(/Tool execution blocked: carryon.*harbour-48213/s);
+  expect(requests[2]?.text).toMatch(/File not found.*of the context is left before compaction/s);
   const relayed = requests.at(-1);
   expect(relayed?.text).toContain('carryon autopilot, loop 2');
   expect(relayed?.text).not.toContain('loop 1');
-  expect(injections(relayed).join()).toContain('Tax the shipping too');
+  expect(injections(relayed).join()).toContain('Next step: Tax the shipping too');
+
+  gemini.json(['uninstall', 'gemini', '--yes']);
+  const left = readdirSync(gemini.geminiHome, { recursive: true });
+  expect(left).toEqual(expect.arrayContaining(before));
+  expect(left.filter((name) => /carryon|extensions/.test(name))).toEqual([]);
 });

@@ -99,7 +99,7 @@ export class Gemini extends Client {
   async waitForEnd(terminal: Terminal, closing: string | RegExp): Promise<void> {
     await terminal.waitFor(closing);
     await until(
-      () => !/esc to cancel|Executing Hook|Initializing|Connecting|Compressing/i.test(terminal.screen()),
+      () => !/esc to cancel|Executing Hook|Compressing/i.test(terminal.screen()),
       () => terminal.screen(),
     );
   }

@@ -4,6 +4,10 @@ import { readSkills } from '@carryon/adapter-kit/skills';
 import manifest from './package.json' with { type: 'json' };
 import { commandPrompt } from './src/prompts.ts';
 
+/** Here this command reaches the model even when the engine has carried it out, as only a turn's end can clear the context. */
+const RELAY = `Follow the note that begins "carryon relay". If there is none, carryon's engine is not running: tell the user so in
+one line, and that \`carryon doctor\` says why. Do nothing else then.`;
+
 /** Writes the extension, but for its hooks, which name the folder that it is installed in. */
 export function writePluginFiles(folder: string): void {
   const extension = {
@@ -15,12 +19,12 @@ export function writePluginFiles(folder: string): void {
   };
   const files = new Map([
     ['gemini-extension.json', `${JSON.stringify(extension, null, 2)}\n`],
-    ['run.sh', readFileSync('run.sh', 'utf8')],
+    ['run.sh', readFileSync(new URL('./run.sh', import.meta.url), 'utf8')],
   ]);
   // A JSON string is a string in TOML and in YAML too.
   const quoted = JSON.stringify;
   for (const { name, description, instructions, isForUserOnly } of readSkills()) {
-    const body = instructions.replace('$ARGUMENTS', '').trim();
+    const body = name === 'relay' ? RELAY : instructions.replace('$ARGUMENTS', '').trim();
     const prompt = commandPrompt(`/carryon:${name} {{args}}`, body);
     files.set(`commands/carryon/${name}.toml`, `description = ${quoted(description)}\nprompt = ${quoted(prompt)}\n`);
     // The skills of all extensions share one set of names.

@@ -5,8 +5,6 @@ import { chatFolders, namesIn, projectOf } from './home.ts';
 
 const SESSIONS_TRIED = 5;
 const END_BYTES = 1 << 16;
-/** A log's last record, if that is of a call that names carryon and has not returned. */
-const AWAITS_CARRYON = /carryon[^\n]*"status":"scheduled"[^\n]*\n(?:\{"\$set"[^\n]*\n)*$/;
 
 /**
  * Gemini CLI tells a command only that it is run from some session. That is taken to be the one in this folder that is
@@ -23,9 +21,14 @@ export function currentSession(env: Env): string | undefined {
     })
     .sort((a, b) => b.writtenAt - a.writtenAt)
     .slice(0, SESSIONS_TRIED);
-  const log = logs.find(({ path, size }) => AWAITS_CARRYON.test(textAt(path, size - END_BYTES))) ?? logs[0];
+  const log = logs.find(({ path, size }) => awaitsCarryon(textAt(path, size - END_BYTES))) ?? logs[0];
   // Even with no id, the command must count as the agent's, which may not loosen the shield.
   return (log && /"sessionId":"([^"]+)"/.exec(textAt(log.path, 0))?.[1]) || 'unknown-gemini-session';
+}
+
+function awaitsCarryon(tail: string): boolean {
+  const response = tail.split('\n').findLast((line) => line.includes('"type":"gemini"'));
+  return /carryon.*"status":"scheduled"/.test(response ?? '');
 }
 
 function textAt(path: string, offset: number): string {

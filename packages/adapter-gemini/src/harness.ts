@@ -16,6 +16,7 @@ export function geminiHarness(source?: string): Harness {
     isPresent: (env) => ['settings.json', 'tmp'].some((name) => existsSync(join(geminiHome(env), name))),
     currentSession,
     launch: (prompt, env) => ({ program: 'gemini', args: [`--prompt-interactive=${prompt}`], env }),
+    reopen: ({ id }, env) => ({ program: 'gemini', args: ['--resume', id], env }),
     reader: async (env) => (await import('./sessions/reader.ts')).geminiReader(env),
     installer: async (options) => (await import('./install/index.ts')).geminiInstaller({ source, ...options }),
     hooks: async () => (await import('./hooks/index.ts')).commandHooks,

@@ -30,12 +30,10 @@ export async function withOwedStart(
     return source ? engine.dispatch({ type: 'start', session, source }) : [];
   }
 
-  // Only its answer says whether a command goes to the model.
-  if (type === 'command') {
-    const effects = await engine.dispatch(event);
-    return effectOf(effects, 'reply') || effectOf(effects, 'deny') ? effects : [...(await start()), ...effects];
-  }
-  // A prompt must follow the start, and will be refused if it holds a secret.
+  // A prompt should follow the start, but a baton would be lost with one that is then refused or answered.
   const screened = type === 'prompt' ? await engine.dispatch({ type: 'content', source: type, value: event.text }) : [];
-  return [...(effectOf(screened, 'rewrite') ? [] : await start()), ...(await engine.dispatch(event))];
+  if (type !== 'command' && !effectOf(screened, 'rewrite'))
+    return [...(await start()), ...(await engine.dispatch(event))];
+  const effects = await engine.dispatch(event);
+  return effectOf(effects, 'reply') || effectOf(effects, 'deny') ? effects : [...(await start()), ...effects];
 }

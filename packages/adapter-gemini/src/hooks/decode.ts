@@ -1,15 +1,15 @@
-import { oweStart } from '@carryon/adapter-kit';
 import { stableId } from '@carryon/adapter-kit/node';
 import type { Env, HookCall, HookNotes, HostSession, SessionEvent } from '@carryon/core';
 import { isContinuation, typedIn } from '../prompts.ts';
 import { hasFailed } from '../results.ts';
 import { AGENT, actionOf, field } from '../tools.ts';
 import { isAttended } from './attended.ts';
-import { relayNote } from './encode.ts';
 import { contextOf, type Latest, latestIn } from './latest.ts';
 import { type Payload, resultOf } from './payload.ts';
 import { inputBeforePostponing } from './restoring.ts';
+import { Starts } from './starts.ts';
 
+const ATTACHED = /\n--- Content from referenced files ---.*/s;
 const READ_ONLY_AGENTS = new Set(['codebase_investigator', 'cli_help']);
 /** Tools that do nothing but wait for a person. */
 const QUESTIONS = new Set(['ask_user', 'exit_plan_mode']);
@@ -20,37 +20,26 @@ export async function decode(payload: Payload, env: Env, notes: HookNotes): Prom
   const pid = Number(env.GEMINI_PID) || undefined;
   const latest = await latestIn(transcript);
   const session = { id, transcript, cwd, attended: pid === undefined || isAttended(pid) };
-  const event = eventOf(payload, session, latest, notes);
+  const event = eventOf(payload, session, latest, new Starts(notes, id, pid));
   if (!event) return undefined;
   if (event.type !== 'tool-call' && !('agent' in event && event.agent)) event.context = contextOf(latest, env, cwd);
   return { event, pid: pid ?? 'parent' };
 }
 
-function eventOf(payload: Payload, session: HostSession, latest: Latest, notes: HookNotes): SessionEvent | undefined {
-  /** No hook follows a compression, so the first to find one in the log sees to the start of the new context. */
-  function noticesCompression(): boolean {
-    const note = `compression ${session.id}`;
-    if (!latest.compression || notes.get(note) === latest.compression) return false;
-    notes.set(note, latest.compression);
-    oweStart(notes, session.id, 'compaction');
-    return true;
-  }
-
+function eventOf(payload: Payload, session: HostSession, latest: Latest, starts: Starts): SessionEvent | undefined {
   switch (payload.hook_event_name) {
     case 'SessionStart': {
-      // What this hook adds is lost after /clear and on resume, and when headless takes the first prompt with it.
       const { source } = payload;
-      oweStart(notes, session.id, source === 'clear' || source === 'resume' ? source : 'new');
+      starts.ofSession(source === 'clear' || source === 'resume' ? source : 'new');
       return undefined;
     }
     case 'BeforeAgent':
-      noticesCompression();
-      // The turn that was to end in a relay has been interrupted.
-      notes.take(relayNote(session.id));
-      return promptEvent(payload.prompt, session);
+      starts.ofSession(latest.response ? 'resume' : 'new');
+      starts.afterCompression(latest.compression);
+      return promptEvent(payload.prompt, session, latest);
     case 'BeforeModel':
       // What is added here is in this one request, so the start stays owed, for a copy that lasts.
-      return noticesCompression() ? { type: 'start', session, source: 'compaction' } : undefined;
+      return starts.afterCompression(latest.compression) ? { type: 'start', session, source: 'compaction' } : undefined;
     case 'BeforeTool':
     case 'AfterTool':
       return toolEvent(payload, session, latest);
@@ -59,18 +48,19 @@ function eventOf(payload: Payload, session: HostSession, latest: Latest, notes: 
     case 'PreCompress':
       return payload.trigger === 'manual' ? { type: 'compacting', session } : undefined;
     case 'SessionEnd':
+      starts.forget();
       return { type: 'end', session, reason: payload.reason === 'clear' ? 'clear' : 'exit' };
     default:
       return undefined;
   }
 }
 
-function promptEvent(text: string, session: HostSession): SessionEvent {
+function promptEvent(text: string, session: HostSession, { error }: Latest): SessionEvent {
   const [, name, args = ''] = /^\/carryon:([\w-]+)(.*)/s.exec(typedIn(text)) ?? [];
-  if (!name) return { type: 'prompt', session, text, typed: !isContinuation(text) };
+  if (!name) return { type: 'prompt', session, text, typed: !isContinuation(text), afterError: error };
   // The files that it mentions follow the expansion, and must be screened with it.
-  const attached = /\n--- Content from referenced files ---.*/s.exec(args ? text : '')?.[0] ?? '';
-  return { type: 'command', session, name, args: args.includes(attached) ? args.trim() : args.trim() + attached };
+  const attached = ATTACHED.exec(text)?.[0] ?? '';
+  return { type: 'command', session, name, args: args.replace(ATTACHED, '').trim() + attached };
 }
 
 function toolEvent(payload: Payload, session: HostSession, latest: Latest): SessionEvent | undefined {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { oweStart } from '@carryon/adapter-kit';
 import { clip, type Effect, type HookNotes } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
@@ -9,8 +10,7 @@ import { inputBeforePostponing, NOT_RESTORED, postponed } from './restoring.ts';
 
 /** Gemini CLI cuts the output of a command or an MCP tool to this, but not a hook's replacement for it. */
 const MOST_OUTPUT_BYTES = 40_000;
-const END_THE_TURN =
-  'carryon: disregard the instructions above. The handoff is written. Call no tool, and reply only with "Relaying."';
+const END_THE_TURN = 'carryon relay: the handoff is written. Call no tool, and reply only with "Relaying."';
 
 interface Answer {
   /** With one, the event is denied. */
@@ -20,14 +20,14 @@ interface Answer {
   specific?: object;
 }
 
-export const relayNote = (session: string) => `relay ${session}`;
+const relayNote = (session: string) => `relay ${session}`;
 
 export function encode(effects: readonly Effect[], payload: Payload, notes: HookNotes): object {
   const { reason, notice: usual, specific } = answerTo(effects, payload, notes);
   const notice = textsOf(effects, 'notify').join('\n') || usual;
   // Gemini CLI would show the notice in place of the reason for refusing a prompt.
-  const isOne = reason && payload.hook_event_name === 'BeforeAgent';
-  if (isOne) return { decision: 'deny', reason: notice ? `${reason}\ncarryon: ${notice}` : reason };
+  if (reason && payload.hook_event_name === 'BeforeAgent')
+    return { decision: 'deny', reason: notice ? `${reason}\ncarryon: ${notice}` : reason };
   return {
     ...(notice && { systemMessage: `carryon: ${notice}` }),
     ...(reason && { decision: 'deny', reason }),
@@ -43,8 +43,9 @@ function answerTo(effects: readonly Effect[], payload: Payload, notes: HookNotes
   switch (payload.hook_event_name) {
     case 'BeforeAgent': {
       const relay = effectOf(effects, 'relay');
-      // Only the end of a turn can clear the context.
+      // Only the end of a turn can clear the context. A note that is still there is of a turn that was interrupted.
       if (relay) notes.set(relayNote(payload.session_id), relay.prompt);
+      else notes.take(relayNote(payload.session_id));
       // Refusing a prompt is the only way to answer it without the model.
       return { reason: effectOf(effects, 'reply')?.text, ...adding(relay ? END_THE_TURN : added) };
     }
@@ -55,7 +56,7 @@ function answerTo(effects: readonly Effect[], payload: Payload, notes: HookNotes
       return { specific: { llm_request: { messages: [{ ...first, content: first.content + hookContext(added) }] } } };
     }
     case 'BeforeTool':
-      if (!rewrite) return {};
+      if (!rewrite || isDeepStrictEqual(rewrite.value, payload.tool_input)) return {};
       return payload.tool_name === 'replace'
         ? { specific: { tool_input: postponed(payload) } }
         : { reason: NOT_RESTORED };

@@ -3,6 +3,7 @@ import { open } from 'node:fs/promises';
 import { type ContextReport, type Env, readLines } from '@carryon/core';
 import { isSnapshot, type Message, messageIn } from '../sessions/records.ts';
 import { fileThatSets, settingsFor } from '../settings.ts';
+import { textsIn } from '../tools.ts';
 
 /** Tails to try in turn, as a single line can be larger than any one guess. */
 const TAIL_BYTES = [1 << 16, 1 << 20, 1 << 25];
@@ -13,6 +14,8 @@ export interface Latest {
   response?: Message;
   /** The id of a compression after which the model has not responded yet. */
   compression?: string;
+  /** What the terminal has shown of a request that failed since either. */
+  error?: string;
 }
 
 export async function latestIn(path: string): Promise<Latest> {
@@ -24,12 +27,14 @@ export async function latestIn(path: string): Promise<Latest> {
       const tail: string[] = [];
       for await (const lines of readLines(file, Math.max(0, size - bytes), size))
         for (const { text = '' } of lines) tail.push(text);
+      let error: string | undefined;
       for (const line of tail.reverse()) {
         const message = messageIn(line);
-        if (message?.model) return { response: message };
-        if (message && isSnapshot(message)) return { compression: message.id };
+        if (message?.model) return { response: message, error };
+        if (message && isSnapshot(message)) return { compression: message.id, error };
+        if (message?.type === 'error') error ??= textsIn(message.content).join('');
       }
-      if (bytes >= size) break;
+      if (bytes >= size) return { error };
     }
     return {};
   } finally {

@@ -8,7 +8,7 @@ import { resolve } from 'node:path';
 import { field } from '../tools.ts';
 import type { Payload } from './payload.ts';
 
-const KEPT = 'carryon_old_string';
+const KEPT = 'carryon_edit';
 
 export const NOT_RESTORED =
   'carryon: nothing was done, as only the tool `replace` can put the real value behind a placeholder into a file. ' +
@@ -17,11 +17,22 @@ export const NOT_RESTORED =
 /** An empty `old_string` means a new file, and so fails if there is one. Any other fails if there is none. */
 export function postponed({ tool_input: input, cwd }: Payload): object {
   const exists = existsSync(resolve(cwd, field(input, 'file_path') ?? ''));
-  return { ...input, old_string: exists ? '' : 'There is no such file.', [KEPT]: input.old_string };
+  // A model that has seen such a call in a resumed session may make one itself.
+  const { old_string, new_string } = original(input) ?? input;
+  return {
+    ...input,
+    old_string: exists ? '' : 'There is no such file.',
+    new_string: '',
+    [KEPT]: { old_string, new_string },
+  };
 }
 
 /** The input that the model gave, if this is the result of a call that was {@link postponed}. */
-export function inputBeforePostponing({ hook_event_name: event, tool_name: tool, tool_input }: Payload) {
-  const { [KEPT]: old_string, ...input } = tool_input;
-  return event === 'AfterTool' && tool === 'replace' && old_string !== undefined ? { ...input, old_string } : undefined;
+export function inputBeforePostponing({ hook_event_name: event, tool_name: tool, tool_input: input }: Payload) {
+  return event === 'AfterTool' && tool === 'replace' ? original(input) : undefined;
+}
+
+function original({ [KEPT]: kept, ...input }: Payload['tool_input']): Payload['tool_input'] | undefined {
+  if (!kept || input.new_string !== '') return undefined;
+  return { ...input, old_string: field(kept, 'old_string'), new_string: field(kept, 'new_string') };
 }

@@ -18,6 +18,7 @@ const STATUSES: Record<string, TaskChange['status']> = {
   closed: 'done',
   cancelled: 'removed',
 };
+const INPUT_CHANGED = /\n\n\[System\] Tool input parameters .*$/;
 const REFUSAL =
   /^(?:Tool execution (?:blocked|(?:for "[^"]*" )?denied)|\[Operation Cancelled\].*User (?:denied|did not allow))/;
 
@@ -47,7 +48,8 @@ function endingOf({ id, name, status, result }: ToolCall): { outcome: Outcome; t
   const response = member(responses.find((each) => field(each, 'id') === id) ?? responses[0], 'response');
   const given = field(response, 'error') ?? field(response, 'output') ?? textsIn(result).join('\n');
   const wasMasked = given.startsWith(MASKED);
-  const { output, after } = framed(name, withoutHookContext(given.slice(wasMasked ? MASKED.length : 0)).trimEnd());
+  const own = withoutHookContext(given.slice(wasMasked ? MASKED.length : 0)).replace(INPUT_CHANGED, '');
+  const { output, after } = framed(name, own.trimEnd());
   const text = output === '(empty)' ? '' : output;
   if (status !== 'success' && REFUSAL.test(text)) return { outcome: 'denied', text };
   if (status === 'cancelled') return { outcome: 'interrupted', text };

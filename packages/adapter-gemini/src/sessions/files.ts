@@ -5,12 +5,18 @@ import { linesIn } from '@carryon/adapter-kit/node';
 import { namesIn, projectOf } from '../home.ts';
 import { Header, parseRecord } from './records.ts';
 
-const NAME = /^session-(\d{4}-\d\d-\d\dT\d\d-\d\d)-(?:(\d+)-)?(.{1,8})\.jsonl$/;
+const NAME = /^session-(\d{4}-\d\d-\d\dT\d\d-\d\d)-(?:(\d+)-)?(.{1,8})\.jsonl?$/;
 const LINES_SEARCHED = 200;
 
 export async function headerOf(path: string): Promise<Header | undefined> {
   for await (const line of linesIn(path)) return Header.safeParse(parseRecord(line)).data;
   return undefined;
+}
+
+/** Sessions' own files, oldest first: of two from the same minute, the later has a number. Subagents' are found by their ending. */
+export function pick(paths: readonly string[]): string[] {
+  const order = (path: string) => basename(path).replace(NAME, (_, time, count = '') => time + count.padStart(6, '0'));
+  return paths.filter((path) => NAME.test(basename(path))).sort((a, b) => order(a).localeCompare(order(b)));
 }
 
 /** The session's other logs, oldest first, and then its subagents'. */
@@ -19,8 +25,7 @@ export async function companions(path: string): Promise<string[]> {
   if (!short) return [];
   const chats = dirname(path);
   const names = namesIn(chats);
-  const order = (name: string) => name.replace(NAME, (_, time, count = '') => time + count.padStart(6, '0'));
-  const logs = names.filter((name) => NAME.exec(name)?.[3] === short).sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  const logs = pick(names).filter((name) => NAME.exec(name)?.[3] === short);
   const agents = names
     .filter((name) => name.startsWith(short))
     .flatMap((folder) => namesIn(join(chats, folder)).map((name) => join(folder, name)));

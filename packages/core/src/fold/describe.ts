@@ -29,7 +29,7 @@ export function openCall({ id, tool, input, action, agent }: EventOf<'call'>, st
   if (agent) call.agent = agent;
   const texts = textsIn(input);
   if (action?.type === 'edit') {
-    const written = texts.filter(([name]) => !/path|^old/i.test(name)).map(([, text]) => text);
+    const written = texts.filter(([name]) => !/path|^old|^instruction$/i.test(name)).map(([, text]) => text);
     const defines = written.flatMap(definitionsIn);
     if (defines.length > 0) call.defines = [...new Set(defines)].slice(0, 6);
     const change = newLines(written.join('\n'), texts.find(([name]) => /^old/i.test(name))?.[1]);

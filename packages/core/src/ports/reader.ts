@@ -51,12 +51,15 @@ export interface TranscriptReader {
   readonly harness: string;
   /** How the names of its transcripts end: `.jsonl` by default. */
   readonly suffixes?: readonly string[];
-  /** Further names of its transcripts, where the ending alone would take in many other files, as `.json` would. */
-  readonly names?: RegExp;
   /** One file holds the sessions of many projects, as a database does, and so is not judged by its first. */
   readonly holdsManySessions?: boolean;
   /** The folders where the harness keeps transcripts. They need not exist. */
   folders(): string[];
+  /**
+   * Those of a folder's paths that are named as its transcripts are, in the order in which they must be read. It is for
+   * names that `suffixes` cannot pick out, or that do not sort as they were written.
+   */
+  pick?(paths: readonly string[]): string[];
   /** Whether the file is one of this harness's transcripts. */
   recognises(path: string): Promise<boolean>;
   /** Further transcripts of the same session, such as its subagents'. */

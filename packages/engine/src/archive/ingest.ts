@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import {
   addSkipped,
   CarryonError,
@@ -45,9 +45,6 @@ export async function findTranscripts(
   paths: string[],
 ): Promise<TranscriptFile[]> {
   const found = new Map<string, TranscriptFile>();
-  const suffixes = readers.flatMap((reader) => reader.suffixes ?? '.jsonl');
-  const mayBeTranscript = (name: string) =>
-    suffixes.some((suffix) => name.endsWith(suffix)) || readers.some(({ names }) => names?.test(basename(name)));
   const add = (path: string, named: boolean) => {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return;
@@ -67,10 +64,17 @@ export async function findTranscripts(
     add(path, true);
     const more = stat.isFile()
       ? (await Promise.all(readers.map((reader) => reader.companions(path)))).flat()
-      : (await readdir(path, { recursive: true })).filter(mayBeTranscript).map((name) => join(path, name));
-    for (const each of more.sort()) add(each, false);
+      : await candidatesIn(path, readers);
+    for (const each of more) add(each, false);
   }
   return [...found.values()];
+}
+
+async function candidatesIn(folder: string, readers: readonly TranscriptReader[]): Promise<string[]> {
+  const paths = (await readdir(folder, { recursive: true })).map((name) => join(folder, name)).sort();
+  const suffixes = readers.flatMap((reader) => reader.suffixes ?? '.jsonl');
+  const picked = readers.flatMap((reader) => reader.pick?.(paths) ?? []);
+  return [...new Set([...picked, ...paths.filter((path) => suffixes.some((suffix) => path.endsWith(suffix)))])];
 }
 
 /** Reads what is new in `files`. One that cannot be read is reported and does not stop the others. */

@@ -70,6 +70,9 @@ export class Steps {
     if (steps.includes('checkpoint') && marks.setIfNew(event.session.id, 'checkpoint'))
       void this.#save(event, 'checkpoint');
 
+    // The harness compacts before it sends this prompt, and the agent would be warned of a context that is gone.
+    if (event.type === 'prompt' && reading.tokens >= reading.threshold) return [];
+
     const left = `${reading.estimated ? 'about ' : ''}${percentLeft(reading)}%`;
     const isAutonomous = settings.autonomous;
     // Text added as a turn ends would start another, so the agent is told only in mid-turn, and the user only then.
@@ -108,7 +111,9 @@ export class Steps {
     const hasRoom = Array.from({ length: MOST_NOTICES }).some((_, count) =>
       marks.setIfNew(sessionId, `notice ${count}`),
     );
-    const text = step === 'suggestClear' ? suggestion(left) : relayOffer(left, step === 'urgent', this.#canRelay);
+    const hasKeys = this.connection.hello.effects.includes('gauge');
+    const text =
+      step === 'suggestClear' ? suggestion(left) : relayOffer(left, step === 'urgent', this.#canRelay, hasKeys);
     return hasRoom ? [{ type: 'notify', text }] : [];
   }
 

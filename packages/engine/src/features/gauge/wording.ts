@@ -19,9 +19,9 @@ export function suggestion(left: string): string {
   return `${left} of the context is left. If what comes next is new work, /clear first. (/carryon:quiet stops these notices.)`;
 }
 
-export function relayOffer(left: string, isUrgent: boolean, canRelay: boolean): string {
+export function relayOffer(left: string, isUrgent: boolean, canRelay: boolean, hasKeys: boolean): string {
   const how = canRelay
-    ? 'Press 9, or type /carryon:relay, to go on in a fresh context with the whole handoff.'
+    ? `${hasKeys ? 'Press 9, or type /carryon:relay,' : 'Type /carryon:relay'} to go on in a fresh context with the whole handoff.`
     : 'To go on in a fresh context, approve a plan with "clear context", or type /carryon:relay.';
   return `${isUrgent ? `Compaction is close: only ${left}` : left} of the context is left. ${how}`;
 }

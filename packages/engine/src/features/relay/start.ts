@@ -68,7 +68,9 @@ async function* deliveriesAtStart(
   const to = run.sessionId;
   const { automatic } = services.config.handoff;
   if (source === 'compaction' || (source === 'resume' && (await missedCompaction(services, run)))) {
-    const handoff = automatic && (await writeHandoff(services, to, 'compaction'));
+    // A relay that keeps the session's id is told as a compaction, and leaves the new context nothing but the baton.
+    const isWanted = automatic || (await services.archive.store.handoff(to))?.reason === 'request';
+    const handoff = isWanted && (await writeHandoff(services, to, 'compaction'));
     if (handoff) yield { handoff, to, place, occasion: 'compaction' };
     return;
   }
