@@ -2,7 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { CLI } from '../test-support/scratch.ts';
 import { madeUpPassword, madeUpToken } from '../test-support/secrets.ts';
+import { Transcript } from '../test-support/transcript.ts';
 import { Gemini, injections, replace, shell, together } from './rig/gemini.ts';
 import { call, leaks, placeholderOf, readIn } from './rig/steps.ts';
 
@@ -114,7 +116,7 @@ test('hooks let only the declared paths stay raw, and an edit round-trips with n
   await gemini.waitForEnd(terminal, secrets.escape);
   await terminal.press('Escape');
   await gemini.exit(terminal);
-  const [resumed] = await gemini.headless('Go on.', [], ['--resume', 'latest']);
+  const [resumed] = await gemini.headless('Go on.', [], [CLI, 'resume', '--']);
 
   expect(readIn(gemini, 'app.conf')).toBe(`API_TOKEN=${secrets.edited}\nMODE=test\n`);
   expect(readIn(gemini, 'new.env')).toBe(`TOKEN=${secrets.edited}\n`);
@@ -127,12 +129,43 @@ test('hooks let only the declared paths stay raw, and an edit round-trips with n
   expect(leaked(gemini, secrets)).toEqual(['escape', 'memory', 'userMemory', 'description']);
 });
 
+function workInClaudeCode(gemini: Gemini) {
+  const transcript = new Transcript('in-claude', { cwd: gemini.project })
+    .user(GOAL)
+    .reply('The gateway is harbour-48213.');
+  const path = join(gemini.root, 'in-claude.jsonl');
+  transcript.save(path);
+  gemini.json(['ingest', path]);
+}
+
+test("another harness's work is resumed here, and a restored edit still needs the user's permission", async () => {
+  const gemini = await Gemini.create();
+  // As users run it: the hooks' parent is a second process.
+  delete gemini.env.GEMINI_CLI_NO_RELAUNCH;
+  workInClaudeCode(gemini);
+  const text = `TOKEN=${madeUpToken()}\n`;
+  gemini.write('app.conf', text);
+  gemini.model.script([
+    call('read_file', { file_path: 'app.conf' }),
+    (request) => replace('app.conf', 'TOKEN', `OLD=${placeholderOf(request, 'TOKEN')}\nTOKEN`),
+  ]);
+  const terminal = gemini.carryonInTerminal(['resume', 'in-claude', '--in', 'gemini']);
+  await terminal.waitFor('OLD=ghp_');
+  await terminal.answer('Apply this change', 'Escape');
+  await gemini.waitForEnd(terminal, 'cancelled');
+  await gemini.exit(terminal);
+  expect(readIn(gemini, 'app.conf')).toBe(text);
+  expect(
+    injections(gemini.mainRequests()[0])
+      .join()
+      .match(/<user-typed>Add tax|harbour-48213/g),
+  ).toHaveLength(2);
+});
+
 test("autopilot relays and guards, a search finds another harness's session, and uninstalling is exact", async () => {
   const gemini = await Gemini.create({ install: false });
   const before = readdirSync(gemini.geminiHome);
-  const said = { type: 'user', uuid: 'one', sessionId: 'in-claude', cwd: gemini.project, timestamp: new Date() };
-  const message = { role: 'user', content: 'The gateway is harbour-48213.' };
-  gemini.json(['ingest', gemini.write('../claude.jsonl', `${JSON.stringify({ ...said, message })}\n`)]);
+  workInClaudeCode(gemini);
   gemini.json(['install', 'gemini', '--yes']);
   gemini.git('switch', '-c', 'night');
   gemini.write('SPEC.md', 'Add tax.\n');

@@ -76,20 +76,20 @@ export class Gemini extends Client {
    * One turn of `gemini -p`, with every call allowed. `program` is what starts it. Returns the requests of its main
    * conversation.
    */
-  async headless(prompt: string, steps: Step[] = [], args: string[] = [], program = [GEMINI]): Promise<ModelRequest[]> {
+  async headless(prompt: string, steps: Step[] = [], program = [GEMINI]): Promise<ModelRequest[]> {
     const before = this.model.requests.length;
     this.model.script(steps);
     const options = { cwd: this.project, env: this.env, timeout: 120_000 };
-    const running = promisify(execFile)(process.execPath, [...program, ...YOLO, ...args, '-p', prompt], options);
+    const running = promisify(execFile)(process.execPath, [...program, ...YOLO, '-p', prompt], options);
     running.child.stdin?.end();
     await running;
     return this.mainRequests(before);
   }
 
-  /** Starts an interactive client and waits for its prompt. */
-  async open(args = YOLO, program = [GEMINI]): Promise<Terminal> {
+  /** Starts an interactive client, with every call allowed, and waits for its prompt. */
+  async open(program = [GEMINI]): Promise<Terminal> {
     const socket = join(this.root, `tmux-gemini-${this.#terminals++}`);
-    const argv = [process.execPath, ...program, ...args];
+    const argv = [process.execPath, ...program, ...YOLO];
     const terminal = new Terminal(socket, this.env, { argv, cwd: this.project });
     onTestFinished(() => terminal.close());
     await this.waitForEnd(terminal, 'Type your message');

@@ -61,7 +61,7 @@ it.each([
   ],
   [
     ['install', '--scope', 'user', '-y', ''],
-    ['claude', 'omp', 'codex'],
+    ['claude', 'omp', 'codex', 'gemini'],
   ],
   [['install', 'omp', ''], []],
   [['ingest', ''], []],

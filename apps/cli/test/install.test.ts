@@ -122,6 +122,7 @@ describe('in omp', () => {
       { installed: true },
       { installed: false },
       { installed: false },
+      { installed: false },
     ]);
   });
 

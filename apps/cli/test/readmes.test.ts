@@ -16,6 +16,7 @@ it.each([
   'adapter-kit',
   'adapter-claude',
   'adapter-codex',
+  'adapter-gemini',
   'adapter-omp',
   'testkit',
   'importers',

@@ -120,6 +120,14 @@ describe('after /clear', () => {
     expect(await harness.compact()).not.toContain(API);
   });
 
+  it("a relay that keeps the session's id has its baton, even with automatic ones off", async () => {
+    const harness = await (await World.create({ handoff: { automatic: false } })).launch();
+    await harness.turn(API);
+    expect(await harness.compact()).toBeUndefined();
+    await harness.send({ type: 'save', reason: 'request' });
+    expect(await harness.start('compaction', harness.transcript)).toEqual(isWhole(API));
+  });
+
   it('an explicit handoff arrives whole, its notes outlasting automatic writes', async () => {
     const world = await World.create();
     const harness = await world.launch();
