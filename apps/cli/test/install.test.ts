@@ -31,7 +31,7 @@ it('installs and backfills, changes nothing the second time, and uninstalls exac
   scratch.json(['uninstall', '--yes']);
   expect(snapshot(scratch.claudeDir)).toEqual(before);
   expect(scratch.json(['status'])).toMatchObject({
-    harnesses: Array(3).fill({ installed: false }),
+    harnesses: Array(4).fill({ installed: false }),
     store: { events: 1 },
   });
 });
@@ -92,8 +92,8 @@ it("installs for one project, out of git's sight, reads only its sessions, and u
     ...before.slice(1),
   ]);
   const installedIn = (cwd) => scratch.json(['status'], { cwd }).harnesses.map(({ installed }) => installed);
-  expect(installedIn(scratch.project)).toEqual([true, true, false]);
-  expect(installedIn(scratch.root)).toEqual([false, false, false]);
+  expect(installedIn(scratch.project)).toEqual([true, true, false, false]);
+  expect(installedIn(scratch.root)).toEqual([false, false, false, false]);
   expect(scratch.json(['uninstall', '--scope', 'user', '--yes']).changes).toEqual([]);
   scratch.json(['uninstall', '--yes']);
   expect(state()).toEqual(before);

@@ -15,9 +15,14 @@ export function readJsonFiles(paths: string[]): JsonFile[] {
   });
 }
 
-/** The project's settings and the user's, of which the first that has a key counts. */
-export const settingsFor = (env: Env, cwd: string) =>
-  readJsonFiles([...new Set([join(cwd, '.gemini'), geminiHome(env)])].map((folder) => join(folder, 'settings.json')));
+const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
+
+/** The machine's settings, the project's and the user's, of which the first that has a key counts. */
+export function settingsFor(env: Env, cwd: string): JsonFile[] {
+  const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, 'settings.json');
+  const own = [join(cwd, '.gemini'), geminiHome(env)].map((folder) => join(folder, 'settings.json'));
+  return readJsonFiles([...new Set([system, ...own])]);
+}
 
 export const fileThatSets = (settings: JsonFile[], key: string[]) =>
   settings.find((file) => file.at(key) !== undefined);
