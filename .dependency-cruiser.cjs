@@ -61,11 +61,11 @@ module.exports = {
     },
     {
       name: 'pure',
-      comment: 'These run inside harnesses that have no Node. Codex loads no code of ours.',
+      comment: 'These run inside harnesses that have no Node. Codex and Gemini CLI load no code of ours.',
       severity: 'error',
       from: {
         path: '^packages/(core|gauge|autopilot|shield|adapter-[^/]+)/',
-        pathNot: '^packages/(shield/src/vault|adapter-[^/]+/src/node)/|^packages/adapter-(kit/src/skills|codex/)',
+        pathNot: '^packages/(shield/src/vault|adapter-[^/]+/src/node)/|^packages/adapter-(kit/src/skills|codex/|gemini/)',
       },
       to: { dependencyTypes: ['core'] },
     },

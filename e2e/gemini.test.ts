@@ -143,7 +143,8 @@ test("another harness's work is resumed here, and a restored edit still needs th
   // As users run it: the hooks' parent is a second process.
   delete gemini.env.GEMINI_CLI_NO_RELAUNCH;
   workInClaudeCode(gemini);
-  const text = `TOKEN=${madeUpToken()}\n`;
+  const token = madeUpToken();
+  const text = `TOKEN=${token}\n`;
   gemini.write('app.conf', text);
   gemini.model.script([
     call('read_file', { file_path: 'app.conf' }),
@@ -153,7 +154,10 @@ test("another harness's work is resumed here, and a restored edit still needs th
   await terminal.waitFor('OLD=ghp_');
   await terminal.answer('Apply this change', 'Escape');
   await gemini.waitForEnd(terminal, 'cancelled');
+  await gemini.turn(terminal, 'Leave it.');
   await gemini.exit(terminal);
+  await gemini.headless('Go on.', [], [CLI, 'resume', '--']);
+  expect(leaks(gemini, { token })).toEqual([]);
   expect(readIn(gemini, 'app.conf')).toBe(text);
   expect(
     injections(gemini.mainRequests()[0])
