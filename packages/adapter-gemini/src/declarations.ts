@@ -15,5 +15,6 @@ export const HOOKS: Declaration = {
     'turn-end': ['notify', 'relay', 'continue', 'wait'],
     compacting: ['notify'],
   },
+  hasMcpTools: true,
   unmasked: ['! output', 'GEMINI.md', "skills' descriptions"],
 };
