@@ -6,7 +6,7 @@ import { CLI } from '../test-support/scratch.ts';
 import { madeUpPassword, madeUpToken } from '../test-support/secrets.ts';
 import { Transcript } from '../test-support/transcript.ts';
 import { Gemini, injections, replace, shell, together } from './rig/gemini.ts';
-import { call, leaks, placeholderOf, readIn } from './rig/steps.ts';
+import { call, leaks, placeholderOf, readIn, seen } from './rig/steps.ts';
 
 const GOAL = 'Add tax to the cart, and never round prices.';
 const addsTax = call('write_file', { file_path: 'tax.js', content: 'export const tax = 0.2;\n' });
@@ -111,10 +111,7 @@ test('hooks let only the declared paths stay raw, and an edit round-trips with n
         shell(`echo ${token(request)} > echoed.txt`),
       ),
   ]);
-  await terminal.press('!');
-  await terminal.type('cat escape.txt');
-  await gemini.waitForEnd(terminal, secrets.escape);
-  await terminal.press('Escape');
+  await gemini.shellEscape(terminal, 'cat escape.txt', secrets.escape);
   await gemini.exit(terminal);
   const [resumed] = await gemini.headless('Go on.', [], [CLI, 'resume', '--']);
 
@@ -127,6 +124,25 @@ test('hooks let only the declared paths stay raw, and an edit round-trips with n
   expect(requests[2]?.text).toContain("Could not find an exact match for 'old_string'");
   expect(resumed?.text).toContain('API_TOKEN={{');
   expect(leaked(gemini, secrets)).toEqual(['escape', 'memory', 'userMemory', 'description']);
+});
+
+test("behind the proxy no request holds a secret, not the router's or a compression's either", async () => {
+  const { gemini, secrets, looks } = await plant();
+  const terminal = await gemini.open([CLI, 'run', 'gemini']);
+  await gemini.turn(terminal, 'Look around.', [looks]);
+  await gemini.shellEscape(terminal, 'cat escape.txt', secrets.escape);
+  // Only the proxy has met this secret, and the hooks restore it.
+  const copies = (request) => replace('copy.txt', '', seen(request, /```\nSee (\S+)/));
+  await gemini.turn(terminal, 'Copy it.', [copies], 600_000);
+  await gemini.turn(terminal, 'Go on.');
+  await gemini.exit(terminal);
+
+  const masked = gemini.model.requests.filter(({ text }) => /```\nSee \{\{GITHUB_TOKEN_/.test(text));
+  expect([...new Set(masked.map(({ kind }) => kind))]).toEqual(
+    expect.arrayContaining(['router', 'main', 'compaction']),
+  );
+  expect(readIn(gemini, 'copy.txt')).toBe(secrets.escape);
+  expect(leaks(gemini, secrets)).toEqual([]);
 });
 
 function workInClaudeCode(gemini: Gemini) {

@@ -104,6 +104,15 @@ export class Gemini extends Client {
     );
   }
 
+  /** Runs a command with `!`, until it has printed `last`. Only after a prompt: while starting up, it would be queued for good. */
+  async shellEscape(terminal: Terminal, command: string, last: string): Promise<void> {
+    await terminal.press('!');
+    await terminal.waitFor(/shell mode/i);
+    await terminal.type(command);
+    await this.waitForEnd(terminal, last);
+    await terminal.answer('Type your shell command', 'Escape');
+  }
+
   async clear(terminal: Terminal): Promise<void> {
     await terminal.type('/clear');
     await until(

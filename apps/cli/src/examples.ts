@@ -88,7 +88,7 @@ export const EXAMPLES: Record<string, string[]> = {
   'shield grant': ["'{{GITHUB_TOKEN_1a2b3c4d}}' gh"],
   'shield trust': [''],
   'shield scrub': [''],
-  run: ['codex', 'codex resume --last', "codex exec --profile work 'Fix the failing test'"],
+  run: ['codex', 'gemini', 'codex resume --last', "codex exec --profile work 'Fix the failing test'"],
   'autopilot start': ['SPEC.md --worktree --loops 30', 'SPEC.md -- --permission-mode acceptEdits'],
   'autopilot resume': [''],
   'autopilot status': [''],

@@ -20,5 +20,6 @@ export function geminiHarness(source?: string): Harness {
     reader: async (env) => (await import('./sessions/reader.ts')).geminiReader(env),
     installer: async (options) => (await import('./install/index.ts')).geminiInstaller({ source, ...options }),
     hooks: async () => (await import('./hooks/index.ts')).commandHooks,
+    proxy: async () => (await import('./proxy/index.ts')).proxying,
   });
 }

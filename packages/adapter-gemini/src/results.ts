@@ -9,6 +9,8 @@ export const MASKED =
 const OPENING = '<untrusted_context>\n';
 const CLOSING = '\n</untrusted_context>';
 const STATUS_LINE = /^\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*$/;
+const SHELL_ESCAPE =
+  /^(I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n)(.*)(\n```)$/s;
 
 /** What a tool itself gave, between the words that Gemini CLI puts around it. The three make up the whole text. */
 export function framed(tool: string, text: string): { before: string; output: string; after: string } {
@@ -26,3 +28,9 @@ export function framed(tool: string, text: string): { before: string; output: st
 
 /** A command that fails is no error to Gemini CLI, which only adds a line `after` its output. */
 export const hasFailed = (after: string) => /^(?:Exit Code: -?[1-9]|Signal: [^(0])/m.test(after);
+
+/** The message that tells the model of a command that the user ran with `!`, in the same three parts. */
+export function shellEscapeIn(text: string) {
+  const [whole, before = '', command = '', output = '', after = ''] = SHELL_ESCAPE.exec(text) ?? [];
+  return whole ? { command, before, output, after } : undefined;
+}

@@ -1,7 +1,7 @@
 /** What no hook is told, and Codex's processes show: how it was started, and in how many terminals. */
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { argumentsOf } from '@carryon/adapter-kit/node';
 import type { Env, HostSession } from '@carryon/core';
 import { codexHome } from '../home.ts';
 import { threadOf } from '../rollout/files.ts';
@@ -11,25 +11,12 @@ type Role = 'terminal' | 'headless' | 'server';
 
 const TAKES_VALUE = /^(?:-[acimpsC]|--(?:config|enable|disable|model|profile|sandbox|cd|add-dir|ask-for-approval))$/;
 
-const commandLines = new Map<number, string[]>();
-
 function procFile(pid: number | string, name: string): string[] {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8').split('\0');
   } catch {
     return [];
   }
-}
-
-function readArguments(pid: number): string[] {
-  if (process.platform === 'linux') return procFile(pid, 'cmdline');
-  return spawnSync('ps', ['-o', 'args=', '-p', String(pid)], { encoding: 'utf8' }).stdout?.split(/\s+/) ?? [];
-}
-
-function argumentsOf(pid: number): string[] {
-  const args = commandLines.get(pid) ?? readArguments(pid);
-  commandLines.set(pid, args);
-  return args;
 }
 
 function roleIn(args: string[]): Role {

@@ -6,7 +6,7 @@ import { HOOKS } from '../declarations.ts';
 import { geminiHome } from '../home.ts';
 import { neighbours, whyItIsOff } from './surroundings.ts';
 
-const ADVICE = `Gemini CLI's hooks cannot mask: ${HOOKS.unmasked?.join(', ')}.`;
+const ADVICE = `Gemini CLI's hooks cannot mask: ${HOOKS.unmasked?.join(', ')}. \`carryon run gemini\` masks those too.`;
 
 /** A time-out is in milliseconds, and a minute by default. */
 const EVENTS: Record<string, { matcher?: string; timeout?: number }> = {

@@ -2,11 +2,10 @@
 import type { Draft } from '@carryon/core';
 import { isHousekeeping } from '@carryon/core/internal';
 import { isContinuation, typedIn } from '../prompts.ts';
+import { shellEscapeIn } from '../results.ts';
 import { SHELL, textsIn } from '../tools.ts';
 import type { Message } from './records.ts';
 
-const SHELL_ESCAPE =
-  /^I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n(.*)\n```$/s;
 const FROM_GEMINI_CLI =
   /^(?:<session_context>|This is the Gemini CLI\. We are setting up|(?:System: )?Please continue\.$|System: Potential loop|Here is (?:the|a summary of changes in the) user's editor context)/;
 
@@ -19,7 +18,7 @@ export interface Typed {
 export function typedText({ content, displayContent }: Message): Typed | undefined {
   const [sent = ''] = textsIn(content);
   const own = typedIn(sent);
-  if (!own.trim() || isContinuation(sent) || SHELL_ESCAPE.test(sent)) return undefined;
+  if (!own.trim() || isContinuation(sent) || shellEscapeIn(sent)) return undefined;
   if (FROM_GEMINI_CLI.test(sent)) return undefined;
   const shown = typedIn(textsIn(displayContent).join(''));
   const text = own.startsWith('/carryon:') || !shown ? own : shown;
@@ -33,8 +32,9 @@ export function userDrafts({ content }: Message, typed: Typed | undefined, idOf:
     if (isHousekeeping(text)) return [];
     return [{ kind: 'prompt', text, ...(/^\/[\w:-]+(?:\s|$)/.test(text) && { via: 'command' }) }];
   }
-  const [, command, output = ''] = SHELL_ESCAPE.exec(textsIn(content)[0] ?? '') ?? [];
-  if (command === undefined) return [];
+  const escaped = shellEscapeIn(textsIn(content)[0] ?? '');
+  if (!escaped) return [];
+  const { command, output } = escaped;
   const outcome = /^Command (?:exited with code|terminated by signal)/.test(output) ? 'error' : 'ok';
   return [
     { kind: 'call', tool: SHELL, input: { command }, action: { type: 'command', command, byUser: true } },

@@ -1,8 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 
+const known = new Map<number, string[]>();
+
 /** A process's program and arguments, or none if it has ended. Except on Linux, they are split at every space. */
 export function argumentsOf(pid: number): string[] {
+  const args = known.get(pid) ?? read(pid);
+  known.set(pid, args);
+  return args;
+}
+
+function read(pid: number): string[] {
   if (process.platform !== 'linux')
     return spawnSync('ps', ['-o', 'args=', '-p', String(pid)], { encoding: 'utf8' }).stdout?.match(/\S+/g) ?? [];
   try {
