@@ -65,7 +65,8 @@ module.exports = {
       severity: 'error',
       from: {
         path: '^packages/(core|gauge|autopilot|shield|adapter-[^/]+)/',
-        pathNot: '^packages/(shield/src/vault|adapter-[^/]+/src/node)/|^packages/adapter-(kit/src/skills|codex/|gemini/)',
+        pathNot:
+          '^packages/(shield/src/vault|adapter-[^/]+/src/node)/|^packages/adapter-(kit/src/skills|codex/|gemini/)',
       },
       to: { dependencyTypes: ['core'] },
     },

@@ -133,7 +133,8 @@ test("behind the proxy no request holds a secret, not the router's or a compress
   await gemini.shellEscape(terminal, 'cat escape.txt', secrets.escape);
   // Only the proxy has met this secret, and the hooks restore it.
   const copies = (request) => replace('copy.txt', '', seen(request, /```\nSee (\S+)/));
-  await gemini.turn(terminal, 'Copy it.', [copies], 600_000);
+  // A long last turn has all before it compressed.
+  await gemini.turn(terminal, 'Copy it.', [copies, shell('seq -s, 3000')], 600_000);
   await gemini.turn(terminal, 'Go on.');
   await gemini.exit(terminal);
 
