@@ -55,6 +55,11 @@ export interface TranscriptReader {
   readonly holdsManySessions?: boolean;
   /** The folders where the harness keeps transcripts. They need not exist. */
   folders(): string[];
+  /**
+   * Those of a folder's paths that are named as its transcripts are, in the order in which they must be read. It is for
+   * names that `suffixes` cannot pick out, or that do not sort as they were written.
+   */
+  pick?(paths: readonly string[]): string[];
   /** Whether the file is one of this harness's transcripts. */
   recognises(path: string): Promise<boolean>;
   /** Further transcripts of the same session, such as its subagents'. */
