@@ -32,6 +32,7 @@ others from the harness's next start.
 | \`CARRYON_IMAGES=0\` | Leaves images as they are |
 | \`CLAUDE_CONFIG_DIR\` | Claude Code's folder, as for Claude Code |
 | \`CODEX_HOME\` | Codex's folder, as for Codex |
+| \`OPENCODE_CONFIG_DIR\`, \`OPENCODE_DB\` | opencode's folder and database, as for opencode |
 | \`GEMINI_CLI_HOME\` | The folder that holds \`.gemini\`, as for Gemini CLI |
 | \`OMP_PROFILE\`, \`PI_CONFIG_DIR\`, \`PI_CODING_AGENT_DIR\` | omp's folders, as for omp |
 | \`NO_COLOR\` | Draws the gauge with no colour |

@@ -61,7 +61,7 @@ it.each([
   ],
   [
     ['install', '--scope', 'user', '-y', ''],
-    ['claude', 'omp', 'codex', 'gemini'],
+    ['claude', 'omp', 'codex', 'gemini', 'opencode'],
   ],
   [['install', 'omp', ''], []],
   [['ingest', ''], []],

@@ -31,7 +31,7 @@ it('installs and backfills, changes nothing the second time, and uninstalls exac
   scratch.json(['uninstall', '--yes']);
   expect(snapshot(scratch.claudeDir)).toEqual(before);
   expect(scratch.json(['status'])).toMatchObject({
-    harnesses: Array(4).fill({ installed: false }),
+    harnesses: Array(5).fill({ installed: false }),
     store: { events: 1 },
   });
 });
@@ -120,9 +120,7 @@ describe('in omp', () => {
     expect(snapshot(join(scratch.home, '.omp'))).toEqual(before);
     expect(scratch.json(['status']).harnesses).toMatchObject([
       { installed: true },
-      { installed: false },
-      { installed: false },
-      { installed: false },
+      ...Array(4).fill({ installed: false }),
     ]);
   });
 

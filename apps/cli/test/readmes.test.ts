@@ -17,6 +17,7 @@ it.each([
   'adapter-claude',
   'adapter-codex',
   'adapter-gemini',
+  'adapter-opencode',
   'adapter-omp',
   'testkit',
   'importers',
