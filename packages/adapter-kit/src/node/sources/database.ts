@@ -14,8 +14,8 @@ export interface DatabaseFormat {
   folders(): string[];
   /** How the files' names end, such as `.db`. */
   suffixes: string[];
-  /** Their whole names, where an ending such as `.json` would say too little. */
-  names?: RegExp;
+  /** Where an ending such as `.json` would say too little. */
+  pick?: TranscriptReader['pick'];
   recognises(path: string): Promise<boolean>;
   /** It must not write to the file, which the harness may be using. */
   open(path: string): SessionDatabase | Promise<SessionDatabase>;

@@ -13,8 +13,8 @@ export function opencodeReader(env: Env): TranscriptReader {
   const data = dataFolder(env);
   return databaseSource({
     harness: 'opencode',
-    suffixes: [],
-    names: /^(?:opencode.*\.db|ses_\w+\.json)$/,
+    suffixes: ['opencode.db'],
+    pick: (paths) => paths.filter(isSessionFile),
     // Not the whole folder, which also holds credentials and a git repository for each project.
     folders: () => [
       ...new Set([
