@@ -92,8 +92,8 @@ it("installs for one project, out of git's sight, reads only its sessions, and u
     ...before.slice(1),
   ]);
   const installedIn = (cwd) => scratch.json(['status'], { cwd }).harnesses.map(({ installed }) => installed);
-  expect(installedIn(scratch.project)).toEqual([true, true, false, false]);
-  expect(installedIn(scratch.root)).toEqual([false, false, false, false]);
+  expect(installedIn(scratch.project)).toEqual([true, true, false, false, false]);
+  expect(installedIn(scratch.root)).toEqual(Array(5).fill(false));
   expect(scratch.json(['uninstall', '--scope', 'user', '--yes']).changes).toEqual([]);
   scratch.json(['uninstall', '--yes']);
   expect(state()).toEqual(before);

@@ -243,6 +243,18 @@ it('has hooks go on masking the results of a session whose requests have not pas
   expect(await result('another')).toMatchObject([{ type: 'rewrite' }, { type: 'inject' }]);
 });
 
+it('has a prompt refused, with no proxy, in a session whose requests held a secret that no hook saw', async () => {
+  const { carryon, scratch, send } = await behindProxy();
+  const hooks = carryon.connect({ harness: 'codex', mode: 'hooks', effects: ['deny', 'inject', 'notify'] });
+  const session = { id: 'one', transcript: '', cwd: scratch.project, attended: true };
+  const isRefused = async () =>
+    (await hooks.dispatch({ type: 'prompt', session, text: 'Go on' })).some(({ type }) => type === 'deny');
+  await send(said('Hello'));
+  expect(await isRefused()).toBe(false);
+  await send(said(`From AGENTS.md: ${madeUpToken()}`));
+  expect(await isRefused()).toBe(true);
+});
+
 describe.skipIf(process.platform === 'win32')('carryon run', () => {
   function withCodex(script: string) {
     const scratch = new Scratch();
@@ -253,12 +265,19 @@ describe.skipIf(process.platform === 'win32')('carryon run', () => {
 
   it("passes on arguments as they are, and the harness's exit status, and says that hooks are missing", () => {
     const scratch = withCodex('printf "%s|" "$2" "$3" "$4" "$NO_PROXY"; exit 7');
-    const env = { HTTP_PROXY: 'http://127.0.0.1:9', no_proxy: 'intranet' };
+    const env = { HTTPS_PROXY: 'http://127.0.0.1:9', no_proxy: 'intranet' };
     expect(scratch.carryon(['run', 'codex', '--help', '--json', '$(a b)'], { env })).toEqual({
       status: 7,
       stdout: '--help|--json|$(a b)|intranet,127.0.0.1|',
       stderr: expect.stringMatching(/would write placeholders.*carryon install codex/),
     });
+  });
+
+  it('says if an argument turns the hooks off, and adds nothing to a command that calls no model', () => {
+    const scratch = withCodex('echo "$@"');
+    scratch.json(['install', 'codex', '--yes']);
+    expect(scratch.carryon(['run', 'codex', '--disable', 'hooks']).stderr).toMatch(/placeholders.*--disable hooks/);
+    expect(scratch.carryon(['run', 'codex', 'sandbox', 'echo', 'hi']).stdout).toBe('sandbox echo hi\n');
   });
 
   it.each([

@@ -9,6 +9,8 @@ export const MASKED =
 const OPENING = '<untrusted_context>\n';
 const CLOSING = '\n</untrusted_context>';
 const STATUS_LINE = /^\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*$/;
+const PARTIAL_READ =
+  /^\nIMPORTANT: The file content has been truncated\.\nStatus: Showing [\w .-]*\nAction: To read more [\w ',.:]*\n\n--- FILE CONTENT \(truncated\) ---\n/;
 const SHELL_ESCAPE =
   /^(I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n)(.*)(\n```)$/s;
 
@@ -16,6 +18,7 @@ const SHELL_ESCAPE =
 export function framed(tool: string, text: string): { before: string; output: string; after: string } {
   const isWrapped = text.startsWith(OPENING) && text.endsWith(CLOSING);
   let [start, end] = isWrapped ? [OPENING.length, text.length - CLOSING.length] : [0, text.length];
+  if (tool === 'read_file') start += PARTIAL_READ.exec(text.slice(start))?.[0].length ?? 0;
   if (tool === SHELL) {
     if (text.startsWith('Output: ', start)) start += 'Output: '.length;
     for (let line = text.lastIndexOf('\n', end - 1); line >= start; line = text.lastIndexOf('\n', end - 1)) {

@@ -85,3 +85,18 @@ it('finds the session whose command is waiting for carryon, of two in one folder
   log('later', said('Hello'));
   expect(currentSession(env)).toBe('asking');
 });
+
+it('tells the engine which placeholders an edit restored, and the user that its diff is hidden', async () => {
+  const { fire, events } = session([], { 'tool-result': [{ type: 'rewrite', value: 'P={{SECRET_1a2b3c4d}}' }] });
+  const edit = (more) => ({ tool_name: 'replace', tool_input: { file_path: 'app.conf', old_string: '', ...more } });
+  await fire(
+    'AfterTool',
+    edit({ new_string: '', carryon_edit: { old_string: '', new_string: 'P={{SECRET_1a2b3c4d}}' } }),
+  );
+  const answer = await fire('AfterTool', {
+    ...edit({ new_string: 'P=291165' }),
+    tool_response: { llmContent: 'P=291165' },
+  });
+  expect(events.at(-1).input).toEqual({ file_path: 'app.conf', restored: '{{SECRET_1a2b3c4d}}' });
+  expect(answer.systemMessage).toMatch(/app\.conf was edited.*\/rewind/);
+});

@@ -39,6 +39,19 @@ describe('a request', () => {
       ['B=2', 'cat b'],
     ]);
   });
+
+  it("gives a file's lines without the words of a partial read, or what a hook added", () => {
+    const header =
+      "\nIMPORTANT: The file content has been truncated.\nStatus: Showing lines 2-2 of 9 total lines.\nAction: To read more of the file, you can use the 'start_line' and 'end_line' parameters in a subsequent 'read_file' call. For example, use start_line: 3.\n\n--- FILE CONTENT (truncated) ---\n";
+    const output = `${header}A=1\n\n<hook_context>Write your handoff.</hook_context>`;
+    const parts = [
+      { functionCall: { id: '1', name: 'read_file', args: { file_path: 'prod.env' } } },
+      { functionResponse: { id: '1', name: 'read_file', response: { output } } },
+    ];
+    const texts = proxying.format.textsIn({ contents: [{ parts }] }, new Map());
+    expect(texts.filter(({ answers }) => answers).map(({ text }) => text)).toEqual(['A=1']);
+    expect(texts.map(({ text }) => text).join('')).toContain(output);
+  });
 });
 
 describe('the launch', () => {

@@ -1,16 +1,7 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type ModelRequest,
-  type ModelResponse,
-  type ModelServer,
-  type Step,
-  sendJson,
-  strings,
-} from './model-server.ts';
+import { type ModelRequest, type ModelResponse, type ModelServer, sendJson, strings } from './model-server.ts';
+import { Script } from './script.ts';
 
 const STOCK: Record<string, string> = {
   compaction: '<state_snapshot>A summary that keeps no detail.</state_snapshot>',
@@ -36,8 +27,8 @@ function kindOf(method: string | undefined, body: object): string {
  * When the script runs out it answers "Done."
  */
 export async function startGeminiServer(): Promise<ModelServer> {
-  const requests: ModelRequest[] = [];
-  const scripts = new Map<string, Step[]>();
+  const script = new Script(STOCK);
+  const { requests } = script;
 
   const server = createServer(async (incoming, outgoing) => {
     const raw = await text(incoming).catch(() => '');
@@ -48,26 +39,14 @@ export async function startGeminiServer(): Promise<ModelServer> {
     requests.push(request);
     if (kind === 'other') return sendJson(outgoing, method === 'countTokens' ? 200 : 404, { totalTokens: 100 });
 
-    const step = scripts.get(kind)?.shift() ?? { text: STOCK[kind] ?? 'Done.' };
-    const response = typeof step === 'function' ? await step(request) : step;
-    if (response.delayMs) await sleep(response.delayMs, undefined, { ref: false });
+    const response = await script.answer(request);
     if (response.status)
       return sendJson(outgoing, response.status, { error: { code: response.status, message: response.text } });
     if (method === 'generateContent') return sendJson(outgoing, 200, answerOf(response));
     outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
     outgoing.end(`data: ${JSON.stringify(answerOf(response))}\n\n`);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    script: (steps, lane = 'main') => void scripts.set(lane, [...(scripts.get(lane) ?? []), ...steps]),
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), 'close');
-    },
-  };
+  return script.serve(server);
 }
 
 function answerOf({ thinking, text, calls = [], contextTokens = 10_000, stopReason = 'STOP' }: ModelResponse): object {

@@ -1,8 +1,6 @@
-import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Script } from './script.ts';
 
 export interface ToolCall {
   tool: string;
@@ -82,8 +80,8 @@ export function strings(value: unknown): string[] {
 
 /** A stand-in for Anthropic's Messages API that plays a script. When the script runs out it answers "Done." */
 export async function startModelServer(): Promise<ModelServer> {
-  const requests: ModelRequest[] = [];
-  const scripts = new Map<string, Step[]>();
+  const script = new Script(STOCK);
+  const { requests } = script;
 
   function kindOf(body: ModelRequest['body']): string {
     const { messages = [], tools, tool_choice } = body;
@@ -92,7 +90,9 @@ export async function startModelServer(): Promise<ModelServer> {
     if (!tools?.length) return 'side';
     const answered = messages.findIndex(({ role }) => role === 'assistant');
     const opening = JSON.stringify(answered < 0 ? messages : messages.slice(0, answered));
-    return [...scripts.keys()].find((lane) => lane !== 'main' && !(lane in STOCK) && opening.includes(lane)) ?? 'main';
+    return (
+      [...script.lanes.keys()].find((lane) => lane !== 'main' && !(lane in STOCK) && opening.includes(lane)) ?? 'main'
+    );
   }
 
   const server = createServer(async (incoming, outgoing) => {
@@ -109,9 +109,7 @@ export async function startModelServer(): Promise<ModelServer> {
     if (request.kind === 'other')
       return sendJson(outgoing, path.endsWith('/count_tokens') ? 200 : 404, { input_tokens: 100 });
 
-    const step = scripts.get(request.kind)?.shift() ?? { text: STOCK[request.kind] ?? 'Done.' };
-    const response = typeof step === 'function' ? await step(request) : step;
-    if (response.delayMs) await sleep(response.delayMs, undefined, { ref: false });
+    const response = await script.answer(request);
     if (response.status)
       return sendJson(outgoing, response.status, {
         type: 'error',
@@ -120,17 +118,7 @@ export async function startModelServer(): Promise<ModelServer> {
     const message = toMessage(response, number, body);
     return body.stream ? sendStream(outgoing, message) : sendJson(outgoing, 200, message);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    script: (steps, lane = 'main') => void scripts.set(lane, [...(scripts.get(lane) ?? []), ...steps]),
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), 'close');
-    },
-  };
+  return script.serve(server);
 }
 
 function toMessage(

@@ -1,16 +1,7 @@
-import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type ModelRequest,
-  type ModelResponse,
-  type ModelServer,
-  type Step,
-  sendJson,
-  strings,
-} from './model-server.ts';
+import { type ModelRequest, type ModelResponse, type ModelServer, sendJson, strings } from './model-server.ts';
+import { Script } from './script.ts';
 
 const STOCK: Record<string, string> = {
   compaction: 'A summary that keeps no detail.',
@@ -32,8 +23,8 @@ function kindOf({ body, raw, headers = {} }: Omit<ModelRequest, 'kind'>): string
  * `compaction` and `side`, which is for titles. When the script runs out it answers "Done."
  */
 export async function startResponsesServer(): Promise<ModelServer> {
-  const requests: ModelRequest[] = [];
-  const scripts = new Map<string, Step[]>();
+  const script = new Script(STOCK);
+  const { requests } = script;
 
   const server = createServer(async (incoming, outgoing) => {
     const raw = await text(incoming).catch(() => '');
@@ -44,9 +35,7 @@ export async function startResponsesServer(): Promise<ModelServer> {
     const number = requests.push(request);
     if (!isResponse) return sendJson(outgoing, 404, {});
 
-    const step = scripts.get(request.kind)?.shift() ?? { text: STOCK[request.kind] ?? 'Done.' };
-    const response = typeof step === 'function' ? await step(request) : step;
-    if (response.delayMs) await sleep(response.delayMs, undefined, { ref: false });
+    const response = await script.answer(request);
     if (response.status)
       return sendJson(outgoing, response.status, { error: { type: response.stopReason, message: response.text } });
     const items = wantsCompactionItem(body)
@@ -54,17 +43,7 @@ export async function startResponsesServer(): Promise<ModelServer> {
       : itemsOf(response, number);
     sendStream(outgoing, `resp_scripted_${number}`, items, response.contextTokens);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    script: (steps, lane = 'main') => void scripts.set(lane, [...(scripts.get(lane) ?? []), ...steps]),
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), 'close');
-    },
-  };
+  return script.serve(server);
 }
 
 function itemsOf({ thinking, text, calls = [] }: ModelResponse, number: number): object[] {

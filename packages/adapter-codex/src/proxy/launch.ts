@@ -15,7 +15,7 @@ const OPTIONS = {
   'ask-for-approval': { ...text, short: 'a' },
   'add-dir': text,
   enable: text,
-  disable: text,
+  disable: { ...text, multiple: true },
 } as const;
 
 /** With these the work is done by a process that was not started here. */
@@ -24,6 +24,8 @@ const ELSEWHERE = ['--remote', '--cloud', 'cloud', 'agents', 'queue', 'remote-co
 export const launch: Proxying['launch'] = ({ args, env, cwd }, route) => {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const { values, positionals } = parseArgs({ args: args.slice(0, end), options: OPTIONS, strict: false });
+  // These call no model, and `sandbox` would hand the proxy's settings to the command that it runs.
+  if (positionals[0] === 'help' || positionals[0] === 'sandbox') return { program: 'codex', args, env };
   const given = [positionals[0], ...Object.keys(values).map((name) => `--${name}`)];
   const elsewhere = ELSEWHERE.find((word) => given.includes(word));
   if (elsewhere) throw cannotProxy(`with \`${elsewhere}\` another process makes the requests`, 'Leave that out.');
@@ -55,5 +57,8 @@ export const launch: Proxying['launch'] = ({ args, env, cwd }, route) => {
     ],
     env,
     project: resolve(cwd, textOf(values.cd)),
+    hooksOffBy: [values.disable].flat().includes('hooks')
+      ? '--disable hooks'
+      : choices.overrides.find((each) => /^features\.hooks *= *false$/.test(each)),
   };
 };

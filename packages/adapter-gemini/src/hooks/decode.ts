@@ -6,7 +6,7 @@ import { AGENT, actionOf, field } from '../tools.ts';
 import { isAttended } from './attended.ts';
 import { contextOf, type Latest, latestIn } from './latest.ts';
 import { type Payload, resultOf } from './payload.ts';
-import { inputBeforePostponing } from './restoring.ts';
+import { inputBeforePostponing, withPlaceholders } from './restoring.ts';
 import { Starts } from './starts.ts';
 
 const ATTACHED = /\n--- Content from referenced files ---.*/s;
@@ -20,7 +20,7 @@ export async function decode(payload: Payload, env: Env, notes: HookNotes): Prom
   const pid = Number(env.GEMINI_PID) || undefined;
   const latest = await latestIn(transcript);
   const session = { id, transcript, cwd, attended: pid === undefined || isAttended(pid) };
-  const event = eventOf(payload, session, latest, new Starts(notes, id, pid));
+  const event = eventOf(withPlaceholders(payload, notes), session, latest, new Starts(notes, id, pid));
   if (!event) return undefined;
   if (event.type !== 'tool-call' && !('agent' in event && event.agent)) event.context = contextOf(latest, env, cwd);
   return { event, pid: pid ?? 'parent' };

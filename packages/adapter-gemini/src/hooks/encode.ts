@@ -4,12 +4,13 @@ import { clip, type Effect, type HookNotes } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
 import { continuation, hookContext } from '../prompts.ts';
 import { MASKED } from '../results.ts';
-import { SHELL } from '../tools.ts';
+import { field, SHELL } from '../tools.ts';
 import { type Payload, resultOf } from './payload.ts';
 import { inputBeforePostponing, NOT_RESTORED, postponed } from './restoring.ts';
 
 /** Gemini CLI cuts the output of a command or an MCP tool to this, but not a hook's replacement for it. */
 const MOST_OUTPUT_BYTES = 40_000;
+const HIDDEN_EDIT = 'was edited. The result held a secret, so no diff is shown, and /rewind will not revert this edit.';
 const END_THE_TURN = 'carryon relay: the handoff is written. Call no tool, and reply only with "Relaying."';
 
 interface Answer {
@@ -82,7 +83,11 @@ function result(payload: Payload, masked: string | undefined, added: string): An
   const text = masked ?? output;
   const isCut = payload.tool_name === SHELL || payload.mcp_context;
   const shown = isCut ? clip(text, MOST_OUTPUT_BYTES, '\n[…]\n') : text;
-  return { reason: `${isError ? '' : MASKED}${before}${shown}${after}${added && hookContext(added)}` };
+  const isEdit = !isError && ['replace', 'write_file'].includes(payload.tool_name);
+  return {
+    reason: `${isError ? '' : MASKED}${before}${shown}${after}${added && hookContext(added)}`,
+    notice: isEdit ? `${field(payload.tool_input, 'file_path')} ${HIDDEN_EDIT}` : undefined,
+  };
 }
 
 function nextTurn(effects: readonly Effect[], session: string, notes: HookNotes): Answer {

@@ -5,6 +5,7 @@
  */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { HookNotes } from '@carryon/core';
 import { field } from '../tools.ts';
 import type { Payload } from './payload.ts';
 
@@ -30,6 +31,20 @@ export function postponed({ tool_input: input, cwd }: Payload): object {
 /** The input that the model gave, if this is the result of a call that was {@link postponed}. */
 export function inputBeforePostponing({ hook_event_name: event, tool_name: tool, tool_input: input }: Payload) {
   return event === 'AfterTool' && tool === 'replace' ? original(input) : undefined;
+}
+
+/**
+ * The real edit's result comes with the real values as its input. The engine is given their placeholders instead, so that it
+ * knows which secrets the result may repeat, however short they are.
+ */
+export function withPlaceholders(payload: Payload, notes: HookNotes): Payload {
+  if (payload.hook_event_name !== 'AfterTool' || payload.tool_name !== 'replace') return payload;
+  const key = `edit ${payload.session_id} ${field(payload.tool_input, 'file_path')}`;
+  const postponed = inputBeforePostponing(payload);
+  // A note is kept on disk, so it holds only the placeholders.
+  if (postponed) notes.set(key, (JSON.stringify(postponed).match(/\{\{\w+\}\}/g) ?? []).join(' '));
+  const restored = postponed ? undefined : notes.take(key);
+  return restored ? { ...payload, tool_input: { file_path: payload.tool_input.file_path, restored } } : payload;
 }
 
 function original({ [KEPT]: kept, ...input }: Payload['tool_input']): Payload['tool_input'] | undefined {

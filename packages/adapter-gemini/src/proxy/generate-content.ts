@@ -1,7 +1,7 @@
 /** The Gemini API. Vertex AI takes the same requests, and Code Assist takes them inside a field of its own. */
 import type { WireCall, WireFormat, WireText } from '@carryon/core';
+import { withoutHookContext } from '../prompts.ts';
 import { framed, MASKED, shellEscapeIn } from '../results.ts';
-
 import { field, member, SHELL } from '../tools.ts';
 
 /** Fields by which the provider finds or checks something. */
@@ -44,8 +44,9 @@ function piecesOf(whole: string, call: WireCall | undefined, replace: (text: str
   if (!call && !escaped) return [{ text: whole, replace }];
   const answers = call ?? { id: escaped?.command ?? '', tool: SHELL, input: { command: escaped?.command } };
   const note = whole.startsWith(MASKED) ? MASKED : '';
-  const { before, output, after } = escaped ?? framed(answers.tool, whole.slice(note.length));
-  const pieces = [note + before, output, after];
+  const own = withoutHookContext(whole);
+  const { before, output, after } = escaped ?? framed(answers.tool, own.slice(note.length));
+  const pieces = [note + before, output, after + (escaped ? '' : whole.slice(own.length))];
   return pieces.map((text, index) => ({
     text,
     answers: index === 1 ? answers : undefined,

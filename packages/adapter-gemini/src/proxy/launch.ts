@@ -20,6 +20,9 @@ export const launch: Proxying['launch'] = ({ args, env, cwd }, route) => {
   return {
     program: 'gemini',
     args,
+    hooksOffBy: args.some((each) => each.includes('carryon'))
+      ? undefined
+      : args.find((each) => /^(?:-e|--extensions)(?:=|$)/.test(each)),
     env: {
       ...env,
       GOOGLE_GEMINI_BASE_URL: route(url('GOOGLE_GEMINI_BASE_URL', 'https://generativelanguage.googleapis.com')),
@@ -51,7 +54,7 @@ function refuseWhatGoesRound(args: string[], env: Env, cwd: string): void {
   const isOn = (value: unknown) => Boolean(value) && !/^(?:0|false)$/i.test(String(member(value, 'enabled') ?? value));
   const sandbox = env.GEMINI_SANDBOX
     ? isOn(env.GEMINI_SANDBOX)
-    : args.some((each) => /^(?:--sandbox(?!=false)|-[dy]*s)/.test(each)) ||
+    : args.some((each, index) => /^(?:--sandbox(?!=false)|-[dy]*s)/.test(each) && args[index + 1] !== 'false') ||
       settings.some((file) => isOn(file.at(['tools', 'sandbox'])));
   if (sandbox) throw cannotProxy('its sandbox does not keep to the same addresses', 'Set GEMINI_SANDBOX=false.');
   if (args.some((each) => /^--(?:experimental-)?acp\b/.test(each)))

@@ -60,4 +60,6 @@ export interface Proxying {
 export interface ProxiedLaunch extends Launch {
   /** The folder that it will work in, if its arguments name another than the one that it is started in. */
   project?: string;
+  /** The user's argument that keeps carryon's hooks from running, if there is one. */
+  hooksOffBy?: string;
 }

@@ -24,18 +24,19 @@ export class ProxyApi {
       throw new CarryonError('shield-off', 'The shield is turned off, so the proxy would mask nothing.', remedy);
     }
     const proxy = await new MaskingProxy(await harness.proxy(), shields).start({ args, env, cwd: context.cwd });
-    const problems = [...shield.problems, await this.#whyNotRestored(harness, proxy.project).catch(describeError)];
+    const problems = [...shield.problems, await this.#whyNotRestored(harness, proxy).catch(describeError)];
     for (const problem of problems) if (problem) context.warn(describeError(problem));
     return proxy;
   }
 
   /** The proxy only masks. It is the hooks that put real values back. */
-  async #whyNotRestored(harness: Harness, cwd: string): Promise<string | undefined> {
+  async #whyNotRestored(harness: Harness, { project: cwd, hooksOffBy }: RunningProxy): Promise<string | undefined> {
     const { env, options } = this.context.resources;
     const { worktree: project } = await locate(cwd);
     const installers = await installersOf(harness, { env, project, command: options.command ?? [] });
     const installer = installers.find((each) => each.installed());
-    const cause = installer ? installer.switchedOff(cwd) : `Run \`carryon install ${harness.name}\`.`;
+    const byArgument = hooksOffBy && `\`${hooksOffBy}\` turns carryon's hooks off.`;
+    const cause = installer ? byArgument || installer.switchedOff(cwd) : `Run \`carryon install ${harness.name}\`.`;
     return (
       cause && `Requests are masked, but an edit would write placeholders into your files. ${describeError(cause)}`
     );

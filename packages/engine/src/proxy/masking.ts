@@ -36,6 +36,8 @@ export class SessionMasking {
   constructor(
     readonly place: Place,
     private readonly proxying: Proxying,
+    /** Called when a request has held a secret, which the harness would send again with no proxy. */
+    private readonly onSecret: () => void,
   ) {
     this.#recent = new RecentRequests(proxying.format.history);
   }
@@ -63,6 +65,8 @@ export class SessionMasking {
       results.set(each, await this.#once.get(key, () => ({ value: first(each) })));
     }
     await this.#once.settle(plain);
-    for (const [each, { value }] of results) if (value !== each.text) each.replace(value);
+    const changed = [...results].filter(([{ text }, { value }]) => value !== text);
+    for (const [each, { value }] of changed) each.replace(value);
+    if (changed.length > 0) this.onSecret();
   }
 }

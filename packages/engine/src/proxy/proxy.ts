@@ -19,6 +19,8 @@ export interface RunningProxy {
   launch: Launch;
   /** The folder whose project's secrets it masks. */
   project: string;
+  /** The user's argument that keeps carryon's hooks from running, if there is one. */
+  hooksOffBy?: string;
   close(): Promise<void>;
 }
 
@@ -44,12 +46,13 @@ export class MaskingProxy {
     await once(this.#server.listen(0, LOOPBACK), 'listening');
     try {
       const env = { ...given.env, ...exemptingLoopback(given.env), CARRYON_PROXY: this.#address };
-      const { project = given.cwd, ...launch } = this.proxying.launch(
-        { ...given, env },
-        (provider) => this.#address + this.#routes.add(provider),
-      );
+      const {
+        project = given.cwd,
+        hooksOffBy,
+        ...launch
+      } = this.proxying.launch({ ...given, env }, (provider) => this.#address + this.#routes.add(provider));
       this.#project = project;
-      return { launch, project, close: () => this.#close() };
+      return { launch, project, hooksOffBy, close: () => this.#close() };
     } catch (error) {
       await this.#close();
       throw error;
@@ -91,8 +94,9 @@ export class MaskingProxy {
   #session(id: string): Promise<SessionMasking> {
     const begin = async () => {
       const place = await locate(this.#project);
-      new ProxyMarks(new Marks(this.shields.home)).cover(id, this.#address, place.project);
-      return new SessionMasking(place, this.proxying);
+      const marks = new ProxyMarks(new Marks(this.shields.home));
+      marks.cover(id, this.#address, place.project);
+      return new SessionMasking(place, this.proxying, () => marks.leaveRaw(id));
     };
     const session = this.#sessions.get(id) ?? begin();
     this.#sessions.set(id, session);
@@ -103,7 +107,7 @@ export class MaskingProxy {
 
 /** Otherwise a harness would send its requests, still raw, to the network's proxy on their way to this one. */
 function exemptingLoopback(env: Env): Env {
-  if (!Object.keys(env).some((name) => /^(?:http|all)_proxy$/i.test(name))) return {};
+  if (!Object.keys(env).some((name) => /^(?:https?|all)_proxy$/i.test(name))) return {};
   const exempt = (hosts: string | undefined) => (hosts === '*' ? hosts : hosts ? `${hosts},${LOOPBACK}` : LOOPBACK);
   return { NO_PROXY: exempt(env.NO_PROXY ?? env.no_proxy), no_proxy: exempt(env.no_proxy ?? env.NO_PROXY) };
 }

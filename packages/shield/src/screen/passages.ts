@@ -62,10 +62,10 @@ export function diffsIn(lines: readonly Line[]): Passage[] {
   return passages;
 }
 
-/** `[.env#4F2A]` or `/api/.env:`; or a step in a tree of folders, such as `# api/` or `## .env#4F2A`. */
-const HEADING = /^(?:\[(.+)#[\dA-F]{4}\]|((?:\/|[A-Z]:\\).*):)$|^(#+) (.+?)(?:#[\dA-F]{4})?$/;
-/** As in `*12:KEY=value`, or `  Line 12: KEY=value`. */
-const LINE_NUMBER = /^[ *]{0,8}(?:\d+[:|→\t]|Line \d+: )/;
+/** `[.env#4F2A]`, `/api/.env:` or `File: .env`; or a step in a tree of folders, such as `# api/` or `## .env#4F2A`. */
+const HEADING = /^(?:\[(.+)#[\dA-F]{4}\]|((?:\/|[A-Z]:\\).*):|File: (.+))$|^(#+) (.+?)(?:#[\dA-F]{4})?$/;
+/** As in `*12:KEY=value`, `  Line 12: KEY=value` or `L12: KEY=value`. */
+const LINE_NUMBER = /^[ *]{0,8}(?:\d+[:|→\t]|Line \d+: |L\d+[:-] )/;
 
 /** Some tools answer an edit or a search with numbered lines, from the file that a heading names or else from the only one in the call. */
 export function excerptsIn(lines: readonly Line[], call: ToolCall): Passage[] {
@@ -74,8 +74,8 @@ export function excerptsIn(lines: readonly Line[], call: ToolCall): Passage[] {
   for (const line of lines) {
     const number = LINE_NUMBER.exec(line.text)?.[0];
     if (number) passages.at(-1)?.lines.push(restOf(line, number.length));
-    const [, tagged, listed, level = '#', titled] = HEADING.exec(line.text) ?? [];
-    const name = tagged ?? listed ?? titled;
+    const [, tagged, listed, named, level = '#', titled] = HEADING.exec(line.text) ?? [];
+    const name = tagged ?? listed ?? named ?? titled;
     if (name === undefined) continue;
     steps.splice(level.length - 1, steps.length, name);
     passages.push({ paths: [steps.join('')], lines: [] });

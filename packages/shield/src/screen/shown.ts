@@ -33,7 +33,11 @@ const NOTHING: Shown = { files: [], isMixed: false, isSearch: false };
 
 export function shownBy({ tool, action }: ToolCall): Shown {
   if (action?.type === 'command') return shownByScript(action.command);
-  return { files: action?.type === 'read' ? [...action.paths] : [], isMixed: false, isSearch: /grep/i.test(tool) };
+  return {
+    files: action?.type === 'read' ? [...action.paths] : [],
+    isMixed: false,
+    isSearch: /grep|^search_file_content$/i.test(tool),
+  };
 }
 
 function shownByScript(script: string): Shown {

@@ -41,7 +41,8 @@ export function sourcesOf(call: ToolCall, files: Files | undefined): Sources {
     return [{ path, file, text, isPrinted, isOnlyVersion: !given.includes('*') && command.split(given).length === 2 }];
   };
   const certain = printed.flatMap((path) => suspect(path, true));
-  const possible = namedBy(call)
+  // Some editors answer with the lines around their change.
+  const possible = (action?.type === 'edit' ? action.paths : namedBy(call))
     .filter((path) => classifyPath(withoutGlob(path)) && !printed.includes(path))
     .flatMap((path) => suspect(path, false))
     .filter(({ path, file, text }) => file.format !== 'opaque' && (text !== undefined || isPlainlyPath(path)));

@@ -58,3 +58,19 @@ it('learns short letters of mixed case beside their name, and no word', () => {
   const { knownSettings } = learnFromFile('.env', 'SMTP=HrDFGlU\nSTORE=PostgreSQL\nBIRD=walrus');
   expect(knownSettings).toEqual([{ before: 'SMTP=', value: 'HrDFGlU' }]);
 });
+
+it("masks a plain word in Gemini CLI's search, and in the lines that its edit repeats", () => {
+  const files = { read: () => 'MODE=dev\nWIFI=marmalade\n', target() {}, isIgnored: () => false, holds: () => false };
+  const screen = () => new Screen({ key: 'k' }, memoryKeeper(), files);
+  const hits = '---\nFile: prod.env\nL1- MODE=dev\nL2: WIFI=marmalade\n---\n';
+  const edit = { tool: 'replace', input: {}, action: { type: 'edit', paths: ['/shop/prod.env'] } };
+  const echo =
+    'Successfully modified file: /shop/prod.env (1 replacements). Here is the updated code:\nMODE=dev\nWIFI=marmalade';
+  for (const [call, text] of [
+    [{ tool: 'grep_search', input: {} }, hits],
+    [edit, echo],
+  ]) {
+    const masked = screen().maskResult(call, text);
+    expect([masked.includes('marmalade'), masked.replace(/\{\{\w+\}\}/, 'marmalade')]).toEqual([false, text]);
+  }
+});
