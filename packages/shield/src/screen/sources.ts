@@ -41,8 +41,8 @@ export function sourcesOf(call: ToolCall, files: Files | undefined): Sources {
     return [{ path, file, text, isPrinted, isOnlyVersion: !given.includes('*') && command.split(given).length === 2 }];
   };
   const certain = printed.flatMap((path) => suspect(path, true));
-  // Some editors answer with the lines around their change.
-  const possible = (action?.type === 'edit' ? action.paths : namedBy(call))
+  // Some editors of one file answer with the lines around their change.
+  const possible = (action?.type === 'edit' && action.paths.length === 1 ? action.paths : namedBy(call))
     .filter((path) => classifyPath(withoutGlob(path)) && !printed.includes(path))
     .flatMap((path) => suspect(path, false))
     .filter(({ path, file, text }) => file.format !== 'opaque' && (text !== undefined || isPlainlyPath(path)));
