@@ -28,7 +28,7 @@ test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a 
   await terminal.waitFor(/Context/);
   await terminal.type('/new');
   await terminal.waitFor('Ask anything');
-  await opencode.turn(terminal, 'A slip.');
+  await opencode.turn(terminal, 'Continue.');
   await terminal.type('/undo');
   await terminal.waitFor('reverted');
   await terminal.press('C-u');
