@@ -13,6 +13,10 @@ export interface Mark {
 
 export const markOf = (metadata: Record<string, unknown> | undefined) => metadata?.carryon as Mark | undefined;
 
+/** Whether a part of a user's message is text that is both shown and sent. */
+export const isTyped = ({ type, synthetic, ignored }: { type: string; synthetic?: boolean; ignored?: boolean }) =>
+  type === 'text' && !synthetic && !ignored;
+
 /** The first of the two texts that opencode adds to a prompt for an attached file. The second is what the file holds. */
 export function attachedPath(text: string): string | undefined {
   const quoted = /^Called the Read tool with the following input: \{"filePath":("(?:[^"\\]|\\.)*")/.exec(text)?.[1];

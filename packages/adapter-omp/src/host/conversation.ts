@@ -1,5 +1,4 @@
-import type { Runtime } from '@carryon/adapter-kit/host';
-import { type Decide, MaskedOnce, PluginEngine } from '@carryon/adapter-kit/host';
+import { type Decide, MaskedOnce, PluginEngine, type Runtime } from '@carryon/adapter-kit/host';
 import { type Effect, effectOf, type HostEvent, type HostSession, textsOf } from '@carryon/core/client';
 import { Standby } from '@carryon/shield/screen';
 import { sessionId } from '../conventions.ts';
@@ -133,10 +132,11 @@ export class Conversation {
     if (this.parent) return this.parent.#engine;
     const { engines, runtime } = this.shared;
     const { cwd } = this.started ?? this.context;
+    const running = engines.get(cwd);
+    if (running) return running;
     const { harness, mode, effects } = this.context.hasUI ? EXTENSION : HEADLESS;
     const hello = { harness, mode, effects, pid: runtime.pid, cwd: this.context.cwd };
-    const engine =
-      engines.get(cwd) ?? new PluginEngine(runtime.transport(userEnvironment(this.api, runtime)), hello, new Standby());
+    const engine = new PluginEngine(runtime.transport(userEnvironment(this.api, runtime)), hello, new Standby());
     engines.set(cwd, engine);
     return engine;
   }

@@ -3,10 +3,11 @@
  * installed, so those are masked here, on their way out. It fails closed.
  */
 import { asNote, type Decide } from '@carryon/adapter-kit/host';
-import { type HostEvent, rewritten, textsOf } from '@carryon/core/client';
+import { rewritten, textsOf } from '@carryon/core/client';
 import { attachedPath, markOf } from '../conventions.ts';
 import { actionOf, outcomeOfError } from '../tools.ts';
 import type { Message, Part, ToolState } from './api.ts';
+import { masked, type Origin } from './content.ts';
 import type { Conversation } from './conversation.ts';
 import { toolUse } from './tool-calls.ts';
 
@@ -15,7 +16,7 @@ interface Item {
   id: string;
   text: string;
   /** The call that gave it, unless it has been screened as that call's result. */
-  from?: Extract<HostEvent, { type: 'content' }>['from'];
+  from?: Origin;
   /** The id of that call, if it failed. */
   failed?: string;
 }
@@ -23,10 +24,6 @@ interface Item {
 interface Place {
   item: Item;
   put(text: string): void;
-}
-
-export async function maskedText(decide: Decide, { text: value, from }: Item): Promise<string> {
-  return rewritten(value, await decide({ type: 'content', source: 'message', value, from }));
 }
 
 /** The texts of one message. That of an attached file is the result of reading it. */
@@ -91,9 +88,12 @@ function putAt(state: ToolState, path: string[], text: string): void {
 async function maskedItems(conversation: Conversation, decide: Decide, items: Item[]): Promise<Item[]> {
   const results = new Map<Item, string>();
   for (const item of items.filter(({ from }) => from))
-    results.set(item, (await maskedFailure(conversation, decide, item)) ?? (await maskedText(decide, item)));
+    results.set(
+      item,
+      (await maskedFailure(conversation, decide, item)) ?? (await masked(decide, item.text, 'message', item.from)),
+    );
   const value = items.map((item) => (results.has(item) ? '' : item.text));
-  const rest = rewritten(value, await decide({ type: 'content', source: 'message', value }));
+  const rest = await masked(decide, value, 'message');
   return items.map((item, index) => ({ ...item, text: results.get(item) ?? rest[index] ?? '' }));
 }
 

@@ -1,14 +1,13 @@
 /** A message on its way into a session, before opencode saves it. It fails closed. */
 import type { Decide } from '@carryon/adapter-kit/host';
 import { effectOf, rewritten } from '@carryon/core/client';
-import { type Mark, markOf, unquoted } from '../conventions.ts';
+import { isTyped, type Mark, markOf, unquoted } from '../conventions.ts';
 import type { MessageInfo, Part } from './api.ts';
 import { runCommand, stopWith } from './commands.ts';
+import { masked } from './content.ts';
 import type { Conversation } from './conversation.ts';
-import { maskedText, textsIn } from './history.ts';
+import { textsIn } from './history.ts';
 import { enter } from './lifecycle.ts';
-
-const isTyped = ({ type, synthetic, ignored }: Part) => type === 'text' && !synthetic && !ignored;
 
 export async function onMessage(conversation: Conversation, message: MessageInfo, parts: Part[]): Promise<void> {
   const own = markOf(parts[0]?.metadata)?.own;
@@ -52,7 +51,7 @@ async function screen({ parent, instance }: Conversation, decide: Decide, parts:
     const effects = line === undefined ? [] : await decide({ type: 'typing', text: line });
     const denial = effectOf(effects, 'deny');
     if (denial) return denial.reason;
-    const text = line === item.text ? rewritten(line, effects) : await maskedText(decide, item);
+    const text = line === item.text ? rewritten(line, effects) : await masked(decide, item.text, 'message', item.from);
     const carryon: Mark = mark.typed ? { typed: rewritten(mark.typed, effects) } : {};
     changes.push([part, { text, metadata: { ...part.metadata, carryon } }]);
   }

@@ -1,7 +1,6 @@
 /** What a request holds beside its messages. These fail closed. */
-import type { Decide } from '@carryon/adapter-kit/host';
-import { rewritten } from '@carryon/core/client';
 import type { Fields } from './api.ts';
+import { masked } from './content.ts';
 import type { Conversation } from './conversation.ts';
 import type { Instance } from './instance.ts';
 
@@ -9,15 +8,10 @@ const SESSION_HEADER = 'x-opencode-session-id';
 /** Where the providers' formats describe the tools. */
 const TOOL_FIELDS = ['tools', 'toolConfig'];
 
-const masking =
-  (decide: Decide, source: string) =>
-  async <T>(value: T): Promise<T> =>
-    rewritten(value, await decide({ type: 'content', source, value }));
-
 export async function maskSystemPrompt(instance: Instance, id: string | undefined, system: string[]): Promise<void> {
   const once = id ? (await instance.conversation(id)).systemPrompt : undefined;
   const safe = await instance.closed((decide) => {
-    const mask = masking(decide, 'system prompt');
+    const mask = (parts: string[]) => masked(decide, parts, 'system prompt');
     return once ? once.map(system, mask) : mask(system);
   });
   Object.assign(system, safe);
@@ -50,10 +44,10 @@ function maskedRequest({ instance, toolDescriptions }: Conversation, request: Fi
     const fields = TOOL_FIELDS.filter((name) => request[name]);
     const tools = fields.map((name) => request[name]);
     if (fields.length === 0) {
-      const safe = await masking(decide, 'message')(request);
+      const safe = await masked(decide, request, 'message');
       return safe === request ? undefined : safe;
     }
-    const safe = await toolDescriptions.map(tools, masking(decide, "a tool's description"));
+    const safe = await toolDescriptions.map(tools, (fresh) => masked(decide, fresh, "a tool's description"));
     return safe === tools
       ? undefined
       : { ...request, ...Object.fromEntries(fields.map((name, index) => [name, safe[index]])) };

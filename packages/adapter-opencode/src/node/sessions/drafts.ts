@@ -2,7 +2,7 @@
 import { withoutNotes } from '@carryon/adapter-kit/host';
 import { type Draft, printable, type Usage } from '@carryon/core';
 import { isHousekeeping } from '@carryon/core/internal';
-import { markOf, unquoted } from '../../conventions.ts';
+import { isTyped, markOf, unquoted } from '../../conventions.ts';
 import { actionOf, outcomeOfError, outcomeOfResult } from '../../tools.ts';
 import { consequencesOf } from './consequences.ts';
 import type { MessageRow, PartRow } from './rows.ts';
@@ -39,7 +39,7 @@ function fromUser({ message, parts, before, isHeadless, isSubagent }: Step): Pla
     const tokensBefore = before && usageOf(before.message)?.contextTokens;
     return [{ ...place, kind: 'compaction', trigger: compaction.auto ? 'auto' : 'manual', tokensBefore }];
   }
-  const typed = parts.filter(({ type, synthetic, ignored }) => type === 'text' && !synthetic && !ignored);
+  const typed = parts.filter(isTyped);
   const mark = markOf(typed[0]?.metadata);
   const command =
     mark?.typed ?? parts.find((part) => part.type === 'subtask' && part.command)?.command?.replace(/^/, '/');
