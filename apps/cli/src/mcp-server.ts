@@ -12,10 +12,16 @@ export async function serveMcp({ all }: { all?: boolean }): Promise<void> {
   serveStdio(
     () => {
       const server = new McpServer({ name: 'carryon', version: manifest.version });
-      for (const { name, description, input, readOnly } of tools) {
+      for (const { name, description, input, inputSchema, readOnly } of tools) {
         const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
-        server.registerTool(name, { description, inputSchema: input, annotations }, async (args: unknown) => {
-          const { text, isError } = await carryon.tools.run(name, args, { all });
+        // The library would make a longer schema of its own from zod's.
+        const jsonSchema = { input: () => inputSchema, output: () => inputSchema };
+        const schema = { '~standard': { ...input['~standard'], jsonSchema } };
+        server.registerTool(name, { description, inputSchema: schema, annotations }, async (args: unknown, { mcpReq }) => {
+          // Codex, which runs many sessions in one process, says which is calling.
+          const { threadId } = mcpReq._meta ?? {};
+          const sessionId = typeof threadId === 'string' ? threadId : undefined;
+          const { text, isError } = await carryon.tools.run(name, args, { all, sessionId });
           return { content: [{ type: 'text' as const, text }], isError };
         });
       }

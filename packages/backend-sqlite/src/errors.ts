@@ -17,7 +17,7 @@ const CAUSES: [code: RegExp, ours: string, state: string, remedy: string][] = [
     /READONLY|CANTOPEN|IOERR|PERM|EACCES|EROFS|ENOTDIR|EEXIST|ENOENT/,
     'store-unavailable',
     'cannot be used',
-    'Check that its folder is writable and the disk is not full, or set CARRYON_HOME to another folder.',
+    'Check that its folder is writable and the disk is not full.',
   ],
   [
     /DLOPEN|bindings/,

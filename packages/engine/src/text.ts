@@ -5,6 +5,7 @@ export { progressOf } from '@carryon/memory/internal/knowledge';
 export { describeHealth } from './features/gauge/health-text.ts';
 export { describeRecorded } from './features/knowledge/record.ts';
 export { hitNotes, searchRemarks } from './features/recall/hit-notes.ts';
+export { describeProgress } from './library/views.ts';
 export { describeStatus } from './status/describe.ts';
 export { teamRows } from './status/team-rows.ts';
 export { count, localTime, table } from './system/format.ts';

@@ -1,6 +1,6 @@
 import { invocationsIn } from '@carryon/core/internal';
 
-const OWN_TOOL = /carryon_+(?:search|show|timeline|handoff|digest|record|ask)$/;
+const OWN_TOOL = /carryon_+(?:search|show|timeline|handoff|write_handoff|digest|record|plan|ask)$/;
 const OWN_COMMAND =
   /^carryon (?:search|show|sessions|timeline|digest|why|fixes|how|export|handoff|note|plan|replay|latest|reject)$/;
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import { parse } from 'jsonc-parser';
@@ -22,7 +22,9 @@ function settingsFor(env: NodeJS.ProcessEnv, cwd: string) {
     join(cwd, '.claude', 'settings.json'),
     join(claudeConfigDir(env), 'settings.json'),
   ];
-  return [...new Set(files)].filter(existsSync).flatMap((file) => {
+  // The client's sandbox puts a device in the place of each that is missing.
+  const isFile = (file: string) => existsSync(file) && statSync(file).isFile();
+  return [...new Set(files)].filter(isFile).flatMap((file) => {
     const settings = Settings.safeParse(parse(new TextDecoder().decode(readFileSync(file)))).data;
     return settings ? { file, ...settings } : [];
   });

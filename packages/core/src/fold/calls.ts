@@ -18,8 +18,9 @@ export function foldCall(state: FullState, event: EventOf<'call'>): void {
   const { action, agent } = event;
   // What a subagent read was never in the main context. What it edited or committed is part of the work.
   if (agent && action?.type !== 'edit' && action?.type !== 'command') return;
-  // The notes are in the handoff, and the command that wrote them would bring back ones since replaced.
+  // The notes are in the handoff, and the call that wrote them would bring back ones since replaced.
   if (action?.type === 'command' && /^\s*carryon handoff\b/.test(action.command)) return;
+  if (/carryon_+write_handoff$/.test(event.tool)) return;
   if (!agent) {
     state.stepCount++;
     noteCall(state, event);

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
-import { type Effect, type Hello, type HostEvent, type Place, PROTOCOL_VERSION } from '@carryon/core';
+import { type CarryonError, type Effect, type Hello, type HostEvent, type Place, PROTOCOL_VERSION } from '@carryon/core';
 import type { Dispatcher } from '../pipeline/dispatcher.ts';
 import { oneAtATime } from '../pipeline/one-at-a-time.ts';
 import type { Background } from '../services/events.ts';
 import type { Status } from '../status/status.ts';
 import { type Home, isDisabled } from '../system/home.ts';
 import { Log, type LogEntry } from '../system/log.ts';
+import { isRefusedWrite } from '../system/sandbox.ts';
 import type { AutopilotApi } from './autopilot.ts';
 import { Context } from './context.ts';
 import type { DataApi } from './data.ts';
@@ -75,6 +76,8 @@ export interface Carryon {
   logCrash(error: unknown): void;
   /** The session that this process was started from, by the agent or by the user. */
   currentSession(): Promise<string | undefined>;
+  /** If an agent has started this process in a sandbox: the error with which every call that writes will fail. */
+  sandbox(): Promise<CarryonError | undefined>;
   /** The project and the worktree that this is for. */
   place(): Promise<Place>;
   /** The same without opening the store, which may know the project by another id. */
@@ -98,7 +101,10 @@ export function createCarryon(options: CarryonOptions): Carryon {
 
 function carryonFor(context: Context, background: Background): Carryon {
   const { resources } = context;
-  const run = <T>(call: () => Promise<T>) => resources.run(call);
+  const run = <T>(call: () => Promise<T>) =>
+    resources.run(call).catch(async (error: unknown) => {
+      throw (isRefusedWrite(error) && (await context.sandbox(error))) || error;
+    });
   const part = <T extends AllAsync<T>>(load: () => Promise<new (context: Context) => T>) =>
     onFirstCall(async () => new (await load())(context), run);
   return {
@@ -128,6 +134,7 @@ function carryonFor(context: Context, background: Background): Carryon {
     log: async (filter = {}) => (await import('./log.ts')).logEntries(context, filter),
     logCrash: (error) => new Log(resources.home, 'engine').crash(error),
     currentSession: () => context.currentSession(),
+    sandbox: () => context.sandbox(),
     place: () => run(async () => (await context.open()).place),
     locate: () => context.locate(),
     in: (where) =>

@@ -7,6 +7,7 @@ import { currentSession } from '../services/harnesses.ts';
 import type { Services } from '../services/services.ts';
 import { count } from '../system/format.ts';
 import { locate } from '../system/locate.ts';
+import { isWalledOff, sandboxError } from '../system/sandbox.ts';
 import type { Resources, StoreChoice } from './resources.ts';
 
 /** How long a call that reads waits to hear what was forgotten on other machines. */
@@ -65,6 +66,12 @@ export class Context {
   /** The session that this process was started from, by the agent or by the user. */
   async currentSession(): Promise<string | undefined> {
     return currentSession((await this.resources.harnesses()).harnesses, this.resources.env);
+  }
+
+  /** Why this process cannot write in carryon's folder, if an agent has started it in a sandbox. */
+  async sandbox(cause?: unknown): Promise<CarryonError | undefined> {
+    const { home } = this.resources;
+    return (await this.currentSession()) && isWalledOff(home) ? sandboxError(home, cause) : undefined;
   }
 
   async harnessNamed(name: string): Promise<Harness> {

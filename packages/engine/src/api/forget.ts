@@ -8,7 +8,7 @@ import { forgetBaton } from '../features/relay/offers.ts';
 import { countHolders } from '../features/team/holders.ts';
 import { forgetInKnowledge } from '../library/forget.ts';
 import type { Services } from '../services/services.ts';
-import { isLive } from '../system/processes.ts';
+import { Leases } from '../system/leases.ts';
 import { checkOptions } from './checks.ts';
 import type { Context } from './context.ts';
 
@@ -98,7 +98,7 @@ export class ForgetApi {
       for (const session of await archive.store.sessions()) {
         if (new Date(session.updatedAt) >= oldest) continue;
         const run = await archive.store.run(session.id);
-        if (!run || !isLive(run)) sessions.push(session);
+        if (!run || !new Leases(services.shields.home).isLive(run)) sessions.push(session);
       }
       return remove(services, { sessions }, sessions, options, () => archive.expire(sessions));
     });

@@ -26,6 +26,7 @@ import { changeLine, digestLines, errorLine, recipeLine } from '../features/reca
 import type { Shown, ShowOptions } from '../features/recall/show.ts';
 import type { Stats } from '../features/recall/stats.ts';
 import type { Why } from '../features/recall/why.ts';
+import { unlessReadOnly } from '../system/sandbox.ts';
 import { checkOptions, checkText } from './checks.ts';
 import type { Context } from './context.ts';
 
@@ -185,7 +186,7 @@ export class HistoryApi {
   async quote(text: string, ids: string[], session?: string): Promise<string> {
     const to = session ?? (await storedCurrentSession(await this.context.services()));
     if (!to) return text;
-    await recordRecall(await this.context.services(), { to, occasion: 'tool', ids }, text);
+    await recordRecall(await this.context.services(), { to, occasion: 'tool', ids }, text).catch(unlessReadOnly);
     return asHistory(text);
   }
 

@@ -46,3 +46,10 @@ export async function storedCurrentSession({ archive, harnesses, env }: Services
   }
   return undefined;
 }
+
+/** For an MCP call that names no session: the one that is open in the harness which started this server, if only one is. */
+export async function parentSession({ archive }: Services, { worktree }: Place): Promise<string | undefined> {
+  const runs = await archive.store.runs({ worktree, limit: 200 });
+  const [only, other] = runs.filter((run) => run.process.pid === process.ppid && !run.end);
+  return other ? undefined : only?.sessionId;
+}

@@ -14,7 +14,7 @@ import { catchUp } from '../archive/ingest.ts';
 import { sessionHealth } from '../archive/sessions.ts';
 import type { Services } from '../services/services.ts';
 import { type SnapshotOptions, takeSnapshot } from '../snapshot/take.ts';
-import { isAlive } from '../system/processes.ts';
+import { Leases } from '../system/leases.ts';
 import { statOf, worktreePath } from '../system/worktree.ts';
 
 /** The mode of a run that stands for a handoff which another tool had waiting. */
@@ -107,7 +107,8 @@ export async function writeHandoff(
   if (!session) return undefined;
   const draft = await draftHandoff(services, session, reason);
   const added = include.map((path) => fileIn(session.worktree, path));
-  const options = snapshotOptions(draft, run, reason, added);
+  const isOver = run !== undefined && !new Leases(services.shields.home).isLive(run);
+  const options = snapshotOptions(draft, run, isOver, reason, added);
   const snapshot = options && (await takeSnapshot(services, draft, session, options));
   return archive.updateHandoff(sessionId, session, (present) => {
     const kept = present?.notes ?? draft.notes;
@@ -125,11 +126,11 @@ export async function writeHandoff(
 function snapshotOptions(
   { snapshot, state }: Handoff,
   run: Run | undefined,
+  isOver: boolean,
   reason: HandoffReason | undefined,
   include: string[],
 ): SnapshotOptions | undefined {
   if (reason === 'clear' || reason === 'exit') return { hurry: true };
-  const isOver = run !== undefined && (run.end !== undefined || !isAlive(run.process));
   if (reason === 'request' && (!isOver || !snapshot || include.length > 0)) return { include };
   // A session that has only just been resumed has had no part in the present tree.
   const isAtWork = !run || (state.updatedAt ?? '') >= run.startedAt;

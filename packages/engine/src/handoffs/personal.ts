@@ -5,20 +5,20 @@ import type { Services } from '../services/services.ts';
 import { loadMarkdown } from '../sharing/load-markdown.ts';
 import { exportHandoff } from '../sharing/share.ts';
 import { unsealPatch, withoutCiphertext } from '../snapshot/sealed.ts';
-import { isLive } from '../system/processes.ts';
+import { Leases } from '../system/leases.ts';
 import { checkHandoff } from './check.ts';
 import { batonText, deliver, specialOccasion } from './deliver.ts';
 import { draftHandoff, writeHandoff } from './handoffs.ts';
 import type { Replayable } from './replayable.ts';
 
 /** The session to replay when none is named: the one that `current` was told of, else the latest that has ended here. */
-export async function sessionToReplay({ archive: { store } }: Services, place: Place, current?: string) {
+export async function sessionToReplay({ archive: { store }, shields }: Services, place: Place, current?: string) {
   const told = current ? (await store.receipts({ to: current })).find(({ from }) => from !== current) : undefined;
   if (told) return store.session(told.from);
   const sessions = await workedSessions(store, { worktree: place.worktree, limit: 50 });
   for (const session of sessions.sort((a, b) => Number(a.headless) - Number(b.headless))) {
     const run = await store.run(session.id);
-    if (session.id !== current && !(run && isLive(run))) return session;
+    if (session.id !== current && !(run && new Leases(shields.home).isLive(run))) return session;
   }
   return undefined;
 }

@@ -52,3 +52,17 @@ export function planText(library: Library, plan: Plan, wanted?: number): string 
     text,
   );
 }
+
+/** Where a plan stands, after a change. */
+export function describeProgress(plan: Plan): string {
+  const open = plan.steps.filter(({ state }) => state !== 'done');
+  const next = open.find(({ state }) => state === 'active') ?? open[0];
+  const lines = [
+    `${plan.id} is ${plan.status}, at revision ${plan.revision}, with ${progressOf(plan)} steps done.`,
+    ...(plan.status === 'completed'
+      ? open.map(({ number, text }) => `Left open: ${number}. ${text}`)
+      : [next && `Next: ${next.number}. ${next.text}`]),
+    plan.scope === 'team' && `Commit ${plan.path} and the index beside it to share that.`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}

@@ -12,13 +12,18 @@ export function allTools() {
   return tools;
 }
 
+/** zod gives every integer the largest one as its maximum, which tells a model nothing. */
+function withoutVoidBound({ jsonSchema }: { jsonSchema: { maximum?: number } }): void {
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+}
+
 /** For a harness that registers tools itself, and can carry out these `effects`. */
 export async function toolSpecs(effects: readonly string[] = []) {
   return (await allTools())
     .filter(({ tool }) => !('needs' in tool) || effects.includes(tool.needs))
     .map(({ tool: { name, description, readOnly, deferred, input } }) => {
       // Every request would carry the address of the schema's dialect, for each tool.
-      const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
+      const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: 'input', override: withoutVoidBound });
       return { name, description, readOnly, deferred, inputSchema };
     });
 }

@@ -7,7 +7,7 @@ import type { JobName } from '../services/jobs.ts';
 import type { Services } from '../services/services.ts';
 import { sizeOf } from '../system/files.ts';
 import { isDisabled } from '../system/home.ts';
-import { isLive } from '../system/processes.ts';
+import { Leases } from '../system/leases.ts';
 
 export interface HarnessStatus {
   name: string;
@@ -55,7 +55,7 @@ export async function gatherStatus(services: Services, { project, worktree }: Pl
     team: await teamStatus(services, place),
     project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
     live: (await store.runs({ worktree, limit: 100 }))
-      .filter(isLive)
+      .filter((run) => new Leases(services.shields.home).isLive(run))
       .map(({ sessionId, mode }) => ({ sessionId, mode })),
     receipts: (await store.receipts({ worktree, limit: 10 })).map(({ text: _, ...receipt }) => receipt),
   };

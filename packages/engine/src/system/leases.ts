@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ProcessId } from '@carryon/core';
+import type { ProcessId, Run } from '@carryon/core';
 import { fileNameFor, readSmallFile } from './files.ts';
 import type { Home } from './home.ts';
 import { forgetOld } from './marks.ts';
@@ -10,6 +10,8 @@ const RENEWED_EVERY_MS = 10_000;
 const TERM_MS = 3 * RENEWED_EVERY_MS;
 /** For a harness that is heard from only when something happens in it. */
 export const SILENCE_BORNE_MS = 30 * 60_000;
+
+const bootOf = (table: string) => table.split(':')[0];
 
 /**
  * Tells whether a harness still runs, also from where its process cannot be seen: in another container with the same
@@ -55,6 +57,23 @@ export class Leases {
     if (process.pid > 0 && table && table === processTable()) return isAlive(process, { isHere: true });
     // An empty one is being written.
     return until === '' || Number(until) > now;
+  }
+
+  /** Whether it runs on this machine among processes that cannot be seen from here, as from inside a sandbox. */
+  isHidden(process: ProcessId): boolean {
+    const [, theirs] = readSmallFile(this.#path(process))?.split(' ') ?? [];
+    const ours = processTable();
+    return theirs !== undefined && theirs !== ours && ours !== '' && bootOf(theirs) === bootOf(ours);
+  }
+
+  /** The same of one whose lease has not run out. */
+  isRenewedUnseen(process: ProcessId): boolean {
+    return this.isHidden(process) && Number.parseInt(readSmallFile(this.#path(process)) ?? '', 10) > Date.now();
+  }
+
+  /** For a command, which may run in a sandbox: a session that it cannot see counts as running. */
+  isLive({ end, process }: Run): boolean {
+    return !end && (isAlive(process) || this.isHidden(process));
   }
 
   forgetOld(): void {

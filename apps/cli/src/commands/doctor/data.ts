@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
+import { describeError } from '@carryon/core';
 import type { Recovery } from '@carryon/engine';
 import { backfill, describeIngest } from '../../backfill.ts';
 import { carryon } from '../../carryon.ts';
@@ -6,7 +7,7 @@ import { count, localTime } from '../../output.ts';
 import { withReadingBar } from '../../progress.ts';
 import { type Check, failure, failureOf, ok, warning } from './check.ts';
 
-const { configFile, storeFile } = carryon.home;
+const { configFile, dataDir, storeFile } = carryon.home;
 const openStore = async () => (await carryon.history.archive()).store;
 
 export const config: Check = {
@@ -18,6 +19,25 @@ export const config: Check = {
     if (unloaded) return failureOf(unloaded);
     const source = existsSync(configFile) ? configFile : 'The defaults';
     return ok(off.length > 0 ? `${source}; left off: ${off.join(', ')}` : source);
+  },
+};
+
+export const folder: Check = {
+  id: 'folder',
+  title: 'Data folder',
+  async run() {
+    const sandbox = await carryon.sandbox();
+    if (sandbox) {
+      const remedy =
+        'Commands that only read work here, and the agent writes through its tools. For `--fix`, use your own terminal.';
+      return warning(sandbox.message, remedy);
+    }
+    try {
+      for (const path of [dataDir, storeFile].filter(existsSync)) accessSync(path, constants.W_OK);
+      return undefined;
+    } catch (error) {
+      return failure(`Nothing can be saved: ${describeError(error)}.`, 'Make it writable for this user.');
+    }
   },
 };
 

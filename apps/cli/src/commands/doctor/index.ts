@@ -2,7 +2,7 @@ import { Command } from '@commander-js/extra-typings';
 import { carryon } from '../../carryon.ts';
 import { count, print, report } from '../../output.ts';
 import { type Result, runChecks } from './check.ts';
-import { archiveChecks, config, store } from './data.ts';
+import { archiveChecks, config, folder, store } from './data.ts';
 import { pluginChecks, rivalCheck } from './plugins.ts';
 import { addon, git, node } from './runtime.ts';
 import { engine, shield } from './trial.ts';
@@ -24,6 +24,7 @@ export const doctor = new Command('doctor')
       ...(await pluginChecks(worktree)),
       engine,
       shield,
+      folder,
       store,
       ...archiveChecks,
       rivalCheck(worktree),

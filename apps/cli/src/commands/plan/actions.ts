@@ -1,4 +1,4 @@
-import { progressOf } from '@carryon/engine/text';
+import { describeProgress, progressOf } from '@carryon/engine/text';
 import type { Plan, PlanChange, PlanScope } from '@carryon/memory/knowledge';
 import { usageError } from '../../arguments.ts';
 import { agreed } from '../../ask.ts';
@@ -17,16 +17,7 @@ interface Text {
 }
 
 function reportPlan(plan: Plan, json: boolean | undefined): void {
-  const open = plan.steps.filter(({ state }) => state !== 'done');
-  const next = open.find(({ state }) => state === 'active') ?? open[0];
-  const lines = [
-    `${plan.id} is ${plan.status}, at revision ${plan.revision}, with ${progressOf(plan)} steps done.`,
-    ...(plan.status === 'completed'
-      ? open.map(({ number, text }) => `Left open: ${number}. ${text}`)
-      : [next && `Next: ${next.number}. ${next.text}`]),
-    plan.scope === 'team' && `Commit ${plan.path} and the index beside it to share that.`,
-  ];
-  report(json, { plan }, () => lines.filter(Boolean).join('\n'));
+  report(json, { plan }, () => describeProgress(plan));
 }
 
 export async function create(

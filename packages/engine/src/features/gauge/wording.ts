@@ -10,8 +10,8 @@ const AFTERWARDS: Record<Afterwards, string> = {
 export function nudge(left: string, isUrgent: boolean, afterwards: Afterwards): string {
   return (
     `carryon: ${left} of the context is left before compaction. ${isUrgent ? 'Now, before anything else' : 'At the next natural break'}, ` +
-    "write your handoff: run `carryon handoff --next '…'`, adding --decision, --failed, --avoid, --question and --resume-with " +
-    `where you have something to say. If you cannot run it, say the same in your next message. ${AFTERWARDS[afterwards]}`
+    "write your handoff, with carryon's `write_handoff` tool or else `carryon handoff --next '…'`: the next step, and any decisions, " +
+    `failed approaches, things to avoid and open questions. If you can do neither, say the same in your next message. ${AFTERWARDS[afterwards]}`
   );
 }
 

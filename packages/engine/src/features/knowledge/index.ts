@@ -17,6 +17,6 @@ export const knowledge: Feature = {
       stored: async (services, event) => (await import('./autonote/session.ts')).switchAutonote(services, event),
     },
   },
-  tools: async () => [(await import('./record-tool.ts')).recordTool],
+  tools: async () => [(await import('./record-tool.ts')).recordTool, (await import('./plan-tool.ts')).planTool],
   stored: () => import('./stored.ts'),
 };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CarryonError, type Place, quoted } from '@carryon/core';
+import { CarryonError, quoted } from '@carryon/core';
 import {
   appendLesson,
   type EntryHit,
@@ -12,8 +12,8 @@ import {
   type Scope,
   similarEntries,
 } from '@carryon/memory/internal/knowledge';
+import { parentSession } from '../../archive/sessions.ts';
 import { openForWriting } from '../../library/library.ts';
-import type { Services } from '../../services/services.ts';
 import { worktreePath } from '../../system/worktree.ts';
 import type { ToolCall } from '../feature.ts';
 import type { RecordInput } from './record-input.ts';
@@ -77,10 +77,4 @@ export async function recordAsAgent(
   const ref = input.ref?.map((path) => citation(library, cwd, path));
   const recorded = await record(library, { ...input, ref, session });
   return quoted(describeRecorded(recorded, { update: '`update`: ID', new: '`new`: true' }));
-}
-
-/** An MCP call names no session. If the server was started by a harness that we are attached to, it is that one's. */
-async function parentSession({ archive }: Services, { worktree }: Place): Promise<string | undefined> {
-  const runs = await archive.store.runs({ worktree, limit: 20 });
-  return runs.find((run) => run.process.pid === process.ppid && !run.end)?.sessionId;
 }

@@ -22,5 +22,6 @@ export const relay: Feature = {
       stored: async (services, event) => (await commands()).forget(services, event),
     },
   },
+  tools: async () => [(await import('./handoff-tool.ts')).handoffTool],
   stored: () => import('./stored.ts'),
 };

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import { lock } from 'proper-lockfile';
@@ -13,6 +13,8 @@ export async function exclusively<T>(path: string, work: () => T | Promise<T>): 
   // A holder keeps its lock's time current, so one from the future was left before the clock went back.
   const touchedAt = statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (touchedAt > Date.now() + STALE_MS) rmSync(`${path}.lock`, { recursive: true, force: true });
+  // The library would go on trying for the whole minute.
+  accessSync(dirname(path), constants.W_OK);
   // By default, a lock lost while the machine slept would end the process.
   const options = { realpath: false, stale: STALE_MS, retries: RETRIES, onCompromised() {} };
   const release = await lock(path, options).catch((cause: NodeJS.ErrnoException) => {

@@ -88,6 +88,15 @@ function load(path: string): Map<string, Card> {
   }
 }
 
+function save(path: string, cards: Map<string, Card>): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(path, serialize(cards), { mode: 0o600, fsync: false });
+  } catch {
+    // In a sandbox, or on a full disk, the next search reads those files again.
+  }
+}
+
 export interface Catalogue {
   cards: Catalogued[];
   /** How many files there was no time to read. */
@@ -127,10 +136,7 @@ function refresh(library: Library, shelf: Shelf, patienceMs: number): Catalogue 
   const { problems } = readEach(changed, ({ file, stamp }) => {
     if (performance.now() <= deadline) present.set(stamp, cardOf(readEntry(shelf, file)));
   });
-  if (present.size !== kept || kept !== saved.size) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(path, serialize(present), { mode: 0o600, fsync: false });
-  }
+  if (present.size !== kept || kept !== saved.size) save(path, present);
   const cards = files.flatMap(({ file, stamp }) => {
     const card = present.get(stamp);
     return card ? { ...card, shelf, file } : [];
