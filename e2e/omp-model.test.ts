@@ -30,7 +30,10 @@ it("names the cause when it cannot, and still sends nothing of the user's", asyn
   const { omp, ask } = await asking();
   await expect(ask({ name: 'nobody/nothing' })).rejects.toThrow('no model "nobody/nothing"');
   omp.model.script([{ text: 'The first half', stopReason: 'max_tokens' }], 'side');
-  await expect(ask()).rejects.toThrow('cut short');
+  await expect(ask()).rejects.toMatchObject({
+    message: expect.stringContaining('cut short'),
+    usage: { inputTokens: 100 },
+  });
   await expect(ask({}, omp.project)).rejects.toThrow('ask.js');
   expect(omp.model.requests.map(({ raw }) => raw).join()).not.toContain('Standing words');
   omp.env.PATH = omp.project;

@@ -22,6 +22,8 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      # Ubuntu keeps ordinary users from the namespaces that the clients' sandboxes are made of.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   # Installs the CLI and the packages as users would, and runs the main job.

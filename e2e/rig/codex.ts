@@ -58,7 +58,7 @@ export class Codex extends Client {
       SCRIPTED_API_KEY: 'made-up-key-for-the-scripted-model',
     });
     // With analytics on and no network, Codex waits five seconds before it exits.
-    // Codex's own sandbox needs namespaces, which not every machine that runs these tests allows.
+    // Codex's own sandbox needs namespaces, so only the test of sandboxes turns it on.
     const settings = `model_provider = "scripted"
 check_for_update_on_startup = false
 sandbox_mode = "danger-full-access"

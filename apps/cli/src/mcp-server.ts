@@ -17,13 +17,17 @@ export async function serveMcp({ all }: { all?: boolean }): Promise<void> {
         // The library would make a longer schema of its own from zod's.
         const jsonSchema = { input: () => inputSchema, output: () => inputSchema };
         const schema = { '~standard': { ...input['~standard'], jsonSchema } };
-        server.registerTool(name, { description, inputSchema: schema, annotations }, async (args: unknown, { mcpReq }) => {
-          // Codex, which runs many sessions in one process, says which is calling.
-          const { threadId } = mcpReq._meta ?? {};
-          const sessionId = typeof threadId === 'string' ? threadId : undefined;
-          const { text, isError } = await carryon.tools.run(name, args, { all, sessionId });
-          return { content: [{ type: 'text' as const, text }], isError };
-        });
+        server.registerTool(
+          name,
+          { description, inputSchema: schema, annotations },
+          async (args: unknown, { mcpReq }) => {
+            // Codex, which runs many sessions in one process, says which is calling.
+            const { threadId } = mcpReq._meta ?? {};
+            const sessionId = typeof threadId === 'string' ? threadId : undefined;
+            const { text, isError } = await carryon.tools.run(name, args, { all, sessionId });
+            return { content: [{ type: 'text' as const, text }], isError };
+          },
+        );
       }
       return server;
     },

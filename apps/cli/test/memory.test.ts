@@ -108,6 +108,12 @@ it('serves an MCP client in steps, within the budget and the project', async () 
   onTestFinished(() => client.close());
   const call = async (name, input = {}) => (await client.callTool({ name, arguments: input })).content[0].text;
 
+  expect(JSON.stringify(await client.listTools())).not.toMatch(/"(?:pattern|format|\$schema)"|\d{10}/);
+  expect(await call('write_handoff', { next: 'Lost' })).toContain('which session');
+  // As Codex says which of its sessions is calling.
+  await client.callTool({ name: 'write_handoff', arguments: { next: 'Open the port' }, _meta: { threadId: 'here' } });
+  expect(await call('handoff', { session: 'here' })).toContain('Open the port');
+
   const [, id] = /- (\w+) \(Bash result/.exec(await call('search', { query: 'overflow' }));
   const pages = [await call('show', { id })];
   const nextOffset = () => Number(/pass offset (\d+)/.exec(pages.at(-1))?.[1]);

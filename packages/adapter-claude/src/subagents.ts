@@ -1,6 +1,7 @@
+import { field } from '@carryon/adapter-kit';
 import type { HostEvent } from '@carryon/core/client';
 import type { Env } from './host/events.ts';
-import { actionOf, field } from './tools.ts';
+import { actionOf } from './tools.ts';
 
 type Starts = Extract<HostEvent, { type: 'tool-call' }>['starts'];
 

@@ -1,9 +1,5 @@
+import { field } from '@carryon/adapter-kit';
 import type { Action, Outcome } from '@carryon/core/client';
-
-export function field(input: unknown, name: string): string | undefined {
-  const value = typeof input === 'object' && input !== null ? Reflect.get(input, name) : undefined;
-  return typeof value === 'string' && value ? value : undefined;
-}
 
 /** What a call does. Tools have been renamed over the versions, so some go by two names. */
 export function actionOf(tool: string, input: unknown): Action | undefined {

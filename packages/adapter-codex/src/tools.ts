@@ -1,12 +1,5 @@
+import { field } from '@carryon/adapter-kit';
 import type { Action } from '@carryon/core';
-
-export const member = (value: unknown, name: string): unknown =>
-  typeof value === 'object' && value !== null ? Reflect.get(value, name) : undefined;
-
-export function field(value: unknown, name: string): string | undefined {
-  const found = member(value, name);
-  return (typeof found === 'string' || typeof found === 'number') && found !== '' ? String(found) : undefined;
-}
 
 /** A text, or the texts in a list of content parts. Images are left out. */
 export function partsOf(content: unknown): string[] {

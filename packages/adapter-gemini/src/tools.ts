@@ -1,13 +1,6 @@
 import { resolve } from 'node:path';
+import { field, member } from '@carryon/adapter-kit';
 import type { Action } from '@carryon/core';
-
-export const member = (value: unknown, name: string): unknown =>
-  typeof value === 'object' && value !== null ? Reflect.get(value, name) : undefined;
-
-export function field(value: unknown, name: string): string | undefined {
-  const found = member(value, name);
-  return typeof found === 'string' ? found : undefined;
-}
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
@@ -15,7 +8,8 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 export function textsIn(content: unknown): string[] {
   return [content].flat().flatMap((part) => {
     if (typeof part === 'string') return part;
-    return member(part, 'thought') ? [] : (field(part, 'text') ?? []);
+    const text = member(part, 'text');
+    return typeof text === 'string' && !member(part, 'thought') ? text : [];
   });
 }
 

@@ -1,3 +1,4 @@
+import { member, textField } from '@carryon/adapter-kit';
 import type { Action, Outcome } from '@carryon/core/client';
 
 /** Makes a tool's path absolute. */
@@ -18,15 +19,6 @@ const FILE_HEADERS = [
 
 /** Not a folder or a pattern, which `ast_edit` takes too. */
 const NAMES_A_FILE = /^[^*?{]+\.\w+$/;
-
-function field(input: unknown, name: string): unknown {
-  return typeof input === 'object' && input !== null ? Reflect.get(input, name) : undefined;
-}
-
-export function textField(input: unknown, name: string): string {
-  const value = field(input, name);
-  return typeof value === 'string' ? value : '';
-}
 
 /** What a call does. Addresses such as `artifact://3` and `local://PLAN.md` are omp's own, and no files of the user's. */
 export function actionOf(tool: string, input: unknown, resolve: Resolve): Action | undefined {
@@ -76,7 +68,7 @@ function deviceInput(write: unknown): unknown {
 function editedPaths(input: unknown): string[] {
   const text = textField(input, 'input') || textField(input, '_input');
   const named = FILE_HEADERS.flatMap((header) => [...text.matchAll(header)].map(([, path]) => path));
-  return [field(input, 'path'), field(input, 'paths'), named].flat().filter((path) => typeof path === 'string');
+  return [member(input, 'path'), member(input, 'paths'), named].flat().filter((path) => typeof path === 'string');
 }
 
 function editAction(targets: string[], resolve: Resolve): Action | undefined {
@@ -89,17 +81,17 @@ function editAction(targets: string[], resolve: Resolve): Action | undefined {
 function launchAction(input: unknown): Action | undefined {
   if (textField(input, 'text')) return { type: 'code' };
   if (textField(input, 'op') !== 'start') return undefined;
-  const words = [field(input, 'application'), field(input, 'args')].flat().filter((word) => typeof word === 'string');
+  const words = [member(input, 'application'), member(input, 'args')].flat().filter((word) => typeof word === 'string');
   const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
   return { type: 'command', command: words.map(quoted).join(' ') };
 }
 
 /** What one call to `task` starts. It takes a single task, or a batch. */
 export function subagentsOf(input: unknown) {
-  return [field(input, 'tasks') ?? input].flat().map((each) => ({
+  return [member(input, 'tasks') ?? input].flat().map((each) => ({
     name: textField(each, 'agent') || textField(input, 'agent') || 'task',
     task: textField(each, 'task'),
-    isolated: (field(each, 'isolated') ?? field(input, 'isolated')) === true,
+    isolated: (member(each, 'isolated') ?? member(input, 'isolated')) === true,
   }));
 }
 

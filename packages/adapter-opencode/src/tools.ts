@@ -1,4 +1,6 @@
 /** What opencode's tools do, for the plugin and the reader alike. */
+
+import { textField } from '@carryon/adapter-kit';
 import type { Action, Outcome } from '@carryon/core/client';
 import { isAbsolute } from './conventions.ts';
 
@@ -12,11 +14,6 @@ export interface ToolSetting {
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)/gm;
 /** opencode's and carryon's own tools that have an underscore in their names. */
 const NO_SERVER = /^(?:carryon_\w+|plan_(?:enter|exit)|(?:list|read)_mcp_resource\w*)$/;
-
-export function textField(input: unknown, name: string): string {
-  const value: unknown = Object(input)[name];
-  return typeof value === 'string' ? value : '';
-}
 
 export function actionOf(tool: string, input: unknown, { cwd, servers }: ToolSetting): Action | undefined {
   const text = (name: string) => textField(input, name);

@@ -20,7 +20,7 @@ export { SessionState } from './models/state.ts';
 export type { Embedder } from './ports/embedder.ts';
 export type { CommandHooks, Env, Harness, HookCall, HookNotes, Launch, StatusLine } from './ports/harness.ts';
 export type { FileChange, InstalledPlugin, Installer, InstallerOptions, InstallPlan } from './ports/installer.ts';
-export type { Model, ModelAnswer, ModelCall } from './ports/model.ts';
+export { type Model, type ModelAnswer, type ModelCall, ModelError, type ModelUsage } from './ports/model.ts';
 export type {
   Provider,
   ProxiedLaunch,

@@ -113,12 +113,13 @@ describe('what is said unasked', () => {
 });
 
 describe("the agent's tools", () => {
-  it('cost a request no more than they did at first', async () => {
+  it('cost a request little, and no more than at first where some can be deferred', async () => {
     const size = (tools) =>
       byteLength(
         JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
       );
-    expect(size(await toolSpecs())).toBeLessThanOrEqual(3633);
+    expect(size(await toolSpecs())).toBeLessThanOrEqual(5300);
+    expect(JSON.stringify(await toolSpecs(['image']))).not.toMatch(/"(?:pattern|format|\$schema)"|\d{10}/);
     expect(size((await toolSpecs()).filter(({ deferred }) => !deferred))).toBeLessThanOrEqual(2779);
   });
 
@@ -127,6 +128,8 @@ describe("the agent's tools", () => {
       transcript
         .tool('mcp__carryon__record', { what: 'Wombats dig at night' }, 'Recorded: Wombats dig at night')
         .tool('Bash', { command: 'cd /shop && carryon handoff --next "Feed the wombats"' }, 'Saved: wombats')
+        .tool('mcp__carryon__write_handoff', { next: 'Brush the wombats' }, 'Saved')
+        .tool('mcp__carryon__plan', { action: 'new', plan: 'Wombats' }, 'Made: wombats')
         .reply('The wombats are fed.'),
     );
     expect((await ask('search', { query: 'wombats', since: 'yesterday' })).match(/^- \w+ \(\w+/gm)).toEqual([

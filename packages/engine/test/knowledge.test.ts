@@ -70,6 +70,37 @@ describe("a session's start", () => {
   });
 });
 
+describe('the plan tool', () => {
+  it('makes, revises, pauses, takes up and completes a plan', async () => {
+    const world = await World.create();
+    const plan = async (action, input = {}) => (await call(world, 'plan', { action, ...input })).text;
+    const token = madeUpToken();
+    expect(await plan('new', { plan: 'OAuth', body: '- [ ] Add a client', add: ['Switch over'], done: [1] })).toBe(
+      'personal:oauth is active, at revision 1, with 1/2 steps done.\nNext: 2. Switch over',
+    );
+    expect(await plan('update', { body: `By PKCE, with ${token}`, why: 'That flow is retired' })).toContain(
+      'revision 2',
+    );
+    await plan('pause', { note: 'Waiting for the URL' });
+    expect(await plan('list')).toContain('- personal:oauth: OAuth (paused, 1/2 done)');
+    expect(await plan('resume', { plan: 'oauth' })).toMatch(/Waiting for the URL.*That flow is retired.*By PKCE/s);
+    expect(await plan('update', { steps: ['Lost'] })).toContain('steps');
+    expect(await plan('complete')).toContain('Left open: 2. Switch over');
+    expect(filesHolding(world.carryonHome, token)).toEqual([]);
+  });
+
+  it('reads a plan that is in the repository, and leaves it as it is', async () => {
+    const world = await World.create();
+    await createPlan(await libraryOf(world), 'team', { title: 'Theirs', revisions: ['- [ ] Ship'] });
+    world.initRepository();
+    expect((await call(world, 'plan', { action: 'show', plan: 'theirs' })).text).toContain('Ship');
+    expect(await call(world, 'plan', { action: 'update', plan: 'theirs', done: ['1'] })).toMatchObject({
+      isError: true,
+    });
+    expect(world.git('status', '--porcelain')).toBe('');
+  });
+});
+
 describe('the record tool', () => {
   it('shows an entry that may cover a lesson before it makes another', async () => {
     const world = await World.create();

@@ -75,3 +75,17 @@ it.runIf(process.platform === 'linux')('a process outlives the name of its host'
   await once(child, 'exit');
   expect(leases.isAlive(id)).toBe(false);
 });
+
+it.runIf(process.platform === 'linux')('a command in a sandbox takes no session that it cannot see for dead', () => {
+  const leases = new Leases(findHome(new Scratch().env));
+  const run = { process: { ...processes.identifyProcess(process.pid).process, started: 'unseen' } };
+  leases.take(run.process, { stays: false });
+  const [boot] = processes.processTable().split(':');
+  const seenFrom = (table) => {
+    vi.spyOn(processes, 'processTable').mockReturnValue(table);
+    return [leases.isLive(run), leases.isRenewedUnseen(run.process)];
+  };
+  expect(seenFrom(processes.processTable())).toEqual([false, false]);
+  expect(seenFrom(`${boot}:pid:[1]`)).toEqual([true, true]);
+  expect(seenFrom('a-later-boot:pid:[1]')).toEqual([false, false]);
+});

@@ -1,10 +1,14 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { ModelError } from '@carryon/core';
 import { startModelServer } from '@carryon/testkit';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { ModelSettings } from '../src/config/settings/model.ts';
 import { apiModel } from '../src/features/knowledge/model/api.ts';
+import * as asking from '../src/features/knowledge/model/ask.ts';
+import { Ledger } from '../src/features/knowledge/model/ledger.ts';
+import { World } from './world.ts';
 
 const KEY = 'made-up-key';
 
@@ -35,7 +39,8 @@ it.each([
   [{ text: 'The first', stopReason: 'refusal' }, 'refused'],
   [{ text: ' ' }, 'empty'],
 ])("takes no part of an answer for the whole from Anthropic's API: %j", async (step, cause) => {
-  await expect(askAnthropic(step)).rejects.toThrow(cause);
+  const failure = { message: expect.stringContaining(cause), usage: { inputTokens: 100, outputTokens: 10 } };
+  await expect(askAnthropic(step)).rejects.toMatchObject(failure);
 });
 
 it.each([
@@ -100,4 +105,20 @@ it('takes no answer to a question that Ollama has cut', async () => {
     remedy: expect.stringContaining('OLLAMA_CONTEXT_LENGTH'),
   });
   await expect(askCompatible(having(6010), prompt)).resolves.toMatchObject({ text: 'A note' });
+});
+
+it('puts what a failed call cost in the ledger, and counts it against the cap', async () => {
+  const { services, project } = await World.create();
+  const usage = { model: 'wordy', inputTokens: 900, outputTokens: 4500, costUsd: 0.02 };
+  const question = { purpose: 'test', size: 'small', system: '', prompt: 'Hi', maxTokens: 500 };
+  for (const error of [new ModelError('Cut short.', '', usage), new ModelError('Not signed in.', '')]) {
+    const model = { complete: () => Promise.reject(error) };
+    await expect(asking.ask(services, model, await services.places.of(project), question)).rejects.toBe(error);
+  }
+  const ledger = new Ledger(services);
+  expect(ledger.calls()).toMatchObject([
+    { state: 'failed', ...usage },
+    { state: 'failed', outputTokens: 0 },
+  ]);
+  expect(ledger.spentToday()).toEqual({ calls: 2, tokens: 5401 });
 });

@@ -54,6 +54,39 @@ describe('symbols', () => {
       '<script>\nexport let count;\nfunction add() {}\n</script>\n<p>hi</p>',
       'value count*, function add',
     ],
+    [
+      'Cart.kt',
+      `/* a /* nested */ fun no() {} */
+      @Serializable data class Cart private constructor(val id: Int)
+        : Base() {
+        val open = '{'
+        private fun add() { fun inner() = "} \${map { "}" }}" }
+        companion object { fun empty() = """ class No { """ }
+      }
+      class Bare
+      fun <T : Any> List<T>?.second(): T = Cart::class.let { TODO() }
+      enum class Size { S; fun hidden() {} }
+      internal fun interface Pricer
+      const val LIMIT = 3
+      private val secret = object : Base() { fun no() {} }
+      fun \`adds up\`() {}`.replaceAll('\n', '\r\n'),
+      'class Cart*, class Bare*, function second*, type Size*, type Pricer, value LIMIT*, function adds up*, function add, function empty*',
+    ],
+    [
+      'Cart.swift',
+      `import class Foundation.Bundle
+      @MainActor public final class Cart<Item>: Base {
+        class func empty() -> Cart { func inner() {}; return "\\(name("}"))" }
+        static func == (a: Cart, b: Cart) -> Bool { #"a " { \\("# }
+        var total: Int { 0 }
+      }
+      protocol Priced: class { func price() }
+      public extension Cart { func add() {}; private func sum() {} }
+      actor Till {}
+      public let limit = 3 // func no() {`,
+      'class Cart*, type Priced, class Till, value limit*, function empty, function add*, function sum',
+    ],
+    ['broken.kt', 'fun whole() {}\n}}) val s = "never closed\nclass Next {{{', 'function whole*, class Next*'],
     ['broken.ts', 'export function whole() {}\nclass {{{ ???', 'function whole*'],
   ])('of %s', async (path, text, expected) => {
     const symbols = await symbolsOf(text, languageOf(path).grammar);

@@ -10,7 +10,8 @@ export function claudeHarness(source?: string): Harness {
     name: 'claude',
     title: 'Claude Code',
     declarations: [MOD, HOOKS],
-    fallbackRemedy: 'Upgrade Claude Code, and run `carryon install claude --mod`. An organisation can forbid mods: then `--no-mod` gives the agent its tools, which it needs in a sandbox.',
+    fallbackRemedy:
+      'Upgrade Claude Code, and run `carryon install claude --mod`. An organisation can forbid mods: then `--no-mod` gives the agent its tools, which it needs in a sandbox.',
     settingFiles: ['.claude/settings.json', '.claude/settings.local.json'],
     isPresent: (env) => existsSync(claudeConfigDir(env)),
     currentSession: (env) => env.CLAUDE_CODE_SESSION_ID,

@@ -1,5 +1,5 @@
 import { type CliOutput, cliModel } from '@carryon/adapter-kit/node';
-import { CarryonError, type Model, type ModelCall } from '@carryon/core';
+import type { Model, ModelCall, ModelUsage } from '@carryon/core';
 import * as z from 'zod';
 
 const THINKING_TOKENS = 4000;
@@ -8,18 +8,33 @@ const USUAL = { small: 'haiku', large: 'sonnet' };
 /** No CLAUDE.md, plugins, hooks or servers; no tools; no transcript. Unlike `--bare`, it keeps the user's sign-in. */
 const ALONE = ['--safe-mode', '--tools', '', '--strict-mcp-config', '--no-session-persistence'];
 
+/**
+ * After an answer that was cut short or refused, the client would ask up to three times more, whatever `--max-turns`
+ * says. It does stop once its budget is spent, and then only `--verbose` shows the answer.
+ */
+const ONE_REQUEST = ['--max-budget-usd', '0.0000001', '--verbose'];
+
+const Reply = z.object({
+  type: z.literal('assistant'),
+  message: z.object({ content: z.array(z.object({ text: z.string().default('') })) }),
+});
+
 const Result = z.object({
-  result: z.string(),
+  subtype: z.string(),
+  result: z.string().optional(),
   is_error: z.boolean(),
+  stop_reason: z.string().nullish(),
   num_turns: z.number().default(1),
   total_cost_usd: z.number().optional(),
-  modelUsage: z.record(z.string(), z.unknown()).default({}),
-  usage: z.object({
-    input_tokens: z.number(),
-    cache_creation_input_tokens: z.number().default(0),
-    cache_read_input_tokens: z.number().default(0),
-    output_tokens: z.number(),
-  }),
+  modelUsage: z.record(
+    z.string(),
+    z.object({
+      inputTokens: z.number(),
+      cacheCreationInputTokens: z.number().default(0),
+      cacheReadInputTokens: z.number().default(0),
+      outputTokens: z.number(),
+    }),
+  ),
 });
 
 /** Asks through the `claude` on the PATH, and so needs no key of its own. */
@@ -28,7 +43,7 @@ export function claudeModel(env: NodeJS.ProcessEnv): Model {
   return cliModel({
     command: ['claude', '-p'],
     request: ({ size, name = USUAL[size], system, prompt, maxTokens }) => ({
-      args: [...ALONE, '--output-format', 'json', '--model', name, '--system-prompt', system],
+      args: [...ALONE, ...ONE_REQUEST, '--output-format', 'json', '--model', name, '--system-prompt', system],
       input: prompt,
       env: {
         ...outside,
@@ -47,26 +62,33 @@ export function claudeModel(env: NodeJS.ProcessEnv): Model {
 }
 
 function answer({ stdout, stderr, fault }: CliOutput, { size, name = USUAL[size] }: ModelCall) {
-  const result = parse(stdout);
-  if (!result || result.is_error) return { failure: result?.result || (fault ? stderr : stdout) };
-  // After an answer that was cut short or refused, the client asks for more, and gives only the last piece.
-  if (result.num_turns > 1)
-    throw new CarryonError('model-failed', 'The answer of `claude -p` was cut short or refused.', 'Try again.');
-  const { usage } = result;
-  return {
-    text: result.result,
-    model: Object.keys(result.modelUsage).at(-1) ?? name,
-    inputTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
-    outputTokens: usage.output_tokens,
-    costUsd: result.total_cost_usd,
-  };
+  const messages = parse(stdout);
+  const result = Result.safeParse(messages.at(-1)).data;
+  if (!result) return { failure: fault ? stderr : stdout };
+  const usage = usageOf(result);
+  if (result.is_error && result.subtype !== 'error_max_budget_usd') return { failure: result.result || stderr, usage };
+  // A model that has no price spends no budget, and may have been asked again.
+  if (result.stop_reason !== 'end_turn' || result.num_turns > 1)
+    return { failure: 'the answer was cut short or refused', usage };
+  const blocks = messages.flatMap((each) => Reply.safeParse(each).data?.message.content ?? []);
+  return { text: blocks.map(({ text }) => text).join(''), model: name, ...usage };
 }
 
-function parse(stdout: string) {
+function usageOf({ modelUsage, total_cost_usd: costUsd }: z.infer<typeof Result>): ModelUsage | undefined {
+  const model = Object.keys(modelUsage).at(-1);
+  if (!model) return undefined;
+  const usage = { model, inputTokens: 0, outputTokens: 0, costUsd };
+  for (const each of Object.values(modelUsage)) {
+    usage.inputTokens += each.inputTokens + each.cacheCreationInputTokens + each.cacheReadInputTokens;
+    usage.outputTokens += each.outputTokens;
+  }
+  return usage;
+}
+
+function parse(stdout: string): unknown[] {
   try {
-    // With the user's `verbose` setting, the result is the last of a list.
-    return Result.parse([JSON.parse(stdout)].flat().at(-1));
+    return [JSON.parse(stdout)].flat();
   } catch {
-    return undefined;
+    return [];
   }
 }

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
+import { field, member } from '@carryon/adapter-kit';
 import type { Action, Env, HookCall, HostSession, SessionEvent } from '@carryon/core';
 import { parsePatch, pathsOf } from '../patch.ts';
 import { latestIn } from '../rollout/latest.ts';
-import { asTypedElsewhere, commandAction, field, member, otherAction } from '../tools.ts';
+import { asTypedElsewhere, commandAction, otherAction } from '../tools.ts';
 import type { Payload } from './payload.ts';
 import { isOnlyTerminal, proxyOf, roleOf } from './processes.ts';
 

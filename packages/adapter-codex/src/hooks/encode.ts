@@ -1,7 +1,8 @@
+import { field } from '@carryon/adapter-kit';
 import type { Effect } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
 import { whyPatchFails } from '../patch.ts';
-import { asTypedInCodex, field, MASKED } from '../tools.ts';
+import { asTypedInCodex, MASKED } from '../tools.ts';
 import type { Payload } from './payload.ts';
 
 /** These are all that Codex lets add to the context. Any other fails if it tries. */

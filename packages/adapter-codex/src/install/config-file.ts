@@ -1,10 +1,10 @@
 /** The user's `config.toml`. Edits add and remove one table as text, and so leave the rest as it was. */
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { member } from '@carryon/adapter-kit';
 import { type InstallStep, saveSettings } from '@carryon/adapter-kit/node';
 import { CarryonError, type InstallPlan } from '@carryon/core';
 import { parse, stringify, TomlError } from 'smol-toml';
-import { member } from '../tools.ts';
 
 const NOTHING: InstallPlan = { changes: [], apply() {} };
 /** Ours, or one that Codex has added under it. */

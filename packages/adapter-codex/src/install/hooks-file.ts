@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { field, member } from '@carryon/adapter-kit';
 import { type JsonEntry, JsonFile, shellCommand } from '@carryon/adapter-kit/node';
 import { CarryonError } from '@carryon/core';
-import { field, member } from '../tools.ts';
 import { readConfig } from './config-file.ts';
 
 /** The engine keeps within its own limit, and Codex's would cut a baton in the middle. */

@@ -1,7 +1,8 @@
+import { field, member } from '@carryon/adapter-kit';
 import type { Action, WireCall } from '@carryon/core';
 import { callsIn } from '../rollout/script.ts';
 import { commandLine } from '../rollout/uses.ts';
-import { field, member, otherAction } from '../tools.ts';
+import { otherAction } from '../tools.ts';
 
 /** These bring more of the output of something that an earlier call started. */
 const POLLS = /^(?:write_stdin|wait)$/;

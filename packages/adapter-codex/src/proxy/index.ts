@@ -1,6 +1,6 @@
+import { field } from '@carryon/adapter-kit';
 import type { Proxying } from '@carryon/core';
 import { decompress } from 'fzstd';
-import { field } from '../tools.ts';
 import { actionOf } from './calls.ts';
 import { launch } from './launch.ts';
 import { responses } from './responses.ts';

@@ -1,10 +1,10 @@
 /** The providers in Codex's settings, as it layers them. A project's own settings cannot name one. */
 import { join } from 'node:path';
+import { member } from '@carryon/adapter-kit';
 import { CarryonError, type Env, type Provider } from '@carryon/core';
 import { parse } from 'smol-toml';
 import { codexHome } from '../home.ts';
 import { readConfig } from '../install/config-file.ts';
-import { member } from '../tools.ts';
 
 const SYSTEM = '/etc/codex';
 /** What these say outranks the command line. */

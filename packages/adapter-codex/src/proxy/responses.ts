@@ -1,7 +1,8 @@
 /** OpenAI's Responses API, and the endpoints beside it: compaction, memories, search and images. */
+
+import { field, member } from '@carryon/adapter-kit';
 import type { WireCall, WireFormat, WireText } from '@carryon/core';
 import { parseJson } from '../rollout/records.ts';
-import { field, member } from '../tools.ts';
 
 /** Fields by which the provider finds or checks something. */
 const EXACT = /^(?:type|role|status|phase|name|namespace|model|id|\w+[_-]id|prompt_cache_key|encrypted_\w+)$/;

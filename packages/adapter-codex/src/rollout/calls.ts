@@ -2,9 +2,11 @@
  * Pairs calls with their results. The model's own call comes first, and its output last. Between them Codex may record
  * what really ran, which in code mode is the only exact account.
  */
+
+import { field, member } from '@carryon/adapter-kit';
 import { stableId } from '@carryon/adapter-kit/node';
 import type { Action, Draft, JobChange } from '@carryon/core';
-import { field, MASKED, member, partsOf } from '../tools.ts';
+import { MASKED, partsOf } from '../tools.ts';
 import { commandEnding, type Ending, endingOf } from './outputs.ts';
 import { parseJson } from './records.ts';
 import { callsIn } from './script.ts';

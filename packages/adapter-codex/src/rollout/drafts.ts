@@ -1,7 +1,8 @@
 /** What each kind of record says. Most things are recorded twice, and only one of the two is read. */
 import { unescape as percentDecoded } from 'node:querystring';
+import { field, member } from '@carryon/adapter-kit';
 import type { Draft } from '@carryon/core';
-import { field, member, partsOf } from '../tools.ts';
+import { partsOf } from '../tools.ts';
 import { type Calls, execution, modelCall, modelOutput } from './calls.ts';
 import { agentMessage, decisionsIn, newsIn, promptIn, reportIn } from './messages.ts';
 import { type Ending, outcomeOfExit } from './outputs.ts';

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
+import { member } from '@carryon/adapter-kit';
 import { type ContextReport, readLines } from '@carryon/core';
-import { member } from '../tools.ts';
 import { parseJson, TokenCount } from './records.ts';
 
 /** Tails to try in turn, as a single line can be larger than any one guess. */

@@ -1,7 +1,9 @@
 /** Tells what a person typed from all else that Codex gives the role `user`. */
+
+import { field, member } from '@carryon/adapter-kit';
 import type { Draft } from '@carryon/core';
 import { isHousekeeping } from '@carryon/core/internal';
-import { asTypedElsewhere, field, member } from '../tools.ts';
+import { asTypedElsewhere } from '../tools.ts';
 import { endingOf } from './outputs.ts';
 import { parseJson } from './records.ts';
 

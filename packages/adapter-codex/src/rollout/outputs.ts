@@ -1,5 +1,6 @@
+import { field, member } from '@carryon/adapter-kit';
 import type { Outcome } from '@carryon/core';
-import { field, MASKED, member } from '../tools.ts';
+import { MASKED } from '../tools.ts';
 import { parseJson } from './records.ts';
 
 /** How a call went. */

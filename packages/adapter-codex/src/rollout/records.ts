@@ -1,5 +1,6 @@
+import { field, member } from '@carryon/adapter-kit';
+import { lax } from '@carryon/adapter-kit/node';
 import * as z from 'zod';
-import { field, member } from '../tools.ts';
 
 /** One line of a rollout, in the envelope that all but the oldest have. */
 export interface RolloutRecord {
@@ -34,8 +35,6 @@ export function parseRecord(line: string): RolloutRecord | undefined {
   return { type: isHeader ? 'session_meta' : (field(value, 'record_type') ?? type), timestamp, payload: value };
 }
 
-/** A field that some versions leave out, or give in another shape. */
-const lax = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const text = lax(z.string());
 
 const SessionMeta = z.object({

@@ -1,6 +1,6 @@
+import { field, member } from '@carryon/adapter-kit';
 import { stableId, type Translation } from '@carryon/adapter-kit/node';
 import { type Draft, type Event, type SessionFacts, timestampOf, type Usage } from '@carryon/core';
-import { field, member } from '../tools.ts';
 import type { Calls } from './calls.ts';
 import { draftsOf, inputIn } from './drafts.ts';
 import { findRollout, linesOf, sessionOf } from './files.ts';

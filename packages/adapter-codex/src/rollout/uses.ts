@@ -1,9 +1,10 @@
 /** What a call of one of Codex's tools is in carryon's terms, however the rollout gives it. */
 import { posix, win32 } from 'node:path';
+import { field, member } from '@carryon/adapter-kit';
 import { shellCommand } from '@carryon/adapter-kit/node';
 import type { Action, Draft, TaskChange } from '@carryon/core';
 import { type FilePatch, hunksOf, parsePatch, pathsOf } from '../patch.ts';
-import { commandAction, field, member, otherAction } from '../tools.ts';
+import { commandAction, otherAction } from '../tools.ts';
 
 export interface Use {
   tool: string;

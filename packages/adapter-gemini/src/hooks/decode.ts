@@ -1,8 +1,9 @@
+import { field } from '@carryon/adapter-kit';
 import { stableId } from '@carryon/adapter-kit/node';
 import type { Env, HookCall, HookNotes, HostSession, SessionEvent } from '@carryon/core';
 import { isContinuation, typedIn } from '../prompts.ts';
 import { hasFailed } from '../results.ts';
-import { AGENT, actionOf, field } from '../tools.ts';
+import { AGENT, actionOf } from '../tools.ts';
 import { isAttended } from './attended.ts';
 import { contextOf, type Latest, latestIn } from './latest.ts';
 import { type Payload, resultOf } from './payload.ts';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { oweStart } from '@carryon/adapter-kit';
+import { field, oweStart } from '@carryon/adapter-kit';
 import { clip, type Effect, type HookNotes } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
 import { continuation, hookContext } from '../prompts.ts';
 import { MASKED } from '../results.ts';
-import { field, SHELL } from '../tools.ts';
+import { SHELL } from '../tools.ts';
 import { type Payload, resultOf } from './payload.ts';
 import { inputBeforePostponing, NOT_RESTORED, postponed } from './restoring.ts';
 

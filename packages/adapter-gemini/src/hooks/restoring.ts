@@ -5,8 +5,8 @@
  */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { field, member } from '@carryon/adapter-kit';
 import type { HookNotes } from '@carryon/core';
-import { field } from '../tools.ts';
 import type { Payload } from './payload.ts';
 
 const KEPT = 'carryon_edit';
@@ -49,5 +49,5 @@ export function withPlaceholders(payload: Payload, notes: HookNotes): Payload {
 
 function original({ [KEPT]: kept, ...input }: Payload['tool_input']): Payload['tool_input'] | undefined {
   if (!kept || input.new_string !== '') return undefined;
-  return { ...input, old_string: field(kept, 'old_string'), new_string: field(kept, 'new_string') };
+  return { ...input, old_string: member(kept, 'old_string'), new_string: member(kept, 'new_string') };
 }

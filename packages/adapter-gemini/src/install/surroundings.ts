@@ -1,9 +1,10 @@
 /** What else in Gemini CLI's settings bears on the extension, for `carryon doctor`. */
 import { join } from 'node:path';
+import { field, member } from '@carryon/adapter-kit';
 import { CarryonError, type Env } from '@carryon/core';
 import { geminiHome, namesIn } from '../home.ts';
 import { fileThatSets, readJsonFiles, settingsFor } from '../settings.ts';
-import { field, listOf, member, textsIn } from '../tools.ts';
+import { listOf, textsIn } from '../tools.ts';
 
 const off = (message: string, remedy: string) => new CarryonError('plugin-off', message, remedy);
 

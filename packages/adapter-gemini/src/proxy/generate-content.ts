@@ -1,8 +1,10 @@
 /** The Gemini API. Vertex AI takes the same requests, and Code Assist takes them inside a field of its own. */
+
+import { field, member } from '@carryon/adapter-kit';
 import type { WireCall, WireFormat, WireText } from '@carryon/core';
 import { withoutHookContext } from '../prompts.ts';
 import { framed, MASKED, shellEscapeIn } from '../results.ts';
-import { field, member, SHELL } from '../tools.ts';
+import { SHELL } from '../tools.ts';
 
 /** Fields by which the provider finds or checks something. */
 const EXACT = /^(?:role|name|model|mimeType|fileUri|thoughtSignature|cachedContent|id|\w+(?:_id|Id)|\w*[pP]roject)$/;

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { member } from '@carryon/adapter-kit';
 import { CarryonError, type Env, type Provider, type Proxying } from '@carryon/core';
 import { geminiHome } from '../home.ts';
 import { fileThatSets, settingsFor } from '../settings.ts';
-import { member } from '../tools.ts';
 
 /** One for each way of signing in: an API key, Vertex AI, and a Google account. */
 const ADDRESSES = ['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'CODE_ASSIST_ENDPOINT'];

@@ -1,9 +1,10 @@
 /** A tool call, its result, and what that says of tasks, plans and decisions. */
 import { basename } from 'node:path';
+import { field, member, textField } from '@carryon/adapter-kit';
 import type { Draft, Outcome, TaskChange } from '@carryon/core';
 import { withoutHookContext } from '../prompts.ts';
 import { framed, hasFailed, MASKED } from '../results.ts';
-import { actionOf, field, listOf, member, SHELL, textsIn } from '../tools.ts';
+import { actionOf, listOf, SHELL, textsIn } from '../tools.ts';
 import { type Message, parseRecord, type ToolCall } from './records.ts';
 
 /** The session's records before the one at hand. One that is no message is undefined. */
@@ -46,7 +47,7 @@ function endingOf({ id, name, status, result }: ToolCall): { outcome: Outcome; t
   // After a resume, a call may hold the results of its whole batch.
   const responses = [result].flat().flatMap((part) => member(part, 'functionResponse') ?? []);
   const response = member(responses.find((each) => field(each, 'id') === id) ?? responses[0], 'response');
-  const given = field(response, 'error') ?? field(response, 'output') ?? textsIn(result).join('\n');
+  const [given = textsIn(result).join('\n')] = textsIn([member(response, 'error'), member(response, 'output')]);
   const wasMasked = given.startsWith(MASKED);
   const own = withoutHookContext(given.slice(wasMasked ? MASKED.length : 0)).replace(INPUT_CHANGED, '');
   const { output, after } = framed(name, own.trimEnd());
@@ -107,7 +108,9 @@ async function textWrittenTo(fileName: string, earlier: Earlier): Promise<string
         edits.set(call.id, call.args);
   return [...edits.values()].reduce(
     (text: string, edit) =>
-      field(edit, 'content') ?? text.replace(field(edit, 'old_string') ?? '', () => field(edit, 'new_string') ?? ''),
+      member(edit, 'content') === undefined
+        ? text.replace(textField(edit, 'old_string'), () => textField(edit, 'new_string'))
+        : textField(edit, 'content'),
     '',
   );
 }

@@ -1,10 +1,11 @@
 /** Up to version 0.36, a session was one JSON document that was saved whole. */
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
+import { member } from '@carryon/adapter-kit';
 import { databaseSource, linesIn, type SessionDatabase } from '@carryon/adapter-kit/node';
 import type { Event, TranscriptReader } from '@carryon/core';
 import { parse } from 'jsonc-parser';
-import { listOf, member } from '../tools.ts';
+import { listOf } from '../tools.ts';
 import { folderOf } from './files.ts';
 import { Header, Message, parseRecord } from './records.ts';
 import { newState, Replay } from './replay.ts';

@@ -3,9 +3,10 @@
  * patches out those that the model is no longer sent. The archive wants each thing that happened once, and keeps it.
  */
 import { basename, dirname } from 'node:path';
+import { field, member } from '@carryon/adapter-kit';
 import { stableId, type Translation } from '@carryon/adapter-kit/node';
 import type { Draft, Event, SessionFacts } from '@carryon/core';
-import { field, listOf, member, textsIn } from '../tools.ts';
+import { listOf, textsIn } from '../tools.ts';
 import { callDrafts, type Earlier, hasEnded, resultDrafts } from './calls.ts';
 import { noticeDrafts, snapshotDrafts, typedText, userDrafts } from './messages.ts';
 import { Header, isSnapshot, Message } from './records.ts';

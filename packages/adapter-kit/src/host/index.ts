@@ -2,6 +2,7 @@
 
 export { bunRuntime } from './bun.ts';
 export { type Decide, PluginEngine } from './engine.ts';
+export { masked, type Origin } from './masked.ts';
 export { MaskedOnce } from './masked-once.ts';
 export { type EndedTurn, type NextTurnHost, startNextTurn, type WaitingHost, waitAsTold } from './next-turn.ts';
 export { asNote, withoutNotes } from './notes.ts';

@@ -7,4 +7,5 @@ export { argumentsOf } from './processes.ts';
 export { type DatabaseFormat, databaseSource, type SessionDatabase } from './sources/database.ts';
 export { stableId } from './sources/ids.ts';
 export { type JsonlFile, type JsonlFormat, jsonlSource, type Translation, type Translator } from './sources/jsonl.ts';
+export { lax } from './sources/lax.ts';
 export { linesIn } from './sources/text-file.ts';

@@ -2,7 +2,15 @@ import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CarryonError, type Env, type Model, type ModelAnswer, type ModelCall, oneLine } from '@carryon/core';
+import {
+  type Env,
+  type Model,
+  type ModelAnswer,
+  type ModelCall,
+  ModelError,
+  type ModelUsage,
+  oneLine,
+} from '@carryon/core';
 
 export interface CliOutput {
   stdout: string;
@@ -19,7 +27,8 @@ export interface ModelCli {
   command: [program: string, ...args: string[]];
   /** The further arguments, the whole environment and the standard input. It may write files into `folder`. */
   request(call: ModelCall, folder: string): { args: string[]; env: Env; input?: string };
-  answer(output: CliOutput, call: ModelCall): ModelAnswer | { failure: string };
+  /** A failure has a `usage` if the model was reached, as when its answer was cut short. */
+  answer(output: CliOutput, call: ModelCall): ModelAnswer | { failure: string; usage?: ModelUsage };
 }
 
 /** The CLI runs with carryon turned off, and in an empty folder, so that it has no repository to describe to the model. */
@@ -40,9 +49,10 @@ export function cliModel({ command, request, answer }: ModelCli): Model {
         });
         const result = answer(output, call);
         if ('text' in result && result.text) return result;
-        const cause = ('failure' in result && result.failure) || output.fault || 'there was no answer';
+        const { failure, usage } = 'failure' in result ? result : { failure: '', usage: result };
+        const cause = failure || (!usage && output.fault) || 'there was no answer';
         const message = `\`${command.join(' ')}\` failed: ${oneLine(cause, 300)}.`;
-        throw new CarryonError('model-failed', message, 'Check that it is on the PATH and signed in.');
+        throw new ModelError(message, usage ? 'Try again.' : 'Check that it is on the PATH and signed in.', usage);
       } finally {
         rmSync(folder, { recursive: true, force: true });
       }

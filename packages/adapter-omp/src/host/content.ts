@@ -1,7 +1,8 @@
 /** Every way by which text reaches the model, other than a prompt or a tool's result. Each fails closed. */
 
 import type { Decide } from '@carryon/adapter-kit/host';
-import { effectOf, rewritten } from '@carryon/core/client';
+import { masked } from '@carryon/adapter-kit/host';
+import { effectOf } from '@carryon/core/client';
 import type { Answer, Message, Payload, Result } from './api.ts';
 import type { Conversation } from './conversation.ts';
 import { instructionsIn } from './instructions.ts';
@@ -9,10 +10,6 @@ import { withBaton } from './lifecycle.ts';
 import { resolver } from './paths.ts';
 
 const MESSAGE_LISTS = ['messagesToSummarize', 'turnPrefixMessages', 'recentMessages'];
-
-export async function masked<T>(decide: Decide, value: T, source: string): Promise<T> {
-  return rewritten(value, await decide({ type: 'content', source, value }));
-}
 
 export function maskedSystemPrompt(conversation: Conversation, decide: Decide, parts: string[]): Promise<string[]> {
   return conversation.systemPrompt.map(parts, (fresh) => masked(decide, fresh, 'system prompt'));

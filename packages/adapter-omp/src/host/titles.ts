@@ -1,5 +1,5 @@
+import { masked } from '@carryon/adapter-kit/host';
 import type { Sdk } from './api.ts';
-import { masked } from './content.ts';
 import type { Shared } from './conversation.ts';
 
 const guarded = new WeakSet<object>();

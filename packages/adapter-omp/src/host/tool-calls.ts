@@ -1,9 +1,9 @@
+import { textField } from '@carryon/adapter-kit';
 import type { Decide } from '@carryon/adapter-kit/host';
-import { asNote } from '@carryon/adapter-kit/host';
+import { asNote, masked } from '@carryon/adapter-kit/host';
 import { type EffectOf, effectOf, printable, rewritten, textsOf } from '@carryon/core/client';
-import { actionOf, outcomeOf, textField } from '../tools.ts';
+import { actionOf, outcomeOf } from '../tools.ts';
 import type { Answer, Block, Payload, Result, ToolEvent, ToolOutput } from './api.ts';
-import { masked } from './content.ts';
 import { contextReport } from './context-report.ts';
 import type { Conversation } from './conversation.ts';
 import { keyOf } from './execution.ts';

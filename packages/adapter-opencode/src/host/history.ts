@@ -2,12 +2,11 @@
  * The messages of each request. No hook sees a tool's error, a `!` line's output or what was saved before carryon was
  * installed, so those are masked here, on their way out. It fails closed.
  */
-import { asNote, type Decide } from '@carryon/adapter-kit/host';
+import { asNote, type Decide, masked, type Origin } from '@carryon/adapter-kit/host';
 import { rewritten, textsOf } from '@carryon/core/client';
 import { attachedPath, markOf } from '../conventions.ts';
 import { actionOf, outcomeOfError } from '../tools.ts';
 import type { Message, Part, ToolState } from './api.ts';
-import { masked, type Origin } from './content.ts';
 import type { Conversation } from './conversation.ts';
 import { toolUse } from './tool-calls.ts';
 

@@ -1,10 +1,10 @@
 /** A message on its way into a session, before opencode saves it. It fails closed. */
 import type { Decide } from '@carryon/adapter-kit/host';
+import { masked } from '@carryon/adapter-kit/host';
 import { effectOf, rewritten } from '@carryon/core/client';
 import { isTyped, type Mark, markOf, unquoted } from '../conventions.ts';
 import type { MessageInfo, Part } from './api.ts';
 import { runCommand, stopWith } from './commands.ts';
-import { masked } from './content.ts';
 import type { Conversation } from './conversation.ts';
 import { textsIn } from './history.ts';
 import { enter } from './lifecycle.ts';

@@ -1,6 +1,7 @@
 /** What a request holds beside its messages. These fail closed. */
+
+import { masked } from '@carryon/adapter-kit/host';
 import type { Fields } from './api.ts';
-import { masked } from './content.ts';
 import type { Conversation } from './conversation.ts';
 import type { Instance } from './instance.ts';
 

@@ -1,8 +1,10 @@
 /** Tool calls and their results, before opencode runs or saves them. A throw takes the place of the result. */
+
+import { textField } from '@carryon/adapter-kit';
 import { asNote } from '@carryon/adapter-kit/host';
 import { effectOf, rewritten } from '@carryon/core/client';
 import type { Mark } from '../conventions.ts';
-import { actionOf, outcomeOfResult, textField } from '../tools.ts';
+import { actionOf, outcomeOfResult } from '../tools.ts';
 import type { Attachment, Fields, ToolCall, ToolResult } from './api.ts';
 import type { Conversation } from './conversation.ts';
 

@@ -36,10 +36,12 @@ export function opencodeModel(env: Env, source = builtPlugin()): Model {
         .map((line) => Line.parse(JSON.parse(line)));
       const error = lines.find((line) => line.error)?.error;
       const { reason, tokens, cost } = lines.findLast(({ part }) => part?.reason)?.part ?? {};
-      if (error || !reason) return { failure: error?.data?.message ?? error?.name ?? stderr.trim() };
-      if (reason === 'length') return { failure: 'the answer was cut short' };
+      const usage = { model: name, inputTokens: tokens?.input, outputTokens: tokens?.output, costUsd: cost };
+      if (error || !reason)
+        return { failure: error?.data?.message ?? error?.name ?? stderr.trim(), usage: tokens && usage };
+      if (reason === 'length') return { failure: 'the answer was cut short', usage };
       const text = lines.map(({ part }) => part?.text ?? '').join('');
-      return { text, model: name, inputTokens: tokens?.input, outputTokens: tokens?.output, costUsd: cost };
+      return { text, ...usage };
     },
   });
 }

@@ -1,5 +1,5 @@
 import type { Outcome } from '@carryon/core';
-import { MaskedOnce } from '../secrets/masked-once.ts';
+import { SentTexts } from '../secrets/sent-texts.ts';
 import type { Channel, Screened } from './channel.ts';
 import { digest } from './digest.ts';
 import type { Call, Message, Part, PartOf, Request, ToolOutput } from './types.ts';
@@ -11,7 +11,7 @@ export const outcomeOf = ({ type }: ToolOutput): Outcome =>
 
 /** Masks a session's requests. */
 export class Masking {
-  readonly #masked = new MaskedOnce();
+  readonly #masked = new SentTexts();
 
   constructor(private readonly channel: Channel) {}
 

@@ -1,5 +1,12 @@
 import { resolve } from 'node:path';
-import { type CarryonError, type Effect, type Hello, type HostEvent, type Place, PROTOCOL_VERSION } from '@carryon/core';
+import {
+  type CarryonError,
+  type Effect,
+  type Hello,
+  type HostEvent,
+  type Place,
+  PROTOCOL_VERSION,
+} from '@carryon/core';
 import type { Dispatcher } from '../pipeline/dispatcher.ts';
 import { oneAtATime } from '../pipeline/one-at-a-time.ts';
 import type { Background } from '../services/events.ts';

@@ -1,7 +1,7 @@
 import type { Place, Proxying, WireCall, WireText } from '@carryon/core';
 import type { Screen } from '@carryon/shield/screen';
-import { MaskedOnce } from '../secrets/masked-once.ts';
 import type { ProjectShield } from '../secrets/project-shield.ts';
+import { SentTexts } from '../secrets/sent-texts.ts';
 import { readBody } from './body.ts';
 import { RecentRequests } from './recent-requests.ts';
 
@@ -29,7 +29,7 @@ function maskUnwrapped(text: string, mask: <Value>(value: Value) => Value): stri
 
 /** Masks the requests of one session. */
 export class SessionMasking {
-  readonly #once = new MaskedOnce();
+  readonly #once = new SentTexts();
   readonly #calls = new Map<string, WireCall>();
   readonly #recent: RecentRequests;
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-/** The tree-sitter grammars that symbols are taken with. A `component` is markup whose scripts are read as TypeScript. */
+/** The grammars that symbols are taken with. A `component` is markup whose scripts are read as TypeScript. */
 export type Grammar =
   | 'bash'
   | 'c-sharp'
@@ -9,11 +9,13 @@ export type Grammar =
   | 'go'
   | 'java'
   | 'javascript'
+  | 'kotlin'
   | 'php'
   | 'powershell'
   | 'python'
   | 'ruby'
   | 'rust'
+  | 'swift'
   | 'tsx'
   | 'typescript';
 
@@ -33,8 +35,8 @@ const LANGUAGES: [name: string, files: string, grammar?: Grammar][] = [
   ['PHP', '.php', 'php'],
   ['Shell', '.sh .bash .zsh', 'bash'],
   ['PowerShell', '.ps1 .psm1', 'powershell'],
-  ['Kotlin', '.kt .kts'],
-  ['Swift', '.swift'],
+  ['Kotlin', '.kt .kts', 'kotlin'],
+  ['Swift', '.swift', 'swift'],
   ['Objective-C', '.m .mm'],
   ['Scala', '.scala'],
   ['Dart', '.dart'],

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { type FileSymbol, oneLine } from '@carryon/core';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
+import { declaredIn } from './declarations.ts';
 import type { Grammar } from './languages.ts';
 
 type Node = TreeSitter.Node;
@@ -57,6 +58,11 @@ async function loadParser(grammar: Grammar): Promise<TreeSitter.Parser> {
 /** What `text` defines: its top level first, then the members of that. A grammar is loaded when first needed. */
 export async function symbolsOf(text: string, grammar: Grammar): Promise<FileSymbol[]> {
   if (grammar === 'component') return symbolsOf(scriptsIn(text), 'typescript');
+  if (grammar === 'kotlin' || grammar === 'swift') {
+    const declared = declaredIn(text, grammar);
+    const names = [...new Set(declared.map(({ name }) => name))].slice(0, MOST_SYMBOLS);
+    return names.flatMap((wanted) => declared.find(({ name }) => name === wanted) ?? []);
+  }
   const loading = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, loading);
   const parser = await loading;

@@ -1,7 +1,7 @@
+import { lax } from '@carryon/adapter-kit/node';
 import type { Draft, Outcome, TaskChange } from '@carryon/core';
 import * as z from 'zod';
 import { JOB_TOOLS } from './jobs.ts';
-import { lax } from './records.ts';
 
 const text = lax(z.string());
 const key = z.coerce.string();

@@ -1,6 +1,7 @@
 /** How the client tells of commands and subagents that run in the background. */
+
+import { field } from '@carryon/adapter-kit';
 import type { JobChange } from '@carryon/core';
-import { field } from '../../tools.ts';
 import { inTag } from './content.ts';
 
 const LAUNCH =

@@ -1,8 +1,9 @@
 /** What omp's own tools and prompts mean for a session: tasks, answers and plans. */
+
+import { textField } from '@carryon/adapter-kit';
+import { lax } from '@carryon/adapter-kit/node';
 import type { Draft, TaskChange } from '@carryon/core';
 import * as z from 'zod';
-import { textField } from '../../tools.ts';
-import { lax } from './entries.ts';
 
 const STATUSES = new Map<string, TaskChange['status']>([
   ['pending', 'pending'],

@@ -1,7 +1,8 @@
+import { textField } from '@carryon/adapter-kit';
 import { withoutNotes } from '@carryon/adapter-kit/host';
 import { type Draft, printable, type Usage } from '@carryon/core';
 import { isHousekeeping } from '@carryon/core/internal';
-import { actionOf, outcomeOf, type Resolve, textField } from '../../tools.ts';
+import { actionOf, outcomeOf, type Resolve } from '../../tools.ts';
 import { approvedPlan, decisions, proposedPlan, tasks } from './consequences.ts';
 import { type Content, type Entry, type Message, messageOf } from './entries.ts';
 import { deliveredJobs, jobsIn } from './jobs.ts';

@@ -1,7 +1,6 @@
+import { lax } from '@carryon/adapter-kit/node';
 import * as z from 'zod';
 
-/** A field that versions disagree on: of another type, it counts as absent and the entry is kept. */
-export const lax = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const text = lax(z.string());
 const flag = lax(z.boolean());
 const count = lax(z.number());

@@ -1,7 +1,8 @@
 /** How omp tells of commands and subagents that run in the background. */
+
+import { lax } from '@carryon/adapter-kit/node';
 import type { JobChange } from '@carryon/core';
 import * as z from 'zod';
-import { lax } from './entries.ts';
 
 const STATUSES = { completed: 'ok', failed: 'error', cancelled: 'stopped' } as const;
 

@@ -1,7 +1,8 @@
 /** What opencode's own tools mean for a session: tasks, answers, plans and the reason for a refusal. */
+
+import { textField } from '@carryon/adapter-kit';
 import type { Draft, TaskChange } from '@carryon/core';
 import * as z from 'zod';
-import { textField } from '../../tools.ts';
 import type { PartRow } from './rows.ts';
 
 const STATUSES = new Map<string, TaskChange['status']>([

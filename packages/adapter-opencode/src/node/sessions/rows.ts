@@ -1,9 +1,9 @@
 /** opencode's sessions, messages and parts, which have the same fields in its database and in its older files. */
+
+import { lax } from '@carryon/adapter-kit/node';
 import * as z from 'zod';
 
 const Fields = z.record(z.string(), z.unknown());
-/** A field of an unexpected type costs only itself. */
-const lax = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const Time = z.number().min(0).max(250e12);
 
 export const SessionRow = z.object({

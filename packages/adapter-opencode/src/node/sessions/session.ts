@@ -1,7 +1,7 @@
+import { textField } from '@carryon/adapter-kit';
 import { type SessionDatabase, stableId } from '@carryon/adapter-kit/node';
 import type { Event } from '@carryon/core';
 import type * as z from 'zod';
-import { textField } from '../../tools.ts';
 import { draftsOf, isKnown, type Step } from './drafts.ts';
 import { MessageRow, PartRow, type Rows, SessionRow } from './rows.ts';
 

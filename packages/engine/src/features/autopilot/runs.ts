@@ -91,7 +91,11 @@ export class AutopilotRuns {
 
   /** Whether a harness that is still alive has it, even if only to finish its turn. */
   isHeld({ process }: AutopilotRun): boolean {
-    return process !== undefined && this.isTakenUp(process) !== false && (this.#leases.isAlive(process) || this.#leases.isRenewedUnseen(process));
+    return (
+      process !== undefined &&
+      this.isTakenUp(process) !== false &&
+      (this.#leases.isAlive(process) || this.#leases.isRenewedUnseen(process))
+    );
   }
 
   isRunning(run: AutopilotRun): boolean {

@@ -1,4 +1,12 @@
-import { CarryonError, describeError, type Model, type ModelCall, oneLine } from '@carryon/core';
+import {
+  CarryonError,
+  describeError,
+  type Model,
+  type ModelCall,
+  ModelError,
+  type ModelUsage,
+  oneLine,
+} from '@carryon/core';
 import { boundedFetch, remedyForBusy } from '@carryon/memory/internal';
 import type { ModelSettings } from '../../../config/settings/model.ts';
 
@@ -7,8 +15,8 @@ const CLAUDE = { small: 'claude-haiku-4-5', large: 'claude-sonnet-4-6' };
 const MOST_BYTES = 8e6;
 
 const unset = (what: string, remedy: string) => new CarryonError('model-unset', `${what} is not set.`, remedy);
-const failed = (cause: string, remedy = 'Check the model settings.') =>
-  new CarryonError('model-failed', `The model's API failed: ${oneLine(cause, 300).replace(/\.$/, '')}.`, remedy);
+const failed = (cause: string, usage?: ModelUsage, remedy = 'Check the model settings.') =>
+  new ModelError(`The model's API failed: ${oneLine(cause, 300).replace(/\.$/, '')}.`, remedy, usage);
 
 /** Asks the Anthropic API, or one that is compatible with OpenAI's. Wrong settings are refused before any call. */
 export function apiModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Model {
@@ -54,19 +62,21 @@ export function apiModel(settings: ModelSettings, env: NodeJS.ProcessEnv): Model
         // Of a request that failed, `fetch` says why only in the cause.
         const told = describeError((error instanceof TypeError && error.cause) || error);
         const cause = apiKey ? told.replaceAll(apiKey, '…') : told;
-        throw failed(status ? `${status}, ${cause}` : cause, remedyForBusy(status));
+        throw failed(status ? `${status}, ${cause}` : cause, undefined, remedyForBusy(status));
       });
       const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
-      if (finishReason.unified === 'content-filter') throw failed('the model refused to answer');
-      if (finishReason.unified === 'length' || !text.trim()) throw failed('its answer was empty or cut short');
+      const model = response?.modelId ?? nameFor(call);
+      const used = { model, inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total };
+      if (finishReason.unified === 'content-filter') throw failed('the model refused to answer', used);
+      if (finishReason.unified === 'length' || !text.trim()) throw failed('its answer was empty or cut short', used);
       const read = usage.inputTokens.total ?? 0;
       if (wasCut(call, read))
         throw failed(
           `it read only ${read} tokens of the question`,
+          used,
           'Give it a larger context: for Ollama, set OLLAMA_CONTEXT_LENGTH.',
         );
-      const model = response?.modelId ?? nameFor(call);
-      return { text, model, inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total };
+      return { text, ...used };
     },
   };
 }

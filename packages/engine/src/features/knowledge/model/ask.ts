@@ -5,6 +5,7 @@ import {
   type Model,
   type ModelAnswer,
   type ModelCall,
+  ModelError,
   type Place,
 } from '@carryon/core';
 import type { Services } from '../../../services/services.ts';
@@ -45,14 +46,17 @@ export async function ask(services: Services, model: Model, place: Place, questi
   const prompt = clip(await services.archive.masked(question.prompt, place), inputBytes - byteLength(system));
   const estimate = { purpose, model: name, inputTokens: estimateTokens(system + prompt), outputTokens: maxTokens };
   const settle = await new Ledger(services).reserve(estimate);
+  const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
-    const signal = AbortSignal.timeout(PATIENCE_MS);
     const answer = await model.complete({ size, name, system, prompt, maxTokens, signal });
     const { inputTokens = estimate.inputTokens, outputTokens = estimateTokens(answer.text), costUsd } = answer;
     settle({ state: 'answered', model: answer.model, inputTokens, outputTokens, costUsd });
     return answer;
   } catch (error) {
-    settle({ state: 'failed', outputTokens: 0 });
+    const usage = error instanceof ModelError ? error.usage : undefined;
+    // A model that has not said how much it wrote, or that we gave up on, may have written all that it was allowed.
+    const { inputTokens = estimate.inputTokens, outputTokens = usage || signal.aborted ? maxTokens : 0 } = usage ?? {};
+    settle({ state: 'failed', model: usage?.model ?? name, inputTokens, outputTokens, costUsd: usage?.costUsd });
     throw error;
   }
 }

@@ -2,7 +2,7 @@
  * Each text of a conversation is masked once, and sent the same ever after although the shield goes on learning, so that
  * the provider's prompt cache holds.
  */
-export class MaskedOnce {
+export class SentTexts {
   readonly #masked = new Map<string, { value: unknown }>();
   /** What has been masked and not sent yet. */
   readonly #unsent = new Set<{ value: unknown }>();
