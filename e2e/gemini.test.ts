@@ -195,7 +195,11 @@ test("autopilot relays and guards, a search finds another harness's session, and
     together(shell('git reset --hard'), addsTax, call('mcp_carryon_search', { query: 'gateway' })),
     // The warning that this brings is added to an error, where Gemini CLI would drop it.
     call('read_file', { file_path: 'missing.js' }, { contextTokens: 500_000 }),
-    shell("carryon handoff --next 'Tax the shipping too'", { contextTokens: 500_000 }),
+    call(
+      'mcp_carryon_write_handoff',
+      { next: 'Tax the shipping too', wait_for_previous: true },
+      { contextTokens: 500_000 },
+    ),
     { text: 'The first task is done.', contextTokens: 500_000 },
   ]);
   expect(requests[1]?.text).toMatch(/Tool execution blocked: carryon.*harbour-48213/s);

@@ -21,6 +21,7 @@ const commands = process.argv[1].endsWith('gh') ? {
 } : {
   'issue|list|--assignee=@me|--per-page|100|--output|json': () => print([lab]),
   'issue|view|12|--output|json': () => print(lab),
+  'issue|view|https://gitlab.com/shop/-/issues/12|--output|json': () => print(lab),
   'issue|note|12|--message=': (text) => issue.comments.push(text),
   'issue|update|12|--description=': (text) => { issue.body = text; },
 };

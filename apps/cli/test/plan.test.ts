@@ -33,6 +33,13 @@ it("keeps a team plan's revisions, checklist, notes and index in the checkout, a
   expect(scratch.carryon(['show', 'team:move-house']).stdout).toContain('By rail');
 });
 
+it("gives an older glab a work item's URL in the form that it knows", () => {
+  const scratch = new Scratch();
+  scriptTracker(scratch, 'glab', { title: 'Move house', body: '' });
+  const { plan } = scratch.json(['plan', 'new', '--issue', 'https://gitlab.com/shop/-/work_items/12']);
+  expect(plan.title).toBe('Move house');
+});
+
 describe.each(['gh', 'glab'])('with a scripted %s', (name) => {
   it('makes a plan of an issue, and posts its progress only with consent', () => {
     const scratch = new Scratch();

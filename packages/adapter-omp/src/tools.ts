@@ -13,7 +13,7 @@ const FILE_HEADERS = [
   /^\[["']?(.+?)["']?#[\da-f]{4}\]\r?$/gim,
   /^¶+(.+?)(?:#[\da-f]{4})?\r?$/gim,
   /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$/gm,
-  /^\*\*\* (?:Edit File:|SM:EDIT) "?(.+?)"?(?: all)?\r?$/gm,
+  /^\*\*\* (?:Edit File:|SM:EDIT) (.+?)(?: all)?\r?$/gm,
   /^<SM:EDIT path="(.+?)"/gm,
 ];
 
@@ -67,8 +67,17 @@ function deviceInput(write: unknown): unknown {
 
 function editedPaths(input: unknown): string[] {
   const text = textField(input, 'input') || textField(input, '_input');
-  const named = FILE_HEADERS.flatMap((header) => [...text.matchAll(header)].map(([, path]) => path));
+  const named = FILE_HEADERS.flatMap((header) => [...text.matchAll(header)].map(([, path = '']) => unquoted(path)));
   return [member(input, 'path'), member(input, 'paths'), named].flat().filter((path) => typeof path === 'string');
+}
+
+/** A header may give its path as a JSON string, in which Windows' backslashes are doubled. */
+function unquoted(path: string): string {
+  try {
+    return path.startsWith('"') ? JSON.parse(path) : path;
+  } catch {
+    return path;
+  }
 }
 
 function editAction(targets: string[], resolve: Resolve): Action | undefined {

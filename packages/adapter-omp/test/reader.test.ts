@@ -61,6 +61,7 @@ describe('messages', () => {
       { input: '*** Edit File: a.ts all\n*** Edit File: "b c.ts"\n*** SM:EDIT d.ts\n' },
       ['a.ts', 'b c.ts', 'd.ts'],
     ],
+    ['sloppy, with escapes', { input: '*** Edit File: "caf\\u00e9 \\"x\\".ts" all\n' }, ['café "x".ts']],
     ["omp's own files", { path: 'local://notes.md' }, []],
   ])('name the files of an edit: %s', async (_, input, names) => {
     const state = await stateOf(new OmpSession().tool('edit', input));

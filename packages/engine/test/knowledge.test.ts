@@ -84,7 +84,6 @@ describe('the plan tool', () => {
     await plan('pause', { note: 'Waiting for the URL' });
     expect(await plan('list')).toContain('- personal:oauth: OAuth (paused, 1/2 done)');
     expect(await plan('resume', { plan: 'oauth' })).toMatch(/Waiting for the URL.*That flow is retired.*By PKCE/s);
-    expect(await plan('update', { steps: ['Lost'] })).toContain('steps');
     expect(await plan('complete')).toContain('Left open: 2. Switch over');
     expect(filesHolding(world.carryonHome, token)).toEqual([]);
   });

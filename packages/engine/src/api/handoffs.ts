@@ -7,11 +7,13 @@ import { findReplayable } from '../handoffs/find.ts';
 import { writeHandoff } from '../handoffs/handoffs.ts';
 import { type HandoffSummary, listHandoffs } from '../handoffs/list.ts';
 import { previewBaton } from '../handoffs/personal.ts';
+import type { Replayable } from '../handoffs/replayable.ts';
 import { handingOver, type Resumption, reopening, sessionToResume } from '../handoffs/resume.ts';
 import type { Services } from '../services/services.ts';
 import type { BinaryConsent } from '../sharing/public-patch.ts';
 import { type Exported, shareHandoff } from '../sharing/share.ts';
 import { withoutCiphertext } from '../snapshot/sealed.ts';
+import { isRefusedWrite } from '../system/sandbox.ts';
 import type { Context } from './context.ts';
 
 export interface HandoffRequest {
@@ -124,6 +126,15 @@ export class HandoffsApi {
     return (await reopening(services, session, own)) ?? handingOver(services, session, own, place);
   }
 
+  /** In a sandbox a baton can be read, though no receipt can be left. */
+  async #undelivered(found: Replayable, error: unknown): Promise<string> {
+    if (!isRefusedWrite(error) || !(await this.context.sandbox())) throw error;
+    this.context.warn(
+      'In this sandbox the delivery cannot be put on record. The user can type /carryon:replay for that.',
+    );
+    return found.baton();
+  }
+
   async #find(services: Services, here: Place, id: string | undefined): Promise<FoundHandoff | undefined> {
     const current = await storedCurrentSession(services);
     const { found, problems } = await findReplayable(services, here, id, current);
@@ -133,7 +144,7 @@ export class HandoffsApi {
         sessionId: found.sessionId,
         isShared: found.isShared,
         baton: () => found.baton(),
-        deliver: (to = current) => found.baton(to),
+        deliver: (to = current) => found.baton(to).catch((error: unknown) => this.#undelivered(found, error)),
         show: () => found.show(),
         export: (binaries = noBinaries) => found.export(binaries),
         canApply: () => canApply(found, here),

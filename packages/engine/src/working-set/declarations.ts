@@ -43,10 +43,13 @@ const CLOSING = new Set(')]}');
 /** How to find the end of what `opener` has begun. The first group is its end, and the second begins code inside it. */
 function inside(opener: string, dialect: Dialect): RegExp {
   if (opener === '/*') return /(\*\/)|(\/\*)/g;
-  if (dialect === 'kotlin') return opener === '"' ? /("|\n)|(\$\{)|\\./g : /("{3,})|(\$\{)/g;
+  if (dialect === 'kotlin') return opener === '"' ? /("|(?=\n))|(\$\{)|\\./g : /("{3,})|(\$\{)/g;
   const quotes = opener.replaceAll('#', '');
   const hashes = opener.replaceAll('"', '');
-  return new RegExp(String.raw`(${quotes}${hashes}${quotes === '"' ? '|\n' : ''})|(\\${hashes}\()|\\${hashes}.`, 'g');
+  return new RegExp(
+    String.raw`(${quotes}${hashes}${quotes === '"' ? '|(?=\n)' : ''})|(\\${hashes}\()|\\${hashes}.`,
+    'g',
+  );
 }
 
 /** The words, marks and line ends that are in no comment or string. */
@@ -61,7 +64,7 @@ function* tokensIn(text: string, dialect: Dialect): Generator<string> {
     if (token === undefined) return;
     index = pattern.lastIndex;
     if (pattern !== code) {
-      if (end) open.pop();
+      if (end !== undefined) open.pop();
       else if (nested) open.push(nested === '/*' ? pattern : code);
     } else if (/^(?:\/\*|#*"+)$/.test(token)) open.push(inside(token, dialect));
     else if (open.length === 0 && !token.startsWith('//')) yield token;

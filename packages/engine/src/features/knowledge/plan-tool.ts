@@ -5,7 +5,7 @@ const text = z.string().optional();
 /** A model may give a step's number as a number. */
 const steps = z.array(z.coerce.string()).optional();
 
-const PlanInput = z.strictObject({
+const PlanInput = z.object({
   action: z.enum(['list', 'show', 'new', 'update', 'pause', 'resume', 'complete']),
   plan: text.describe('An id or title; by default the one at hand. For new, the title.'),
   body: text.describe('The goal and approach. In an update, the whole plan anew.'),

@@ -26,7 +26,8 @@ export async function handOffAsAgent(
   const shared = services.config.handoff.share ? await shareHandoff(services, written, place, options) : undefined;
   const omitted = shared?.omitted ?? written.snapshot?.patch?.omitted ?? [];
   const lines = [
-    'The handoff is written. After /clear, or at the next start, it is delivered whole.',
+    `The handoff is written, with these notes from this call: ${Object.keys(given).join(', ') || 'none'}.`,
+    'After /clear, or at the next start, it is delivered whole.',
     written.snapshot?.problem,
     shared && `To share it, the user can read and commit ${shared.paths.join(' and ')}.`,
     ...omitted.map((each) => `Not in the patch: ${oneLine(describeOmission(each), 400)}`),

@@ -2,7 +2,7 @@ import { Notes } from '@carryon/core';
 import * as z from 'zod';
 import type { StoredTool } from '../feature.ts';
 
-const HandoffInput = z.strictObject({
+const HandoffInput = z.object({
   ...Notes.shape,
   files: z.array(z.string()).optional().describe('Changed files of this work that you did not write'),
 });
