@@ -22,8 +22,8 @@ export async function serveMcp({ all }: { all?: boolean }): Promise<void> {
           { description, inputSchema: schema, annotations },
           async (args: unknown, { mcpReq }) => {
             // Codex, which runs many sessions in one process, says which is calling.
-            const { threadId } = mcpReq._meta ?? {};
-            const sessionId = typeof threadId === 'string' ? threadId : undefined;
+            const named = mcpReq._meta?.sessionId;
+            const sessionId = typeof named === 'string' ? named : undefined;
             const { text, isError } = await carryon.tools.run(name, args, { all, sessionId });
             return { content: [{ type: 'text' as const, text }], isError };
           },

@@ -111,7 +111,7 @@ it('serves an MCP client in steps, within the budget and the project', async () 
   expect(JSON.stringify(await client.listTools())).not.toMatch(/"(?:pattern|format|\$schema)"|\d{10}/);
   expect(await call('write_handoff', { next: 'Lost' })).toContain('which session');
   // As Codex says which of its sessions is calling.
-  await client.callTool({ name: 'write_handoff', arguments: { next: 'Open the port' }, _meta: { threadId: 'here' } });
+  await client.callTool({ name: 'write_handoff', arguments: { next: 'Open the port' }, _meta: { sessionId: 'here' } });
   expect(await call('handoff', { session: 'here' })).toContain('Open the port');
 
   const [, id] = /- (\w+) \(Bash result/.exec(await call('search', { query: 'overflow' }));
