@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { claudeReader } from '@carryon/adapter-claude/node';
-import type { StoredEvent } from '@carryon/core';
-import { type Archive, eventPages, search } from '@carryon/memory';
+import type { Embedder, StoredEvent } from '@carryon/core';
+import { type Archive, embedArchive, eventPages, search } from '@carryon/memory';
 import { eventBody } from '@carryon/memory/internal';
 import fc from 'fast-check';
 import type { Figure } from './figure.ts';
@@ -23,9 +23,10 @@ const sampleOf = <T>(all: T[]) =>
   )[0] ?? [];
 
 /** How well search finds pasted errors, and mistyped or half-typed words, in the Claude Code transcripts in `folder`. */
-export function benchFinding(folder: string): Promise<Figure[]> {
+export function benchFinding(folder: string, embedder?: Embedder): Promise<Figure[]> {
   return withArchive(async (archive) => {
     await ingestAll(archive, folder);
+    if (embedder) await embedArchive(archive, embedder);
     const events: StoredEvent[] = [];
     for (const { id } of await archive.store.sessions())
       for await (const page of eventPages(archive.store, id)) events.push(...page);
@@ -33,7 +34,7 @@ export function benchFinding(folder: string): Promise<Figure[]> {
 
     const lines = sampleOf(errorLines(events));
     const firsts = await inTurn(lines, async (line) =>
-      texts.get((await search(archive, line)).hits[0]?.id ?? '')?.includes(line),
+      texts.get((await search(archive, line, { embedder })).hits[0]?.id ?? '')?.includes(line),
     );
 
     const holders = holdersOfWords(events);
@@ -44,7 +45,7 @@ export function benchFinding(folder: string): Promise<Figure[]> {
     );
     const ranksOf = (respell: (word: string, index: number) => string) =>
       inTurn(rare, async (word, index) =>
-        (await search(archive, respell(word, index))).hits.findIndex(({ sessionId }) =>
+        (await search(archive, respell(word, index), { embedder })).hits.findIndex(({ sessionId }) =>
           holders.get(word)?.has(sessionId),
         ),
       );
@@ -96,7 +97,7 @@ async function inTurn<T, Result>(cases: T[], run: (each: T, index: number) => Pr
   return results;
 }
 
-async function ingestAll(archive: Archive, folder: string): Promise<void> {
+export async function ingestAll(archive: Archive, folder: string): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), 'carryon-bench-'));
   for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((each) => /\.jsonl(?:\.gz)?$/.test(each))

@@ -18,6 +18,7 @@ import { benchRecall } from './retrieval-recall.ts';
 import { benchReview } from './review.ts';
 import { benchLargeArchive, benchLongSession } from './scale.ts';
 import { benchSearch } from './search.ts';
+import { benchSemantic, withDefaultModel } from './semantic.ts';
 import { benchShield } from './shield.ts';
 import { benchUnasked, type Replay } from './unasked.ts';
 
@@ -61,6 +62,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   review: benchReview,
   huge: () => benchHugeTranscript(transcripts()),
   ranking: () => benchSearch(),
+  semantic: () => benchSemantic(transcripts()),
   postgres: () => benchPostgres(transcripts()),
   ...(data && {
     continuity: () => benchContinuity(wholeSessions(data)),
@@ -68,18 +70,23 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
     finding: () => benchFinding(wholeSessions(data)),
     recall: () => benchRecall(transcripts()),
     retrieval: () => benchRetrieval(data),
+    meaning: () =>
+      withDefaultModel(async (embedder) => [
+        ...(await benchRetrieval(data, embedder)),
+        ...(await benchFinding(wholeSessions(data), embedder)),
+      ]),
   }),
 };
 
 const unknown = positionals.filter((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown.length > 0 || (data && !existsSync(data))) {
   console.error(`Usage: npm run bench -- [--data FOLDER] [${Object.keys(BENCHMARKS).join('|')}]...`);
-  console.error('FOLDER must exist. With it there are also: continuity, finding, recall, retrieval, unasked.');
+  console.error('FOLDER must exist. With it there are also: continuity, finding, meaning, recall, retrieval, unasked.');
   process.exit(2);
 }
 if (!data)
   console.error(
-    'With no --data, the transcripts are generated, and continuity, finding, recall, retrieval and unasked are left out.',
+    'With no --data, the transcripts are generated, and continuity, finding, meaning, recall, retrieval and unasked are left out.',
   );
 
 for (const [name, run] of Object.entries(BENCHMARKS)) {

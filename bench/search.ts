@@ -16,7 +16,7 @@ async function grow(archive: Archive, from: number, to: number, source: ReturnTy
   }
 }
 
-async function cpuSeconds(run: () => Promise<unknown>): Promise<number> {
+export async function cpuSeconds(run: () => Promise<unknown>): Promise<number> {
   const before = process.cpuUsage();
   await run();
   const { user, system } = process.cpuUsage(before);

@@ -1,5 +1,5 @@
 /**
- * Runs semantic search through the real @huggingface/transformers, on a tiny model that is generated here. The library
+ * Runs the `local` type of embedder through the real @huggingface/transformers, on a tiny model that is generated here. The library
  * is too large for the lockfile, so this is no part of `npm test`:
  *
  *   npm install --no-save --ignore-scripts @huggingface/transformers

@@ -18,6 +18,9 @@ export const EXAMPLES: Record<string, string[]> = {
   'config set': ['gauge.style plain', `memory.exclude '["~/clients"]'`],
   'config unset': ['gauge.style'],
   'config schema': [''],
+  'semantic on': [' # it says what it will download, and asks', '--model ~/models/multilingual --yes'],
+  'semantic off': ['', '--purge # also free the disk'],
+  'semantic status': [''],
   statusline: ['--setup', '--remove'],
   completion: [
     'bash # in ~/.bashrc: eval "$(carryon completion bash)"',

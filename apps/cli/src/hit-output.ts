@@ -28,7 +28,7 @@ function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
     localTime(at),
     tool ? `${tool} ${kind}` : kind,
     `session ${shortId(sessionId)}`,
-    hit.weak && 'weak match',
+    hit.weak ? 'weak match' : hit.similarity !== undefined && hit.coverage < 0.5 && 'near in meaning',
     author && `shared by ${author}`,
     all && basename(worktree),
     duplicates.length > 0 && `and ${count(duplicates.length, 'near-duplicate')}`,

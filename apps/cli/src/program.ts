@@ -32,6 +32,7 @@ import { replay } from './commands/replay.ts';
 import { resume } from './commands/resume.ts';
 import { run } from './commands/run.ts';
 import { search } from './commands/search.ts';
+import { semantic } from './commands/semantic.ts';
 import { sessions } from './commands/sessions.ts';
 import { shield } from './commands/shield/index.ts';
 import { show } from './commands/show.ts';
@@ -46,7 +47,7 @@ import { programOf } from './run-program.ts';
 
 /** By the headings under which help lists them. */
 const COMMANDS = {
-  'Setting up:': [install, uninstall, status, doctor, logs, config, statusline, completion],
+  'Setting up:': [install, uninstall, status, doctor, logs, config, semantic, statusline, completion],
   'Carrying work on:': [latest, handoff, replay, resume, health],
   'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, reject, stats, ui, mcp],
   'Knowledge:': [note, plan, autonote, distill, ledger],

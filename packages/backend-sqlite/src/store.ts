@@ -3,6 +3,7 @@ import type { Exchanged, PostingFilter, Scope, Spool, Stamp, Store, Tombstone, U
 import { type Kysely, sql } from 'kysely';
 import type { StoreFile } from './file.ts';
 import { purge } from './purge.ts';
+import { Sketches } from './sketches.ts';
 import { local } from './tables.ts';
 import { addEntries, findTerms, listOf, postings, removeEntries, statistics } from './terms.ts';
 import { insertVectors, nearest, readVectors } from './vectors.ts';
@@ -24,6 +25,7 @@ function connectionTo(db: Kysely<Tables>): Connection {
 
 export class SqliteStore extends SqlStore implements Spool {
   #vectorFunctions: Promise<void> | undefined;
+  readonly #sketches = new Sketches(this.db);
 
   constructor(
     db: Kysely<Tables>,
@@ -61,7 +63,8 @@ export class SqliteStore extends SqlStore implements Spool {
   async nearest(vector: Float32Array, filter: PostingFilter) {
     this.#vectorFunctions ??= this.loadVectorFunctions();
     await this.#vectorFunctions;
-    return nearest(this.db, vector, filter);
+    const shortlist = await this.#sketches.shortlist((await this.vectorModel()) ?? '', vector, filter);
+    return nearest(this.db, vector, filter, shortlist);
   }
 
   vectors(...args: Parameters<Store['vectors']>) {

@@ -1,10 +1,9 @@
 import { addressOf, eventKey, sessionKey, type Tables } from '@carryon/backend-sql';
 import type { Neighbour, PostingFilter, Store, VectorBatch } from '@carryon/core';
 import { type Kysely, sql } from 'kysely';
+import { bytesOf, vectorOf } from './sketches.ts';
 import { local } from './tables.ts';
-import { ENTRY_KEY, holding, passes } from './terms.ts';
-
-const bytesOf = (vector: Float32Array) => Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
+import { ENTRY_KEY, holding, listOf, passes } from './terms.ts';
 
 export async function insertVectors(db: Kysely<Tables>, session: number, vectors: VectorBatch['vectors']) {
   const rows = vectors.map(({ position, vector }) => ({ key: eventKey(session, position), vector: bytesOf(vector) }));
@@ -22,23 +21,24 @@ export async function readVectors(db: Kysely<Tables>, ...[id, { after, through }
     .where('key', '<=', eventKey(session, through))
     .orderBy('key')
     .execute();
-  // A copy, since a buffer need not start on a boundary of four bytes.
-  return rows.map(({ key, vector }) => ({
-    position: addressOf(key).position,
-    vector: new Float32Array(new Uint8Array(vector).buffer),
-  }));
+  return rows.map(({ key, vector }) => ({ position: addressOf(key).position, vector: vectorOf(vector) }));
 }
 
 /**
  * `Store.nearest`, once sqlite-vec is loaded. Its own tables would compare every vector just the same, and could not
- * be cleared by a process that has not loaded it.
+ * be cleared by a process that has not loaded it. With a `shortlist`, only the vectors with those keys are compared.
  */
-export async function nearest(db: Kysely<Tables>, vector: Float32Array, filter: PostingFilter): Promise<Neighbour[]> {
+export async function nearest(
+  db: Kysely<Tables>,
+  vector: Float32Array,
+  filter: PostingFilter,
+  shortlist?: number[],
+): Promise<Neighbour[]> {
   let query = db
     .selectFrom('vectors')
     // A vector of zeros has no direction, and comes last.
     .select(['key', sql<number>`coalesce(vec_distance_cosine(vector, ${bytesOf(vector)}), 2)`.as('distance')])
-    .where(passes(db, sql`vectors.key`, filter));
+    .where(shortlist ? sql<boolean>`key in ${listOf(shortlist)}` : passes(db, sql`vectors.key`, filter));
   if (filter.all?.length)
     query = query.where(
       'key',

@@ -12,6 +12,7 @@ export type { EntryFilter, Mend, NotesApi, TagUse, TopicEntry } from './api/note
 export type { CarryonOptions, Problem } from './api/options.ts';
 export type { NewPlan, PlanRevision, PlansApi } from './api/plans.ts';
 export type { ProxyApi } from './api/proxy.ts';
+export type { SemanticApi, SemanticPlan, SemanticRequest, SemanticStage } from './api/semantic.ts';
 export type { SettingsApi } from './api/settings.ts';
 export type { Scanned, ShieldApi, ShieldRule } from './api/shield.ts';
 export type { Joined, Sent, TeamApi } from './api/team.ts';
@@ -50,6 +51,7 @@ export { serve } from './pipeline/serve.ts';
 export { answerInThread, backgroundThread } from './pipeline/thread.ts';
 export type { RunningProxy } from './proxy/proxy.ts';
 export { Shields } from './secrets/shields.ts';
+export type { SemanticStatus } from './semantic/status.ts';
 export type { Connect } from './servers/link.ts';
 export type { Background, BackgroundEvent, Host } from './services/events.ts';
 export type { Detach, JobName } from './services/jobs.ts';

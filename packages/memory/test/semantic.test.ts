@@ -77,7 +77,7 @@ it('says to wait when the embedder is busy, and refuses an answer that is too la
 
 it('says how to get the library for a local model', async () => {
   await expect(localEmbedder({ model: '/no/such/model' }).embed(['a'], 'query')).rejects.toMatchObject({
-    remedy: expect.stringContaining('npm install'),
+    remedy: expect.stringContaining('carryon semantic on'),
   });
 });
 
@@ -105,4 +105,44 @@ it('says so when the same name gives vectors of another size, and embeds all aga
   expect(warnings).toEqual([expect.stringMatching(/4 dimensions.*carryon reindex/)]);
   expect(await embedArchive(archive, embedder)).toBe(1);
   expect(await idsFor(archive, 'automobile', { embedder })).toEqual(['0']);
+});
+
+it('names each event that was refused, and keeps vectors that it may not replace', async () => {
+  const { server, embedder } = await serving();
+  server.refuses = /poison/;
+  const [archive, refused] = [await archiveOf('the car is red', 'poison'), []];
+  await embedArchive(archive, embedder, { onRefused: (id) => refused.push(id) });
+  expect(refused).toEqual(['1']);
+
+  const other = endpointEmbedder({ url: server.url, model: 'large' });
+  await expect(embedArchive(archive, other, { replace: false })).rejects.toThrow('embedded with small, not large');
+  server.meanings = [...server.meanings, /cat/];
+  await expect(embedArchive(archive, embedder, { replace: false })).rejects.toThrow('4 dimensions');
+  expect(await archive.store.vectors('s0', { after: 0, through: 1 })).toHaveLength(1);
+});
+
+it('puts a paraphrase before a chance word, and a pasted error before both', async () => {
+  const { embedder } = await serving({ relatedFrom: 0.8 });
+  const archive = await archiveOf('the car would not start', 'a late lunch', 'my dog is ill');
+  await addSession(archive, 'run', command('c', 'make', 'Error: automobile_id is late, see log'));
+  await embedArchive(archive, embedder);
+  const { hits } = await search(archive, 'which automobile broke down so late', { embedder });
+  expect(hits[0]).toMatchObject({ id: '0', weak: false, similarity: expect.closeTo(1) });
+  expect(hits.find(({ id }) => id === '1')).toMatchObject({ weak: true });
+  expect((await idsFor(archive, 'Error: automobile_id is late', { embedder }))[0]).toBe('c-result');
+});
+
+it('says so while much of what is searched has no vectors, unless that is excluded', async () => {
+  const { server, embedder } = await serving();
+  let excluded = '';
+  const archive = await openArchive(undefined, { excludes: async ({ project }) => project === excluded });
+  await addSession(archive, 'a', [prompt('a', 'the car is red')]);
+  await embedArchive(archive, embedder);
+  const many = Array.from({ length: 300 }, (_, n) => prompt(`e${n}`));
+  await addSession(archive, 'b', many, { project: 'blog' });
+  const warnings = async (project) => (await search(archive, 'car', { embedder, project })).warnings;
+  expect([await warnings(), await warnings('shop')]).toEqual([[expect.stringContaining('not embedded yet')], []]);
+  excluded = 'blog';
+  expect([await warnings(), await embedArchive(archive, embedder)]).toEqual([[], 0]);
+  expect(JSON.stringify(server.requests)).not.toContain('item e1');
 });

@@ -16,7 +16,7 @@ export const search = lookingBack('search')
   .option('--limit <n>', 'at most this many hits', parseCount, 10)
   .option('--page <n>', 'a later page of as many', parseCount, 1)
   .option('--duplicates', 'list near-duplicates as hits of their own')
-  .option('--keywords', 'leave the embedder out')
+  .option('--keywords', 'do not search by meaning')
   .option('--json', 'print JSON')
   .showHelpAfterError('A query that starts with a dash goes after --, as in: carryon search -- --force')
   .action(async (words, { kind: kinds, page, json, ...request }) => {

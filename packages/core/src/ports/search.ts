@@ -97,7 +97,7 @@ export interface VectorIndex {
   backlog(): Promise<Backlog[]>;
   /** False, with nothing stored, if the model or the session's revision has changed since the text was read. */
   addVectors(batch: VectorBatch): Promise<boolean>;
-  /** By cosine, the nearest first. */
+  /** By cosine, the nearest first. Among many thousands, a store may miss a few in order to be quick. */
   nearest(vector: Float32Array, filter: PostingFilter): Promise<Neighbour[]>;
   /** Those of a session's events past the position `after` and up to `through`, in order. */
   vectors(sessionId: string, range: { after: number; through: number }): Promise<VectorBatch['vectors']>;

@@ -30,6 +30,7 @@ import { type CarryonOptions, checkCarryonOptions } from './options.ts';
 import type { PlansApi } from './plans.ts';
 import type { ProxyApi } from './proxy.ts';
 import { Resources } from './resources.ts';
+import type { SemanticApi } from './semantic.ts';
 import type { SettingsApi } from './settings.ts';
 import type { ShieldApi } from './shield.ts';
 import type { TeamApi } from './team.ts';
@@ -51,6 +52,8 @@ export interface Carryon {
 
   /** Past sessions: search them, and ask them why, how and what fixed an error. */
   readonly history: HistoryApi;
+  /** Setting up search by meaning. */
+  readonly semantic: SemanticApi;
   /** Where a session's work stands, for the one that carries it on. */
   readonly handoffs: HandoffsApi;
   /** Notes, docs and decision records that outlive sessions. */
@@ -119,6 +122,7 @@ function carryonFor(context: Context, background: Background): Carryon {
     cwd: context.cwd,
     isDisabled: isDisabled(resources.env),
     history: part(async () => (await import('./history.ts')).HistoryApi),
+    semantic: part(async () => (await import('./semantic.ts')).SemanticApi),
     handoffs: part(async () => (await import('./handoffs.ts')).HandoffsApi),
     notes: part(async () => (await import('./notes.ts')).NotesApi),
     plans: part(async () => (await import('./plans.ts')).PlansApi),

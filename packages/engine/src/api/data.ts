@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CarryonError, describeError } from '@carryon/core';
-import { embedArchive, importArchive } from '@carryon/memory';
+import { importArchive } from '@carryon/memory';
 import { readWhen } from '@carryon/memory/internal';
 import type { ImportItem } from '@carryon/memory/knowledge';
 import { findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from '../archive/ingest.ts';
@@ -108,15 +108,10 @@ export class DataApi {
 
   /** Embeds what has no vector yet. If it is cut short, the next call goes on from there. Progress is in events. */
   reindex(onProgress?: Progress): Promise<{ model: string; vectors: number }> {
-    return this.context.changing(async ({ archive, embedder, shields }) => {
-      if (!embedder) {
-        const remedy = `Set memory.embedder in ${shields.home.configFile}. Keyword search needs no reindexing.`;
-        throw new CarryonError('no-embedder', 'No embedder is configured.', remedy);
-      }
-      const before = await archive.store.vectorModel();
-      if (before && before !== embedder.model)
-        this.context.warn(`The model has changed from ${before}, so everything is embedded again.`);
-      return { model: embedder.model, vectors: await embedArchive(archive, embedder, { onProgress }) };
+    return this.context.changing(async (services) => {
+      const { embedEverything } = await import('../semantic/embedding.ts');
+      const place = await this.context.placeIn(services);
+      return embedEverything(services, place, { onProgress, warn: (text) => this.context.warn(text) });
     });
   }
 

@@ -13,7 +13,7 @@ import type { Services } from '../services/services.ts';
 import { allLibraries, openLibrary } from './library.ts';
 import { entryText, planText } from './views.ts';
 
-async function librariesIn(services: Services, place: Place, all: boolean | undefined): Promise<Library[]> {
+export async function librariesIn(services: Services, place: Place, all: boolean | undefined): Promise<Library[]> {
   if (all) return allLibraries(services, place);
   return (await services.archive.excludes(place)) ? [] : [await openLibrary(services, place)];
 }
@@ -31,7 +31,8 @@ export async function searchKnowledge(
     found.push(await searchEntries(library, query, { ...options, shelves }));
   }
   const hits = found.flatMap((each) => each.hits);
-  if (found.length > 1) hits.sort((a, b) => b.coverage - a.coverage);
+  if (found.length > 1)
+    hits.sort((a, b) => Math.max(b.coverage, b.similarity ?? 0) - Math.max(a.coverage, a.similarity ?? 0));
   return { hits, warnings: found.flatMap(({ warnings }) => warnings) };
 }
 

@@ -1,11 +1,11 @@
 import type { Store } from '@carryon/core';
 import { Archive } from '@carryon/memory';
-import { embedderFor } from '../archive/embedder.ts';
 import { exclusion } from '../archive/exclusion.ts';
 import { moveKnowledge } from '../library/folders.ts';
 import { loadLibrary } from '../library/load.ts';
 import { archiveMask, archiveScreen, unscreenedIn } from '../scrub/masking.ts';
 import { noteIfUnstored } from '../scrub/scrub.ts';
+import { embedderFor } from '../semantic/embedder.ts';
 import type { Connect } from '../servers/link.ts';
 import { Team } from '../servers/team.ts';
 import { type Detach, type Job, Jobs } from '../services/jobs.ts';
@@ -62,7 +62,7 @@ export function assembleServices({
     places,
     team,
     jobs: new Jobs(loadJobs, () => services, detach),
-    embedder: embedderFor(config.memory, shields.home.dataDir, env),
+    embedder: embedderFor(config.memory, shields.home, env),
     now,
   };
   return services;

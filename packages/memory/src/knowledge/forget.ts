@@ -2,6 +2,7 @@ import { type TextTombstone, textTombstone, withoutForgotten } from '../privacy/
 import { withMaskedFields } from './files/page.ts';
 import { readEach } from './files/shelf.ts';
 import type { Library } from './library.ts';
+import { dropVectors } from './lookup/meaning.ts';
 import { journalOf } from './plans/log.ts';
 
 export interface Forgotten {
@@ -30,7 +31,10 @@ export function forgetInLibrary(
         if (holds(before)) left.add(path);
         if (holds(before) && !shelf.shared) {
           const after = forget(withMaskedFields(before, path, forget));
-          if (!dryRun) shelf.write(file, after, before);
+          if (!dryRun) {
+            shelf.write(file, after, before);
+            dropVectors(library, shelf);
+          }
           changed.add(path);
           left.delete(path);
         }

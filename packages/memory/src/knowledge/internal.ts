@@ -20,6 +20,7 @@ export { type Forgotten, forgetInLibrary } from './forget.ts';
 export * from './index.ts';
 export { SCOPES } from './library.ts';
 export { leadingEntries } from './lookup/leading.ts';
+export { dropVectors, embedEntries, unembeddedEntries } from './lookup/meaning.ts';
 export { isSameStep, numberedStep, stepLine, stepsIn, withStates, withSteps } from './plans/checklist.ts';
 export { contextLog, type LogItem, logPlan } from './plans/log.ts';
 export { progressOf, readChecklist, readRevision } from './plans/plan.ts';

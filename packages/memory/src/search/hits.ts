@@ -1,5 +1,6 @@
-import type { Address, Scope } from '@carryon/core';
+import type { Embedder, Scope } from '@carryon/core';
 import type { Archive } from '../archive.ts';
+import type { Near } from '../semantic/nearest.ts';
 import { cameToNothing } from '../work/steps.ts';
 import type { Candidates } from './candidates.ts';
 import { keyOf } from './exact.ts';
@@ -29,9 +30,11 @@ export interface Hit extends Snippet {
   score: number;
   /** The share of the query that the hit itself holds, from 0 to 1, with rare words counting for more. */
   coverage: number;
+  /** The cosine between its vector and the query's, if it is among the nearest in meaning. */
+  similarity?: number;
   /** It holds the query as that was typed. */
   exact?: boolean;
-  /** It holds too little of the query to be trusted. */
+  /** It holds too little of the query to be trusted, and is not near in meaning either. */
   weak?: boolean;
   counterpart?: Counterpart;
   /** Why the user has said that it, its counterpart or its session is no longer right. */
@@ -51,7 +54,8 @@ interface Search extends Scope {
   reader: Reader;
   turns: Turns;
   /** Those that were found by their meaning, and need none of the words. */
-  near: Address[];
+  near: Near[];
+  embedder?: Embedder;
   snippetLength?: number;
   checkouts?: Checkouts;
 }
@@ -75,12 +79,14 @@ export async function describeHits(archive: Archive, page: Group[], search: Sear
       event?.kind === 'call' && event.action && 'paths' in event.action && (await cameToNothing(archive.store, event));
     const unapplied = isVoid && event.action?.type === 'edit';
     const moved = checkouts && !isVoid ? await movesOf(archive, turns, passage, checkouts) : [];
-    const isNear = near.some((each) => keyOf(each) === keyOf(passage));
+    const similarity = near.find((each) => keyOf(each) === keyOf(passage))?.similarity;
+    const isNear = similarity !== undefined && similarity >= (search.embedder?.relatedFrom ?? 0);
     return {
       ...factsOf(group),
       ...snippet(text, shownFor),
       exact: tier > 0 && (literal?.loose.test(text) ?? false),
       weak: tier === 0 && !isNear && weights.size > 0 && coverage < LEAST_COVERAGE,
+      ...(similarity !== undefined && { similarity }),
       ...(counterpart && { counterpart }),
       ...(reason && { rejected: mask(reason) }),
       ...(unapplied && { unapplied }),

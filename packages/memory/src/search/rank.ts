@@ -166,15 +166,3 @@ export function spread<T extends Candidate>(ranked: T[]): T[] {
     })
     .sort(byScore);
 }
-
-/** Reciprocal rank fusion, with the constant of Cormack, Clarke and Büttcher. It needs no common scale of scores. */
-export function fuse(...lists: Address[][]): Candidate[] {
-  const fused = new Map<string, Candidate>();
-  for (const list of lists) {
-    list.forEach(({ session, position }, index) => {
-      const key = `${session} ${position}`;
-      fused.set(key, { session, position, score: (fused.get(key)?.score ?? 0) + 1 / (61 + index) });
-    });
-  }
-  return [...fused.values()].sort(byScore);
-}

@@ -1,10 +1,11 @@
 import { CarryonError, describeError, type Embedder, type Scope, type SessionStatistics } from '@carryon/core';
 import type { Archive } from '../archive.ts';
-import { nearestTo } from '../semantic/nearest.ts';
+import { gapIn, type Near, nearestTo } from '../semantic/nearest.ts';
 import { type Candidates, findCandidates } from './candidates.ts';
 import { formsOf } from './entry.ts';
 import { keyOf, type Tiered } from './exact.ts';
 import { facet, fileFacets } from './facets.ts';
+import { fuse } from './fuse.ts';
 import type { Filter } from './gather.ts';
 import type { Checkouts } from './ground.ts';
 import { describeHits, type Hit } from './hits.ts';
@@ -12,7 +13,7 @@ import { leadsFor } from './leads.ts';
 import { firstGroups } from './order.ts';
 import { type Group, readPassages } from './passages.ts';
 import { parseQuery, type Query } from './query.ts';
-import { fuse, spread } from './rank.ts';
+import { spread } from './rank.ts';
 import { Reader } from './reading.ts';
 import { Turns } from './turns.ts';
 
@@ -98,19 +99,13 @@ async function answer(
   const most = Math.max(MOST_READ, (offset + limit) * 2);
   const turns = new Turns(archive.store);
   const candidates = await findCandidates(archive.store, query, { filter, sessions, most, correct, turns });
-  const { exact, ranked } = candidates;
-  const warnings: string[] = [];
-  const near = embedder
-    ? await nearestTo(archive, embedder, text, filter).catch((error: unknown) => {
-        warnings.push(`Only keywords were searched. ${describeError(error)}`);
-        return [];
-      })
-    : [];
+  const { exact } = candidates;
+  const { near, warnings } = await byMeaning(archive, embedder, text, filter, sessions);
   const { project, sessionId, harness, since, until } = options;
   const leads = filter.all?.length
     ? []
     : await leadsFor(archive, query.text, { project, sessionId, harness, since, until }, sessions);
-  const others = spread(near.length > 0 ? fuse(ranked, near) : ranked).map((each): Tiered => ({ ...each, tier: 0 }));
+  const others = spread(fuse(candidates, near, embedder?.relatedFrom)).map((each): Tiered => ({ ...each, tier: 0 }));
   const seen = new Set<string>();
   const queue = [...leads, ...exact, ...others].filter((each) => !seen.has(keyOf(each)) && seen.add(keyOf(each)));
 
@@ -131,6 +126,21 @@ async function answer(
     ...(corrections.length > 0 && { corrections }),
     ...(groups.length > offset + limit && { next: offset + limit }),
   };
+}
+
+async function byMeaning(
+  archive: Archive,
+  embedder: Embedder | undefined,
+  text: string,
+  filter: Filter,
+  sessions: SessionStatistics[],
+): Promise<{ near: Near[]; warnings: string[] }> {
+  if (!embedder) return { near: [], warnings: [] };
+  try {
+    return { near: await nearestTo(archive, embedder, text, filter), warnings: await gapIn(archive, sessions) };
+  } catch (error) {
+    return { near: [], warnings: [`Only keywords were searched. ${describeError(error)}`] };
+  }
 }
 
 /** Order also goes by more than scores, so each is raised to that of the hit after it. */

@@ -12,9 +12,16 @@ export async function storedDimensions(store: Pick<Store, 'sessions' | 'vectors'
   return undefined;
 }
 
-/** Throws unless `vector` can be compared with those of `stored` dimensions. */
-export function checkDimensions(model: string, vector: Float32Array | undefined, stored: number | undefined): void {
-  if (!vector || !stored || vector.length === stored) return;
-  const cause = `${model} now gives ${vector.length} dimensions, and the archive was embedded with ${stored}.`;
+/** Throws unless the `stored` vectors were made by `model`. */
+export function checkModel(model: string, stored: string | undefined): void {
+  if (model === stored) return;
+  const cause = stored ? `The archive was embedded with ${stored}, not ${model}.` : 'Nothing is embedded yet.';
+  throw new CarryonError('vectors-stale', cause, 'Run `carryon reindex`.');
+}
+
+/** Throws unless vectors of these `dimensions` can be compared with the `stored` ones. */
+export function checkDimensions(model: string, dimensions: number | undefined, stored: number | undefined): void {
+  if (!dimensions || !stored || dimensions === stored) return;
+  const cause = `${model} now gives ${dimensions} dimensions, and the archive was embedded with ${stored}.`;
   throw new CarryonError('vectors-stale', cause, 'Run `carryon reindex`.');
 }

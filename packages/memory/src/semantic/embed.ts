@@ -2,12 +2,10 @@ import { type Backlog, type Embedder, type Event, printable } from '@carryon/cor
 import type { Archive } from '../archive.ts';
 import { eventWords } from '../event-text.ts';
 import { eventPages } from '../session-state.ts';
-import { storedDimensions } from './dimensions.ts';
-import { embedPassages, probe } from './passages.ts';
+import { backlogOf } from './backlog.ts';
+import { checkDimensions, checkModel, storedDimensions } from './dimensions.ts';
+import { embedPassages, PASSAGE_LENGTH, probe, textsPerCall } from './passages.ts';
 
-/** Small models read about 512 tokens. */
-export const PASSAGE_LENGTH = 2000;
-const TEXTS_PER_CALL = 32;
 /** Tool output is most of the text and little of the meaning, and keywords find it well. */
 const PROSE: ReadonlySet<Event['kind']> = new Set(['prompt', 'reply', 'plan', 'decision', 'notice']);
 
@@ -16,6 +14,12 @@ export interface EmbedOptions {
   signal?: AbortSignal;
   /** Counts all events gone through, whether or not they are of a kind that gets a vector. */
   onProgress?(done: number, total: number): void;
+  /** Is told of each event that the embedder would not take, even shortened. */
+  onRefused?(id: string): void;
+  /** Awaited before each call to the embedder. If it rejects, the work stops. */
+  pause?(): Promise<void>;
+  /** With false, vectors of another model or size are an error, and are kept. */
+  replace?: boolean;
 }
 
 /**
@@ -24,17 +28,21 @@ export interface EmbedOptions {
  */
 export async function embedArchive(archive: Archive, embedder: Embedder, options: EmbedOptions = {}): Promise<number> {
   const { store } = archive;
+  const { model } = embedder;
+  if (options.replace === false) checkModel(model, (await store.vectorModel()) ?? model);
   // It comes first, since a misspelt model must not cost the vectors of the one before.
   const dimensions = await probe(embedder, options.signal);
-  if (((await storedDimensions(store)) ?? dimensions) !== dimensions) await store.setVectorModel('');
-  await store.setVectorModel(embedder.model);
-  const backlog = await store.backlog();
-  const total = backlog.reduce((sum, { events }) => sum + events, 0);
+  const stored = await storedDimensions(store);
+  if (options.replace === false) checkDimensions(model, dimensions, stored);
+  if ((stored ?? dimensions) !== dimensions) await store.setVectorModel('');
+  await store.setVectorModel(model);
+
+  const { sessions, waiting: total } = await backlogOf(archive);
   let done = 0;
   let made = 0;
-  for (const session of backlog) {
-    for await (const { through, vectors } of embedSession(archive, embedder, session, options.signal)) {
-      if (!(await store.addVectors({ ...session, model: embedder.model, through, vectors }))) break;
+  for (const session of sessions) {
+    for await (const { through, vectors } of embedSession(archive, embedder, session, options)) {
+      if (!(await store.addVectors({ ...session, model, through, vectors }))) break;
       made += vectors.length;
       options.onProgress?.(done + Math.min(through - session.after, session.events), total);
     }
@@ -47,19 +55,21 @@ async function* embedSession(
   archive: Archive,
   embedder: Embedder,
   { sessionId, after }: Backlog,
-  signal?: AbortSignal,
+  { signal, pause, onRefused }: EmbedOptions,
 ) {
   const session = await archive.store.session(sessionId);
-  if (!session || (await archive.excludes(session))) return;
+  if (!session) return;
   for await (const page of eventPages(archive.store, sessionId, after)) {
     const prose = page.filter((event) => PROSE.has(event.kind) && eventWords(event).trim());
     do {
       signal?.throwIfAborted();
-      const events = await archive.masked(prose.splice(0, TEXTS_PER_CALL), session);
+      await pause?.();
+      const events = await archive.masked(prose.splice(0, textsPerCall(embedder)), session);
       const texts = events.map((event) => printable(eventWords(event).slice(0, PASSAGE_LENGTH)));
       const made = await embedPassages(embedder, texts, signal);
-      const vectors = events.flatMap(({ position }, index) => {
+      const vectors = events.flatMap(({ id, position }, index) => {
         const vector = made[index];
+        if (!vector) onRefused?.(id);
         return vector ? { position, vector } : [];
       });
       yield { vectors, through: (prose.length > 0 ? events : page).at(-1)?.position ?? after };

@@ -45,6 +45,7 @@ export function endpointEmbedder(options: EndpointOptions): Embedder {
 
   return {
     model: modelName(options),
+    relatedFrom: options.relatedFrom,
     async embed(texts, purpose, signal) {
       const input = prefixed(texts, purpose, options);
       let response = await post(input, signal);

@@ -28,6 +28,7 @@ export function localEmbedder(options: LocalOptions): Embedder {
   let loading: Promise<Extractor> | undefined;
   return {
     model: modelName(options, options.pooling),
+    relatedFrom: options.relatedFrom,
     async embed(texts, purpose) {
       loading ??= load(options).catch((error: unknown) => {
         loading = undefined;
@@ -45,7 +46,7 @@ export function localEmbedder(options: LocalOptions): Embedder {
 
 async function load({ model, cacheDir }: LocalOptions): Promise<Extractor> {
   const { pipeline }: Transformers = await import(LIBRARY).catch((cause: unknown) => {
-    const remedy = `Install it beside carryon: npm install -g ${LIBRARY}`;
+    const remedy = `Run \`carryon semantic on\`, which needs no such library. In a program of your own: npm install ${LIBRARY}`;
     throw new CarryonError('embedder-missing', `A local model needs ${LIBRARY}, which did not load.`, remedy, {
       cause,
     });

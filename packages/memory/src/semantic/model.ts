@@ -3,6 +3,8 @@ export interface ModelOptions {
   /** Some models are trained to be told which is which, such as E5 with `query: ` and `passage: `. */
   queryPrefix?: string;
   passagePrefix?: string;
+  /** See `Embedder.relatedFrom`. */
+  relatedFrom?: number;
 }
 
 /** The model, and any setting that changes the vectors of passages. */

@@ -1,30 +1,41 @@
-import { type Address, CarryonError, type Embedder } from '@carryon/core';
+import type { Address, Embedder, SessionStatistics } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import type { Filter } from '../search/gather.ts';
-import { checkDimensions, storedDimensions } from './dimensions.ts';
-import { PASSAGE_LENGTH } from './embed.ts';
+import { checkDimensions, checkModel, storedDimensions } from './dimensions.ts';
+import { embedQuery } from './passages.ts';
 
-const NEAREST = 50;
-/** Someone is waiting, and keywords have an answer ready. */
-const PATIENCE_MS = 5000;
+export const NEAREST = 100;
+/** A session in progress is always a little ahead of its vectors. Less than this is not worth a word. */
+const NOTABLE_GAP = { events: 200, share: 0.1 };
 
-/** The events nearest in meaning to a query. It rejects, saying why, if it cannot tell. */
-export async function nearestTo(
-  archive: Archive,
-  embedder: Embedder,
-  query: string,
-  filter: Filter,
-): Promise<Address[]> {
+export interface Near extends Address {
+  /** The cosine. */
+  similarity: number;
+}
+
+/** The events nearest in meaning to a query, the nearest first. It rejects, saying why, if it cannot tell. */
+export async function nearestTo(archive: Archive, embedder: Embedder, query: string, filter: Filter): Promise<Near[]> {
   const { store } = archive;
-  const model = await store.vectorModel();
-  if (model !== embedder.model) {
-    const cause = model ? `The archive was embedded with ${model}, not ${embedder.model}.` : 'Nothing is embedded yet.';
-    throw new CarryonError('vectors-stale', cause, 'Run `carryon reindex`.');
-  }
   const [latest] = await store.sessions({ project: filter.project, limit: 1 });
   if (!latest) return [];
-  const text = (await archive.masked(query, latest)).slice(0, PASSAGE_LENGTH);
-  const [vector] = await embedder.embed([text], 'query', AbortSignal.timeout(PATIENCE_MS));
-  checkDimensions(model, vector, await storedDimensions(store));
-  return vector ? store.nearest(vector, { ...filter, limit: NEAREST }) : [];
+  checkModel(embedder.model, await store.vectorModel());
+  const vector = await embedQuery(embedder, await archive.masked(query, latest));
+  checkDimensions(embedder.model, vector.length, await storedDimensions(store));
+  const found = await store.nearest(vector, { ...filter, limit: NEAREST });
+  return found.map(({ session, position, distance }) => ({ session, position, similarity: 1 - distance }));
+}
+
+/** A warning, if much of these sessions has no vectors yet. */
+export async function gapIn(archive: Archive, sessions: SessionStatistics[]): Promise<string[]> {
+  const searched = new Set(sessions.map(({ id }) => id));
+  const all = sessions.reduce((sum, { events }) => sum + events, 0);
+  const least = Math.max(NOTABLE_GAP.events, NOTABLE_GAP.share * all);
+  let waiting = 0;
+  for (const { sessionId, events } of await archive.store.backlog()) {
+    const session = searched.has(sessionId) && (await archive.store.session(sessionId));
+    if (session && !(await archive.excludes(session))) waiting += events;
+    if (waiting > least)
+      return ['Some sessions are not embedded yet, and were searched by keywords only. `carryon reindex` embeds them.'];
+  }
+  return [];
 }

@@ -1,7 +1,28 @@
 import { CarryonError, type Embedder } from '@carryon/core';
 
+/** Small models read about 512 tokens. */
+export const PASSAGE_LENGTH = 2000;
+/** Someone is waiting, and keywords have an answer ready. */
+const QUERY_PATIENCE_MS = 5000;
 /** A passage that is refused even at this length is refused for what it says. */
 const SHORTEST = 200;
+
+export const textsPerCall = (embedder: Embedder) => embedder.textsPerCall ?? 32;
+
+const tooFew = ({ model }: Embedder) =>
+  new CarryonError(
+    'embedder-failed',
+    `${model} gave fewer vectors than texts.`,
+    'Check that it is a model for embeddings.',
+  );
+
+/** The vector of a query, which has been masked. */
+export async function embedQuery(embedder: Embedder, query: string): Promise<Float32Array> {
+  const signal = AbortSignal.timeout(QUERY_PATIENCE_MS);
+  const [vector] = await embedder.embed([query.slice(0, PASSAGE_LENGTH)], 'query', signal);
+  if (!vector) throw tooFew(embedder);
+  return vector;
+}
 
 /**
  * A vector for each text, or none for one that the embedder will not take. Some servers refuse a whole call for one text
@@ -16,10 +37,7 @@ export async function embedPassages(
   const made = await embedder.embed(texts, 'passage', signal).catch(async (error: unknown) => {
     await probe(embedder, signal).catch(() => Promise.reject(error));
   });
-  if (made && made.length < texts.length) {
-    const remedy = 'Check that it is a model for embeddings.';
-    throw new CarryonError('embedder-failed', `${embedder.model} gave fewer vectors than texts.`, remedy);
-  }
+  if (made && made.length < texts.length) throw tooFew(embedder);
   if (made) return made;
   const [text = '', second] = texts;
   if (second === undefined)

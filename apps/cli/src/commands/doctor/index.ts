@@ -5,6 +5,7 @@ import { type Result, runChecks } from './check.ts';
 import { archiveChecks, config, folder, store } from './data.ts';
 import { pluginChecks, rivalCheck } from './plugins.ts';
 import { addon, git, node } from './runtime.ts';
+import { semantic } from './semantic.ts';
 import { engine, shield } from './trial.ts';
 
 const MARKS = { ok: 'ok', warning: 'warn', failure: 'FAIL', skipped: '-' };
@@ -27,6 +28,7 @@ export const doctor = new Command('doctor')
       folder,
       store,
       ...archiveChecks,
+      semantic,
       rivalCheck(worktree),
     ];
     const results: Result[] = [];

@@ -4,7 +4,9 @@ const model = {
   model: z.string().min(1),
   queryPrefix: z.string().optional().describe('Put before a query, for models that are trained so'),
   passagePrefix: z.string().optional().describe('Put before stored text, for models that are trained so'),
+  relatedFrom: z.number().min(0).max(1).optional().describe('The cosine from which two texts are on one subject'),
 };
+const pooling = z.enum(['mean', 'cls']).optional();
 
 export const MemorySettings = z.strictObject({
   exclude: z
@@ -28,7 +30,8 @@ export const MemorySettings = z.strictObject({
   resultBytes: z.int().min(2000).max(40_000).default(8000).describe("The most that one of the agent's tools returns"),
   embedder: z
     .discriminatedUnion('type', [
-      z.strictObject({ type: z.literal('local'), ...model, pooling: z.enum(['mean', 'cls']).optional() }),
+      z.strictObject({ type: z.literal('onnx'), ...model, pooling }),
+      z.strictObject({ type: z.literal('local'), ...model, pooling }),
       z.strictObject({
         type: z.literal('endpoint'),
         ...model,
@@ -37,6 +40,7 @@ export const MemorySettings = z.strictObject({
       }),
     ])
     .optional()
-    .describe('Turns semantic search on'),
+    .describe('The model for search by meaning; `carryon semantic on` sets it'),
+  semantic: z.boolean().default(true).describe('Search by meaning, if there is an embedder'),
 });
 export type MemorySettings = z.infer<typeof MemorySettings>;

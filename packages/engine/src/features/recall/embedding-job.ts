@@ -1,4 +1,9 @@
-import { embedArchive } from '@carryon/memory';
+import { backlogOf } from '@carryon/memory/internal';
+import { hasKnowledge } from '../../library/folders.ts';
+import { loadLibrary } from '../../library/load.ts';
+import { embedEvents } from '../../semantic/embedding.ts';
+import { readMishaps } from '../../semantic/mishaps.ts';
+import { refusedEvents } from '../../semantic/status.ts';
 import type { Job } from '../../services/jobs.ts';
 import { count } from '../../system/format.ts';
 
@@ -7,14 +12,25 @@ export const embeddingJob: Job = {
   name: 'embedding',
   title: 'Embedding',
   after: ['turn-end'],
-  async left({ archive, embedder }) {
-    const events = embedder ? (await archive.store.backlog()).reduce((sum, each) => sum + each.events, 0) : 0;
-    return events > 0 ? `${count(events, 'event')} to go; \`carryon reindex\` finishes it now` : undefined;
+  async left(services) {
+    const { archive, embedder, shields } = services;
+    if (!embedder) return undefined;
+    const { waiting } = await backlogOf(archive);
+    const { failure } = readMishaps(shields.home, embedder.model);
+    const { length: refused } = await refusedEvents(services, embedder);
+    const parts = [
+      waiting > 0 && `${count(waiting, 'event')} to go; ${failure ?? '`carryon reindex` finishes it now'}`,
+      refused > 0 && `the model refused ${count(refused, 'passage')}, which \`carryon semantic status\` names`,
+    ];
+    return parts.filter(Boolean).join('; ') || undefined;
   },
-  async run({ archive, embedder }, _place, _pause, signal) {
-    if (!embedder || (await archive.store.backlog()).length === 0) return;
+  async run(services, place, pause, signal) {
+    const { archive, embedder, shields } = services;
+    if (!embedder) return;
     // A change of model is left to `carryon reindex`: two engines with different settings would undo each other's work.
-    if (((await archive.store.vectorModel()) ?? embedder.model) === embedder.model)
-      await embedArchive(archive, embedder, { signal });
+    if ((await backlogOf(archive)).waiting > 0)
+      await embedEvents(services, place, embedder, { signal, pause, replace: false });
+    if (hasKnowledge(shields.home, place))
+      await (await loadLibrary()).embedKnowledge(services, place, embedder, { signal, pause });
   },
 };

@@ -23,7 +23,8 @@ interface Card extends Pick<Entry, 'kind' | 'status' | 'updated' | 'pinned'> {
   length: number;
 }
 
-export type Catalogued = Filed & Card;
+/** `stamp` changes whenever the file does. */
+export type Catalogued = Filed & Card & { stamp: string };
 
 /** Raise it when cards, or the way that words become terms, change. */
 const FORMAT = 1;
@@ -79,7 +80,11 @@ function cardOf(entry: Entry): Card {
 const stampOf = (file: string, { size, mtimeMs, ctimeMs }: Stats) =>
   hash('sha1', `${file} ${size} ${mtimeMs} ${ctimeMs}`, 'base64url').slice(0, 16);
 
-function load(path: string): Map<string, Card> {
+/** Where something is kept that has been worked out from a shelf's files. `format` tells one such thing from another. */
+export const derivedPath = (library: Library, shelf: Shelf, format: string | number) =>
+  join(library.options.home, 'catalogues', hash('sha256', `${format} ${shelf.root}`).slice(0, 24));
+
+export function loadDerived<T>(path: string): Map<string, T> {
   try {
     return new Map(deserialize(readFileSync(path)));
   } catch {
@@ -88,10 +93,10 @@ function load(path: string): Map<string, Card> {
   }
 }
 
-function save(path: string, cards: Map<string, Card>): void {
+export function saveDerived(path: string, byStamp: Map<string, unknown>): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(path, serialize(cards), { mode: 0o600, fsync: false });
+    writeFileAtomic.sync(path, serialize(byStamp), { mode: 0o600, fsync: false });
   } catch {
     // In a sandbox, or on a full disk, the next search reads those files again.
   }
@@ -125,8 +130,8 @@ function refresh(library: Library, shelf: Shelf, patienceMs: number): Catalogue 
       const stat = lstatSync(shelf.pathOf(file), { throwIfNoEntry: false });
       return stat ? { file, stamp: stampOf(file, stat), changedAt: stat.mtimeMs } : [];
     });
-  const path = join(library.options.home, 'catalogues', hash('sha256', `${FORMAT} ${shelf.root}`).slice(0, 24));
-  const saved = load(path);
+  const path = derivedPath(library, shelf, FORMAT);
+  const saved = loadDerived<Card>(path);
   const stamps = new Set(files.map(({ stamp }) => stamp));
   const present = new Map([...saved].filter(([stamp]) => stamps.has(stamp)));
   const kept = present.size;
@@ -136,10 +141,10 @@ function refresh(library: Library, shelf: Shelf, patienceMs: number): Catalogue 
   const { problems } = readEach(changed, ({ file, stamp }) => {
     if (performance.now() <= deadline) present.set(stamp, cardOf(readEntry(shelf, file)));
   });
-  if (present.size !== kept || kept !== saved.size) save(path, present);
+  if (present.size !== kept || kept !== saved.size) saveDerived(path, present);
   const cards = files.flatMap(({ file, stamp }) => {
     const card = present.get(stamp);
-    return card ? { ...card, shelf, file } : [];
+    return card ? { ...card, shelf, file, stamp } : [];
   });
   return { cards, unread: files.length - cards.length - problems.length, problems };
 }

@@ -1,3 +1,5 @@
+import { describeError, type Embedder } from '@carryon/core';
+import { worthOfMeaning } from '../../search/fuse.ts';
 import { parseQuery, type Query } from '../../search/query.ts';
 import { rarity, saturated } from '../../search/rank.ts';
 import { type Snippet, snippetOf } from '../../search/snippet.ts';
@@ -9,6 +11,7 @@ import { readEach, type Shelf } from '../files/shelf.ts';
 import type { Library } from '../library.ts';
 import { type Plan, readPlan } from '../plans/plan.ts';
 import { type Catalogued, catalogue, countIn, keyOf, wordsIn } from './catalogue.ts';
+import { type Nearness, nearEntries, passagesIn } from './meaning.ts';
 
 export interface EntryHit extends Snippet, Pick<Entry, 'id' | 'title' | 'path' | 'updated'> {
   kind: Kind | 'plan';
@@ -19,6 +22,8 @@ export interface EntryHit extends Snippet, Pick<Entry, 'id' | 'title' | 'path' |
   score: number;
   /** The share of the query that it holds, from 0 to 1, with rare words counting for more. */
   coverage: number;
+  /** The cosine between the query's vector and that of its nearest passage, if it is near in meaning. */
+  similarity?: number;
 }
 
 export interface EntrySearchOptions {
@@ -29,6 +34,8 @@ export interface EntrySearchOptions {
   /** Not included. */
   until?: Date;
   limit?: number;
+  /** Adds the entries that are near in meaning. Those that have changed are embedded on the way. */
+  embedder?: Embedder;
 }
 
 /** Counted as if they held none of the words, so that in a handful of entries no word seems common. */
@@ -38,6 +45,12 @@ const RETIRED = 0.4;
 /** How many files may be read in looking for a phrase. */
 const MOST_READ = 500;
 const SNIPPET_LENGTH = 240;
+
+interface Ranked {
+  card: Catalogued;
+  score: number;
+  nearness?: Nearness;
+}
 
 /** The cards that hold any of `terms`, by BM25, the best first. */
 export function rankCards(cards: Catalogued[], terms: string[]) {
@@ -60,14 +73,15 @@ const kindOf = ({ shelf, kind }: Catalogued) => (shelf.name.includes('-plans') ?
 
 /** Searches the files as they are at this moment. `warnings` name those that cannot be read. */
 export async function searchEntries(library: Library, text: string, options: EntrySearchOptions = {}) {
-  const { shelves = library.shelves, kinds, since, until, limit = 10 } = options;
+  const { shelves = library.shelves, kinds, since, until, limit = 10, embedder } = options;
   const { cards, problems: warnings } = catalogue(library, shelves);
   if (cards.length === 0) return { hits: [], warnings };
   const query = await parseQuery(text, library.now());
   const { ranked, weights } = rankCards(cards, query.terms);
+  const near = await nearOrNone(library, cards, text, embedder, warnings);
   const first = since && dayOf(since);
   const last = until && dayOf(new Date(until.getTime() - 1));
-  const wanted = ranked.filter(
+  const wanted = withMeaning(ranked, near, weights).filter(
     ({ card }) =>
       (kinds?.includes(kindOf(card)) ?? true) &&
       card.updated >= (first ?? '') &&
@@ -81,28 +95,60 @@ export async function searchEntries(library: Library, text: string, options: Ent
   return { hits: isLoose ? readHits(library, wanted, [], weights, limit) : hits, warnings };
 }
 
+async function nearOrNone(
+  library: Library,
+  cards: Catalogued[],
+  text: string,
+  embedder: Embedder | undefined,
+  warnings: string[],
+): Promise<Map<Catalogued, Nearness>> {
+  try {
+    if (!embedder) return new Map();
+    const { near, waiting } = await nearEntries(library, cards, embedder, text);
+    if (waiting > 0)
+      warnings.push(
+        'Some notes are not embedded yet, and were searched by keywords only. `carryon reindex` embeds them.',
+      );
+    return near;
+  } catch (error) {
+    warnings.push(`Only keywords were searched. ${describeError(error)}`);
+    return new Map();
+  }
+}
+
+function withMeaning(ranked: Ranked[], near: Map<Catalogued, Nearness>, weights: Map<string, number>): Ranked[] {
+  const all = new Map(ranked.map((each) => [each.card, each]));
+  for (const [card, nearness] of near) {
+    const bonus = worthOfMeaning(weights) * nearness.similarity * (isCurrent(card) ? 1 : RETIRED);
+    all.set(card, { card, nearness, score: (all.get(card)?.score ?? 0) + bonus });
+  }
+  return [...all.values()].sort((a, b) => b.score - a.score);
+}
+
 function readHits(
   library: Library,
-  ranked: ReturnType<typeof rankCards>['ranked'],
+  ranked: Ranked[],
   phrases: Query['phrases'],
   weights: Map<string, number>,
   limit: number,
 ): EntryHit[] {
   const weightOf = (terms: Iterable<string>) => [...terms].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0);
   const hits: EntryHit[] = [];
-  readEach(ranked.slice(0, Math.max(MOST_READ, limit)), ({ card, score }) => {
+  readEach(ranked.slice(0, Math.max(MOST_READ, limit)), ({ card, score, nearness }) => {
     if (hits.length >= limit) return;
     const entry = readEntry(card.shelf, card.file);
     const all = Object.values(wordsIn(entry)).join('\n');
     // The shield may have learned since the card was made that the word is a secret.
     const found = new Set(occurrences(all, weights).map(({ term }) => term));
-    if (found.size === 0 || !phrases.every((phrase) => phrase.test(folded(all)))) return;
+    if ((found.size === 0 && !nearness) || !phrases.every((phrase) => phrase.test(folded(all)))) return;
     // A plan is one hit, whichever of its files hold the words.
     const [folder = ''] = card.file.split('/');
     const plan = kindOf(card) === 'plan' && readPlan(library, card.shelf.shared ? 'team' : 'personal', folder);
     const { id, title, status, path, updated } = plan || entry;
     if (hits.some((hit) => hit.path === path)) return;
     const { session: sessionId = '', body } = entry;
+    const coverage = weightOf(found) / (weightOf(weights.keys()) || 1);
+    const shown = nearness && coverage < 0.5 ? (passagesIn(entry)[nearness.passage] ?? body) : body;
     hits.push({
       id,
       sessionId,
@@ -111,9 +157,10 @@ function readHits(
       status,
       path,
       updated,
-      ...snippetOf(body.replace(/^#+ /gm, '').trim() || title, weights, SNIPPET_LENGTH),
+      ...snippetOf(shown.replace(/^#+ /gm, '').trim() || title, weights, SNIPPET_LENGTH),
       score,
-      coverage: weightOf(found) / weightOf(weights.keys()),
+      coverage,
+      ...(nearness && { similarity: nearness.similarity }),
     });
   });
   return hits;
