@@ -1,5 +1,5 @@
 import type { Progress } from '@carryon/engine';
-import { Format, SingleBar } from 'cli-progress';
+import { SingleBar } from 'cli-progress';
 import ms from 'ms';
 import { count, remark } from './output.ts';
 
@@ -36,32 +36,30 @@ export async function withReadingBar<T>(read: (onProgress: Progress) => Promise<
 
 /** For long work in stages: a bar with the time left on a terminal, and elsewhere a line every few seconds. */
 export class ProgressBar {
-  #shown: { title: string; bar: SingleBar } | undefined;
+  #stage: { title: string; startedAt: number; bar: SingleBar } | undefined;
+  #lineAt = 0;
 
+  /** With no `total`, it is not known how far the stage is. */
   show(title: string, done: number, total: number): void {
-    if (this.#shown?.title !== title) {
+    if (this.#stage?.title !== title) {
       this.stop();
-      const bar = new SingleBar({
-        ...LOOK,
-        noTTYOutput: true,
-        notTTYSchedule: LINE_EVERY_MS * 2,
-        barsize: 24,
-        etaBuffer: 500,
-        format: (options, { progress, eta }) => {
-          const left = Number(eta) > 0 && progress < 1 ? `, ${ms(Number(eta) * 1000, { long: true })} left` : '';
-          const drawn = process.stderr.isTTY ? ` ${Format.BarFormat(progress, options)}` : '';
-          return `${title}${drawn} ${Math.floor(progress * 100)}%${left}`;
-        },
-      });
-      bar.start(total, done);
-      this.#shown = { title, bar };
+      const bar = new SingleBar({ ...LOOK, barsize: 24, format: total > 0 ? `${title} {bar} {text}` : `${title}…` });
+      this.#stage = { title, startedAt: Date.now(), bar };
+      this.#lineAt = 0;
+      bar.start(1, 0, { text: '' });
     }
-    this.#shown.bar.setTotal(total);
-    this.#shown.bar.update(done);
+    const share = total > 0 ? done / total : 0;
+    const spent = Date.now() - this.#stage.startedAt;
+    const isKnown = spent > LINE_EVERY_MS && share > 0 && share < 1;
+    const left = isKnown ? `, ${ms(Math.max(1000, spent / share - spent), { long: true })} left` : '';
+    const text = `${Math.floor(share * 100)}%${left}`;
+    this.#stage.bar.update(share, { text });
+    if (process.stderr.isTTY || Date.now() - this.#lineAt < LINE_EVERY_MS * 5) return;
+    this.#lineAt = Date.now();
+    remark(total > 0 ? `${title} ${text}` : `${title}…`);
   }
 
   stop(): void {
-    this.#shown?.bar.stop();
-    this.#shown = undefined;
+    this.#stage?.bar.stop();
   }
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { startEmbeddingServer } from '../../../test-support/embedding-server.ts';
 import { embedArchive, endpointEmbedder, localEmbedder, search } from '../src/index.ts';
-import { addSession, archiveOf, command, idsFor, openArchive, prompt } from './support.ts';
+import { addSession, archiveOf, command, idsFor, openArchive, prompt, reply } from './support.ts';
 
 async function serving(options = {}) {
   const server = await startEmbeddingServer();
@@ -21,7 +21,11 @@ it('sends only masked prose, with the key and the prefixes', async () => {
   const { server, embedder } = await serving({ apiKey: 'made-up', queryPrefix: 'q: ', passagePrefix: 'p: ' });
   let mask = (value) => value;
   const archive = await openArchive((value) => mask(value));
-  await addSession(archive, 's', [prompt('a', 'use hunter2'), ...command('c', 'ls', 'files')]);
+  await addSession(archive, 's', [
+    prompt('a', 'use hunter2'),
+    reply('r', 'Now the files:'),
+    ...command('c', 'ls', 'files'),
+  ]);
   mask = (value) => JSON.parse(JSON.stringify(value).replaceAll('hunter2', 'MASKED'));
   await embedArchive(archive, embedder);
   await search(archive, 'hunter2?', { embedder });

@@ -28,7 +28,7 @@ export interface SemanticPlan {
   folder: string;
 }
 
-/** The runtime's progress is only its start and its end. The model's is in bytes, and the embedding's in events. */
+/** The runtime's progress is only its start, with a total of 0. The model's is in bytes, and the embedding's in events. */
 export type SemanticStage = 'runtime' | 'model' | 'embedding';
 
 type EmbedderSettings = NonNullable<MemorySettings['embedder']>;
@@ -66,9 +66,8 @@ export class SemanticApi {
         // First, since it is the smaller, and its name may be wrong.
         await downloadModel(home, embedder.model, env, (done, total) => onProgress?.('model', done, total));
         if (hasRuntime(home)) return;
-        onProgress?.('runtime', 0, 1);
+        onProgress?.('runtime', 0, 0);
         await installRuntime(home, env);
-        onProgress?.('runtime', 1, 1);
       });
     }
     await embedderFor({ embedder, semantic: true }, home, env)?.embed(['test'], 'query');

@@ -67,7 +67,7 @@ async function download(url: string, path: string, onProgress?: (done: number, t
       for await (const piece of pieces) {
         digest.update(piece);
         done += piece.length;
-        onProgress?.(done, Math.max(done, total));
+        onProgress?.(done, total && Math.max(done, total));
         yield piece;
       }
     },

@@ -9,6 +9,14 @@ import { embedPassages, PASSAGE_LENGTH, probe, textsPerCall } from './passages.t
 /** Tool output is most of the text and little of the meaning, and keywords find it well. */
 const PROSE: ReadonlySet<Event['kind']> = new Set(['prompt', 'reply', 'plan', 'decision', 'notice']);
 
+/** "Now the tests:" only announces a call. It is near to every question about tests, and answers none. */
+const LEAD_IN = /^.{0,120}:$/s;
+
+function isWorthAVector(event: Event): boolean {
+  const text = PROSE.has(event.kind) ? eventWords(event).trim() : '';
+  return text !== '' && !(event.kind === 'reply' && LEAD_IN.test(text));
+}
+
 export interface EmbedOptions {
   /** Stops the work. What was done is kept. */
   signal?: AbortSignal;
@@ -60,7 +68,7 @@ async function* embedSession(
   const session = await archive.store.session(sessionId);
   if (!session) return;
   for await (const page of eventPages(archive.store, sessionId, after)) {
-    const prose = page.filter((event) => PROSE.has(event.kind) && eventWords(event).trim());
+    const prose = page.filter(isWorthAVector);
     do {
       signal?.throwIfAborted();
       await pause?.();

@@ -76,6 +76,8 @@ async function load({ runtimeDir, modelDir, weights, threads, pooling }: OnnxOpt
   const tokenizer = new Tokenizer(json('tokenizer.json'), json('tokenizer_config.json'));
   const session = await InferenceSession.create(join(modelDir, weights), {
     intraOpNumThreads: threads,
+    // Otherwise a thread burns a core while it waits for the others.
+    extra: { session: { intra_op: { allow_spinning: '0' } } },
     // It would write to the terminal of whichever harness started this process.
     logSeverityLevel: 4,
   });
