@@ -23,6 +23,7 @@ export default defineConfig({
       { ...shared, test: { name: 'services', include: WITH_SERVICES, testTimeout: 120_000 } },
       { ...shared, test: { name: 'faults', include: faults, testTimeout: 1_800_000, hookTimeout: 300_000 } },
       { ...shared, test: { name: 'clients', include: ['e2e/*.test.ts'], testTimeout: 240_000 } },
+      { ...shared, test: { name: 'powershell', include: ['e2e/windows/*.test.ts'], testTimeout: 120_000 } },
       { test: { name: 'install', include: ['e2e/install/*.test.ts'], testTimeout: 900_000, hookTimeout: 900_000 } },
     ],
   },

@@ -19,7 +19,7 @@ export function writePluginFiles(folder: string): void {
   };
   const files = new Map([
     ['gemini-extension.json', `${JSON.stringify(extension, null, 2)}\n`],
-    ['run.sh', readFileSync(new URL('./run.sh', import.meta.url), 'utf8')],
+    ...['run.sh', 'run.cjs'].map((name) => [name, readFileSync(new URL(name, import.meta.url), 'utf8')] as const),
   ]);
   // A JSON string is a string in TOML and in YAML too.
   const quoted = JSON.stringify;

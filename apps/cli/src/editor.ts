@@ -48,7 +48,8 @@ function editorOf(command: string): Editor {
     const { status } = spawnSync(`${command} "${IS_WINDOWS ? '%CARRYON_DRAFT%' : '$CARRYON_DRAFT'}"`, {
       shell: true,
       stdio: 'inherit',
-      env: { ...process.env, CARRYON_DRAFT: path },
+      // Otherwise Windows would prefer a program of that name in the project.
+      env: { ...process.env, CARRYON_DRAFT: path, ...(IS_WINDOWS && { NoDefaultCurrentDirectoryInExePath: '1' }) },
     });
     const edited = decode(readFileSync(path), path);
     rmSync(folder, { recursive: true });

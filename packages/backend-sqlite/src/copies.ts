@@ -1,5 +1,6 @@
 import { existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { whenFree } from '@carryon/core/internal';
 import Database from 'better-sqlite3';
 import { SUFFIXES } from './damaged-database.ts';
 import { explain } from './errors.ts';
@@ -29,5 +30,5 @@ export function setSqliteStoreAside(path: string, target: string): void {
   mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
   // Linked before any is removed, so that no moment has a database apart from its log.
   for (const suffix of SUFFIXES.toReversed()) if (existsSync(path + suffix)) linkSync(path + suffix, target + suffix);
-  for (const suffix of ['-shm', ...SUFFIXES.toReversed()]) rmSync(path + suffix, { force: true });
+  for (const suffix of ['-shm', ...SUFFIXES.toReversed()]) whenFree(path, () => rmSync(path + suffix, { force: true }));
 }

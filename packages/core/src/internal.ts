@@ -23,3 +23,4 @@ export { WORKING_SET_SIZE, workingSet } from './models/snapshot.ts';
 export { isHousekeeping } from './ports/reader.ts';
 export { withConsentSettled } from './protocol/effects.ts';
 export { shallow } from './shallow.ts';
+export { isWindowsPath, pathKey, programPath, whenFree } from './windows.ts';

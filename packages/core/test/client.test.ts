@@ -23,7 +23,8 @@ function engineThat(answer) {
     },
     async send(child, line) {
       const { id, method, params } = JSON.parse(line);
-      const reply = method === 'hello' ? { result: {} } : await answer(params, children.length);
+      const reply =
+        method === 'hello' ? { result: { protocol: params.protocol } } : await answer(params, children.length);
       if (reply === 'exit') push(child, undefined);
       else if (reply !== 'hang')
         for (const piece of `${JSON.stringify({ id, ...reply })}\n`.match(/.{1,7}/gs)) push(child, piece);

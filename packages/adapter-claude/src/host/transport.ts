@@ -1,13 +1,14 @@
+import { engineCommand } from '@carryon/adapter-kit/host';
 import type { Transport } from '@carryon/core/client';
 import type { Api, Child } from './api.ts';
 
 /** One `send` takes 4 MiB at most, and a character takes up to three bytes. */
 const SLICE_LENGTH = 1 << 20;
 
-/** The command that `carryon install` recorded. A plugin from the marketplace has none, and looks on the PATH. */
-async function engineCommand($: Api): Promise<string[]> {
+/** The command that `carryon install` recorded. A plugin from the marketplace has none. */
+async function recordedCommand($: Api): Promise<string[] | undefined> {
   const record = `${$.plugin.root}/installed.json`;
-  return (await $.fs.exists(record)) ? JSON.parse(await $.fs.read(record)).command : ['carryon'];
+  return (await $.fs.exists(record)) ? JSON.parse(await $.fs.read(record)).command : undefined;
 }
 
 function slices(text: string): string[] {
@@ -17,7 +18,7 @@ function slices(text: string): string[] {
 export function transport($: Api): Transport<Child> {
   return {
     async open() {
-      const argv = [...(await engineCommand($)), 'serve'];
+      const argv = await engineCommand(await recordedCommand($), (path) => $.fs.exists(path));
       return (await $.process.open({ argv, env: await $.process.hookEnv() })).token;
     },
     // All slices are queued in one tick, so that no other caller's line gets between them.

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { type CliOutput, cliModel } from '@carryon/adapter-kit/node';
 import type { Model, ModelCall, ModelUsage } from '@carryon/core';
 import * as z from 'zod';
@@ -42,21 +44,25 @@ export function claudeModel(env: NodeJS.ProcessEnv): Model {
   const { CLAUDECODE, CLAUDE_CODE_SESSION_ID, ...outside } = env;
   return cliModel({
     command: ['claude', '-p'],
-    request: ({ size, name = USUAL[size], system, prompt, maxTokens }) => ({
-      args: [...ALONE, ...ONE_REQUEST, '--output-format', 'json', '--model', name, '--system-prompt', system],
-      input: prompt,
-      env: {
-        ...outside,
-        // Otherwise an @path in the prompt would attach that file, unmasked.
-        CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
-        CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-        // Nothing would read the cache, and writing it costs more.
-        DISABLE_PROMPT_CACHING: '1',
-        // Only some models can be kept from thinking. For the others it counts as output.
-        MAX_THINKING_TOKENS: '0',
-        CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(maxTokens + THINKING_TOKENS),
-      },
-    }),
+    request({ size, name = USUAL[size], system, prompt, maxTokens }, folder) {
+      const instructions = join(folder, 'system.txt');
+      writeFileSync(instructions, system);
+      return {
+        args: [...ALONE, ...ONE_REQUEST, '--output-format', 'json', '--model', name, '--system-prompt-file', instructions],
+        input: prompt,
+        env: {
+          ...outside,
+          // Otherwise an @path in the prompt would attach that file, unmasked.
+          CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+          CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+          // Nothing would read the cache, and writing it costs more.
+          DISABLE_PROMPT_CACHING: '1',
+          // Only some models can be kept from thinking. For the others it counts as output.
+          MAX_THINKING_TOKENS: '0',
+          CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(maxTokens + THINKING_TOKENS),
+        },
+      };
+    },
     answer,
   });
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { JsonFile, shellCommand } from '@carryon/adapter-kit/node';
+import { findProgram, JsonFile, launcherCommand, powerShellCommand, shellCommand } from '@carryon/adapter-kit/node';
 import { CarryonError, type Env, type InstallPlan, type StatusLine } from '@carryon/core';
 import { parse } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
@@ -13,8 +13,7 @@ export function statusLine(env: Env): StatusLine {
   return {
     read: (input) => readInput(input, env),
     run(command, input) {
-      // On Windows the client runs a status line in Git Bash, so that is what it was written for.
-      const shell = process.platform === 'win32' ? env.CLAUDE_CODE_GIT_BASH_PATH || 'bash' : true;
+      const shell = process.platform === 'win32' ? (gitBash(env) ?? powerShell(env)) : true;
       const { stdout } = spawnSync(command, {
         input,
         shell,
@@ -31,6 +30,24 @@ export function statusLine(env: Env): StatusLine {
       return changes.length > 0;
     },
   };
+}
+
+/** On Windows the client runs a status line in Git Bash if it finds that, and else in PowerShell. */
+function gitBash(env: Env): string | undefined {
+  const beside = join(findProgram('git', env), '../../bin/bash.exe');
+  return env.CLAUDE_CODE_GIT_BASH_PATH || (existsSync(beside) ? beside : undefined);
+}
+
+function powerShell(env: Env): string {
+  return [findProgram('pwsh', env)].find(existsSync) ?? findProgram('powershell', env);
+}
+
+/** Through the plugin if that is installed, as its launcher outlasts an upgrade of Node. */
+function lineFor(env: Env, command: string[], args: string[]): string {
+  const plugin = join(claudeConfigDir(env), 'skills', 'carryon');
+  const launcher = launcherCommand(plugin);
+  const words = [...(existsSync(launcher.at(-1) ?? '') ? launcher : command), 'statusline', ...args];
+  return process.platform === 'win32' && !gitBash(env) ? powerShellCommand(words) : shellCommand(words);
 }
 
 const StatusInput = z.object({
@@ -86,7 +103,7 @@ function setUp(env: Env, command: string[]): boolean {
   const present = new JsonFile(settingsFile(env));
   const before = withoutOurs(present, env);
   const theirs = settingIn(before);
-  const ours = shellCommand([...command, 'statusline', ...(theirs?.command ? ['--after', theirs.command] : [])]);
+  const ours = lineFor(env, command, theirs?.command ? ['--after', theirs.command] : []);
   const after = before.with([{ path: ['statusLine'], value: { ...theirs, type: 'command', command: ours } }]);
   if (after.text === present.text) return false;
   mkdirSync(dirname(backupFile(env)), { recursive: true });

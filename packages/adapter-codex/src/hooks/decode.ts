@@ -9,7 +9,7 @@ import { isOnlyTerminal, proxyOf, roleOf } from './processes.ts';
 
 const SOURCES = { clear: 'clear', resume: 'resume', fork: 'fork', compact: 'compaction' } as const;
 
-/** The installed hook gives Codex's process as `CODEX_PID`. */
+/** The installed hook gives Codex's process as `CODEX_PID`, but on Windows, where only a passing shell is in sight. */
 export async function decode(payload: Payload, env: Env): Promise<HookCall | undefined> {
   const { session_id: id, transcript_path: transcript, cwd, agent_id: agent, model } = payload;
   const pid = Number(env.CODEX_PID) || undefined;
@@ -26,7 +26,12 @@ export async function decode(payload: Payload, env: Env): Promise<HookCall | und
     if (!agent) event.context = { ...context, model };
     if (event.type === 'tool-result' && hasFailed) event.outcome = 'error';
   }
-  return { event, pid: pid ?? 'parent', isShared, proxy: proxyOf(pid, env) };
+  return {
+    event,
+    pid: pid ?? (process.platform === 'win32' ? undefined : 'parent'),
+    isShared,
+    proxy: proxyOf(pid, env),
+  };
 }
 
 function eventOf(payload: Payload, session: HostSession): SessionEvent | undefined {

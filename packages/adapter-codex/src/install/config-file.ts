@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { member } from '@carryon/adapter-kit';
-import { type InstallStep, saveSettings } from '@carryon/adapter-kit/node';
+import { type InstallStep, launcherCommand, saveSettings } from '@carryon/adapter-kit/node';
 import { CarryonError, type InstallPlan } from '@carryon/core';
 import { parse, stringify, TomlError } from 'smol-toml';
 
@@ -34,8 +34,10 @@ export function readConfig(path: string, text = textOf(path) ?? '', doing = 'rea
   }
 }
 
-/** Registers `launcher` as an MCP server. One of that name that the user has set up is left alone. */
-export function mcpServerStep(path: string, launcher: string): InstallStep {
+/** Registers the plugin in `folder` as an MCP server. One of that name that the user has set up is left alone. */
+export function mcpServerStep(path: string, folder: string): InstallStep {
+  const [command, ...first] = launcherCommand(folder);
+  const args = [...first, 'mcp'];
   const saving = (text: string | undefined, action: 'add' | 'edit'): InstallPlan => ({
     changes: [{ action, path }],
     apply: () => (text === undefined ? rmSync(path) : saveSettings(path, text)),
@@ -45,7 +47,7 @@ export function mcpServerStep(path: string, launcher: string): InstallStep {
     planInstall() {
       if (serverIn(readConfig(path))) return NOTHING;
       const before = textOf(path);
-      const table = stringify({ mcp_servers: { carryon: { command: launcher, args: ['mcp'], env_vars: VARIABLES } } });
+      const table = stringify({ mcp_servers: { carryon: { command, args, env_vars: VARIABLES } } });
       const lineBreak = before?.includes('\r\n') ? '\r\n' : '\n';
       const added = table.trim().replaceAll('\n', lineBreak);
       const after = before === undefined ? added : before + lineBreak + added;
@@ -57,7 +59,8 @@ export function mcpServerStep(path: string, launcher: string): InstallStep {
       const before = textOf(path);
       if (!before?.includes('mcp_servers.carryon')) return NOTHING;
       const config = readConfig(path);
-      if (member(serverIn(config), 'command') !== launcher) return NOTHING;
+      const words = ['command', 'args'].flatMap((key) => member(serverIn(config), key));
+      if (![command, ...first].every((word, index) => word === words[index])) return NOTHING;
       const after = before.replace(OUR_TABLES, '');
       if (!isDeepStrictEqual(withoutServer(readConfig(path, after)), withoutServer(config)))
         throw conflict(path, 'rid of the table [mcp_servers.carryon] without changing more');

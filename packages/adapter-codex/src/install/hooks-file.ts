@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { field, member } from '@carryon/adapter-kit';
-import { type JsonEntry, JsonFile, shellCommand } from '@carryon/adapter-kit/node';
+import { type JsonEntry, JsonFile, powerShellCommand, shellCommand } from '@carryon/adapter-kit/node';
 import { CarryonError } from '@carryon/core';
 import { readConfig } from './config-file.ts';
 
@@ -31,8 +31,10 @@ const EVENTS = {
 export const HOW_TO_TRUST =
   'Start `codex` and choose "Trust all" at "Hooks need review", or approve them under /hooks.';
 
-/** `exec` makes Codex the script's parent, whatever the user's shell. */
+/** `exec` makes Codex the script's parent, whatever the user's shell. On Windows that is PowerShell. */
 function commandFor(folder: string, event: string): string {
+  if (process.platform === 'win32')
+    return `${powerShellCommand(['node', join(folder, 'hook.cjs'), event])}; exit $LASTEXITCODE`;
   return `exec sh ${shellCommand([join(folder, event === 'PostModelRequest' ? 'after-request.sh' : 'hook.sh')])}`;
 }
 

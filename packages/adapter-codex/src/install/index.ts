@@ -22,7 +22,7 @@ export function codexInstaller({ env, command, source = ownPlugin() }: Installer
     manifest: '.codex-plugin/plugin.json',
     files: () => filesIn(source),
     settings: [{ file: hooks, entries: () => hookEntries(folder) }],
-    steps: [mcpServerStep(config, join(folder, 'bin', 'carryon'))],
+    steps: [mcpServerStep(config, folder)],
     switchedOff: () => whyHooksAreOff(hooks, config, folder),
     neighbours: () => hooksIn(hooks).map(({ command: name }) => ({ name, file: hooks })),
   });

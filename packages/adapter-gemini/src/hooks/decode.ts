@@ -15,7 +15,7 @@ const READ_ONLY_AGENTS = new Set(['codebase_investigator', 'cli_help']);
 /** Tools that do nothing but wait for a person. */
 const QUESTIONS = new Set(['ask_user', 'exit_plan_mode']);
 
-/** The installed hook gives Gemini CLI's process as `GEMINI_PID`. */
+/** The installed hook gives Gemini CLI's process as `GEMINI_PID`, but on Windows, where only a passing shell is in sight. */
 export async function decode(payload: Payload, env: Env, notes: HookNotes): Promise<HookCall | undefined> {
   const { session_id: id, transcript_path: transcript, cwd } = payload;
   const pid = Number(env.GEMINI_PID) || undefined;
@@ -24,7 +24,7 @@ export async function decode(payload: Payload, env: Env, notes: HookNotes): Prom
   const event = eventOf(withPlaceholders(payload, notes), session, latest, new Starts(notes, id, pid));
   if (!event) return undefined;
   if (event.type !== 'tool-call' && !('agent' in event && event.agent)) event.context = contextOf(latest, env, cwd);
-  return { event, pid: pid ?? 'parent' };
+  return { event, pid: pid ?? (process.platform === 'win32' ? undefined : 'parent') };
 }
 
 function eventOf(payload: Payload, session: HostSession, latest: Latest, starts: Starts): SessionEvent | undefined {

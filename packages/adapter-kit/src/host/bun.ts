@@ -1,5 +1,6 @@
 import type { Env } from '@carryon/core';
 import type { Transport } from '@carryon/core/client';
+import { engineCommand } from './command.ts';
 import type { Runtime } from './runtime.ts';
 
 interface Subprocess {
@@ -9,15 +10,15 @@ interface Subprocess {
 }
 
 declare const Bun: {
-  file(url: URL): { exists(): Promise<boolean>; text(): Promise<string> };
+  file(path: URL | string): { exists(): Promise<boolean>; text(): Promise<string> };
   fileURLToPath(url: URL): string;
   spawn(argv: string[], options: { env: object; stdin: 'pipe'; stdout: 'pipe'; stderr: 'ignore' }): Subprocess;
 };
 
-/** The command that `carryon install` recorded. A plugin that was linked by hand has none, and looks on the PATH. */
-async function engineCommand(plugin: string): Promise<string[]> {
+/** The command that `carryon install` recorded. A plugin that was linked by hand has none. */
+async function recordedCommand(plugin: string): Promise<string[] | undefined> {
   const record = Bun.file(new URL('installed.json', plugin));
-  return (await record.exists()) ? JSON.parse(await record.text()).command : ['carryon'];
+  return (await record.exists()) ? JSON.parse(await record.text()).command : undefined;
 }
 
 const transport = (
@@ -25,7 +26,7 @@ const transport = (
   env: Env,
 ): Transport<{ process: Subprocess; output: ReadableStreamDefaultReader<string> }> => ({
   async open() {
-    const argv = [...(await engineCommand(plugin)), 'serve'];
+    const argv = await engineCommand(await recordedCommand(plugin), (path) => Bun.file(path).exists());
     const child = Bun.spawn(argv, { env, stdin: 'pipe', stdout: 'pipe', stderr: 'ignore' });
     return { process: child, output: child.stdout.pipeThrough(new TextDecoderStream()).getReader() };
   },

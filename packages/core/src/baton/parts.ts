@@ -5,6 +5,7 @@ import type { Outcome } from '../models/event.ts';
 import type { Handoff } from '../models/handoff.ts';
 import type { Failure, Prompt, SessionState } from '../models/state.ts';
 import { timestampOf } from '../time.ts';
+import { isWindowsPath } from '../windows.ts';
 import type { Chain, Drift } from './drift.ts';
 
 /** What a baton is made from. A stored handoff will do, and so will a bare state. */
@@ -38,10 +39,11 @@ export function typedPrompts({ prompts, goal, request }: SessionState): Prompt[]
 /** Drops the session's folder from paths in `text`: it is shorter, and still right after the folder has moved. */
 export function relative(text: string, cwd: string | undefined): string {
   if (!cwd || cwd.length < 2) return text;
-  const folder = cwd.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const exact = cwd.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const [folder, flags] = isWindowsPath(cwd) ? [exact.replace(/\\\\|\//g, '[\\\\/]'), 'gi'] : [exact, 'g'];
   return text
-    .replace(new RegExp(`^cd "?${folder}"? && `), '')
-    .replace(new RegExp(`(?<=^|[\\s"'(=\`])${folder}[\\\\/](?=[^\\s"'])`, 'g'), '');
+    .replace(new RegExp(`^cd "?${folder}"? && `, flags), '')
+    .replace(new RegExp(`(?<=^|[\\s"'(=\`])${folder}[\\\\/](?=[^\\s"'])`, flags), '');
 }
 
 /** Paths of the files that were edited, or else only read, the latest first. */

@@ -1,7 +1,9 @@
 /** Where things are: the files and symbols in play, and the commands that work. */
+
 import { ranked, weightAt } from '../fold/mentions.ts';
 import type { FullState } from '../fold/state.ts';
 import { byteLength } from '../text.ts';
+import { pathKey } from '../windows.ts';
 import { point } from './items.ts';
 import type { Item } from './layout.ts';
 import { type BatonSource, filePaths, isConflict, isStale, openErrors, relative } from './parts.ts';
@@ -38,7 +40,7 @@ export function editedFiles({ state, snapshot, cwd, reason }: BatonSource): {
   /** Undefined if it cannot be told, as in the middle of a rebase. */
   const isCommitted = (path: string) => {
     const file = files.get(path);
-    const isInTree = snapshot && file && slashed(file.path).startsWith(`${slashed(snapshot.root)}/`);
+    const isInTree = snapshot && file && pathKey(file.path).startsWith(`${pathKey(snapshot.root)}/`);
     if (isExact && isInTree) return !dirty.some((other) => slashed(other) === slashed(path));
     if (file?.git !== 'committed' && file?.git !== 'unknown') return false;
     if (changed.some((other) => endsIn(path, other))) return false;

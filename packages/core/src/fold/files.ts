@@ -1,4 +1,5 @@
 import type { OpenCall } from '../models/state.ts';
+import { pathKey } from '../windows.ts';
 import { isPath, onlyRehearses } from './commands.ts';
 import { gitArguments, lastingOperation } from './lasting.ts';
 import { remember } from './recent.ts';
@@ -10,7 +11,8 @@ const KEPT = { edited: 1000, read: 200, defines: 6, dirty: 50 };
 const CHANGED = /^(?:(?:modified|new file|deleted|both modified): +|[MAD]{1,2} +)(\S+)$/;
 
 export function touchFile(state: FullState, path: string, { tool, action, defines }: OpenCall, at: string): void {
-  const file = state.files.findLast((other) => other.path === path) ?? { path, reads: 0, edits: 0, at };
+  const key = pathKey(path);
+  const file = state.files.findLast((other) => pathKey(other.path) === key) ?? { path, reads: 0, edits: 0, at };
   if (action?.type === 'edit') {
     // A file that is written whole without having been seen is a new one.
     if (file.reads + file.edits === 0 && /write/i.test(tool)) file.git = 'untracked';

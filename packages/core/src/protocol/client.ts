@@ -2,6 +2,10 @@ import { Connection, Refusal, type Transport } from './connection.ts';
 import type { Effect, Hello, HostEvent } from './messages.ts';
 import { PROTOCOL_VERSION } from './version.ts';
 
+const METHOD_NOT_FOUND = -32601;
+const NOT_OURS =
+  "what was started did not answer as carryon's engine: check that the `carryon` on the PATH is not another tool of that name";
+
 interface Engine<Child> {
   opened: Promise<Connection<Child>>;
   greeted: Promise<Connection<Child>>;
@@ -57,7 +61,12 @@ export class EngineClient<Child> {
   #start(transport: Transport<Child>): Engine<Child> {
     const opened = transport.open().then((child) => new Connection(child));
     const greeted = opened.then(async (connection) => {
-      await connection.request(transport, 'hello', { protocol: PROTOCOL_VERSION, ...this.adapter });
+      const hello = { protocol: PROTOCOL_VERSION, ...this.adapter };
+      const greeting = await connection.request(transport, 'hello', hello).catch((error) => {
+        const isUnknown = error instanceof Refusal && error.code === METHOD_NOT_FOUND;
+        if (!connection.exited && !isUnknown && !(error instanceof SyntaxError)) throw error;
+      });
+      if (typeof greeting?.protocol !== 'number') throw new Error(NOT_OURS);
       return connection;
     });
     return { opened, greeted, faults: 0 };

@@ -15,10 +15,17 @@ export interface Transport<Child> {
   sleep(ms: number, signal: AbortSignal): Promise<void>;
 }
 
-type Reply = { id: number; result?: unknown; error?: { message: string } };
+type Reply = { id: number; result?: unknown; error?: { message: string; code?: number } };
 
 /** The engine is running, and answered with an error. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly code?: number,
+  ) {
+    super(message);
+  }
+}
 
 /** One engine process. Whichever caller is waiting reads its output, and leaves the others' replies for them. */
 export class Connection<Child> {
@@ -47,7 +54,7 @@ export class Connection<Child> {
     }
     const reply = this.#replies.get(id);
     this.#replies.delete(id);
-    if (reply?.error) throw new Refusal(reply.error.message);
+    if (reply?.error) throw new Refusal(reply.error.message, reply.error.code);
     return reply?.result as Methods[Name]['result'];
   }
 

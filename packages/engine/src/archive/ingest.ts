@@ -48,7 +48,7 @@ export async function findTranscripts(
   const add = (path: string, named: boolean) => {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return;
-    const real = realpathSync(path);
+    const real = realpathSync.native(path);
     found.set(real, { path: real, bytes: stat.size, modifiedAt: stat.mtimeMs, named });
   };
   for (const path of paths.length > 0 ? paths : readers.flatMap((reader) => reader.folders()).filter(existsSync)) {
@@ -144,7 +144,7 @@ export async function catchUp(
   const reader = (await loadReaders()).find((each) => each.harness === harness);
   if (!reader || !existsSync(transcript)) return;
   let room = REREAD_BYTES;
-  for (const path of [transcript, ...(await reader.companions(transcript))].map((each) => realpathSync(each))) {
+  for (const path of [transcript, ...(await reader.companions(transcript))].map((each) => realpathSync.native(each))) {
     await archive.ingest(reader, path);
     room -= statSync(path).size;
     if (room >= 0) await archive.reread(reader, path);

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CarryonError } from '@carryon/core';
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { readText } from '../system/files.ts';
+import { replaceFile } from '../system/replace.ts';
 import { parseSettings } from './load.ts';
 import { Config } from './schema.ts';
 
@@ -92,7 +92,7 @@ export function writeSetting(path: string, key: string, typed?: string): unknown
     if (JSON.stringify(valueAt(parse(edited), key)) !== JSON.stringify(value))
       throw new CarryonError('config-invalid', `${path} has ${key}, or its section, twice.`, 'Remove one of them.');
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(path, edited.endsWith('\n') ? edited : `${edited}\n`, text ? {} : { mode: 0o600 });
+    replaceFile(path, edited.endsWith('\n') ? edited : `${edited}\n`, text ? {} : { mode: 0o600 });
   }
   return valueAt(alone.data, key);
 }

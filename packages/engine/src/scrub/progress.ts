@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { fileNameFor, readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
+import { replaceFile } from '../system/replace.ts';
 import type { Known } from './known.ts';
 
 /** How far the archive has been masked with one rule or value. With neither field, wholly. */
@@ -69,7 +69,7 @@ export class ProgressFile {
     const after = JSON.stringify(progress);
     if (after === before) return progress;
     mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(this.#path, after, { mode: 0o600, fsync: false });
+    replaceFile(this.#path, after, { mode: 0o600, fsync: false });
     return progress;
   }
 }

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { parseSettings } from '../config/load.ts';
 import { readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
+import { replaceFile } from '../system/replace.ts';
 
 const Allowances = z.object({
   /** Placeholders whose values are no secrets. */
@@ -44,5 +44,5 @@ export function updateAllowances(
   const file = readAll(home);
   file.projects[projects[0]] = change(readAllowances(home, projects));
   mkdirSync(dirname(allowancesFile(home)), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(allowancesFile(home), `${JSON.stringify(file, null, 2)}\n`, { mode: 0o600 });
+  replaceFile(allowancesFile(home), `${JSON.stringify(file, null, 2)}\n`, { mode: 0o600 });
 }

@@ -152,7 +152,7 @@ export function projectIds({ project, origin, worktree }: Where): [string, ...st
 
 function filesIn(worktree: string, { isIgnored }: ShieldSetup): Files {
   const absolute = (path: string) => resolve(worktree, path.replace(/^(?:~|\$HOME)(?=\/)/, homedir));
-  const target = (path: string) => (existsSync(absolute(path)) ? realpathSync(absolute(path)) : path);
+  const target = (path: string) => (existsSync(absolute(path)) ? realpathSync.native(absolute(path)) : path);
   const read = (path: string) => readSmallFile(absolute(path), LARGEST_FILE_EDITED);
   return {
     // By its target, so that a link from an ignored folder does not expose a file elsewhere.

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { parseSettings } from '../config/load.ts';
 import { readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
+import { replaceFile } from '../system/replace.ts';
 
 const Enrolment = z.object({
   project: z.string(),
@@ -47,5 +47,5 @@ export function readEnrolments(home: Home): Enrolments {
 export function writeEnrolments(home: Home, change: Partial<Enrolments>): void {
   const enrolments = { version: 1, ...readEnrolments(home), ...change };
   mkdirSync(home.dataDir, { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(fileIn(home), `${JSON.stringify(enrolments, null, 2)}\n`, { mode: 0o600 });
+  replaceFile(fileIn(home), `${JSON.stringify(enrolments, null, 2)}\n`, { mode: 0o600 });
 }

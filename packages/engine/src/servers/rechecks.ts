@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Place } from '@carryon/core';
-import writeFileAtomic from 'write-file-atomic';
 import { fileNameFor, readSmallFile, stampOf } from '../system/files.ts';
+import { replaceFile } from '../system/replace.ts';
 
 /**
  * The places whose shield has learned something since what they shared on one server was last masked. They are kept in
@@ -14,7 +14,7 @@ export class Rechecks {
   add({ project, worktree }: Place): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const path = join(this.folder, `${fileNameFor(`${project} ${worktree}`)}.json`);
-    writeFileAtomic.sync(path, JSON.stringify({ project, worktree }), { mode: 0o600 });
+    replaceFile(path, JSON.stringify({ project, worktree }), { mode: 0o600 });
   }
 
   /** Gives the places to `check`. They stay if that fails, as does one that is added again meanwhile. */

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { CarryonError, type Place, type Session, type Spool, type Store, type TeamServer } from '@carryon/core';
 import type { Archive } from '@carryon/memory';
 import type { Route } from '@carryon/memory/internal/team';
-import writeFileAtomic from 'write-file-atomic';
 import { fileNameFor, readSmallFile } from '../system/files.ts';
 import { readGit } from '../system/git.ts';
 import type { Home } from '../system/home.ts';
+import { replaceFile } from '../system/replace.ts';
 import { serverHost, serverKey } from '../system/server-key.ts';
 import { type Enrolment, readEnrolments, writeEnrolments } from './enrolments.ts';
 import { type Connect, Link } from './link.ts';
@@ -64,7 +64,7 @@ export class Team {
   /** A server that takes every project, and enrols none. It is held to the tenant that it had at the first contact. */
   linkTo(url: string): Link {
     const file = this.#tenantFile(url);
-    const settle = (tenant: string) => writeFileAtomic.sync(file, tenant, { mode: 0o600 });
+    const settle = (tenant: string) => replaceFile(file, tenant, { mode: 0o600 });
     return this.#link(url, {}, { tenant: readSmallFile(file), settle });
   }
 

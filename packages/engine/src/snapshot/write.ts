@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CarryonError, describeError } from '@carryon/core';
+import { whenFree } from '@carryon/core/internal';
 import { contentOf, fileAt, foldersOf, linkAbove, statOf } from '../system/worktree.ts';
 
 /** What a path is to become. With neither `content` nor `link`, it is removed. */
@@ -59,7 +60,7 @@ function put(root: string, write: Write): void {
       writeFileSync(draft, content, { flag: 'wx', mode: permissions ?? (executable ? 0o777 : 0o666) });
       if (permissions !== undefined) chmodSync(draft, permissions);
     }
-    renameSync(draft, target);
+    whenFree(target, () => renameSync(draft, target));
   } finally {
     rmSync(draft, { force: true });
   }

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { CarryonError, oneLine } from '@carryon/core';
+import { programToStart } from './programs.ts';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -24,7 +25,7 @@ export function runGit(cwd: string, args: string[], { input, env }: GitOptions =
   return new Promise((resolve, reject) => {
     const options = { cwd, env: { ...process.env, ...UNSET, ...env }, maxBuffer: MOST_OUTPUT, windowsHide: true };
     const { stdin } = execFile(
-      'git',
+      programToStart('git'),
       ['--no-optional-locks', ...PLAIN, ...args],
       { ...options, encoding: 'buffer' },
       (error, stdout, stderr) => {

@@ -36,13 +36,13 @@ export class HostPlace {
 
   async #read(): Promise<Worktree> {
     const place: Worktree = JSON.parse(readFileSync(this.#path, 'utf8'));
-    return { ...place, worktree: resolve(realpathSync(this.cwd), place.worktree) };
+    return { ...place, worktree: resolve(realpathSync.native(this.cwd), place.worktree) };
   }
 
   /** With the worktree as a way up from `cwd`, so that the file names no folder of a project that is excluded. */
   #write(place: Worktree): Worktree {
     try {
-      const worktree = relative(realpathSync(this.cwd), place.worktree);
+      const worktree = relative(realpathSync.native(this.cwd), place.worktree);
       forgetOld(this.#folder);
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       writeFileSync(this.#path, JSON.stringify({ ...place, worktree }), { mode: 0o600 });

@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { join } from 'node:path';
 import type { ProcessId, Run } from '@carryon/core';
 import { fileNameFor, readSmallFile } from './files.ts';
@@ -7,6 +8,7 @@ import { forgetOld } from './marks.ts';
 import { isAlive, isElsewhere, processTable } from './processes.ts';
 
 const RENEWED_EVERY_MS = 10_000;
+const KEPT_UP = 'kept-up';
 const TERM_MS = 3 * RENEWED_EVERY_MS;
 /** For a harness that is heard from only when something happens in it. */
 export const SILENCE_BORNE_MS = 30 * 60_000;
@@ -35,7 +37,7 @@ export class Leases {
     const renew = () => {
       const until = Date.now() + (stays ? TERM_MS : SILENCE_BORNE_MS);
       try {
-        writeFileSync(this.#path(process), `${until} ${processTable()}`, { mode: 0o600 });
+        writeFileSync(this.#path(process), `${until} ${processTable()} ${stays ? KEPT_UP : ''}`, { mode: 0o600 });
       } catch {
         // Where the process can be seen, nobody reads its lease.
       }
@@ -51,8 +53,8 @@ export class Leases {
 
   /** Undefined for a process that cannot be seen and has no lease here: it may work from another home. */
   isAlive(process: ProcessId, now = Date.now()): boolean | undefined {
-    if (!isElsewhere(process)) return isAlive(process);
-    const [until, table] = readSmallFile(this.#path(process))?.split(' ') ?? [];
+    if (!isElsewhere(process)) return isAlive(process) && !(process.started === '' && this.#isIdReused(process, now));
+    const [until, table] = this.#read(process);
     if (until === undefined) return undefined;
     if (process.pid > 0 && table && table === processTable()) return isAlive(process, { isHere: true });
     // An empty one is being written.
@@ -78,6 +80,20 @@ export class Leases {
 
   forgetOld(): void {
     forgetOld(this.#folder);
+  }
+
+  /**
+   * Windows soon gives an ended process's id to another. That has happened if a lease that an engine would keep up has run
+   * out, or if the machine has started since the last event.
+   */
+  #isIdReused(process: ProcessId, now: number): boolean {
+    const [until, , kind] = this.#read(process);
+    if (!until) return false;
+    return kind === KEPT_UP ? Number(until) < now : Number(until) - SILENCE_BORNE_MS < now - uptime() * 1000;
+  }
+
+  #read(process: ProcessId): string[] {
+    return readSmallFile(this.#path(process))?.split(' ') ?? [];
   }
 
   #path({ host, pid, started }: ProcessId): string {

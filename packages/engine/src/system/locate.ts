@@ -25,7 +25,7 @@ export async function locate(cwd: string): Promise<Worktree> {
   const repository = await identifyRepository(nearest);
   // A deleted folder, such as a finished worktree, still belongs to the repository around it.
   if (nearest !== cwd) return { project: repository?.project ?? folderProject(cwd), worktree: cwd };
-  const worktree = realpathSync(repository?.root ?? cwd);
+  const worktree = realpathSync.native(repository?.root ?? cwd);
   const { ino, birthtimeNs } = statSync(worktree, { bigint: true });
   return {
     project: repository?.project ?? folderProject(worktree),

@@ -23,10 +23,9 @@ function fromProc(pid: number): ProcessFacts | undefined {
   }
 }
 
-/** From a program that prints the parent's id and then the start time. */
-function fromProgram(program: string, args: string[]): ProcessFacts | undefined {
+function fromPs(pid: number): ProcessFacts | undefined {
   const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
-  const { stdout } = spawnSync(program, args, { encoding: 'utf8', env, windowsHide: true });
+  const { stdout } = spawnSync('ps', ['-o', 'ppid=,lstart=', '-p', String(pid)], { encoding: 'utf8', env });
   const [, parent, started] = /^\s*(\d+)\s+(\S.*)/.exec(stdout ?? '') ?? [];
   return started ? { started: started.trim(), parent: Number(parent) } : undefined;
 }
@@ -39,13 +38,10 @@ export function exists(pid: number): boolean {
   }
 }
 
+/** Undefined also where it cannot be told. Windows would tell only through PowerShell, which is slow and may be barred. */
 function inspect(pid: number): ProcessFacts | undefined {
   if (process.platform === 'linux') return fromProc(pid);
-  // Most of those that are asked about have ended, and PowerShell is slow to start.
-  if (!exists(pid)) return undefined;
-  if (process.platform !== 'win32') return fromProgram('ps', ['-o', 'ppid=,lstart=', '-p', String(pid)]);
-  const query = `Get-CimInstance Win32_Process -Filter ProcessId=${pid} | % { '{0} {1}' -f $_.ParentProcessId, $_.CreationDate.Ticks }`;
-  return fromProgram('powershell', ['-NoProfile', '-Command', query]);
+  return process.platform === 'win32' ? undefined : fromPs(pid);
 }
 
 let macName: string | undefined;
@@ -57,13 +53,16 @@ function thisHost(): string {
   return macName || hostname();
 }
 
+/** Windows Terminal names each of its tabs. */
+const windowsTab = () => (process.platform === 'win32' ? process.env.WT_SESSION : undefined);
+
 /** A running process's identity, and that of the process that started it. */
 export function identifyProcess(pid: number): { process: ProcessId; terminal?: string } {
   const facts = inspect(pid);
   const parent = facts && facts.parent > 1 ? inspect(facts.parent) : undefined;
   return {
     process: { host: thisHost(), pid, started: facts?.started ?? '' },
-    terminal: parent && `${thisHost()}:${facts?.parent}:${parent.started}`,
+    terminal: parent ? `${thisHost()}:${facts?.parent}:${parent.started}` : windowsTab(),
   };
 }
 
@@ -88,9 +87,14 @@ export function processTable(): string {
 
 export const isElsewhere = ({ host }: ProcessId) => host !== thisHost();
 
-/** A process on another host cannot be checked, so it counts as alive, unless it is known that it `isHere`. */
+/**
+ * A process on another host cannot be checked, so it counts as alive, unless it is known that it `isHere`. One whose
+ * start cannot be told is alive while its id is in use.
+ */
 export function isAlive(id: ProcessId, { isHere = !isElsewhere(id) } = {}): boolean {
-  return !isHere || inspect(id.pid)?.started === id.started;
+  if (!isHere) return true;
+  if (process.platform === 'linux') return fromProc(id.pid)?.started === id.started;
+  return exists(id.pid) && (id.started === '' || (inspect(id.pid)?.started ?? id.started) === id.started);
 }
 
 /** Sessions that one server runs for different terminals do not count as one process's. */

@@ -70,7 +70,7 @@ export function worktreePath(root: string, absolute: string): string | undefined
 }
 
 function realFolder(folder: string): string {
-  if (existsSync(folder)) return realpathSync(folder);
+  if (existsSync(folder)) return realpathSync.native(folder);
   return dirname(folder) === folder ? folder : join(realFolder(dirname(folder)), basename(folder));
 }
 

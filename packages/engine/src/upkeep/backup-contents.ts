@@ -12,6 +12,7 @@ import {
 import { dirname, join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { CarryonError } from '@carryon/core';
+import { whenFree } from '@carryon/core/internal';
 import * as z from 'zod';
 
 /** A backup is laid out as a `CARRYON_HOME` is. Caches, and the state of running sessions, are left out. */
@@ -91,6 +92,6 @@ export function addFile(path: string, content: string | Buffer): boolean {
   if (existsSync(path)) return false;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileSync(`${path}.partial`, content, { mode: 0o600, flush: true });
-  renameSync(`${path}.partial`, path);
+  whenFree(path, () => renameSync(`${path}.partial`, path));
   return true;
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { CarryonError, type StoreFiles } from '@carryon/core';
+import { whenFree } from '@carryon/core/internal';
 import { withKnowledgeLock } from '@carryon/memory/internal/knowledge';
 import type { Home } from '../system/home.ts';
 import {
@@ -52,7 +53,7 @@ export async function writeBackup(
     const manifest: Manifest = { version: VERSION, createdAt: new Date().toISOString(), files: {} };
     for (const file of files) manifest.files[file] = await digestOf(join(draft, file));
     addFile(join(draft, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
-    renameSync(draft, folder);
+    whenFree(folder, () => renameSync(draft, folder));
     const bytes = files.reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
     return { folder, files: files.length, bytes, hasVault: VAULT.some((file) => files.includes(file)) };
   } finally {

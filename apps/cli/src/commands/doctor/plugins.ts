@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { startProgram } from '@carryon/adapter-kit/node';
 import type { Harness, Installer } from '@carryon/core';
 import manifest from '../../../package.json' with { type: 'json' };
 import { carryon } from '../../carryon.ts';
@@ -29,13 +32,23 @@ export async function pluginChecks(worktree: string): Promise<Check[]> {
     if (present.length > 0 || harness.isPresent?.(process.env) === false) return present;
     const run = async () =>
       isFromMarketplace(forUser, worktree)
-        ? ok('The plugin is from the marketplace, and uses the `carryon` on the PATH')
+        ? examineOnPath(id)
         : (isAnywhere ? warning : failure)('The plugin is not installed.', `Run \`carryon install ${id}\`.`);
     return [{ id, title, run }];
   });
   const titles = known.map(([{ title }]) => title).join(', ');
   const none = async () => failure(`None of these was found: ${titles}.`, 'Run one, then `carryon install`.');
   return checks.length > 0 ? checks : [{ id: 'harness', title: 'Harness', run: none }];
+}
+
+/** What a plugin from the marketplace starts. Other tools have a `carryon` command too, and ours is known by its help. */
+async function examineOnPath(id: string): Promise<Finding> {
+  const child = startProgram('carryon', ['--help'], { stdio: ['ignore', 'pipe', 'ignore'], timeout: 20_000 });
+  const said = await Promise.all([child.stdout && text(child.stdout), once(child, 'close')]).catch(() => undefined);
+  const uses = 'The plugin is from the marketplace, and uses the `carryon` on the PATH';
+  if (said?.[0]?.includes('keep its work across compaction')) return ok(uses);
+  const cause = said ? 'which is another tool of that name' : 'where there is none';
+  return failure(`${uses}, ${cause}.`, `Run \`carryon install ${id}\`, whose plugin does not go by the PATH.`);
 }
 
 /** It never runs the command that a plugin has recorded, as a project's plugin may have come with the repository. */
@@ -52,7 +65,8 @@ function examine(harness: Harness, installer: Installer, install: string, worktr
     return 'Installed the plugin again.';
   };
   const gone = command.find((path) => !existsSync(path));
-  if (gone) return failure(`The plugin starts its engine with ${gone}, which is gone.`, remedy, fix);
+  if (gone)
+    return failure(`The plugin was installed with ${gone}, which is gone, so it depends on the PATH.`, remedy, fix);
   // Another's plugin has versions of its own.
   if (BUILT_IN.some(({ name }) => name === harness.name) && version !== manifest.version)
     return failure(`The plugin is version ${version}, and the engine ${manifest.version}.`, remedy, fix);

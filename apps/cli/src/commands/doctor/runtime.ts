@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, resolve } from 'node:path';
+import { findProgram } from '@carryon/adapter-kit/node';
 import { CarryonError, oneLine } from '@carryon/core';
 import manifest from '../../../package.json' with { type: 'json' };
 import { carryon } from '../../carryon.ts';
@@ -16,6 +18,11 @@ export const node: Check = {
   title: 'Node',
   async run() {
     if (carryon.isDisabled) return failure('CARRYON_DISABLE=1 has turned carryon off.', 'Unset it.');
+    if (process.platform === 'win32' && !existsSync(findProgram('node')))
+      return failure(
+        'It is not on the PATH, where hooks look for it.',
+        `Add ${dirname(process.execPath)} to the PATH.`,
+      );
     const { node: version } = process.versions;
     return version.localeCompare(LEAST_NODE, 'en', { numeric: true }) < 0
       ? failure(`${version} is too old.`, `Install Node ${LEAST_NODE} or later.`)
@@ -27,7 +34,7 @@ export const git: Check = {
   id: 'git',
   title: 'git',
   async run() {
-    const version = spawnSync('git', ['--version'], { encoding: 'utf8' }).stdout?.trim();
+    const version = spawnSync(findProgram('git'), ['--version'], { encoding: 'utf8' }).stdout?.trim();
     return version
       ? ok(version.replace('git version ', ''))
       : warning('It is not on the PATH, so projects go by folder and handoffs hold no changes.', 'Install git.');

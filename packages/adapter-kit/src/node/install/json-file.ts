@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { CarryonError } from '@carryon/core';
+import { whenFree } from '@carryon/core/internal';
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 
@@ -109,7 +110,7 @@ export class JsonFile {
 /** Replaces a file of the user's in one step. Its permissions stay, and so does a link to it. */
 export function saveSettings(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text);
+  whenFree(path, () => writeFileAtomic.sync(path, text));
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {

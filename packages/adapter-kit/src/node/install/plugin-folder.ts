@@ -9,10 +9,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { whenFree } from '@carryon/core/internal';
 import * as z from 'zod';
+import { LAUNCHER } from './launchers.ts';
 
 export const RECORD = 'installed.json';
-export const LAUNCHER = 'bin/carryon';
 /** The record holds copies of the user's settings. */
 const MODES: Record<string, number> = { [LAUNCHER]: 0o755, [RECORD]: 0o600 };
 
@@ -65,8 +66,8 @@ export function replace(folder: string, files: Map<string, string>): void {
       mkdirSync(dirname(join(staging, 'new', name)), { recursive: true });
       writeFileSync(join(staging, 'new', name), text, { mode: MODES[name] ?? 0o644 });
     }
-    if (existsSync(folder)) renameSync(folder, join(staging, 'old'));
-    renameSync(join(staging, 'new'), folder);
+    if (existsSync(folder)) whenFree(folder, () => renameSync(folder, join(staging, 'old')));
+    whenFree(folder, () => renameSync(join(staging, 'new'), folder));
   } finally {
     rmSync(staging, { recursive: true });
   }

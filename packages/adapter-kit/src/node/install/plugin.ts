@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { CarryonError, type FileChange, type Installer, type InstallPlan } from '@carryon/core';
 import * as z from 'zod';
 import { type JsonEntry, JsonFile } from './json-file.ts';
-import { holds, LAUNCHER, RECORD, readJson, readRecord, replace } from './plugin-folder.ts';
-import { launchers } from './shell.ts';
+import { launchers } from './launchers.ts';
+import { holds, RECORD, readJson, readRecord, replace } from './plugin-folder.ts';
 
 /** What installing carryon in one harness takes. */
 export interface Plugin extends Partial<Pick<Installer, 'switchedOff' | 'neighbours'>> {
@@ -101,7 +101,7 @@ function planInstall(plugin: Plugin, paths: string[]): InstallPlan[] {
     created: present?.created ?? [...new Set(paths.flatMap((path) => missing(dirname(path))))],
     ...(edits.length > 0 && { edits: Object.fromEntries(edits.map(({ recorded }) => recorded)) }),
   };
-  const files = new Map([...own, ...launchers(LAUNCHER, command), [RECORD, `${JSON.stringify(record, null, 2)}\n`]]);
+  const files = new Map([...own, ...launchers(command), [RECORD, `${JSON.stringify(record, null, 2)}\n`]]);
   return [
     holds(folder, files) ? NOTHING : change(present ? 'update' : 'add', folder, () => replace(folder, files)),
     ...steps.map((step) => step.planInstall?.() ?? NOTHING),

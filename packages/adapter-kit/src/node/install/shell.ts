@@ -3,9 +3,7 @@ export function shellCommand(words: readonly string[]): string {
   return words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
 }
 
-/** Scripts that run `command` with their own arguments added, by file name. */
-export function launchers(name: string, command: readonly string[]): [name: string, text: string][] {
-  const posix: [string, string] = [name, `#!/bin/sh\nexec ${shellCommand(command)} "$@"\n`];
-  const batch = `@${command.map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ')} %*\r\n`;
-  return process.platform === 'win32' ? [posix, [`${name}.cmd`, batch]] : [posix];
+/** The same for PowerShell, to which a curly quote is a quote too. */
+export function powerShellCommand(words: readonly string[]): string {
+  return `& ${words.map((word) => `'${word.replace(/['\u2018-\u201B]/g, '$&$&')}'`).join(' ')}`;
 }

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import writeFileAtomic from 'write-file-atomic';
 import { readSmallFile, readText } from '../../system/files.ts';
 import { readGit } from '../../system/git.ts';
+import { replaceFile } from '../../system/replace.ts';
 import { exclude } from './repository.ts';
 import { FOLDER, specForAgent } from './spec.ts';
 import { readme } from './wording.ts';
@@ -53,7 +53,7 @@ export class RunFolder {
 
   write(name: Name, text: string): void {
     mkdirSync(this.path, { recursive: true });
-    writeFileAtomic.sync(join(this.path, name), text);
+    replaceFile(join(this.path, name), text);
   }
 
   /** Moves files to `earlier/`, so that nothing is lost. */

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, rmSync, unlinkSync, writeFileSync }
 import { join } from 'node:path';
 import { conflictOf, isStale, writersAmong } from '@carryon/autopilot/internal';
 import type { HostEvent, HostEventOf, ProcessId } from '@carryon/core';
-import writeFileAtomic from 'write-file-atomic';
 import { fileNameFor, readSmallFile } from '../../system/files.ts';
 import type { Home } from '../../system/home.ts';
 import { isAlive, isSameProcess } from '../../system/processes.ts';
+import { replaceFile } from '../../system/replace.ts';
 
 interface Entry {
   call: string;
@@ -80,7 +80,7 @@ export class Writers {
 
   #write(entry: Entry): void {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(this.#path(entry), JSON.stringify(entry), { fsync: false });
+    replaceFile(this.#path(entry), JSON.stringify(entry), { fsync: false });
   }
 
   #remove(entry: Entry): void {

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { Limits, Progress, Report } from '@carryon/autopilot';
 import { CarryonError, type Place, type ProcessId } from '@carryon/core';
 import type { Mask } from '@carryon/memory';
-import writeFileAtomic from 'write-file-atomic';
 import type { GuardSettings } from '../../config/settings/guard.ts';
 import { fileNameFor, readText } from '../../system/files.ts';
 import type { Home } from '../../system/home.ts';
 import { Leases } from '../../system/leases.ts';
 import { isSameProcess } from '../../system/processes.ts';
+import { replaceFile } from '../../system/replace.ts';
 
 export interface AutopilotRun extends Place {
   version: 1;
@@ -111,10 +111,10 @@ export class AutopilotRuns {
     const before = this.#read(nameOf(run))?.process;
     for (const folder of [this.#path(run), join(this.#root, 'active')])
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(this.#path(run, 'run.json'), JSON.stringify(run), { mode: 0o600 });
+    replaceFile(this.#path(run, 'run.json'), JSON.stringify(run), { mode: 0o600 });
     if (before && run.process && isSameProcess(before, run.process) && this.isTakenUp(before)) return run;
     if (before) this.release(before);
-    if (run.process) writeFileAtomic.sync(this.#pointer(run.process), nameOf(run), { mode: 0o600 });
+    if (run.process) replaceFile(this.#pointer(run.process), nameOf(run), { mode: 0o600 });
     return run;
   }
 
@@ -131,7 +131,7 @@ export class AutopilotRuns {
       const masked = (refused: Report['refused']) =>
         refused.map(({ text, reason }) => ({ text: mask(text), reason: mask(reason) }));
       const lines = masked(this.refusals(run)).map((refusal) => `${JSON.stringify(refusal)}\n`);
-      if (lines.length > 0) writeFileAtomic.sync(this.#path(run, 'refused.jsonl'), lines.join(''), { mode: 0o600 });
+      if (lines.length > 0) replaceFile(this.#path(run, 'refused.jsonl'), lines.join(''), { mode: 0o600 });
       if (run.report) this.save({ ...run, report: { ...mask(run.report), refused: masked(run.report.refused) } });
     }
   }
@@ -150,7 +150,7 @@ export class AutopilotRuns {
 
   setTokens(run: AutopilotRun, sessionId: string, tokens: number): void {
     const all = JSON.stringify({ ...this.#tokensBySession(run), [sessionId]: tokens });
-    writeFileAtomic.sync(this.#path(run, 'tokens.json'), all, { mode: 0o600 });
+    replaceFile(this.#path(run, 'tokens.json'), all, { mode: 0o600 });
   }
 
   /** The run, with the time and the tokens that it has used up to now. */

@@ -17,7 +17,7 @@ export function findSpec(given: string, cwd: string): string {
     );
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw refusal('is not a file');
   if (!readText(path).trim()) throw refusal('is empty');
-  return realpathSync(path);
+  return realpathSync.native(path);
 }
 
 /** A new worktree's own copy of a spec in `checkout`, if git brought it along as it now reads. */

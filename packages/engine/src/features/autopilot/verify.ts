@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { programToStart } from '../../system/programs.ts';
 
 /** Enough that masking sees whole whatever is later shown of its end. */
 const KEPT_CHARACTERS = 200_000;
@@ -25,7 +26,7 @@ export async function failureOf(
       if (child.pid && detached) process.kill(-child.pid, 'SIGKILL');
       // Windows has no such groups, and finds the children only while their parent runs.
       else if (child.pid && child.exitCode === null)
-        spawnSync('taskkill', ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true });
+        spawnSync(programToStart('taskkill'), ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true });
     } catch {
       // It has left nothing running.
     }

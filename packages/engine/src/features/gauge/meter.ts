@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ContextReport } from '@carryon/core';
 import { type Calibration, type ContextUse, estimateThreshold, type Reading } from '@carryon/gauge';
-import writeFileAtomic from 'write-file-atomic';
 import { fileNameFor } from '../../system/files.ts';
 import type { Home } from '../../system/home.ts';
 import { forgetOld } from '../../system/marks.ts';
+import { replaceFile } from '../../system/replace.ts';
 
 /** What the archive showed of a session when its last turn ended, with what the harness said then. */
 export type Observation = ContextUse & Pick<Reading, 'health'> & { report: ContextReport };
@@ -44,7 +44,7 @@ export class Meter {
     if (text === (JSON.stringify(this.get(kind, key)) ?? '')) return;
     try {
       mkdirSync(dirname(this.#path(kind, key)), { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(this.#path(kind, key), text, { mode: 0o600, fsync: false });
+      replaceFile(this.#path(kind, key), text, { mode: 0o600, fsync: false });
     } catch {
       // The store is in the same folder, and its failure is reported.
     }

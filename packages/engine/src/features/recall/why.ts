@@ -70,7 +70,7 @@ function fileAt(name: string, { cwd, place: { worktree } }: Question): string | 
   if (name.includes('\0') || !existsSync(worktree)) return undefined;
   return [resolve(cwd, name), resolve(worktree, name)]
     .filter((path) => existsSync(path) && statSync(path).isFile())
-    .map((path) => relative(realpathSync(worktree), realpathSync(path)))
+    .map((path) => relative(realpathSync.native(worktree), realpathSync.native(path)))
     .find((path) => !isAbsolute(path) && !path.startsWith(`..${sep}`))
     ?.replaceAll(sep, '/');
 }

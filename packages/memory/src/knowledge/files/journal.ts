@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
+import { replaceFile } from './replace.ts';
 
 const encoded = <Line>(line: Line) => `\n${JSON.stringify({ version: 1, ...line })}`;
 
@@ -19,7 +19,7 @@ export class Journal<Line> {
 
   /** Only under a lock that all who add to it hold. */
   replace(lines: Line[]): void {
-    writeFileAtomic.sync(this.path, lines.map(encoded).join(''), { mode: 0o600 });
+    replaceFile(this.path, lines.map(encoded).join(''), { mode: 0o600 });
   }
 
   /** The oldest first. */

@@ -1,9 +1,9 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CarryonError } from '@carryon/core';
-import writeFileAtomic from 'write-file-atomic';
 import { withAdditionsMasked } from './additions.ts';
 import { HIDDEN } from './names.ts';
+import { replaceFile } from './replace.ts';
 
 export interface ShelfOptions {
   /** What stands before the colon in the ids of its files. */
@@ -101,7 +101,7 @@ export class Shelf {
     if (Buffer.byteLength(masked) > MOST_BYTES)
       throw new CarryonError('write-refused', `${this.shownPath(file)} would be larger than 1 MB.`, 'Split it.');
     mkdirSync(dirname(path), { recursive: true, mode: this.shared ? 0o777 : 0o700 });
-    writeFileAtomic.sync(path, masked, this.shared ? {} : { mode: 0o600 });
+    replaceFile(path, masked, this.shared ? {} : { mode: 0o600 });
   }
 
   checkWritable(file: string): void {

@@ -2,11 +2,11 @@ import { hash } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import writeFileAtomic from 'write-file-atomic';
 import { countTerms } from '../../search/tally.ts';
 import { type Entry, isEntryFile, readEntry } from '../entries/entry.ts';
 import { namedLinks, stemOf } from '../entries/links.ts';
 import type { Filed } from '../entries/read.ts';
+import { replaceFile } from '../files/replace.ts';
 import { readEach, type Shelf } from '../files/shelf.ts';
 import type { Library } from '../library.ts';
 
@@ -96,7 +96,7 @@ export function loadDerived<T>(path: string): Map<string, T> {
 export function saveDerived(path: string, byStamp: Map<string, unknown>): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(path, serialize(byStamp), { mode: 0o600, fsync: false });
+    replaceFile(path, serialize(byStamp), { mode: 0o600, fsync: false });
   } catch {
     // In a sandbox, or on a full disk, the next search reads those files again.
   }

@@ -4,6 +4,7 @@ import type { Library } from '@carryon/memory/knowledge';
 import * as z from 'zod';
 import type { Services } from '../../../services/services.ts';
 import { readGit } from '../../../system/git.ts';
+import { programToStart } from '../../../system/programs.ts';
 
 export interface Issue {
   number: number;
@@ -91,7 +92,7 @@ export function trackerOf({ config }: Services, { options }: Library, timeout = 
   const run = (args: string[], input?: string) =>
     new Promise<string>((resolve, reject) => {
       const settings = { cwd: options.worktree, env: { ...process.env, ...UNATTENDED }, timeout, maxBuffer: 1 << 26 };
-      const { stdin } = execFile(name, ['issue', ...args], settings, (error, stdout, stderr) => {
+      const { stdin } = execFile(programToStart(name), ['issue', ...args], settings, (error, stdout, stderr) => {
         if (!error) resolve(stdout);
         else if (error.code === 'ENOENT')
           reject(failed('is not on the PATH', 'Install it, or unset knowledge.issues.'));
