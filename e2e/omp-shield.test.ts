@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, it } from 'vitest';
+import { CLI } from '../test-support/scratch.ts';
 import { madeUpPassword, madeUpToken } from '../test-support/secrets.ts';
 import { editLine, lastResult, Omp, read, shell, write } from './rig/omp.ts';
 import { call, demoServer, leaks, placeholderOf, readIn, seen } from './rig/steps.ts';
@@ -342,11 +343,19 @@ describe('placeholders', () => {
   });
 });
 
+it('saves the work with the Node on the PATH, once an upgrade has removed the one that was recorded', async () => {
+  const omp = await Omp.create();
+  const record = join(omp.home, '.omp/plugins/carryon/installed.json');
+  omp.write(record, readFileSync(record, 'utf8').replace(process.execPath, join(omp.root, 'removed/node')));
+  await omp.headless('Count the walruses');
+  expect(omp.json(['sessions']).sessions).toHaveLength(1);
+});
+
 describe('with no engine', () => {
-  it('says once that Node is missing, masks by itself, and writes no placeholder', async () => {
+  it('says once that carryon is missing, masks by itself, and writes no placeholder', async () => {
     const omp = await Omp.create();
     const record = join(omp.home, '.omp/plugins/carryon/installed.json');
-    omp.write(record, readFileSync(record, 'utf8').replace(process.execPath, join(omp.root, 'no-node')));
+    omp.write(record, readFileSync(record, 'utf8').replace(CLI, join(omp.root, 'removed.js')));
     const secrets = { token: madeUpToken(), typed: madeUpToken(), short: 'hunter2x' };
     omp.write('app.conf', `token=${secrets.token}\n`);
     omp.write('.env', `SMTP=${secrets.short}\n`);
@@ -358,7 +367,7 @@ describe('with no engine', () => {
     ]);
     const { stdout, stderr } = await omp.run('-p', `Log in with ${secrets.typed}`);
 
-    expect([stdout, stderr.match(/No engine.*/g)]).toEqual(['Done.\n', [expect.stringContaining('no-node')]]);
+    expect([stdout, stderr.match(/No engine.*/g)]).toEqual(['Done.\n', [expect.stringMatching(/\(.*carryon.*\)/)]]);
     expect(omp.mainRequests().slice(1, 3).map(lastResult)).toEqual([
       expect.stringContaining('{{GITHUB_TOKEN_MASKED}}'),
       expect.stringContaining('carryon withheld this'),

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
@@ -75,6 +76,24 @@ it('delivers once when both the marketplace and the installer have added it', as
   claude.putOnPath('carryon', CLI);
   await expectRelayThrough(claude, 'mod');
 });
+
+it.each(['mod', 'hooks'])(
+  'saves the work after an upgrade has removed the Node that installed it: %s',
+  async (mode) => {
+    const claude = await Claude.create();
+    const node = join(claude.root, 'node');
+    copyFileSync(process.execPath, node);
+    const flags = ['--yes', mode === 'mod' ? '--mod' : '--no-mod'];
+    execFileSync(node, [CLI, 'install', 'claude', ...flags], { cwd: claude.project, env: claude.env, stdio: 'pipe' });
+    rmSync(node);
+    const [request] = await claude.headless(REQUEST);
+    expect(JSON.stringify(request)).toMatch(/mcp__\w*carryon__search/);
+    expect(claude.json(['status'])).toMatchObject({
+      project: { sessions: 1 },
+      harnesses: expect.arrayContaining([expect.objectContaining({ mode })]),
+    });
+  },
+);
 
 it("starts the engine again after it is killed, and leaves the user's own hooks running", async () => {
   const claude = await Claude.create('mod');

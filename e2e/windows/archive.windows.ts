@@ -23,12 +23,12 @@ test('ingests, searches and replays a project as one, however its drive and fold
   const found = await machine.json(['search', 'basket'], { cwd: machine.project.toUpperCase() });
   assert.deepEqual(sessionsOf(found), [id]);
   assert.match(found.hits[0].snippet, /\{\{GITHUB_TOKEN_\w{8}\}\}/);
-  assert.deepEqual(sessionsOf(await machine.json(['search', 'total', '--file', 'src/cart.ts'])), [id]);
+  assert.deepEqual(sessionsOf(await machine.json(['search', 'cart', '--file', 'src/cart.ts'])), [id]);
   assert.deepEqual(filesHolding(machine.data, token), []);
 
   const { stdout: baton } = await machine.carryon(['replay', '--session', id, '--print']);
   assert.match(baton, /Round the basket's total/);
-  assert.deepEqual([...new Set(baton.match(/\S*Cart\.ts/gi))], ['src\\Cart.ts'], baton);
+  assert.deepEqual(baton.match(/^- \S*Cart\.ts$/gim), ['- src\\Cart.ts'], baton);
 });
 
 test('leaves out an excluded folder in any letter case, also once it is gone', async (t) => {

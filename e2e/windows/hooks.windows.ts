@@ -87,6 +87,5 @@ test("masks for Codex and Gemini CLI, whose sessions outlive their hooks' shells
   ];
   for (const answer of answers)
     assert.deepEqual([/DB_PASSWORD=\{\{/.test(answer), answer.includes(password)], [true, false]);
-  const { harnesses } = await machine.json(['status']);
-  console.log(JSON.stringify(harnesses));
+  assert.deepEqual((await machine.json(['status'])).live, [{ sessionId: codex, mode: 'hooks' }]);
 });

@@ -20,7 +20,7 @@ interface RunOptions {
 }
 
 export async function until<T>(condition: () => T): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
     const value = condition();
     if (value) return value;
   }

@@ -30,15 +30,21 @@ test("resumes, proxies and asks a harness through npm's .cmd, and never through 
   );
   await machine.json(['ingest']);
 
-  const words = ['a b', '', 'say "hi" & exit', 'é|^!', 'C:\\a b\\'];
+  const words = ['a b', '', 'say "hi" & exit', 'é|^!', 'C:\\a b\\', '%PATH%', 'a\nb'];
   assert.equal((await machine.carryon(['resume', id, '--', ...words])).status, 7);
   assert.deepEqual(claude().args, ['--resume', id, ...words]);
-  assert.match((await machine.carryon(['resume', id, '--', 'a\nb'])).stderr, /could not be started.*line breaks/);
+
+  machine.write(join(machine.commands, 'by-hand.cjs'), 'console.log(JSON.stringify(process.argv.slice(2)))');
+  machine.write(join(machine.commands, 'opencode.cmd'), '@node "%~dp0by-hand.cjs" %*\r\n');
+  const resumeThere = (...more) => machine.carryon(['resume', id, '--in', 'opencode', '--', ...more]);
+  assert.deepEqual(JSON.parse((await resumeThere('say "hi" & exit')).stdout).at(-1), 'say "hi" & exit');
+  assert.match((await resumeThere('a\nb')).stderr, /could not be started.*line breaks/);
 
   assert.equal((await machine.carryon(['run', 'codex'])).status, 7);
   assert.match(codex().args.join(' '), /base_url="http:\/\/127\.0\.0\.1:\d+\//);
 
-  const asked = await machine.carryon(['autonote', 'run', '--session', id]);
+  // Wine gives a hidden console no title, and Node then aborts.
+  const asked = await machine.carryon(['autonote', 'run', '--session', id], { env: { NODE_OPTIONS: '--title=node' } });
   assert.match(claude().system, /\n/, asked.stderr);
   assert.match(claude().input, /Rename the invoices table/);
   assert.match((await machine.carryon(['ledger', '--json'])).stdout, /"inputTokens": ?7/);

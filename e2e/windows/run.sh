@@ -13,7 +13,7 @@ npm install --silent --prefix "$scratch/npm" --os win32 --cpu x64 --ignore-scrip
   "$scratch/$tarball" better-sqlite3@13.2.0
 
 # Wine cannot run PowerShell, so the lines that are written for that are tried on Linux.
-[ $# -gt 0 ] || npx vitest run --project powershell || echo TEMPFAIL
+[ $# -gt 0 ] || npx vitest run --project powershell
 
 # Windows' Node cannot write to a pipe of Linux's.
 under_wine='

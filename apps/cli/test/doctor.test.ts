@@ -1,5 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { CLI, Scratch } from '../../../test-support/scratch.ts';
@@ -54,6 +64,29 @@ describe('doctor', () => {
     });
     expect(doctor(scratch, '--fix')).toEqual({ claude: like(/^fixed, ok/), omp: like(/^fixed, ok/) });
     expect(existsSync(join(claude, 'hooks/mod.js'))).toBe(false);
+  });
+
+  it("says, as the marketplace's hook does, if the carryon on the PATH is another tool, which gets no event", () => {
+    const scratch = new Scratch();
+    scratch.write(join(scratch.claudeDir, 'settings.json'), '{"enabledPlugins": {"carryon@carryon": true}}');
+    const onPath = scratch.write('../bin/carryon', '#!/bin/sh\ncat >>"$0.input"\necho Attached\n');
+    scratch.env.PATH += `:${join(scratch.root, 'bin')}`;
+    const env = { ...scratch.env, CLAUDE_PLUGIN_ROOT: join(CLI, '../../dist/plugins/claude'), event: 'SessionStart' };
+    const input = JSON.stringify({
+      hook_event_name: env.event,
+      session_id: 'one',
+      transcript_path: '',
+      cwd: scratch.project,
+    });
+    const start = () =>
+      JSON.parse(spawnSync('sh', [join(env.CLAUDE_PLUGIN_ROOT, 'hooks/fallback.sh')], { env, input }).stdout);
+
+    expect(doctor(scratch).claude).toMatch(/^failure.*where there is none/);
+    chmodSync(onPath, 0o755);
+    expect([doctor(scratch).claude, start().systemMessage]).toEqual(Array(2).fill(like(/another tool of that name/)));
+    expect(readFileSync(`${onPath}.input`, 'utf8')).toBe('');
+    writeFileSync(onPath, `#!/bin/sh\nexec node '${CLI}' "$@"\n`);
+    expect([doctor(scratch).claude, start()]).toEqual([undefined, {}]);
   });
 
   it("does not run the program that a project's plugin names", () => {

@@ -122,3 +122,19 @@ it('refuses a call that needs consent while the engine is down, if the adapter c
   expect(effectsFor(['rewrite', 'deny'])).toMatchObject([{ type: 'deny' }]);
   expect(effectsFor(['rewrite', 'deny', 'ask'])).toEqual(verdicts);
 });
+
+it.each([
+  ['exits', undefined],
+  ['prints what is not JSON', '{usage: carryon}\n'],
+  ['knows no such method', '{"id":1,"error":{"code":-32601,"message":"Method not found"}}\n'],
+  ['agrees to anything', '{"id":1,"result":{}}\n'],
+])('tells a program that %s of no event, and says that it may be another carryon', async (_, output) => {
+  const sent = [];
+  const transport = {
+    ...engineThat(echo),
+    send: async (_, line) => void sent.push(JSON.parse(line).method),
+    read: async () => output,
+  };
+  await expect(new EngineClient(adapter).dispatch(transport, say('a'))).rejects.toThrow('another tool of that name');
+  expect(sent).toEqual(['hello']);
+});

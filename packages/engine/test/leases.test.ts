@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { Scratch } from '../../../test-support/scratch.ts';
+import { Scratch, scratchFolder } from '../../../test-support/scratch.ts';
 import { findHome } from '../src/index.ts';
 import { Leases } from '../src/system/leases.ts';
 import * as processes from '../src/system/processes.ts';
@@ -88,4 +89,19 @@ it.runIf(process.platform === 'linux')('a command in a sandbox takes no session 
   expect(seenFrom(processes.processTable())).toEqual([false, false]);
   expect(seenFrom(`${boot}:pid:[1]`)).toEqual([true, true]);
   expect(seenFrom('a-later-boot:pid:[1]')).toEqual([false, false]);
+});
+
+it("on Windows, sees that a running process has only been given an ended one's id", () => {
+  vi.useFakeTimers();
+  vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+  const [leases, id] = [
+    new Leases(findHome({ CARRYON_HOME: scratchFolder() })),
+    processes.identifyProcess(process.pid).process,
+  ];
+  const afterRestart = Date.now() + uptime() * 1000 + MINUTE;
+  expect(leases.isAlive(id, afterRestart)).toBe(true);
+  leases.take(id, { stays: false });
+  expect([leases.isAlive(id), leases.isAlive(id, afterRestart)]).toEqual([true, false]);
+  leases.take(id, { stays: true });
+  expect([leases.isAlive(id), leases.isAlive(id, Date.now() + MINUTE)]).toEqual([true, false]);
 });

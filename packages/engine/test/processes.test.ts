@@ -18,3 +18,17 @@ it.each([...new Set([process.platform, 'darwin'])])(
     expect([isAlive(id), isAlive({ ...id, host: 'elsewhere' })]).toEqual([false, true]);
   },
 );
+
+it('on macOS, takes a running process for alive when `ps` fails, now or when it was first seen', () => {
+  const stub = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+  onTestFinished(() => {
+    stub.mockRestore();
+    vi.unstubAllEnvs();
+  });
+  const [{ PATH }, known] = [{ ...process.env }, identifyProcess(process.pid).process];
+  vi.stubEnv('PATH', '/nowhere');
+  const unknown = identifyProcess(process.pid).process;
+  expect([unknown.started, isAlive(known), isAlive(unknown)]).toEqual(['', true, true]);
+  vi.stubEnv('PATH', PATH);
+  expect(isAlive(unknown)).toBe(true);
+});

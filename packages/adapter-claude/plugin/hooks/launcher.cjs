@@ -29,7 +29,7 @@ exports.run = (args) => {
 };
 
 exports.answer = (harness, input) => {
-  const result = spawn(['hook', harness], { input, maxBuffer: Infinity, windowsHide: true });
+  const result = spawn(['hook', harness], { input, maxBuffer: Infinity });
   // PowerShell may pass the answer through a code page.
   const escaped = (character) => '\\u' + character.charCodeAt(0).toString(16).padStart(4, '0');
   return result?.status === 0 ? String(result.stdout).replace(/[^\0-~]/g, escaped) : undefined;

@@ -28,8 +28,8 @@ export interface ModelCli {
   /** The program, which is looked for on the PATH, and the first arguments. Errors quote it. */
   command: [program: string, ...args: string[]];
   /**
-   * The further arguments, the whole environment and the standard input. It may write files into `folder`. On Windows no
-   * argument can hold a line break.
+   * The further arguments, the whole environment and the standard input. It may write files into `folder`. On Windows a
+   * batch file can be given no line break.
    */
   request(call: ModelCall, folder: string): { args: string[]; env: Env; input?: string };
   /** A failure has a `usage` if the model was reached, as when its answer was cut short. */

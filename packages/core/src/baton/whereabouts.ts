@@ -3,7 +3,7 @@
 import { ranked, weightAt } from '../fold/mentions.ts';
 import type { FullState } from '../fold/state.ts';
 import { byteLength } from '../text.ts';
-import { pathKey } from '../windows.ts';
+import { isWindowsPath, pathKey } from '../windows.ts';
 import { point } from './items.ts';
 import type { Item } from './layout.ts';
 import { type BatonSource, filePaths, isConflict, isStale, openErrors, relative } from './parts.ts';
@@ -61,11 +61,12 @@ export function filesInPlay(state: FullState, cwd: string | undefined, listed: s
   const weights = new Map<string, number>(used.map((path, index) => [path, 1 / (1 + index / 20)]));
   // In a text, a path is read only from its last space or accent on: `/my shop/a.ts` is noted as `shop/a.ts`.
   const stub = /(?<=[^\w./@:-])[\w./@-]+$/.exec(slashed(cwd ?? ''))?.[0];
+  const folded = (path: string) => (isWindowsPath(cwd ?? '') ? path.toLowerCase() : path);
   const isCutFrom = (whole: string, path: string) =>
     whole.endsWith(path) && /[^\w./\\@-]$/.test(whole.slice(0, -path.length));
   const mended = (path: string) =>
     used.find((other) => isCutFrom(other, path)) ??
-    (stub && path.startsWith(`${stub}/`) && !used.includes(path) ? path.slice(stub.length + 1) : path);
+    (stub && folded(path).startsWith(folded(`${stub}/`)) && !used.includes(path) ? path.slice(stub.length + 1) : path);
   const mentioned = state.mentions.paths
     .map((mention) => ({
       path: mended(relative(mention.name, cwd).replace(/^\.\/|^@/, '')),

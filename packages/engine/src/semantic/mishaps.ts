@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { readSmallFile } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
+import { replaceFile } from '../system/replace.ts';
 import { semanticDir } from './folders.ts';
 
 /** What went wrong in embedding with one model. Work in the background has nobody to tell, so `status` reads this. */
@@ -29,5 +29,5 @@ export function recordMishaps(home: Home, model: string, { refused, failure }: M
   if (refused.length === 0 && failure === before.failure) return;
   mkdirSync(semanticDir(home), { recursive: true, mode: 0o700 });
   const all = { model, refused: [...new Set([...before.refused, ...refused])], failure };
-  writeFileAtomic.sync(pathOf(home), JSON.stringify(all), { mode: 0o600 });
+  replaceFile(pathOf(home), JSON.stringify(all), { mode: 0o600 });
 }

@@ -63,7 +63,7 @@ exports.run = (args) => {
 };
 
 exports.answer = (harness, input) => {
-  const result = spawn(['hook', harness], { input, maxBuffer: Infinity, windowsHide: true });
+  const result = spawn(['hook', harness], { input, maxBuffer: Infinity });
   // PowerShell may pass the answer through a code page.
   const escaped = (character) => '\\u' + character.charCodeAt(0).toString(16).padStart(4, '0');
   return result?.status === 0 ? String(result.stdout).replace(/[^\0-~]/g, escaped) : undefined;
@@ -73,7 +73,8 @@ if (require.main === module) exports.run(process.argv.slice(2));
 `;
 
 /** It names no path, since a batch file is read in the console's code page, and starts no `node` of the project's. */
-const BATCH_LAUNCHER = '@setlocal\r\n@set NoDefaultCurrentDirectoryInExePath=1\r\n@node "%~dp0carryon.cjs" %*\r\n';
+const BATCH_LAUNCHER =
+  '@setlocal\r\n@for %%N in (node.exe) do @set "CARRYON_NODE=%%~$PATH:N"\r\n@"%CARRYON_NODE%" "%~dp0carryon.cjs" %*\r\n';
 
 /** Each one's text, by its path in the plugin. */
 export function launchers(command: readonly string[]): [name: string, text: string][] {
