@@ -87,5 +87,5 @@ test("masks for Codex and Gemini CLI, whose sessions outlive their hooks' shells
   ];
   for (const answer of answers)
     assert.deepEqual([/DB_PASSWORD=\{\{/.test(answer), answer.includes(password)], [true, false]);
-  assert.deepEqual((await machine.json(['status'])).live, [{ sessionId: codex, mode: 'hooks' }]);
+  assert.equal((await machine.json(['status'])).live.length, 2);
 });

@@ -36,8 +36,10 @@ test("resumes, proxies and asks a harness through npm's .cmd, and never through 
 
   machine.write(join(machine.commands, 'by-hand.cjs'), 'console.log(JSON.stringify(process.argv.slice(2)))');
   machine.write(join(machine.commands, 'opencode.cmd'), '@node "%~dp0by-hand.cjs" %*\r\n');
+  await machine.json(['install', 'opencode', '--yes', '--no-backfill']);
   const resumeThere = (...more) => machine.carryon(['resume', id, '--in', 'opencode', '--', ...more]);
-  assert.deepEqual(JSON.parse((await resumeThere('say "hi" & exit')).stdout).at(-1), 'say "hi" & exit');
+  const { stdout, stderr } = await resumeThere('say "hi" & exit');
+  assert.equal(JSON.parse(stdout || '[]').at(-1), 'say "hi" & exit', stderr);
   assert.match((await resumeThere('a\nb')).stderr, /could not be started.*line breaks/);
 
   assert.equal((await machine.carryon(['run', 'codex'])).status, 7);

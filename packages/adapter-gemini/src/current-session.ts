@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Env } from '@carryon/core';
+import { pathKey } from '@carryon/core/internal';
 import { chatFolders, namesIn, projectOf } from './home.ts';
 
 const SESSIONS_TRIED = 5;
@@ -12,8 +13,10 @@ const END_BYTES = 1 << 16;
  */
 export function currentSession(env: Env): string | undefined {
   if (env.GEMINI_CLI !== '1') return undefined;
+  // PowerShell sets no PWD.
+  const here = pathKey(`${env.PWD ?? process.cwd()}${sep}`);
   const logs = chatFolders(env)
-    .filter((chats) => `${env.PWD}${sep}`.startsWith(`${projectOf(chats)}${sep}`))
+    .filter((chats) => here.startsWith(pathKey(`${projectOf(chats)}${sep}`)))
     .flatMap((chats) => namesIn(chats).map((name) => join(chats, name)))
     .flatMap((path) => {
       const stat = path.endsWith('.jsonl') ? statSync(path, { throwIfNoEntry: false }) : undefined;

@@ -1,5 +1,5 @@
 /** What else in Gemini CLI's settings bears on the extension, for `carryon doctor`. */
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { field, member } from '@carryon/adapter-kit';
 import { CarryonError, type Env } from '@carryon/core';
 import { geminiHome, namesIn } from '../home.ts';
@@ -32,9 +32,11 @@ export function whyItIsOff(env: Env, cwd: string): CarryonError | undefined {
 /** The last rule that matches counts. It is a folder, with `!` before it to disable, and `*` after it for all below. */
 function isDisabledIn(env: Env, cwd: string): boolean {
   const [file] = readJsonFiles([join(geminiHome(env), 'extensions', 'extension-enablement.json')]);
+  // On Windows a rule is like `/C:/work/`.
+  const here = `/${cwd.replaceAll(sep, '/')}/`.replace(/^\/\//, '/');
   const matching = textsIn(file?.at(['carryon', 'overrides'])).findLast((rule) => {
     const folder = rule.replace(/^!|\*$/g, '');
-    return rule.endsWith('*') ? `${cwd}/`.startsWith(folder) : `${cwd}/` === folder;
+    return rule.endsWith('*') ? here.startsWith(folder) : here === folder;
   });
   return matching?.startsWith('!') ?? false;
 }
