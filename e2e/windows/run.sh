@@ -15,21 +15,31 @@ npm install --silent --prefix "$scratch/npm" --os win32 --cpu x64 --ignore-scrip
 # Wine cannot run PowerShell, so the lines that are written for that are tried on Linux.
 [ $# -gt 0 ] || npx vitest run --project powershell
 
-# Windows' Node cannot write to a pipe of Linux's.
+# Windows' Node cannot write to a pipe of Linux's. The status is missing if Wine's server ended before the tests did.
 under_wine='
   ip link set lo up
-  wine winecfg -v win10 2>/dev/null
-  mv "$HOME/npm" "$WINEPREFIX/drive_c/npm"
-  cp -R "$WINDOWS_NODE" "$WINEPREFIX/drive_c/Program Files/nodejs"
-  mkdir "$HOME/drive_d" && ln -s "$HOME/drive_d" "$WINEPREFIX/dosdevices/d:"
-  timeout 900 wine "C:\\Program Files\\nodejs\\node.exe" --experimental-transform-types --no-warnings \
-    --test --test-reporter spec --test-concurrency 2 "$@" "e2e/windows/*.windows.ts" </dev/null >"$HOME/log" 2>&1
-  status=$?
-  wineserver -k
-  wineserver -w
-  cat "$HOME/log"
-  exit $status'
-[ "$(id -u)" = 0 ] && flags=-n || flags=-rn
-unshare "$flags" env -i PATH=/usr/bin:/bin:/usr/sbin:/sbin LANG=C.UTF-8 HOME="$scratch" WINDOWS_NODE="$WINDOWS_NODE" \
-  WINEPREFIX="$scratch/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' \
-  sh -c "$under_wine" sh "$@"
+  rm -rf "$WINEPREFIX" "$HOME/drive_d" && mkdir "$WINEPREFIX" "$HOME/drive_d"
+  wineserver -p
+  (
+    wine winecfg -v win10 2>/dev/null
+    cp -R "$HOME/npm" "$WINEPREFIX/drive_c/npm"
+    cp -R "$WINDOWS_NODE" "$WINEPREFIX/drive_c/Program Files/nodejs"
+    ln -s "$HOME/drive_d" "$WINEPREFIX/dosdevices/d:"
+    timeout 600 wine "C:\\Program Files\\nodejs\\node.exe" --experimental-transform-types --no-warnings \
+      --test --test-reporter spec --test-concurrency 2 "$@" "e2e/windows/*.windows.ts" </dev/null >"$HOME/log" 2>&1
+    status=$?
+    wineserver -k0 && echo $status >"$HOME/status"
+    wineserver -k
+  ) &
+  wineserver -w'
+[ "$(id -u)" = 0 ] && flags=-npf || flags=-rnpf
+# When the server is lost, Wine's processes wait for ever. They end with their namespace.
+for attempt in 1 2; do
+  unshare "$flags" --kill-child env -i PATH=/usr/bin:/bin:/usr/sbin:/sbin LANG=C.UTF-8 HOME="$scratch" \
+    WINDOWS_NODE="$WINDOWS_NODE" WINEPREFIX="$scratch/prefix" WINEDEBUG=-all \
+    WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' sh -c "$under_wine" sh "$@"
+  cat "$scratch/log"
+  [ -f "$scratch/status" ] && exit "$(cat "$scratch/status")"
+  echo "Wine's server was lost, in attempt $attempt of 2." >&2
+done
+exit 1
