@@ -1,4 +1,5 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import manifest from '../package.json' with { type: 'json' };
 import type * as alone from './hook/alone.ts';
 
 /** Commands that are run often and waited for, and so are loaded without the others. */
@@ -12,7 +13,9 @@ async function main([name = '', argument]: string[]): Promise<unknown> {
   if (name === '' && !(await import('node:worker_threads')).isMainThread) return import('./worker.ts');
   if (name === 'hook-engine' && argument) return (await import('./hook/engine.ts')).runEngine(JSON.parse(argument));
   if (name === 'serve' && argument === undefined) return (await import('./run-server.ts')).runServer();
+  if (name === '--version' && argument === undefined) return process.stdout.write(`${manifest.version}\n`);
   const quick = QUICK.get(name);
+  if (quick) (await import('./hook/short-lived.ts')).expectShortLife();
   const { programOf, runProgram } = await import('./run-program.ts');
   return runProgram(
     quick ? programOf({ 'Commands:': [await quick()] }) : (await import('./program.ts')).buildProgram(),

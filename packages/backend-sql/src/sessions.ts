@@ -1,5 +1,6 @@
 import type { Scope, Session, Store } from '@carryon/core';
 import type { Kysely, Selectable } from 'kysely';
+import type { Connection } from './connection.ts';
 import type { Tables } from './tables.ts';
 
 export const NO_LIMIT = 2 ** 31 - 1;
@@ -28,6 +29,11 @@ export function toSession(row: Selectable<Tables['sessions']>): Session {
 
 export async function sessionKey(db: Kysely<Tables>, id: string): Promise<number | undefined> {
   return (await db.selectFrom('sessions').select('key').where('id', '=', id).executeTakeFirst())?.key;
+}
+
+export async function sessionsById({ db, among }: Connection, ids: string[]): Promise<Map<string, Session>> {
+  const rows = await db.selectFrom('sessions').selectAll().where(among('id', ids)).execute();
+  return new Map(rows.map((row) => [row.id, toSession(row)]));
 }
 
 export function sessionsIn(db: Kysely<Tables>, { project, sessionId, harness }: Scope) {

@@ -12,6 +12,7 @@ import type {
   Tombstone,
   VectorBatch,
   Worktree,
+  Session,
 } from '@carryon/core';
 import { type Kysely, type Selectable, sql } from 'kysely';
 import { append } from './append.ts';
@@ -22,7 +23,7 @@ import { readHandoff, updateHandoff } from './handoffs.ts';
 import { lastKey } from './logs.ts';
 import { replaceEvents } from './replace.ts';
 import { reviseEvents, reviseRecalls, reviseRecords } from './revise.ts';
-import { iso, NO_LIMIT, sessionsLike, toSession } from './sessions.ts';
+import { iso, NO_LIMIT, sessionsById, sessionsLike, toSession } from './sessions.ts';
 import type { Tables } from './tables.ts';
 import { addVectors, backlog, setVectorModel, vectorModel } from './vectors.ts';
 
@@ -35,6 +36,8 @@ function toRun({ body, worktree }: Selectable<Tables['runs']>): Run {
 
 /** All of a `Store` that reads the same in every dialect of SQL. A backend adds its locking and its two indexes. */
 export abstract class SqlStore implements Store {
+  #asked: { ids: string[]; found: Promise<Map<string, Session>> } | undefined;
+
   protected readonly db: Kysely<Tables>;
 
   constructor(protected readonly connection: Connection) {
@@ -67,9 +70,18 @@ export abstract class SqlStore implements Store {
     return this.write((connection) => append(connection, batch));
   }
 
+  /** Those that are asked for together, as a search's hundreds are, take one query. */
   async session(id: string) {
-    const row = await this.db.selectFrom('sessions').selectAll().where('id', '=', id).executeTakeFirst();
-    return row && toSession(row);
+    const ids = [id];
+    this.#asked?.ids.push(id);
+    this.#asked ??= {
+      ids,
+      found: Promise.resolve().then(() => {
+        this.#asked = undefined;
+        return sessionsById(this.connection, ids);
+      }),
+    };
+    return (await this.#asked.found).get(id);
   }
 
   async sessions(filter?: Args<'sessions'>[0]) {

@@ -69,11 +69,20 @@ export function passes(db: Kysely<Tables>, key: RawBuilder<number>, filter: Post
 
 export const ENTRY_KEY = sql<number>`(terms.rowid / ${sql.lit(TAGS)})`;
 
+const FEW_SESSIONS = 32;
+
 /** `Store.postings`. */
 export async function postings(db: Kysely<Tables>, term: string, filter: PostingFilter): Promise<Posting[]> {
-  const { rows } = await sql<{ json: string }>`select json_group_array(rowid) as json from (
-    select rowid from terms where terms match ${holding([[term], ...(filter.all ?? [])])}
-    and ${passes(db, ENTRY_KEY, filter)} order by rowid desc limit ${filter.limit})`.execute(db);
+  const wanted = sql`terms match ${holding([[term], ...(filter.all ?? [])])} and ${passes(db, ENTRY_KEY, filter)}`;
+  const span = sql.lit(POSITIONS * TAGS);
+  // A session is one range of the index, so a few can be read without going through all the others.
+  const source =
+    filter.sessions && filter.sessions.length <= FEW_SESSIONS
+      ? sql`json_each(${JSON.stringify([...new Set(filter.sessions)])}) as chosen cross join terms
+          on terms.rowid between chosen.value * ${span} and (chosen.value + 1) * ${span} - 1`
+      : sql`terms`;
+  const { rows } = await sql<{ json: string }>`select json_group_array(id) as json from (
+    select terms.rowid as id from ${source} where ${wanted} order by terms.rowid desc limit ${filter.limit})`.execute(db);
   const rowids: number[] = JSON.parse(rows[0]?.json ?? '[]');
   return rowids.map((rowid) => {
     const { session, position } = addressOf(Math.floor(rowid / TAGS));

@@ -70,5 +70,6 @@ export async function cameToNothing(store: GuardedStore, call: StoredEvent): Pro
 }
 
 export function latestFirst(a: StoredEvent, b: StoredEvent): number {
-  return b.at.localeCompare(a.at) || b.position - a.position;
+  // `localeCompare` would load a collator, which takes a quarter as long as starting Node.
+  return Number(b.at > a.at) - Number(b.at < a.at) || b.position - a.position;
 }
