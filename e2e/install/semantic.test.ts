@@ -1,6 +1,6 @@
 /** The one test with the real runtime and model. Only `semantic on` is given a network. */
 import { once } from 'node:events';
-import { readdirSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import spawn from 'cross-spawn';
@@ -66,9 +66,9 @@ it.skipIf(process.platform === 'win32')(
       npm_config_userconfig: userconfig,
     };
     const killed = spawn(bin, ['semantic', 'on', '--yes'], { ...options, env, stdio: ['ignore', 'ignore', 'pipe'] });
-    const said = [];
-    for await (const line of createInterface(killed.stderr)) if (said.push(line) && /^Embedding/.test(line)) break;
-    expect(said.at(-1), said.join('\n')).toMatch(/^Embedding the archive \d+%/);
+    const lines = [];
+    for await (const line of createInterface(killed.stderr)) if (lines.push(line) && /^Embedding/.test(line)) break;
+    expect(lines.at(-1), lines.join('\n')).toMatch(/^Embedding the archive \d+%/);
     killed.kill('SIGKILL');
     await once(killed, 'exit');
     expect(offline('semantic', 'status').waiting).toBeGreaterThan(0);
@@ -93,8 +93,23 @@ it.skipIf(process.platform === 'win32')(
     engine.stdin.end();
     expect(await once(engine, 'exit')).toEqual([0, null]);
 
-    rmSync(join(user.carryonHome, 'semantic/runtime'), { recursive: true });
-    const { stdout, stderr } = spawn.sync(bin, ['search', 'cookie'], { ...options, encoding: 'utf8' });
+    // The same model, from a folder, is not known to carryon.
+    const models = join(user.carryonHome, 'semantic/models');
+    const weights = join(models, readdirSync(models)[0], 'onnx/model_quantized.onnx');
+    cpSync(join(weights, '../..'), join(user.project, 'mine'), { recursive: true });
+    cpSync(weights, join(user.project, 'mine/onnx/model.onnx'));
+    offline('forget', '--session', 'long', '--yes');
+    offline('semantic', 'on', '--model', 'mine');
+    expect(offline('config', 'get', 'memory.embedder').value.relatedFrom).toBeCloseTo(0.3, 1);
+    expect([first('recipe for banana pancakes')?.weak ?? true, first('???')]).toEqual([true, undefined]);
+    offline('semantic', 'on', '--model', 'Xenova/all-MiniLM-L6-v2');
+
+    writeFileSync(weights, readFileSync(weights).fill(0, 1e6, 2e6));
+    rmSync(join(user.carryonHome, 'semantic/runtime/node_modules/onnxruntime-common'), { recursive: true });
+    const said = (...args) => spawn.sync(bin, args, { ...options, encoding: 'utf8' });
+    expect(said('semantic').stdout).toContain('Missing or damaged: onnx/model_quantized.onnx, the runtime.');
+    expect(said('semantic', 'on').stderr).toMatch(/This downloads.*onnxruntime-node.*the model/s);
+    const { stdout, stderr } = said('search', 'cookie');
     expect([stdout, stderr]).toEqual([
       expect.stringContaining('signed out'),
       expect.stringContaining('carryon semantic on'),

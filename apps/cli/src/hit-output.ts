@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { styleText } from 'node:util';
 import { oneLine, shortId } from '@carryon/core';
 import { isEntryHit } from '@carryon/engine';
-import { hitNotes } from '@carryon/engine/text';
+import { hitNotes, matchLabel } from '@carryon/engine/text';
 import type { Hit } from '@carryon/memory';
 import type { EntryHit } from '@carryon/memory/knowledge';
 import { count, localTime } from './output.ts';
@@ -19,7 +19,7 @@ export function describeHit(hit: Hit | EntryHit, { all, isStyled }: { all?: bool
 
 function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
   if (isEntryHit(hit)) {
-    const facts = [hit.id, hit.updated, `${hit.status} ${hit.kind}`, hit.title, all && hit.path];
+    const facts = [hit.id, hit.updated, `${hit.status} ${hit.kind}`, hit.title, matchLabel(hit), all && hit.path];
     return facts.flatMap((fact) => (fact ? oneLine(fact, 300) : [])).join('  ');
   }
   const { id, at, kind, tool, sessionId, worktree, author, duplicates } = hit;
@@ -28,7 +28,7 @@ function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
     localTime(at),
     tool ? `${tool} ${kind}` : kind,
     `session ${shortId(sessionId)}`,
-    hit.weak ? 'weak match' : hit.similarity !== undefined && hit.coverage < 0.5 && 'near in meaning',
+    matchLabel(hit),
     author && `shared by ${author}`,
     all && basename(worktree),
     duplicates.length > 0 && `and ${count(duplicates.length, 'near-duplicate')}`,

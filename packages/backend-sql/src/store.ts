@@ -6,13 +6,13 @@ import type {
   Place,
   Recall,
   Run,
+  Session,
   Source,
   Store,
   StoreTotals,
   Tombstone,
   VectorBatch,
   Worktree,
-  Session,
 } from '@carryon/core';
 import { type Kysely, type Selectable, sql } from 'kysely';
 import { append } from './append.ts';

@@ -82,7 +82,9 @@ export async function postings(db: Kysely<Tables>, term: string, filter: Posting
           on terms.rowid between chosen.value * ${span} and (chosen.value + 1) * ${span} - 1`
       : sql`terms`;
   const { rows } = await sql<{ json: string }>`select json_group_array(id) as json from (
-    select terms.rowid as id from ${source} where ${wanted} order by terms.rowid desc limit ${filter.limit})`.execute(db);
+    select terms.rowid as id from ${source} where ${wanted} order by terms.rowid desc limit ${filter.limit})`.execute(
+    db,
+  );
   const rowids: number[] = JSON.parse(rows[0]?.json ?? '[]');
   return rowids.map((rowid) => {
     const { session, position } = addressOf(Math.floor(rowid / TAGS));

@@ -4,7 +4,7 @@ export { describeOmission } from '@carryon/core/internal';
 export { progressOf } from '@carryon/memory/internal/knowledge';
 export { describeHealth } from './features/gauge/health-text.ts';
 export { describeRecorded } from './features/knowledge/record.ts';
-export { hitNotes, searchRemarks } from './features/recall/hit-notes.ts';
+export { hitNotes, matchLabel, searchRemarks } from './features/recall/hit-notes.ts';
 export { describeProgress } from './library/views.ts';
 export { describeStatus } from './status/describe.ts';
 export { teamRows } from './status/team-rows.ts';

@@ -9,6 +9,7 @@ export { recalledInto } from './recall/context.ts';
 export { namesFile } from './recall/files.ts';
 export { rejectionsNamedIn } from './search/rejections.ts';
 export { backlogOf } from './semantic/backlog.ts';
+export { cosine } from './semantic/cosine.ts';
 export { checkDimensions, checkModel, storedDimensions } from './semantic/dimensions.ts';
 export { onnxEmbedder } from './semantic/onnx.ts';
 export { eventPages } from './session-state.ts';

@@ -150,3 +150,13 @@ it('says so while much of what is searched has no vectors, unless that is exclud
   expect([await warnings(), await embedArchive(archive, embedder)]).toEqual([[], 0]);
   expect(JSON.stringify(server.requests)).not.toContain('item e1');
 });
+
+it('embeds no text without words, and takes a short unknown word for a paraphrase, not a typo', async () => {
+  const { server, embedder } = await serving();
+  const archive = await archiveOf('1', '?!', '修复', 'the right car');
+  expect(await embedArchive(archive, embedder)).toBe(2);
+  const { length } = server.requests;
+  expect([await idsFor(archive, '???', { embedder }), server.requests.length]).toEqual([[], length]);
+  const corrections = async (options) => (await search(archive, 'night automobile', options)).corrections;
+  expect([await corrections(), await corrections({ embedder })]).toMatchObject([[{ typed: 'night' }], undefined]);
+});

@@ -21,7 +21,10 @@ function describePlan({ downloads, folder }: SemanticPlan): string {
 
 /** What is not embedded, and why. */
 export function semanticGaps({ waiting, notesWaiting, excluded, refused }: SemanticStatus): string[] {
-  const due = [waiting > 0 && count(waiting, 'event'), notesWaiting > 0 && count(notesWaiting, 'note')].filter(Boolean);
+  const due = [
+    waiting > 0 && count(waiting, 'event'),
+    notesWaiting > 0 && `${count(notesWaiting, 'file')} of notes and plans`,
+  ].filter(Boolean);
   const named = refused.slice(0, MOST_NAMED).join(', ') + (refused.length > MOST_NAMED ? ' and more' : '');
   return [
     due.length > 0 &&

@@ -10,6 +10,7 @@ import { embedderFor } from '../semantic/embedder.ts';
 import { embedEverything } from '../semantic/embedding.ts';
 import { semanticDir } from '../semantic/folders.ts';
 import { DEFAULT_MODEL, factsOf } from '../semantic/models.ts';
+import { estimateRelatedFrom } from '../semantic/related.ts';
 import { hasRuntime, installRuntime, RUNTIME, RUNTIME_BYTES } from '../semantic/runtime.ts';
 import { type SemanticStatus, semanticStatus } from '../semantic/status.ts';
 import { checkOptions } from './checks.ts';
@@ -70,7 +71,10 @@ export class SemanticApi {
         await installRuntime(home, env);
       });
     }
-    await embedderFor({ embedder, semantic: true }, home, env)?.embed(['test'], 'query');
+    const tried = embedderFor({ embedder, semantic: true }, home, env);
+    await tried?.embed(['test'], 'query');
+    if (tried && embedder.type === 'onnx' && tried.relatedFrom === undefined)
+      embedder.relatedFrom = await estimateRelatedFrom(tried);
     if (JSON.stringify(embedder) !== JSON.stringify(this.context.resources.config().memory.embedder))
       writeSetting(home.configFile, 'memory.embedder', JSON.stringify(embedder));
     writeSetting(home.configFile, 'memory.semantic');

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
-import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { createHash, hash } from 'node:crypto';
+import { createWriteStream, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { CarryonError, describeError, type Env } from '@carryon/core';
@@ -12,8 +12,13 @@ import { factsOf } from './models.ts';
 /** HF_ENDPOINT names a mirror, as it does for Hugging Face's own clients. */
 export const hubOf = (env: Env) => (env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
 
-export const missingFiles = (home: Home, model: string) =>
-  Object.keys(factsOf(model).files).filter((file) => !existsSync(join(modelDir(home, model), file)));
+/** Those that are not there, or are not the bytes that they should be. A damaged model may still load, and mislead. */
+export function missingFiles(home: Home, model: string): string[] {
+  return Object.entries(factsOf(model).files).flatMap(([file, digest]) => {
+    const path = join(modelDir(home, model), file);
+    return existsSync(path) && (!digest || hash('sha256', readFileSync(path)) === digest) ? [] : file;
+  });
+}
 
 /** Throws unless `model` is a folder with all of a model's files, or could be a name on the Hub. */
 export function checkModelName(home: Home, model: string): void {

@@ -1,5 +1,6 @@
 import { exec } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { CarryonError, type Env, oneLine } from '@carryon/core';
@@ -13,15 +14,30 @@ export const RUNTIME_BYTES = 98e6;
 
 const MANIFEST = JSON.stringify({ private: true, dependencies: RUNTIME });
 const BINARIES = 'node_modules/onnxruntime-node/bin/napi-v6';
+const INVENTORY = 'inventory';
 const DRAFT = 'runtime-draft-';
 /** The one install script would fetch CUDA. The other flags undo what a user's .npmrc, or a folder above, might say. */
 const INSTALL =
-  'npm install --prefix . --ignore-scripts --global=false --install-strategy=hoisted --no-audit --no-fund';
+  'npm install --prefix . --ignore-scripts --global=false --dry-run=false --package-lock-only=false --loglevel=error --install-strategy=hoisted --no-audit --no-fund';
 
 const runsHere = (folder: string) => existsSync(join(folder, BINARIES, process.platform, process.arch));
 
-export const hasRuntime = (home: Home) =>
-  readSmallFile(join(runtimeDir(home), 'package.json')) === MANIFEST && runsHere(runtimeDir(home));
+/** Changes with the versions that are wanted, and with any file that is lost or cut short. */
+function inventoryOf(folder: string): string {
+  const modules = join(folder, 'node_modules');
+  const files = readdirSync(modules, { recursive: true, encoding: 'utf8' })
+    .sort()
+    .flatMap((name) => {
+      const stat = lstatSync(join(modules, name));
+      return stat.isFile() ? `${name} ${stat.size}` : [];
+    });
+  return hash('sha256', [MANIFEST, ...files].join('\n'));
+}
+
+export function hasRuntime(home: Home): boolean {
+  const folder = runtimeDir(home);
+  return runsHere(folder) && readSmallFile(join(folder, INVENTORY)) === inventoryOf(folder);
+}
 
 /** Installs it with the user's npm, and so from the user's registry. The folder appears whole or not at all. */
 export async function installRuntime(home: Home, env: Env): Promise<void> {
@@ -39,7 +55,7 @@ export async function installRuntime(home: Home, env: Env): Promise<void> {
     // The package has every system's binary, and one is a seventh of it.
     removeIn(join(draft, BINARIES), (name) => name !== process.platform);
     removeIn(join(draft, BINARIES, process.platform), (name) => name !== process.arch);
-    writeFileSync(join(draft, 'package.json'), MANIFEST);
+    writeFileSync(join(draft, INVENTORY), inventoryOf(draft));
     rmSync(runtimeDir(home), { recursive: true, force: true });
     renameSync(draft, runtimeDir(home));
   } finally {

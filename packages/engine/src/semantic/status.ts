@@ -1,8 +1,10 @@
-import { describeError, type Embedder, type Place } from '@carryon/core';
+import { CarryonError, describeError, type Embedder, type Place } from '@carryon/core';
 import { backlogOf, checkDimensions, checkModel, storedDimensions } from '@carryon/memory/internal';
 import { loadLibrary } from '../library/load.ts';
 import type { Services } from '../services/services.ts';
+import { missingFiles } from './download.ts';
 import { readMishaps } from './mishaps.ts';
+import { hasRuntime } from './runtime.ts';
 
 export interface SemanticStatus {
   isOn: boolean;
@@ -59,7 +61,18 @@ export async function refusedEvents({ archive: { store }, shields }: Services, {
   return still;
 }
 
-async function check({ archive: { store } }: Services, embedder: Embedder): Promise<undefined> {
+async function check(
+  { archive: { store }, config, shields: { home } }: Services,
+  embedder: Embedder,
+): Promise<undefined> {
+  const { type, model = '' } = config.memory.embedder ?? {};
+  const lacking = type === 'onnx' ? [...missingFiles(home, model), ...(hasRuntime(home) ? [] : ['the runtime'])] : [];
+  if (lacking.length > 0)
+    throw new CarryonError(
+      'embedder-missing',
+      `Missing or damaged: ${lacking.join(', ')}.`,
+      'Run `carryon semantic on`.',
+    );
   const [vector] = await embedder.embed(['test'], 'query', AbortSignal.timeout(PATIENCE_MS));
   checkModel(embedder.model, (await store.vectorModel()) ?? embedder.model);
   checkDimensions(embedder.model, vector?.length, await storedDimensions(store));

@@ -28,6 +28,7 @@ export function describeStatus(facts: Status): string {
     ],
     ...(damaged + unknown > 0 ? [['Lines skipped', `${damaged} damaged, ${unknown} of an unknown type`]] : []),
     ['Last capture', store.lastCaptureAt ? localTime(store.lastCaptureAt) : 'never'],
+    ...(facts.embedder ? [['Search', `by keywords, and by meaning with ${facts.embedder}`]] : []),
     ...(team ? serverRows(team) : []),
     ...jobs.map(({ title, left }) => [title, left]),
     ['Here', `${project.worktree}: ${count(project.sessions, 'session')} in this project, ${live.length} live`],

@@ -30,6 +30,8 @@ export interface Status {
   jobs: { name: JobName; title: string; left: string }[];
   /** Whether the archive is being masked again, or else when all of it is next read for new secrets. */
   masking: { isUnderWay: boolean; dueAt?: string };
+  /** The model, if search by meaning is on. */
+  embedder?: string;
   team?: TeamStatus;
   project: { id: string; worktree: string; sessions: number };
   live: { sessionId: string; mode: string }[];
@@ -52,6 +54,7 @@ export async function gatherStatus(services: Services, { project, worktree }: Pl
     store: { path: storeFile, bytes: sizeOf(storeFile), ...(await store.totals()) },
     jobs: (await Promise.all(jobs)).flat(),
     masking: scrubStatus(services, place),
+    embedder: services.embedder && services.config.memory.embedder?.model,
     team: await teamStatus(services, place),
     project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
     live: (await store.runs({ worktree, limit: 100 }))

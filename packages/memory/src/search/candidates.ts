@@ -40,6 +40,8 @@ export interface CandidateOptions {
   sessions: SessionStatistics[];
   most: number;
   correct: boolean;
+  /** A short word that nothing holds is then more likely the asker's own way to say it than a typo. */
+  isByMeaning?: boolean;
   turns: Turns;
 }
 
@@ -54,7 +56,7 @@ export async function findCandidates(
     return { ...(await promptsIn(store, period, options)), exact: [], corrections: [], conclusions: new Set() };
 
   const typed = await gather(store, terms, filter, sessions);
-  const found = await candidatesWith(options.correct ? await correctionsFor(store, query, typed, filter) : []);
+  const found = await candidatesWith(options.correct ? await correctionsFor(store, query, typed, options) : []);
   // A lone word may have a known stem and still be written nowhere, as `prefered` is not, or only begin others.
   const isLone = options.correct && query.text === query.words[0];
   const isUnwritten = found.exact.length === 0;
@@ -90,12 +92,13 @@ async function promptsIn(
   return { ranked, weights: new Map<string, number>() };
 }
 
-async function correctionsFor(store: GuardedStore, { words }: Query, typed: Matches[], filter: Filter) {
-  const scope = scopeOf(filter);
+async function correctionsFor(store: GuardedStore, { words }: Query, typed: Matches[], options: CandidateOptions) {
+  const scope = scopeOf(options.filter);
+  const isShort = words.length <= (options.isByMeaning ? 1 : FEW_WORDS);
   const entriesOf = (word: string) => typed.find(({ term }) => term === wordsOf(word)[0]?.term)?.entries ?? Infinity;
   const doubtful = words
     .filter((word) => entriesOf(word) < (words.length === 1 ? FEW_ENTRIES : 1))
-    .filter(({ length }) => words.length <= FEW_WORDS || length >= SURELY_MISTYPED);
+    .filter(({ length }) => isShort || length >= SURELY_MISTYPED);
   const corrections = (doubtful.length > MOST_CORRECTED ? [] : doubtful).map(async (word) => {
     // A word that only the filters have hidden is spelt right.
     const held = formsOf(wordsOf(word)[0]?.term ?? '').map((form) => store.postings(form, { ...scope, limit: 1 }));

@@ -1,6 +1,7 @@
 import { CarryonError, describeError, type Embedder, type Scope, type SessionStatistics } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { gapIn, type Near, nearestTo } from '../semantic/nearest.ts';
+import { hasMeaning } from '../semantic/passages.ts';
 import { type Candidates, findCandidates } from './candidates.ts';
 import { formsOf } from './entry.ts';
 import { keyOf, type Tiered } from './exact.ts';
@@ -98,9 +99,17 @@ async function answer(
   const filter = filterFor(query, options);
   const most = Math.max(MOST_READ, (offset + limit) * 2);
   const turns = new Turns(archive.store);
-  const candidates = await findCandidates(archive.store, query, { filter, sessions, most, correct, turns });
-  const { exact } = candidates;
   const { near, warnings } = await byMeaning(archive, embedder, text, filter, sessions);
+  const isByMeaning = near.length > 0;
+  const candidates = await findCandidates(archive.store, query, {
+    filter,
+    sessions,
+    most,
+    correct,
+    isByMeaning,
+    turns,
+  });
+  const { exact } = candidates;
   const { project, sessionId, harness, since, until } = options;
   const leads = filter.all?.length
     ? []
@@ -135,7 +144,7 @@ async function byMeaning(
   filter: Filter,
   sessions: SessionStatistics[],
 ): Promise<{ near: Near[]; warnings: string[] }> {
-  if (!embedder) return { near: [], warnings: [] };
+  if (!embedder || !hasMeaning(text)) return { near: [], warnings: [] };
   try {
     return { near: await nearestTo(archive, embedder, text, filter), warnings: await gapIn(archive, sessions) };
   } catch (error) {

@@ -4,7 +4,7 @@ import { eventWords } from '../event-text.ts';
 import { eventPages } from '../session-state.ts';
 import { backlogOf } from './backlog.ts';
 import { checkDimensions, checkModel, storedDimensions } from './dimensions.ts';
-import { embedPassages, PASSAGE_LENGTH, probe, textsPerCall } from './passages.ts';
+import { embedPassages, hasMeaning, PASSAGE_LENGTH, probe, textsPerCall } from './passages.ts';
 
 /** Tool output is most of the text and little of the meaning, and keywords find it well. */
 const PROSE: ReadonlySet<Event['kind']> = new Set(['prompt', 'reply', 'plan', 'decision', 'notice']);
@@ -14,7 +14,7 @@ const LEAD_IN = /^.{0,120}:$/s;
 
 function isWorthAVector(event: Event): boolean {
   const text = PROSE.has(event.kind) ? eventWords(event).trim() : '';
-  return text !== '' && !(event.kind === 'reply' && LEAD_IN.test(text));
+  return hasMeaning(text) && !(event.kind === 'reply' && LEAD_IN.test(text));
 }
 
 export interface EmbedOptions {

@@ -56,8 +56,7 @@ export function onnxEmbedder(options: OnnxOptions): Embedder {
         clearTimeout(idle);
         loaded ??= load(options).catch((cause: unknown) => {
           loaded = undefined;
-          const text = `The model ${options.model} did not load (${oneLine(describeError(cause), 200)}).`;
-          throw new CarryonError('embedder-failed', text, 'Run `carryon semantic on`.', { cause });
+          throw notLoaded(options, cause);
         });
         vectors.push(await (await loaded).embed(text));
         clearTimeout(idle);
@@ -66,6 +65,16 @@ export function onnxEmbedder(options: OnnxOptions): Embedder {
       return vectors;
     },
   };
+}
+
+function notLoaded({ model }: OnnxOptions, cause: unknown): CarryonError {
+  if (['MODULE_NOT_FOUND', 'ENOENT'].includes(Object(cause).code)) {
+    const text = `The model ${model}, or its runtime, is not on this machine.`;
+    return new CarryonError('embedder-missing', text, 'Run `carryon semantic on`.', { cause });
+  }
+  const text = `The model ${model} did not load (${oneLine(describeError(cause), 200)}).`;
+  const remedy = 'To download it afresh, run `carryon semantic off --purge` and then `carryon semantic on`.';
+  return new CarryonError('embedder-failed', text, remedy, { cause });
 }
 
 async function load({ runtimeDir, modelDir, weights, threads, pooling }: OnnxOptions) {

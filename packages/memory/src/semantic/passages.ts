@@ -7,6 +7,9 @@ const QUERY_PATIENCE_MS = 5000;
 /** A passage that is refused even at this length is refused for what it says. */
 const SHORTEST = 200;
 
+/** A text such as "1" or "???" has a vector too, which is near to every other that says nothing. */
+export const hasMeaning = (text: string) => /\p{L}.*\p{L}.*\p{L}|[^\P{L}\p{sc=Latin}]/su.test(text);
+
 export const textsPerCall = (embedder: Embedder) => embedder.textsPerCall ?? 32;
 
 const tooFew = ({ model }: Embedder) =>

@@ -34,6 +34,16 @@ export function hitNotes({
   return notes.flatMap((note) => (note ? oneLine(note, 1000) : []));
 }
 
+/** Says why a hit is there that holds little of the query. */
+export function matchLabel({
+  weak,
+  similarity,
+  coverage,
+}: Pick<Hit, 'weak' | 'similarity' | 'coverage'>): string | undefined {
+  if (weak) return 'weak match';
+  return similarity !== undefined && coverage < 0.5 ? 'near in meaning' : undefined;
+}
+
 /** What holds for all of a search's hits. */
 export function searchRemarks({
   corrections = [],

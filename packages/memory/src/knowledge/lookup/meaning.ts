@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { type Embedder, printable } from '@carryon/core';
+import { cosine } from '../../semantic/cosine.ts';
 import type { EmbedOptions } from '../../semantic/embed.ts';
 import { embedPassages, embedQuery } from '../../semantic/passages.ts';
 import { type Entry, readEntry } from '../entries/entry.ts';
@@ -108,9 +109,4 @@ export async function nearEntries(library: Library, cards: Catalogued[], embedde
     .filter(([, { similarity }]) => similarity > (embedder.relatedFrom ?? 0))
     .sort(([, a], [, b]) => b.similarity - a.similarity);
   return { near: new Map(near.slice(0, MOST_NEAR)), waiting: cards.length - all.size };
-}
-
-function cosine(a: Float32Array, b: Float32Array): number {
-  const dot = (x: Float32Array, y: Float32Array) => x.reduce((sum, value, index) => sum + value * (y[index] ?? 0), 0);
-  return dot(a, b) / (Math.sqrt(dot(a, a) * dot(b, b)) || 1);
 }

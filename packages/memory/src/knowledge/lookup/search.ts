@@ -5,6 +5,7 @@ import { rarity, saturated } from '../../search/rank.ts';
 import { type Snippet, snippetOf } from '../../search/snippet.ts';
 import { occurrences } from '../../search/tally.ts';
 import { folded } from '../../search/words.ts';
+import { hasMeaning } from '../../semantic/passages.ts';
 import { type Entry, isCurrent, type Kind, readEntry } from '../entries/entry.ts';
 import { dayOf } from '../files/fields.ts';
 import { readEach, type Shelf } from '../files/shelf.ts';
@@ -103,7 +104,7 @@ async function nearOrNone(
   warnings: string[],
 ): Promise<Map<Catalogued, Nearness>> {
   try {
-    if (!embedder) return new Map();
+    if (!embedder || !hasMeaning(text)) return new Map();
     const { near, waiting } = await nearEntries(library, cards, embedder, text);
     if (waiting > 0)
       warnings.push(
