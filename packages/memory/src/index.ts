@@ -19,7 +19,7 @@ export { type Found, HIT_KINDS, type Hit, type HitKind, type SearchOptions, sear
 export { type EmbedOptions, embedArchive } from './semantic/embed.ts';
 export { type EndpointOptions, endpointEmbedder } from './semantic/endpoint.ts';
 export { type LocalOptions, localEmbedder } from './semantic/local.ts';
-export { eventPages, type Folded, foldSession } from './session-state.ts';
+export { eventPages, type Folded, findAbandoned, foldSession } from './session-state.ts';
 export type { Copied } from './transfer/copy.ts';
 export { exportJsonLines, exportMarkdown } from './transfer/export.ts';
 export { ExportLine } from './transfer/format.ts';
@@ -33,4 +33,5 @@ export type { Selection } from './views/selection.ts';
 export { type Change, type TimelineOptions, timeline } from './views/timeline.ts';
 export type { Traced } from './why/tracer.ts';
 export { type Deed, findCommitter, type Origin, type TraceOptions, traceLines } from './why/why.ts';
-export type { Quote } from './work/occasion.ts';
+export { type Hunk, hunksOf } from './work/edits.ts';
+export { occasionOf, type Quote } from './work/occasion.ts';

@@ -51,6 +51,7 @@ export async function foldSession(
   return { state, position };
 }
 
+/** The events that the user's rewinds have taken back, and the position of the last event that was looked at. */
 export async function findAbandoned(
   store: EventSource,
   sessionId: string,

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { sessionTitle } from '@carryon/engine/text';
 import { parseCount } from '../arguments.ts';
 import { carryon } from '../carryon.ts';
 import { lookingBack, widerLook } from '../look-back.ts';
@@ -14,13 +15,12 @@ export const sessions = lookingBack('sessions')
       if (found.length === 0) return `No sessions yet. ${widerLook(filters)}`;
       const rows = found
         .slice(0, filters.limit ?? 30)
-        .map(({ id, updatedAt, prompts, worktree, harness, imported, author, title }) => [
+        .map(({ id, updatedAt, prompts, worktree, author, ...session }) => [
           id,
           localTime(updatedAt),
           String(prompts),
           basename(worktree),
-          (author ? `${author}: ` : '') +
-            (title ?? (imported ? `(from ${harness})` : '(carried on with nothing typed)')),
+          (author ? `${author}: ` : '') + sessionTitle(session),
         ]);
       const more = found.length > rows.length ? `\n${found.length - rows.length} more: use --limit.` : '';
       return table([['SESSION', 'LAST ACTIVE', 'PROMPTS', 'FOLDER', 'FIRST PROMPT'], ...rows]) + more;

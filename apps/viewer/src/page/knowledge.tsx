@@ -1,7 +1,8 @@
+import { useCallback } from 'react';
 import { Link } from 'wouter';
 import { type Data, Load } from './data.tsx';
-import { Markdown } from './markdown.tsx';
-import { Badge, Choice, count, Empty, Field, Rows, to, useQuery } from './parts.tsx';
+import { isOnTheWeb, Markdown, WebLink } from './markdown.tsx';
+import { Badge, Choice, count, Empty, Field, isKnowledgeId, Problems, Rows, to, useQuery } from './parts.tsx';
 
 type Heading = Data<'knowledge'>['entries'][number];
 const entryLink = (project: string, id: string) => to.project(project, 'knowledge', { id });
@@ -26,8 +27,9 @@ export function Knowledge({ project }: { project: string }) {
     (!tag || entry.tags.includes(tag));
   return (
     <Load view="knowledge" query={{ project }}>
-      {({ entries, findings }) => (
+      {({ entries, findings, problems }) => (
         <>
+          <Problems problems={problems} />
           {entries.length === 0 ? (
             <Empty>
               Nothing is recorded yet. <code>carryon note new</code> or <code>/carryon:record</code> writes an entry.
@@ -41,7 +43,7 @@ export function Knowledge({ project }: { project: string }) {
             </div>
           )}
           <Findings project={project} findings={findings} />
-          <Rows items={entries.filter(isWanted)}>
+          <Rows items={entries.filter(isWanted)} none={entries.length > 0 ? 'No entry matches.' : undefined}>
             {(entry) => (
               <li key={entry.id}>
                 <Link href={entryLink(project, entry.id)}>{entry.title}</Link>
@@ -56,10 +58,12 @@ export function Knowledge({ project }: { project: string }) {
   );
 }
 
-function Facts({ project, entry: { kind, status, scope, tags } }: { project: string; entry: Heading }) {
+function Facts({ project, entry }: { project: string; entry: Heading | Data<'entry'>['entry'] }) {
+  const { kind, number, pinned, status, scope, tags } = entry;
   return (
     <p className="facts">
-      <Badge>{kind}</Badge>
+      <Badge>{number === undefined ? kind : `ADR-${number}`}</Badge>
+      {pinned && <Badge tone="relay">pinned</Badge>}
       <Badge tone={status === 'active' ? 'good' : 'warn'}>{status}</Badge>
       <span>{scope}</span>
       {tags.map((tag) => (
@@ -88,7 +92,7 @@ function Findings({
         {findings.slice(0, MOST_FINDINGS).map(({ type, subject, detail }) => (
           <li key={type + subject + detail}>
             <Badge tone="warn">{type.replaceAll('-', ' ')}</Badge>{' '}
-            {!open && (/^\w+:/.test(subject) ? <Link href={entryLink(project, subject)}>{subject}</Link> : subject)}{' '}
+            {!open && (isKnowledgeId(subject) ? <Link href={entryLink(project, subject)}>{subject}</Link> : subject)}{' '}
             {detail}
           </li>
         ))}
@@ -102,24 +106,42 @@ function Findings({
   );
 }
 
-function Entry({ project, entry, linked, findings }: Data<'entry'> & { project: string }) {
-  const stem = (path: string) => path.replace(/(?:\.md)?(?:#.*)?$/, '').replace(/.*[/:]/, '');
-  const resolve = (target: string) => {
-    const other = linked.find(({ name }) => encodeURI(stem(name)) === stem(target));
-    return other && entryLink(project, other.id);
-  };
+function Entry({ project, entry, linked, targets, findings, problems }: Data<'entry'> & { project: string }) {
+  /** The engine says where each link leads. Markdown gives a target with its spaces and accents encoded. */
+  const entryAt = useCallback(
+    (target: string) => targets.find(([written]) => written === target || encodeURI(written) === target)?.[1],
+    [targets],
+  );
+  const resolve = useCallback(
+    (target: string) => {
+      const id = entryAt(target);
+      if (id) return entryLink(project, id);
+      return isKnowledgeId(target) && !target.includes('/')
+        ? to.knowledge(project, target.replace(/#.*/, ''))
+        : undefined;
+    },
+    [project, entryAt],
+  );
+  const successor = linked.find(({ id }) => id === entryAt(entry.supersededBy ?? ''));
   return (
     <article>
+      <Problems problems={problems} />
       <h2>{entry.title}</h2>
       <Facts project={project} entry={entry} />
       <p className="facts">
         <span>Updated {entry.updated}</span>
         {entry.author && <span>{entry.author}</span>}
         {entry.model && <span>written by {entry.model}</span>}
-        {entry.session && <Link href={to.session(entry.session)}>The session that it came from</Link>}
+        {entry.session && <Link href={to.session(entry.session, { project })}>The session that it came from</Link>}
       </p>
+      {entry.supersededBy && (
+        <p className="remark">
+          Superseded by{' '}
+          {successor ? <Link href={entryLink(project, successor.id)}>{successor.title}</Link> : entry.supersededBy}
+        </p>
+      )}
       <Findings project={project} findings={findings} open />
-      <Markdown text={entry.body.replace(/^\s*# .*/, '')} resolve={resolve} />
+      <Markdown text={entry.body} title={entry.title} resolve={resolve} />
       <dl className="card">
         {linked.length > 0 && <dt>Linked entries</dt>}
         {linked.map(({ id, title }) => (
@@ -130,7 +152,13 @@ function Entry({ project, entry, linked, findings }: Data<'entry'> & { project: 
         {entry.ref?.length ? <dt>Cites</dt> : null}
         {entry.ref?.map((ref) => (
           <dd key={ref}>
-            <code>{ref}</code>
+            {isOnTheWeb(ref) ? (
+              <WebLink href={ref}>{ref}</WebLink>
+            ) : (
+              <Link href={resolve(ref) ?? to.file(project, ref.replace(/#.*|:\d+(?:[-:]\d+)?$/, ''))}>
+                <code>{ref}</code>
+              </Link>
+            )}
           </dd>
         ))}
         <dt>File</dt>

@@ -1,11 +1,14 @@
 import { type FormEvent, useEffect, useRef } from 'react';
 import { createRoot } from 'react-dom/client';
-import { Link, Route, Router, Switch, useLocation, useRoute } from 'wouter';
-import { BASE, queryString } from './data.tsx';
-import { Empty, useQuery } from './parts.tsx';
-import { Project, Projects } from './projects.tsx';
+import { Link, Route, Router, Switch, useLocation, useRoute, useSearch } from 'wouter';
+import { BASE } from './data.tsx';
+import { Home } from './home.tsx';
+import { Empty, to, useQuery } from './parts.tsx';
+import { keepPlace } from './place.ts';
+import { Project } from './project.tsx';
 import { Search } from './search.tsx';
 import { EventLink, Session } from './session/session.tsx';
+import { useKey } from './shortcut.ts';
 
 function SearchBox() {
   const [path, navigate] = useLocation();
@@ -13,34 +16,24 @@ function SearchBox() {
   const [, within] = useRoute('/project/:project/*?');
   const box = useRef<HTMLInputElement>(null);
 
+  const address = `${path}?${useSearch()}`;
+  useKey('/', () => box.current?.select());
+  // What was typed and never sent must not stay beside a view that it does not apply to.
   useEffect(() => {
-    const onKey = (event: KeyboardEvent) => {
-      if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
-      event.preventDefault();
-      box.current?.select();
-    };
-    addEventListener('keydown', onKey);
-    return () => removeEventListener('keydown', onKey);
-  }, []);
+    if (address && box.current) box.current.value = query;
+  }, [address, query]);
 
   function onSubmit(event: FormEvent) {
     event.preventDefault();
     const filters =
       path === '/search' ? Object.fromEntries(new URLSearchParams(location.search)) : { project: within?.project };
-    navigate(`/search${queryString({ ...filters, q: box.current?.value.trim() })}`);
+    navigate(to.search({ ...filters, page: '', q: box.current?.value.trim() }));
   }
 
   return (
     <search>
       <form onSubmit={onSubmit}>
-        <input
-          key={query}
-          ref={box}
-          type="search"
-          aria-label="Search"
-          placeholder="Search sessions and notes (press /)"
-          defaultValue={query}
-        />
+        <input ref={box} type="search" aria-label="Search" placeholder="Search sessions and notes (press /)" />
       </form>
     </search>
   );
@@ -51,8 +44,11 @@ function App() {
   const main = useRef<HTMLElement>(null);
   // As after a real navigation, the keyboard goes on from the top of the new view.
   useEffect(() => {
-    if (path) main.current?.focus();
+    if (path) main.current?.focus({ preventScroll: true });
   }, [path]);
+  useEffect(() => {
+    if (main.current) keepPlace(main.current);
+  }, []);
 
   return (
     <>
@@ -64,7 +60,7 @@ function App() {
       </header>
       <main ref={main} tabIndex={-1}>
         <Switch>
-          <Route path="/" component={Projects} />
+          <Route path="/" component={Home} />
           <Route path="/search" component={Search} />
           <Route path="/project/:project/:tab?">{({ project, tab }) => <Project project={project} tab={tab} />}</Route>
           <Route path="/session/:tab?">{({ tab }) => <Session tab={tab} />}</Route>

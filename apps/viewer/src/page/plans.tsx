@@ -1,7 +1,7 @@
 import { Link } from 'wouter';
 import { type Data, Load } from './data.tsx';
 import { Markdown } from './markdown.tsx';
-import { Badge, Empty, Problems, Rows, to, useQuery } from './parts.tsx';
+import { Badge, Empty, isKnowledgeId, Problems, Rows, to, useQuery } from './parts.tsx';
 
 const STATES = { done: '✓', active: '▸', pending: '○' };
 
@@ -16,7 +16,7 @@ export function Plans({ project }: { project: string }) {
     );
   return (
     <Load view="plans" query={{ project }}>
-      {({ plans, problems }) => (
+      {({ plans, current, problems }) => (
         <>
           <Problems problems={problems} />
           {plans.length === 0 && (
@@ -29,7 +29,7 @@ export function Plans({ project }: { project: string }) {
               <li key={plan.id}>
                 <Link href={to.project(project, 'plans', { id: plan.id })}>{plan.title}</Link>
                 <time>{plan.updated}</time>
-                <Facts plan={plan} />
+                <Facts plan={plan} isCurrent={plan.id === current} />
               </li>
             )}
           </Rows>
@@ -39,11 +39,12 @@ export function Plans({ project }: { project: string }) {
   );
 }
 
-function Facts({ plan: { status, scope, steps, issue } }: Pick<Data<'plan'>, 'plan'>) {
+function Facts({ plan: { status, scope, steps, issue }, isCurrent }: Pick<Data<'plan'>, 'plan' | 'isCurrent'>) {
   const done = steps.filter(({ state }) => state === 'done').length;
   return (
     <p className="facts">
       <Badge tone={status === 'active' ? 'good' : status === 'paused' && 'warn'}>{status}</Badge>
+      {isCurrent && <Badge tone="relay">in hand</Badge>}
       <progress value={done} max={steps.length || 1} aria-label="Steps done" />
       <span>
         {done} of {steps.length} steps
@@ -54,19 +55,21 @@ function Facts({ plan: { status, scope, steps, issue } }: Pick<Data<'plan'>, 'pl
   );
 }
 
-function Plan({ project, plan, revision, why, text }: Data<'plan'> & { project: string }) {
+function Plan({ project, plan, revision, why, text, isCurrent }: Data<'plan'> & { project: string }) {
   const revisions = Array.from({ length: plan.revision }, (_, index) => index + 1);
+  const resolve = (target: string) =>
+    isKnowledgeId(target) ? to.knowledge(project, target.replace(/(?:\.md)?(?:#.*)?$/, '')) : undefined;
   return (
     <article>
       <h2>{plan.title}</h2>
-      <Facts plan={plan} />
+      <Facts plan={plan} isCurrent={isCurrent} />
       <ol className="steps card">
         {plan.steps.map(({ number, state, text: step }) => (
           <li key={number} className={state}>
             <span role="img" aria-label={state}>
               {STATES[state]}
             </span>{' '}
-            {step}
+            {number}. {step}
           </li>
         ))}
       </ol>
@@ -82,11 +85,11 @@ function Plan({ project, plan, revision, why, text }: Data<'plan'> & { project: 
         ))}
       </nav>
       {why && <p className="quiet">Why it was revised: {why}</p>}
-      <Markdown text={text.replace(/^# .*/, '')} />
-      {plan.notes.map(({ title, text: note }) => (
+      <Markdown text={text} title={plan.title} resolve={resolve} />
+      {plan.notes.map(({ title, text: note }, index) => (
         <section key={title + note} className="card">
           <h3>{title}</h3>
-          <Markdown text={note} />
+          <Markdown text={note} scope={`note${index}`} resolve={resolve} />
         </section>
       ))}
     </article>

@@ -1,8 +1,14 @@
 import { type Data, Load } from './data.tsx';
 import { Markdown } from './markdown.tsx';
-import { Badge, Choice, count, Empty, Time, useQuery } from './parts.tsx';
+import { Badge, Choice, Command, count, Empty, Time, useQuery } from './parts.tsx';
 
 type Secret = Data<'shield'>[number];
+
+function totalOf(secrets: Secret[]): string {
+  const allowed = secrets.filter((each) => each.allowed).length;
+  const masked = `${count(secrets.length - allowed, 'secret')} masked.`;
+  return allowed > 0 ? `${masked} You have allowed ${count(allowed, 'other value')}.` : masked;
+}
 
 export function Shield({ project }: { project: string }) {
   const [rule] = useQuery('rule');
@@ -19,12 +25,13 @@ export function Shield({ project }: { project: string }) {
           <Empty>Nothing has been masked in this project yet.</Empty>
         ) : (
           <>
-            <p>{count(secrets.length, 'secret')} masked. The values stay in the vault, and never reach this page.</p>
+            <p>{totalOf(secrets)} The values stay in the vault, and never reach this page.</p>
             <div className="filters">
               <Choice name="rule" label="Rule" choices={counted(secrets.map((each) => each.ruleId))} />
               <Choice name="source" label="First seen in" choices={counted(secrets.map((each) => each.source))} />
             </div>
-            <table>
+            {!secrets.some(isWanted) && <Empty>No secret matches.</Empty>}
+            <table className="stacking" hidden={!secrets.some(isWanted)}>
               <thead>
                 <tr>
                   <th>Rule</th>
@@ -34,19 +41,22 @@ export function Shield({ project }: { project: string }) {
                 </tr>
               </thead>
               <tbody>
-                {secrets.filter(isWanted).map(({ placeholder, ruleId, source: where, firstSeen, allowed, grants }) => (
-                  <tr key={placeholder}>
-                    <td>{ruleId}</td>
-                    <td>{where}</td>
-                    <td>
-                      <code>{placeholder}</code> {allowed && <Badge tone="warn">allowed</Badge>}{' '}
-                      {grants.length > 0 && <Badge tone="warn">granted to {grants.join(', ')}</Badge>}
-                    </td>
-                    <td>
-                      <Time at={firstSeen} />
-                    </td>
-                  </tr>
-                ))}
+                {secrets
+                  .filter(isWanted)
+                  .map(({ placeholder, further, ruleId, source: where, firstSeen, allowed, grants }) => (
+                    <tr key={placeholder}>
+                      <td>{ruleId}</td>
+                      <td>{where}</td>
+                      <td>
+                        <code>{placeholder}</code> {further.length > 0 && `and ${count(further.length, 'more line')} `}
+                        {allowed && <Badge tone="warn">allowed</Badge>}{' '}
+                        {grants.length > 0 && <Badge tone="warn">granted to {grants.join(', ')}</Badge>}
+                      </td>
+                      <td>
+                        <Time at={firstSeen} />
+                      </td>
+                    </tr>
+                  ))}
               </tbody>
             </table>
           </>
@@ -66,12 +76,18 @@ export function Autopilot({ project }: { project: string }) {
               Autopilot has not run here. <code>/carryon:autopilot SPEC</code> starts it.
             </Empty>
           )}
-          {runs.map(({ id, branch, reason = 'unfinished', markdown }, index) => (
+          {runs.map(({ id, branch, worktree, state, reason = state.replace('-', ' '), markdown }, index) => (
             <details key={id} className="card" open={index === 0}>
               <summary>
-                <Time at={id} /> on {branch} <Badge tone={reason === 'done' ? 'good' : 'warn'}>{reason}</Badge>
+                <Time at={id} /> on {branch}{' '}
+                <Badge tone={reason === 'done' || state === 'running' ? 'good' : 'warn'}>{reason}</Badge>
               </summary>
-              <Markdown text={markdown} />
+              <Markdown text={markdown} scope={`run${index}`} />
+              {state === 'cut-off' && (
+                <p className="facts">
+                  Or from a terminal in {worktree}: <Command text="carryon autopilot resume" />
+                </p>
+              )}
             </details>
           ))}
         </>

@@ -1,47 +1,80 @@
 import { Fragment } from 'react';
 import { Link, useSearchParams } from 'wouter';
-import { type Data, useData } from './data.tsx';
-import { Badge, Choice, count, Empty, Field, folderName, Problems, Time, to } from './parts.tsx';
+import { type Data, Pending, useData } from './data.tsx';
+import { Badge, Check, Choice, count, Empty, Field, Problems, Time, to, useProjects } from './parts.tsx';
 
 type Hit = Data<'search'>['hits'][number];
 
+const ROLES = { question: 'Asked', answer: 'Answer', fix: 'Fixed by' };
+
 export function Search() {
   const [params] = useSearchParams();
-  const q = params.get('q') ?? '';
-  const { projects = [], harnesses = [], kinds = [] } = useData('projects', {}).data ?? {};
-  const { data, error } = useData('search', q ? { ...Object.fromEntries(params), q } : undefined);
+  const query = Object.fromEntries(params);
+  const { q = '', session, page } = query;
+  const { all, harnesses = [], kinds = [], nameOf } = useProjects();
+  const { data, error } = useData('search', q ? { ...query, q } : undefined);
+  const number = Number(page) || 1;
   return (
     <>
       <title>{`${q} · Search`}</title>
       <h1>Search</h1>
       <div className="filters">
-        <Choice
-          name="project"
-          label="Project"
-          choices={projects.map(({ project, worktree }) => [project, folderName(worktree)])}
-        />
+        <Choice name="project" label="Project" choices={all.map(({ project, name }) => [project, name])} />
         <Choice name="kind" label="Kind" choices={[...kinds]} />
         <Choice name="harness" label="Harness" choices={harnesses} />
+        {session && <Choice name="session" label="Session" choices={[]} />}
+        <Field name="tool" label="Tool" />
+        <Field name="file" label="File" />
         <Field name="since" label="From" type="date" />
         <Field name="until" label="To" type="date" />
+        <Check name="duplicates" label="List near-duplicates" />
       </div>
-      <Problems problems={error ? [error.message] : (data?.warnings ?? [])} />
       {!q && <Empty>Type a question, an error message, a path or a name. "Double quotes" ask for a phrase.</Empty>}
-      {data?.remarks.map((remark) => (
-        <p key={remark}>{remark}</p>
-      ))}
-      {data?.hits.length === 0 && <Empty>Nothing was found.</Empty>}
-      <ul className="rows">
-        {data?.hits.map((hit) => (
-          <Found key={`${hit.sessionId} ${hit.id}`} hit={hit} />
-        ))}
-      </ul>
+      {q && !data && <Pending error={error} />}
+      {data && (
+        <>
+          <Problems problems={data.warnings} />
+          {data.remarks.map((remark) => (
+            <p key={remark} className="remark">
+              {remark}
+            </p>
+          ))}
+          {data.hits.length === 0 && <Empty>{number > 1 ? 'There are no more.' : 'Nothing was found.'}</Empty>}
+          {data.hits.length > 0 && <p className="quiet">{extentOf(data)}</p>}
+          <ul className="rows">
+            {data.hits.map((hit) => (
+              <Found key={`${hit.project} ${hit.sessionId} ${hit.id}`} hit={hit} name={nameOf(hit.project)} />
+            ))}
+          </ul>
+          {(number > 1 || data.hasMore) && (
+            <nav aria-label="Pages" className="pager">
+              <span>{number > 1 && <Link href={to.search({ ...query, page: number - 1 })}>← Previous page</Link>}</span>
+              <span className="quiet">Page {number}</span>
+              <span>{data.hasMore && <Link href={to.search({ ...query, page: number + 1 })}>Next page →</Link>}</span>
+            </nav>
+          )}
+        </>
+      )}
     </>
   );
 }
 
-function Found({ hit }: { hit: Hit }) {
+/** A search reads only as far as it must, so the total is known on the last page alone. */
+function extentOf({ hits: { length }, offset, hasMore }: Data<'search'>): string {
+  if (offset === 0 && !hasMore) return count(length, 'hit');
+  return `Hits ${offset + 1} to ${offset + length}${hasMore ? ', and there are more' : ` of ${offset + length}`}`;
+}
+
+function linkTo(hit: Hit & { type: 'event' }): string {
+  if (!hit.isLocal) return to.event(hit.id);
+  if (hit.kind === 'handoff') return to.baton(hit.sessionId);
+  const words = new Set(hit.highlights.map(([start, end]) => hit.snippet.slice(start, end).toLowerCase()));
+  return to.session(hit.sessionId, { at: hit.position, mark: [...words].join(' ') });
+}
+
+function Found({ hit, name }: { hit: Hit; name?: string }) {
   if (hit.type === 'entry') {
+    const isCurrent = hit.status === 'active';
     return (
       <li>
         <Link href={to.project(hit.project, hit.kind === 'plan' ? 'plans' : 'knowledge', { id: hit.id })}>
@@ -51,26 +84,44 @@ function Found({ hit }: { hit: Hit }) {
         <Snippet {...hit} />
         <p className="facts">
           <Badge tone="good">{hit.kind}</Badge>
-          <span>{hit.status}</span>
+          {!isCurrent && <Badge tone="warn">{hit.status}</Badge>}
+          <span>{hit.id.startsWith('global:') ? 'every project' : name}</span>
         </p>
       </li>
     );
   }
+  const { counterpart, duplicates } = hit;
   return (
     <li>
-      <Link href={to.session(hit.sessionId, hit.position)}>{hit.title || hit.sessionId}</Link>
+      <Link href={linkTo(hit)}>{hit.title ?? hit.sessionId}</Link>
       <Time at={hit.at} />
       <Snippet {...hit} />
-      {hit.notes.map((note) => (
-        <p key={note} className="facts">
-          {note}
+      {counterpart && (
+        <p className="counterpart">
+          <Link href={to.event(counterpart.id)}>{ROLES[counterpart.role]}</Link> {counterpart.snippet}
+        </p>
+      )}
+      {hit.doubts.map((doubt) => (
+        <p key={doubt} className="doubt">
+          {doubt}
         </p>
       ))}
       <p className="facts">
         <Badge>{hit.tool ? `${hit.tool} ${hit.kind}` : hit.kind}</Badge>
         {hit.weak && <span>weak match</span>}
-        <span>{folderName(hit.worktree)}</span>
-        {hit.duplicates.length > 0 && <span>and {count(hit.duplicates.length, 'near-duplicate')}</span>}
+        {hit.author && <span>shared by {hit.author}</span>}
+        <span>{name}</span>
+        {duplicates.length > 0 && (
+          <Link
+            href={to.search({
+              ...Object.fromEntries(new URLSearchParams(location.search)),
+              page: '',
+              duplicates: 'yes',
+            })}
+          >
+            and {count(duplicates.length, 'near-duplicate')}
+          </Link>
+        )}
       </p>
     </li>
   );

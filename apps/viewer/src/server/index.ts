@@ -10,6 +10,8 @@ import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import * as z from 'zod';
+import { Outlines } from './reading/outline.ts';
+import { concealed, isUnknown } from './view.ts';
 import { VIEWS } from './views/index.ts';
 
 export interface ViewerOptions {
@@ -49,6 +51,7 @@ const shell = (token: string) => `<!doctype html>
 /** The token is the first part of every path. A cookie would also go to every other server on this machine. */
 function createApp(carryon: Carryon, here: Place, assets: URL, token: string): Hono {
   const asset = (name: string) => readFile(new URL(name, assets), 'utf8');
+  const outlines = new Outlines();
   return new Hono()
     .use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false }))
     .use(async (context, next) => {
@@ -68,12 +71,14 @@ function createApp(carryon: Carryon, here: Place, assets: URL, token: string): H
       const view = Object.entries(VIEWS).find(([name]) => name === req.param('name'))?.[1];
       if (!view) return json({ error: 'There is no such view.' }, 404);
       try {
-        return Response.json(
-          await view.answer({ carryon, archive: await carryon.history.archive(), here }, req.query()),
-        );
+        await carryon.shield.refresh();
+        const source = { carryon, archive: await carryon.history.archive(), here, outlines };
+        return Response.json(await concealed(source, req.query(), await view.answer(source, req.query())));
       } catch (error) {
         if (error instanceof z.ZodError) return json({ error: z.prettifyError(error) }, 400);
-        return json({ error: describeError(error) }, CarryonError.is(error) && error.code === 'id-unknown' ? 404 : 500);
+        const isUsage = CarryonError.is(error) && ['usage', 'id-ambiguous'].includes(error.code);
+        const status = isUnknown(error) ? 404 : isUsage ? 400 : 500;
+        return json({ error: await carryon.shield.conceal(describeError(error)) }, status);
       }
     })
     .get('*', ({ html }) => html(shell(token)));

@@ -64,6 +64,7 @@ export const Event = z
         text: z.string(),
         via: z.enum(['command', 'feedback']).optional().describe('A slash command, or the reason given for a refusal'),
         aside: z.boolean().optional().describe('It was said while the agent worked on, and began no turn'),
+        images: z.number().optional().describe('How many images came with it, which its text does not show'),
       })
       .describe('What a person typed, word for word'),
     base.extend({ kind: z.literal('reply'), text: z.string(), usage: Usage.optional() }),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { BatonForm, Occasion } from './baton.ts';
 import { Timestamp } from './event.ts';
 
 export const Recall = z
@@ -15,6 +16,11 @@ export const Recall = z
       .string()
       .optional()
       .describe('As delivered. It goes when anything that it quoted is forgotten or masked anew.'),
+    isPrompt: z.boolean().optional().describe("A notice that started a turn, in the place of the user's prompt"),
+    baton: z
+      .object({ form: BatonForm, occasion: Occasion })
+      .optional()
+      .describe("This is what is left of a baton's receipt, once the session in `ids` has been removed"),
   })
   .describe('The receipt for history given to an agent outside a baton.');
 export type Recall = z.infer<typeof Recall>;

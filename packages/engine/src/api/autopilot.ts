@@ -1,7 +1,7 @@
 import { parse } from 'node:path';
-import { checkCommand, type Report, renderReport } from '@carryon/autopilot';
+import { checkCommand, type Report } from '@carryon/autopilot';
 import { CarryonError, type Harness, type Launch } from '@carryon/core';
-import { autopilotStatus, stopAutopilot } from '../features/autopilot/command.ts';
+import { autopilotStatus, describeRun, stopAutopilot } from '../features/autopilot/command.ts';
 import { bypassOnce } from '../features/autopilot/guard-agents.ts';
 import { type RunScope, reportOf, resumeRun, startRun } from '../features/autopilot/lifecycle.ts';
 import { addWorktree, describeCheckout } from '../features/autopilot/repository.ts';
@@ -31,6 +31,8 @@ export interface WaitingRun {
 export interface PastRun {
   id: string;
   branch: string;
+  worktree: string;
+  state: 'running' | 'cut-off' | 'ended';
   report: Report;
   markdown: string;
 }
@@ -86,7 +88,8 @@ export class AutopilotApi {
       .filter(({ project }) => project === place.project)
       .map(async (run) => {
         const report = await archive.masked(await reportOf({ runs, shield: await shields.of(run) }, run), run);
-        return { id: run.id, branch: run.branch, report, markdown: renderReport(report) };
+        const where = await archive.masked({ branch: run.branch, worktree: run.worktree }, run);
+        return { id: run.id, ...where, report, ...describeRun(runs, run, report) };
       });
     return (await Promise.all(reports)).reverse();
   }

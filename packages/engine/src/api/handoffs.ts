@@ -3,8 +3,10 @@ import { CarryonError, type Handoff, type Notes, type Omission, type Place } fro
 import { workedSessions } from '@carryon/memory/internal';
 import { findSession, sessionAtHand, storedCurrentSession } from '../archive/sessions.ts';
 import { type Applied, applyPatch, canApply } from '../handoffs/apply.ts';
+import { type ChainLink, listChains } from '../handoffs/chains.ts';
 import { findReplayable } from '../handoffs/find.ts';
 import { writeHandoff } from '../handoffs/handoffs.ts';
+import { type Lineage, lineageOf } from '../handoffs/lineage.ts';
 import { type HandoffSummary, listHandoffs } from '../handoffs/list.ts';
 import { previewBaton } from '../handoffs/personal.ts';
 import { handingOver, type Resumption, reopening, sessionToResume } from '../handoffs/resume.ts';
@@ -89,6 +91,17 @@ export class HandoffsApi {
   async list({ all = false, limit = 50 } = {}): Promise<{ handoffs: HandoffSummary[]; problems: string[] }> {
     const { services, place } = await this.context.open();
     return listHandoffs(services, place, { all, limit });
+  }
+
+  /** The same as trees, each in the order of a walk from its root, with the successors that have no handoff yet. */
+  async chains({ all = false, limit = 50 } = {}): Promise<{ chains: ChainLink[][]; problems: string[] }> {
+    const { services, place } = await this.context.open();
+    return listChains(services, place, { all, limit });
+  }
+
+  /** Whose work the session with this whole id carries on, and who carries on its own. */
+  async lineage(id: string): Promise<Lineage> {
+    return lineageOf(await this.context.services(), id);
   }
 
   /** The handoff of the session `id`, or else the one that a new session here would carry on from. */

@@ -17,6 +17,7 @@ import {
   timeline,
 } from '@carryon/memory';
 import { selectedSessions, shortPath } from '@carryon/memory/internal';
+import { checkoutOf, listProjects, type Project } from '../archive/projects.ts';
 import { asHistory, type Line, recordRecall, rejectionLines } from '../archive/quoting.ts';
 import { findSession, isEmpty, storedCurrentSession } from '../archive/sessions.ts';
 import type { History } from '../archive/with-servers.ts';
@@ -26,6 +27,7 @@ import { changeLine, digestLines, errorLine, recipeLine } from '../features/reca
 import type { Shown, ShowOptions } from '../features/recall/show.ts';
 import type { Stats } from '../features/recall/stats.ts';
 import type { Why } from '../features/recall/why.ts';
+import type { Services } from '../services/services.ts';
 import { checkOptions, checkText } from './checks.ts';
 import type { Context } from './context.ts';
 
@@ -48,6 +50,11 @@ export interface SearchRequest extends Limited {
 
 /** An answer as data, and as lines for a reader. `rejected` says what of it the user has marked as no longer right. */
 export type Told<Data> = Data & { lines: Line[]; rejected?: string[] };
+
+export interface TitledSession extends Session {
+  /** If it began with no request of its own, as after a relay: the title of the work that it carries on. */
+  continues?: string;
+}
 
 const FILTERS = 'all project session harness since until';
 
@@ -128,24 +135,36 @@ export class HistoryApi {
   }
 
   /** The latest first, without those in which nothing happened. `imported` ones come from no harness that is known. */
-  sessions({ limit, ...filters }: Limited = {}): Promise<(Session & { imported?: true })[]> {
+  sessions({ limit, ...filters }: Limited = {}): Promise<(TitledSession & { imported?: true })[]> {
     return this.#selecting(filters, async ({ archive, harnesses }, selection) => {
-      const found: (Session & { imported?: true })[] = [];
+      const local = await this.context.services();
+      const found: (TitledSession & { imported?: true })[] = [];
       for (const session of await selectedSessions(archive, selection)) {
         if (found.length === limit) break;
         const imported = harnesses.every(({ name }) => name !== session.harness) || undefined;
         if (session.prompts > 0 || imported || !(await isEmpty({ archive }, session.id)))
-          found.push({ ...(await archive.masked(session, session)), imported });
+          found.push({ ...(await titled(local, session)), imported });
       }
       return found;
     });
   }
 
   /** One of this machine's sessions, by its id or the start of that. */
-  async session(id: string): Promise<Session> {
+  async session(id: string): Promise<TitledSession> {
     const services = await this.context.services();
-    const session = await findSession(services, id);
-    return services.archive.masked(session, session);
+    return titled(services, await findSession(services, id));
+  }
+
+  /** This project, and the others that have sessions, entries or plans on this machine. The latest active come first. */
+  async projects(): Promise<Project[]> {
+    const { services, place } = await this.context.open();
+    return listProjects(services, place);
+  }
+
+  /** Where the files are of the project with this id, for `in`: here, or else in its latest checkout that still exists. */
+  async checkout(project: string): Promise<Place | undefined> {
+    const { services, place } = await this.context.open();
+    return project === place.project ? place : checkoutOf(services, project);
   }
 
   /** What this machine's archive holds, by project, and what it has lately given to agents. */
@@ -203,6 +222,11 @@ export class HistoryApi {
       return read(history, selection, place);
     });
   }
+}
+
+async function titled(services: Services, session: Session): Promise<TitledSession> {
+  const continues = await (await import('../handoffs/lineage.ts')).inheritedTitle(services, session);
+  return services.archive.masked({ ...session, ...(continues && { continues }) }, session);
 }
 
 async function told<Data>(history: History, data: Data, lines: Line[]): Promise<Told<Data>> {

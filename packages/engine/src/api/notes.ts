@@ -106,6 +106,15 @@ export class NotesApi {
     return [...((found && graphOf(library, entries).neighbours.get(found)) ?? [])];
   }
 
+  /** The id of the entry that each of this one's links leads to, by the target as it is written. */
+  async targets(id: string): Promise<Record<string, string>> {
+    const { library } = await libraryOf(this.context);
+    const { entries } = listEntries(library);
+    const wanted = findEntry(library, id).id;
+    const [, targets = []] = [...graphOf(library, entries).targets].find(([entry]) => entry.id === wanted) ?? [];
+    return Object.fromEntries([...targets].map(([target, entry]) => [target, entry.id]));
+  }
+
   /** By default a personal note. */
   async create({ scope = 'personal', ...content }: EntryContent & { kind?: Kind; scope?: Scope }): Promise<Saved> {
     checkOptions(content, `${CONTENT} kind scope`);

@@ -2,7 +2,13 @@ import { CarryonError, describeError } from '@carryon/core';
 import { rules as builtIn } from '@carryon/shield';
 import type { AuditedSecret } from '../features/shield/audit.ts';
 import { maskBytes } from '../features/shield/mask-bytes.ts';
-import { listPlaceholders, type Placeholder } from '../features/shield/placeholders.ts';
+import {
+  listPlaceholders,
+  listSecrets,
+  type MaskedSecret,
+  type Placeholder,
+  wholeSecrets,
+} from '../features/shield/placeholders.ts';
 import { type FileFinding, filesToScan, scanFiles, scanText } from '../features/shield/scan.ts';
 import { type ShieldTrial, tryShield } from '../features/shield/trial.ts';
 import { type Allowances, updateAllowances } from '../secrets/allowances.ts';
@@ -38,6 +44,11 @@ export class ShieldApi {
     return shield.mask(source)(value);
   }
 
+  /** The same for what is only to be shown: the vault is left as it is, so a new placeholder stands for nothing. */
+  async conceal<T>(value: T): Promise<T> {
+    return (await this.context.shield()).withoutKeeping().mask()(value);
+  }
+
   /** The same for the bytes of a file or a pipe, of which all the others stay as they are. */
   async maskBytes(bytes: Buffer, source = 'carryon shield mask'): Promise<Uint8Array> {
     return maskBytes(await this.#shield(), bytes, source);
@@ -67,6 +78,16 @@ export class ShieldApi {
     return listPlaceholders(this.context.resources.shields, await this.#shield());
   }
 
+  /** The same by secret: the lines of a private key are one. What has turned out to be harmless is left out. */
+  async secrets(): Promise<MaskedSecret[]> {
+    return listSecrets(this.context.resources.shields, await this.#shield());
+  }
+
+  /** Has each project searched for new secret files when it is next masked for. A program that runs long needs that. */
+  async refresh(): Promise<void> {
+    this.context.resources.shields.searchAgain();
+  }
+
   /** Tries it with the user's own key, rules and allowances. */
   async trial(): Promise<ShieldTrial> {
     return tryShield(await this.context.shield(), this.context.cwd, this.context.resources.env);
@@ -75,7 +96,7 @@ export class ShieldApi {
   /** How many secrets the vault keeps, in all projects. */
   async count(): Promise<number> {
     const { vault } = this.context.resources.shields;
-    return vault instanceof Error ? 0 : vault.projects().flatMap((project) => vault.list(project)).length;
+    return vault instanceof Error ? 0 : vault.projects().flatMap((id) => wholeSecrets(vault.list(id))).length;
   }
 
   /** The secrets that sit in these transcripts or folders, or in all that the harnesses keep. They should be rotated. */

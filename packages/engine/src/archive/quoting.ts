@@ -52,7 +52,7 @@ export async function quoteForAgent(
 
 export async function recordRecall(
   { archive, places, now }: Services,
-  recall: Pick<Recall, 'to' | 'agent' | 'occasion' | 'ids'>,
+  recall: Pick<Recall, 'to' | 'agent' | 'occasion' | 'ids' | 'isPrompt'>,
   text: string,
 ) {
   const run = recall.to ? await archive.store.run(recall.to) : undefined;

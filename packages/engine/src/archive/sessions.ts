@@ -1,5 +1,6 @@
 import { CarryonError, type Place, type Session } from '@carryon/core';
 import { type Health, health, RECENT_EVENTS } from '@carryon/gauge';
+import type { GuardedStore } from '@carryon/memory';
 import { workedSessions } from '@carryon/memory/internal';
 import type { Services } from '../services/services.ts';
 
@@ -10,8 +11,18 @@ export async function findSession({ archive: { store } }: Services, id: string):
   if (first && !second) return first;
   if (first)
     throw new CarryonError('id-ambiguous', `Several sessions have an id that starts with "${id}".`, 'Give more of it.');
-  const remedy = 'Run `carryon ingest` to read new transcripts, and `carryon sessions --all` for the ids.';
-  throw new CarryonError('id-unknown', `No session has the id "${id}".`, remedy);
+  throw new CarryonError('id-unknown', `No session has the id "${id}".`, await fateOf(store, id));
+}
+
+/** What became of a session that is not in the archive, or else how to find the one that was meant. */
+async function fateOf(store: GuardedStore, id: string): Promise<string> {
+  const removal = (await store.tombstones(0)).findLast((each) => 'sessionId' in each && each.sessionId === id);
+  if (removal?.type === 'session') return 'You had it forgotten, and that cannot be undone.';
+  if (removal) return 'It was removed for its age.';
+  if (await store.run(id)) return 'It has begun, but nothing of it is archived before its first turn ends.';
+  if (id && (await store.receipts({ from: id, limit: 1 })).length > 0)
+    return 'Only its handoff was shared with you. `carryon handoff list` has that, unless it has been taken back.';
+  return 'Run `carryon ingest` to read new transcripts, and `carryon sessions --all` for the ids.';
 }
 
 /** Nothing was asked and nothing done. After a relay or a replay the agent works although no prompt was typed. */

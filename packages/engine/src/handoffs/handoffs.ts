@@ -73,7 +73,10 @@ function notesToInherit({ next: _, ...notes }: Notes): Notes | undefined {
  * of, if its first prompt opened no new topic or it fetched the rest.
  * A shared handoff is linked to, but never inherited from.
  */
-async function findPredecessor({ archive: { store } }: Services, sessionId: string): Promise<string | undefined> {
+export async function findPredecessor(
+  { archive: { store } }: Services,
+  sessionId: string,
+): Promise<string | undefined> {
   const received = (await store.receipts({ to: sessionId })).filter(({ from }) => from !== sessionId);
   const wholes = received.filter(({ form }) => form === 'whole');
   for (const { from } of wholes) if (await store.session(from)) return from;

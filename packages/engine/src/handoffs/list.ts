@@ -58,7 +58,7 @@ function isDeliberate({ requestedAt, notes, predecessor }: Handoff): boolean {
   return requestedAt !== undefined || (notes !== undefined && predecessor === undefined);
 }
 
-async function personalSummary(
+export async function personalSummary(
   { archive, config, now }: Services,
   session: Session,
   handoff: Handoff,

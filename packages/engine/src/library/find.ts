@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { CarryonError, type Place } from '@carryon/core';
 import {
   type Entry,
@@ -28,7 +29,9 @@ export async function searchKnowledge(
   const found = [];
   for (const [index, library] of (await librariesIn(services, place, all)).entries()) {
     const shelves = library.shelves.filter((shelf) => index === 0 || shelf !== library.entries.global);
-    found.push(await searchEntries(library, query, { ...options, shelves }));
+    const { hits, warnings } = await searchEntries(library, query, { ...options, shelves });
+    const project = basename(library.options.projectDir);
+    found.push({ hits: hits.map((hit) => ({ ...hit, project })), warnings });
   }
   const hits = found.flatMap((each) => each.hits);
   if (found.length > 1) hits.sort((a, b) => b.coverage - a.coverage);

@@ -10,6 +10,7 @@ import { Log } from '../system/log.ts';
 import { Marks } from '../system/marks.ts';
 import { identifyHost } from '../system/processes.ts';
 import { COMMANDS, FEATURES } from './features.ts';
+import { PromptReceipts } from './prompt-receipts.ts';
 import { allTools, toolSpecs } from './tool-list.ts';
 
 export interface DispatcherOptions {
@@ -30,6 +31,7 @@ export class Dispatcher {
   readonly #log: Log;
   readonly #place: HostPlace;
   readonly #leases: Leases;
+  readonly #prompts: PromptReceipts;
 
   constructor(hello: Hello, { shields, background, outlivesHooks }: DispatcherOptions) {
     const { harness, mode, effects, howToFetch, mostInjectedBytes } = hello;
@@ -51,6 +53,7 @@ export class Dispatcher {
     this.#log = new Log(shields.home, `${harness} ${mode}`);
     this.#place = new HostPlace(shields.home, host.process, hello.cwd);
     this.#leases = new Leases(shields.home);
+    this.#prompts = new PromptReceipts(this.#connection);
     if (lifetime === 'harness') this.#leases.take(host.process, { stays: true });
     this.#states = new Map(FEATURES.map((feature) => [feature, feature.attach(this.#connection)]));
   }
@@ -149,6 +152,7 @@ export class Dispatcher {
     const { hello, marks, processScope } = this.#connection;
     const possible = effects.filter(({ type }) => canCarry(hello, event.type, type));
     this.#log.activity(event, possible);
+    this.#prompts.note(event, possible);
     for (const { type } of effects.filter((effect) => !possible.includes(effect))) {
       const when = hello.effects.includes(type) ? ` at ${event.type}` : '';
       const text = `The ${hello.harness} adapter (${hello.mode}) cannot carry out "${type}"${when}, so that was left undone.`;

@@ -15,6 +15,8 @@ interface Worktree {
   harmless: HarmlessValues;
   /** The vault's entries when they were last looked through for harmless values. */
   reviewed?: readonly KeptSecret[];
+  /** Its folders are to be searched for new secret files at its next use. */
+  isDue?: boolean;
   stamps?: string;
   shield?: ProjectShield;
 }
@@ -51,7 +53,8 @@ export class Shields {
     };
     this.#worktrees.set(id, known);
 
-    const hasNewValues = known.files.refresh(thorough);
+    const hasNewValues = known.files.refresh(thorough || known.isDue === true);
+    known.isDue = false;
     const { shield } = known;
     const isCurrent = shield && !hasNewValues && known.stamps === stampsOf(shield.setup, known);
     // Calls that overlap this one must not be given the shield that is being replaced.
@@ -82,6 +85,11 @@ export class Shields {
     if (isDeepStrictEqual(known.files.contents(setup.isIgnored).texts, contents.texts))
       Object.assign(known, { shield: next, stamps: stampsOf(setup, known) });
     return next;
+  }
+
+  /** @internal Makes the next {@link of} for each worktree a thorough one. */
+  searchAgain(): void {
+    for (const known of this.#worktrees.values()) known.isDue = true;
   }
 
   async #reviewKept(known: Worktree, kept: readonly KeptSecret[]): Promise<boolean> {

@@ -18,7 +18,7 @@ export interface Touched {
   paths: string[];
 }
 
-export type Receipt = Pick<Recall, 'agent' | 'occasion' | 'ids'>;
+export type Receipt = Pick<Recall, 'agent' | 'occasion' | 'ids' | 'isPrompt'>;
 
 /** A session's events, and what the dispatcher itself asks of the store. */
 export type BackgroundEvent =

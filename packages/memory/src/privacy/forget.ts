@@ -5,7 +5,7 @@ import { handoffEntry } from '../search/entry.ts';
 import { eventPages, foldSession } from '../session-state.ts';
 import { type TextTombstone, textTombstone, withoutForgotten } from './forgotten-text.ts';
 import { mapText } from './map-text.ts';
-import { blankRecallsOf } from './recalls.ts';
+import { blankRecallsOf, keepReceiptsFrom } from './recalls.ts';
 import { rewrite } from './rewrite.ts';
 
 /** See `Archive.forgetText`. */
@@ -60,6 +60,7 @@ export async function expireSessions(store: Store, sessions: Session[]): Promise
 /** Takes what sessions said out of other sessions' records. Call it before they are removed. */
 export async function removeTraces(store: Store, ids: string[]): Promise<void> {
   await blankRecallsOf(store, ids);
+  await keepReceiptsFrom(store, ids);
   const settled = new Set(ids);
   for (const id of ids) {
     const handoff = await store.handoff(id);

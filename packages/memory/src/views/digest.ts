@@ -24,6 +24,8 @@ export interface Digest {
     worktree?: string;
     /** The first and the latest requests of the time selected, each with the agent's last word on it. */
     requests?: { id: string; text: string; outcome?: string }[];
+    /** If nothing was asked, as after a relay: how the agent ended. */
+    lastWord?: string;
     /** How many requests between them are left out. */
     moreRequests?: number;
     /** Commits, pushes, pull requests and the like. */
@@ -131,6 +133,7 @@ function workOf(state: SessionState, { since }: Selection) {
       text: gist(text),
       outcome: answer && gist(answer.replace(PREAMBLE, '').trim() || answer),
     })),
+    ...(prompts.length === 0 && state.lastReply && { lastWord: gist(state.lastReply.text) }),
     moreRequests: recent.length - shown.length,
     done: [...new Set(done.map(({ summary }) => line(summary)))].slice(-EACH.done),
   };

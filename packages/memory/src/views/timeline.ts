@@ -1,6 +1,7 @@
 import { oneLine, type Session } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import { endsWithPath, findEvents, visibleSession } from '../work/lookup.ts';
+import { occasionOf } from '../work/occasion.ts';
 import { cameToNothing } from '../work/steps.ts';
 import type { Selection } from './selection.ts';
 
@@ -45,10 +46,9 @@ export async function timeline(
     const edit = JSON.stringify([call.at, paths]);
     if ((madeIn.get(edit) ?? session.id) !== session.id) continue;
     madeIn.set(edit, session.id);
-    const [prompt] = await store.events(session.id, { kind: 'prompt', before: call.position, limit: 1 });
-    const key = prompt?.id ?? session.id;
+    const { request } = await occasionOf(store, call);
+    const key = `${session.id} ${request?.id}`;
     if (!changes.has(key) && changes.size === limit) break;
-    const request = prompt?.kind === 'prompt' ? { id: prompt.id, text: prompt.text } : undefined;
     const change = changes.get(key)?.change ?? {
       sessionId: session.id,
       worktree: session.worktree,

@@ -7,6 +7,8 @@ export interface Hunk {
   after: string;
   /** It replaced every occurrence. */
   isEverywhere?: boolean;
+  /** If it was given as a patch: that, with its headers. */
+  patch?: string;
 }
 
 const OLD = /^old/i;
@@ -28,7 +30,7 @@ export function hunksOf({ input }: Pick<Stored<'call'>, 'input'>): Hunk[] {
       .split('\n')
       .flatMap((line) => (signs.test(line) ? line.slice(1) : []))
       .join('\n');
-  return [{ before: side(/^(?: |-(?!-- ))/), after: side(/^(?: |\+(?!\+\+ ))/) }];
+  return [{ before: side(/^(?: |-(?!-- ))/), after: side(/^(?: |\+(?!\+\+ ))/), patch }];
 }
 
 /** The lines that a hunk took out and put in, without their indentation. */

@@ -1,5 +1,5 @@
 import { CarryonError, oneLine } from '@carryon/core';
-import type { HandoffSummary } from '@carryon/engine';
+import type { ChainLink, HandoffSummary } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import { parseCount } from '../../arguments.ts';
 import { carryon } from '../../carryon.ts';
@@ -13,35 +13,29 @@ export const list = new Command('list')
   .option('--limit <n>', 'at most this many', parseCount, 50)
   .option('--json', 'print JSON')
   .action(async ({ tree, all, limit, json }) => {
-    const { handoffs, problems } = await carryon.handoffs.list({ all, limit });
-    report(json, { handoffs, problems }, () => {
+    const found = await (tree ? carryon.handoffs.chains({ all, limit }) : carryon.handoffs.list({ all, limit }));
+    const handoffs = 'chains' in found ? found.chains.flat() : found.handoffs;
+    report(json, { handoffs, problems: found.problems }, () => {
       if (handoffs.length === 0) return 'No handoffs yet. `carryon handoff` writes one.';
-      const rows = tree ? treeRows(handoffs) : handoffs.map((each) => row(each));
+      const rows = 'chains' in found ? found.chains.flatMap(treeRows) : handoffs.map((each) => row(each));
       return table([['SESSION', 'LAST ACTIVE', 'REASON', 'BRANCH', 'PATCH', 'REQUEST'], ...rows]);
     });
-    problems.forEach(remark);
+    found.problems.forEach(remark);
   });
 
-function row({ sessionId, at, reason, expired, branch, filesInPatch, title }: HandoffSummary, indent = ''): string[] {
+function row(handoff: HandoffSummary, indent = '', reason: string = handoff.reason): string[] {
+  const { sessionId, at, expired, branch, filesInPatch, title } = handoff;
   const occasion = expired ? `${reason}, expired` : reason;
   return [indent + sessionId, localTime(at), occasion, oneLine(branch ?? '', 40), String(filesInPatch || ''), title];
 }
 
-function treeRows(handoffs: HandoffSummary[]): string[][] {
-  const rows = new Map<HandoffSummary, string[]>();
-  function visit(handoff: HandoffSummary, indent: string, below: string): void {
-    if (rows.has(handoff)) return;
-    rows.set(handoff, row(handoff, indent));
-    const successors = handoffs.filter(({ predecessor }) => predecessor === handoff.sessionId).reverse();
-    for (const successor of successors) {
-      const isLast = successor === successors.at(-1);
-      visit(successor, below + (isLast ? '└ ' : '├ '), below + (isLast ? '  ' : '│ '));
-    }
-  }
-  const roots = handoffs.filter(({ predecessor }) => !handoffs.some(({ sessionId }) => sessionId === predecessor));
-  // Sessions that have replayed each other have no root.
-  for (const handoff of [...roots, ...handoffs]) visit(handoff, '', '');
-  return [...rows.values()];
+function treeRows(chain: ChainLink[]): string[][] {
+  return chain.map((link, index) => {
+    const goesOnAt = (level: number) => chain.slice(index + 1).find(({ depth }) => depth <= level)?.depth === level;
+    const above = Array.from({ length: link.depth - 1 }, (_, level) => (goesOnAt(level + 1) ? '│ ' : '  '));
+    const indent = link.depth > 0 ? above.join('') + (goesOnAt(link.depth) ? '├ ' : '└ ') : '';
+    return row(link, indent, link.isSaved ? link.reason : 'not saved yet');
+  });
 }
 
 const ID = 'the session; its start is enough (default: the latest handoff here)';

@@ -18,8 +18,9 @@ export const list = new Command('list')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const secrets = await carryon.shield.placeholders();
-    const rows = secrets.map(({ placeholder, ruleId, source, firstSeen, allowed, grants: programs }) => [
-      placeholder,
+    const whole = json ? [] : await carryon.shield.secrets();
+    const rows = whole.map(({ placeholder, further, ruleId, source, firstSeen, allowed, grants: programs }) => [
+      further.length > 0 ? `${placeholder} and ${count(further.length, 'more line')}` : placeholder,
       ruleId,
       localTime(firstSeen),
       `${source}${allowed ? ' (allowed)' : ''}${programs.length > 0 ? ` (granted to ${programs.join(', ')})` : ''}`,

@@ -1,7 +1,7 @@
 import type { Session } from '@carryon/core';
 import { Link } from 'wouter';
-import { Load } from '../data.tsx';
-import { cost, count, Empty, Time, to } from '../parts.tsx';
+import { type Data, Load } from '../data.tsx';
+import { cost, count, Empty, isKnowledgeId, Time, to } from '../parts.tsx';
 
 const OCCASIONS = {
   compaction: 'after compaction',
@@ -18,11 +18,19 @@ const OCCASIONS = {
   notice: 'about the session',
 };
 
+type Given = Data<'injections'>[number];
+
+/** A baton's receipt outlives the session that it came from, as a recall. */
+const batonOf = (given: Given) => ('form' in given ? given : given.baton && { ...given.baton, from: given.ids[0] });
+
+function nameOf(given: Given): string {
+  const baton = batonOf(given);
+  if (baton) return `A ${baton.form} baton ${OCCASIONS[baton.occasion]}`;
+  if ('isPrompt' in given && given.isPrompt) return 'A prompt that started a turn in your place';
+  return `${given.occasion === 'notice' ? 'A notice' : 'History'} ${OCCASIONS[given.occasion]}`;
+}
+
 export function Injections({ session }: { session: Session }) {
-  const linkTo = (id: string) =>
-    /^(?:personal|team|global):/.test(id)
-      ? to.project(session.project, id.includes('/') ? 'knowledge' : 'plans', { id })
-      : to.event(id);
   return (
     <Load view="injections" query={{ id: session.id }}>
       {(given) =>
@@ -33,33 +41,37 @@ export function Injections({ session }: { session: Session }) {
             <p>
               {count(given.length, 'injection')}: {cost(given.reduce((sum, { bytes }) => sum + bytes, 0))}.
             </p>
-            {given.map((each) => (
-              <section key={each.deliveredAt + each.bytes} className="card">
-                <p className="facts">
-                  <strong>
-                    {'form' in each ? `A ${each.form} baton` : each.occasion === 'notice' ? 'A notice' : 'History'}{' '}
-                    {OCCASIONS[each.occasion]}
-                  </strong>
-                  <Time at={each.deliveredAt} />
-                  <span>{cost(each.bytes)}</span>
-                  {'from' in each && each.from !== session.id && <Link href={to.session(each.from)}>Its source</Link>}
-                  {'ids' in each &&
-                    each.ids.map((id) => (
-                      <Link key={id} href={linkTo(id)}>
-                        {id}
-                      </Link>
-                    ))}
-                </p>
-                {each.text ? (
-                  <pre>{each.text}</pre>
-                ) : (
-                  <p className="quiet">Its text went when something in it was forgotten or masked.</p>
-                )}
-              </section>
+            {given.map((each, index) => (
+              <Injection key={index} given={each} session={session} />
             ))}
           </>
         )
       }
     </Load>
+  );
+}
+
+function Injection({ given, session: { id, project } }: { given: Given; session: Session }) {
+  const from = batonOf(given)?.from;
+  const quoted = from === undefined && 'ids' in given ? given.ids : [];
+  return (
+    <section className="card">
+      <p className="facts">
+        <strong>{nameOf(given)}</strong>
+        <Time at={given.deliveredAt} />
+        <span>{cost(given.bytes)}</span>
+        {from && from !== id && <Link href={to.session(from, { project })}>Its source</Link>}
+        {quoted.map((each) => (
+          <Link key={each} href={isKnowledgeId(each) ? to.knowledge(project, each) : to.event(each)}>
+            {each}
+          </Link>
+        ))}
+      </p>
+      {given.text ? (
+        <pre>{given.text}</pre>
+      ) : (
+        <p className="quiet">Its text went when something in it was forgotten or masked.</p>
+      )}
+    </section>
   );
 }

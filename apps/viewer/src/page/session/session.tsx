@@ -1,107 +1,116 @@
-import { useEffect } from 'react';
+import { byteLength } from '@carryon/core';
 import { Link, Redirect } from 'wouter';
-import { type Data, Load } from '../data.tsx';
-import { Badge, count, folderName, Tabs, Time, to, useQuery } from '../parts.tsx';
-import { ContextChart } from './chart.tsx';
-import { Turn } from './events.tsx';
+import { type Data, Load, Pending, useData } from '../data.tsx';
+import { HandoffNotes } from '../handoffs.tsx';
+import { Badge, Command, cost, count, Empty, Tabs, Time, to, useQuery } from '../parts.tsx';
+import { Conversation } from './conversation.tsx';
 import { Injections } from './injections.tsx';
-import { Outline } from './outline.tsx';
 
 export function Session({ tab }: { tab?: string }) {
   const [id] = useQuery('id');
-  return (
-    <Load view="session" query={{ id }}>
-      {(data) => {
-        const { session, relays } = data;
-        return (
-          <>
-            <title>{session.title ?? 'Session'}</title>
-            <Link href={to.project(session.project)} className="quiet">
-              ← {folderName(session.worktree)}
-            </Link>
-            <h1 className="clamped">{session.title || session.id}</h1>
-            <p className="facts">
-              <Badge>{session.harness}</Badge>
-              {session.branch && <span>{session.branch}</span>}
-              <Time at={session.startedAt} />
-              <span>{count(session.events, 'event')}</span>
-              <code>{session.id}</code>
-              {relays.map(({ from, to: next }) => (
-                <Link key={from + next} href={to.session(from === session.id ? next : from)}>
-                  {from === session.id ? 'Carried on in a later session →' : '← Carries on an earlier session'}
-                </Link>
-              ))}
-            </p>
-            <Tabs
-              label="Session"
-              tabs={{ Conversation: to.session(session.id), 'Injected by carryon': to.injections(session.id) }}
-            />
-            {tab === 'injections' ? <Injections session={session} /> : <Conversation {...data} />}
-          </>
-        );
-      }}
-    </Load>
-  );
-}
-
-function Conversation(data: Data<'session'>) {
-  const { session, stretch: length } = data;
-  const at = Math.min(session.events, Math.max(0, Math.trunc(Number(useQuery('at')[0])) || 0));
-  const stretch = Math.floor(Math.max(0, at - 1) / length);
-  const first = stretch * length + 1;
-  const last = Math.min(session.events, (stretch + 1) * length);
-  const pager = (label: string) =>
-    session.events > length && (
-      <nav aria-label={label} className="pager">
-        <span>{first > 1 && <Link href={to.session(session.id, first - length)}>← Earlier</Link>}</span>
-        <span className="quiet">
-          Events {first.toLocaleString('en')} to {last.toLocaleString('en')}
-        </span>
-        <span>
-          {last < session.events && (
-            <>
-              <Link href={to.session(session.id, last + 1)}>Later →</Link> ·{' '}
-              <Link href={to.session(session.id, session.events)}>End</Link>
-            </>
-          )}
-        </span>
-      </nav>
-    );
+  const { data, error, isMissing } = useData('heading', { id });
+  if (isMissing) return <Absent id={id} />;
+  if (!data) return <Pending error={error} />;
+  const { session, title, folder, predecessor, successors, resume } = data;
+  const { project } = session;
+  const tabs = {
+    Conversation: to.session(session.id),
+    Baton: to.baton(session.id),
+    'Injected by carryon': to.injections(session.id),
+  };
   return (
     <>
-      <ContextChart {...data} shown={[first, last]} />
-      <div className="columns">
-        <div>
-          {pager('Events, above')}
-          <Load view="conversation" query={{ id: session.id, stretch }}>
-            {(turns) => <Turns turns={turns} at={at} cwd={session.cwd} />}
-          </Load>
-          {pager('Events, below')}
-        </div>
-        <Outline {...data} shown={[first, last]} />
-      </div>
+      <title>{title}</title>
+      <Link href={to.project(project)} className="quiet">
+        ← {folder || 'Its project'}
+      </Link>
+      <h1 className="clamped">{title}</h1>
+      <p className="facts">
+        <Badge>{session.harness}</Badge>
+        {session.branch && <span>{session.branch}</span>}
+        <Time at={session.startedAt} />
+        <span>{count(session.events, 'event')}</span>
+        {predecessor && <Link href={to.session(predecessor, { project })}>← Carries on an earlier session</Link>}
+        {successors.map((next) => (
+          <Link key={next} href={to.session(next)}>
+            Carried on in a later session →
+          </Link>
+        ))}
+        <Link href={to.search({ session: session.id })}>Search it</Link>
+        <Command text={resume} />
+      </p>
+      <Tabs label="Session" tabs={tabs} />
+      {tab === 'injections' ? <Injections session={session} /> : null}
+      {tab === 'baton' ? <Baton {...data} /> : null}
+      {tab !== 'injections' && tab !== 'baton' && <Conversation {...data} />}
     </>
   );
 }
 
-function Turns({ turns, at, cwd }: { turns: Data<'conversation'>; at: number; cwd?: string }) {
-  const target =
-    at > 0 ? turns.find(({ event, result }) => event.position === at || result?.position === at)?.event.id : undefined;
-  useEffect(() => {
-    const element = target && document.getElementById(target);
-    if (!element) return;
-    element.focus({ preventScroll: true });
-    element.scrollIntoView();
-  }, [target]);
-  return turns.map((turn) => <Turn key={turn.event.id} {...turn} isTarget={turn.event.id === target} cwd={cwd} />);
+function Baton({ session }: Data<'heading'>) {
+  return (
+    <Load view="baton" query={{ id: session.id }}>
+      {({ text, notes }) => (
+        <>
+          {notes && (
+            <section className="card">
+              <h2>The agent's notes</h2>
+              <HandoffNotes notes={notes} />
+            </section>
+          )}
+          {text ? (
+            <>
+              <p>What a successor would be given now, word for word: {cost(byteLength(text))}.</p>
+              <pre className="baton">{text}</pre>
+            </>
+          ) : (
+            <Empty>Nothing was asked or edited in this session, so a successor would be told nothing.</Empty>
+          )}
+        </>
+      )}
+    </Load>
+  );
+}
+
+/** A session that is not in the archive: it was removed, has only just begun, or is a colleague's. */
+function Absent({ id }: { id: string }) {
+  const [project] = useQuery('project');
+  return (
+    <Load view="absent" query={{ id, project: project || undefined }}>
+      {({ shared, fate }) =>
+        shared ? (
+          <Shared title="A shared handoff" text={shared} />
+        ) : (
+          <>
+            <title>No such session</title>
+            <h1>This session is not in the archive</h1>
+            <p role="alert" className="problem">
+              {fate}
+            </p>
+          </>
+        )
+      }
+    </Load>
+  );
+}
+
+function Shared({ title, text }: { title: string; text: string }) {
+  return (
+    <>
+      <title>{title}</title>
+      <h1>{title}</h1>
+      <p>Its session is not in this machine's archive. This is what was shared of it.</p>
+      <pre className="baton">{text}</pre>
+    </>
+  );
 }
 
 /** Leads from an id, as a baton or a recall quotes it, to its place in its session. */
 export function EventLink() {
   const [id] = useQuery('id');
-  return (
-    <Load view="event" query={{ id }}>
-      {({ sessionId, event }) => <Redirect replace href={to.session(sessionId, event?.position)} />}
-    </Load>
-  );
+  const { data, error, isMissing } = useData('event', { id });
+  if (isMissing) return <Absent id={id} />;
+  if (!data) return <Pending error={error} />;
+  if (data.sessionId === undefined) return <Shared title="From your team's server" text={data.shared} />;
+  return <Redirect replace href={to.session(data.sessionId, { at: data.event?.position })} />;
 }

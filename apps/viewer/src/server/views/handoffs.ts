@@ -1,41 +1,54 @@
+import type { ChainLink } from '@carryon/engine';
 import * as z from 'zod';
-import { carryonIn, view } from '../view.ts';
+import { carryonIn, id, isUnknown, type Source, view } from '../view.ts';
+import { storedSession } from './conversation.ts';
 
 const MOST_LISTED = 500;
+const MOST_INJECTIONS = 10_000;
+
+async function notesOf({ archive }: Source, sessionId: string) {
+  const session = await archive.store.session(sessionId);
+  return session && archive.masked((await archive.store.handoff(sessionId))?.notes, session);
+}
 
 /** Each chain of sessions that carried one piece of work, from its first; the latest chain first. */
 export const handoffs = view({ project: z.string() }, async (source, { project }) => {
-  const { handoffs: all, problems } = await (await carryonIn(source, project)).handoffs.list({ limit: MOST_LISTED });
-  const bySession = new Map(all.map((handoff) => [handoff.sessionId, handoff]));
-  const chains = new Map<string, typeof all>();
-  for (const handoff of all) {
-    // Two sessions that have replayed each other form a loop.
-    const line = new Set([handoff.sessionId]);
-    for (const each of line) {
-      const before = bySession.get(each)?.predecessor;
-      if (before && bySession.has(before)) line.add(before);
-    }
-    const first = [...line].find((each) => chains.has(each)) ?? [...line].at(-1) ?? '';
-    chains.set(first, [handoff, ...(chains.get(first) ?? [])]);
+  const { chains, problems } = await (await carryonIn(source, project)).handoffs.chains({ limit: MOST_LISTED });
+  const described = async (link: ChainLink) => {
+    const { sessionId: to, predecessor: from } = link;
+    const [receipt] = from ? await source.archive.store.receipts({ from, to, limit: 1 }) : [];
+    const received = receipt && { occasion: receipt.occasion, bytes: receipt.bytes };
+    return { ...link, received, notes: await notesOf(source, to) };
+  };
+  return { chains: await Promise.all(chains.map((chain) => Promise.all(chain.map(described)))), problems };
+});
+
+/** The baton that a successor would get now, as `carryon replay --print` gives it. A colleague's handoff has one too. */
+export const baton = view({ id, project: z.string().optional() }, async (source, query) => {
+  const project = (await source.archive.store.session(query.id))?.project ?? query.project;
+  const carryon = project === undefined ? source.carryon : await carryonIn(source, project);
+  const found = await carryon.handoffs.peek(query.id);
+  return { text: (await found?.baton()) ?? '', notes: found && (await notesOf(source, found.sessionId)) };
+});
+
+/** For a session that is not in the archive: what became of it, and the handoff that was shared of it, if one was. */
+export const absent = view({ id, project: z.string().optional() }, async (source, query) => {
+  const carryon = query.project === undefined ? source.carryon : await carryonIn(source, query.project);
+  try {
+    return { shared: await (await carryon.handoffs.peek(query.id))?.baton() };
+  } catch (error) {
+    if (isUnknown(error)) return { fate: `${error.message} ${error.remedy}` };
+    throw error;
   }
-  const withReceipt = async (handoff: (typeof all)[number]) => {
-    const [receipt] = handoff.predecessor
-      ? await source.archive.store.receipts({ from: handoff.predecessor, to: handoff.sessionId, limit: 1 })
-      : [];
-    return { ...handoff, received: receipt && { occasion: receipt.occasion, bytes: receipt.bytes } };
-  };
-  return {
-    chains: await Promise.all([...chains.values()].map((chain) => Promise.all(chain.map(withReceipt)))),
-    problems,
-  };
 });
 
 /** All that carryon has put into one session, the oldest first. */
-export const injections = view({ id: z.string().min(1) }, async ({ carryon, archive }, { id }) => {
-  const session = await carryon.history.session(id);
+export const injections = view({ id }, async (source, query) => {
+  const { archive } = source;
+  const session = await storedSession(source, query.id);
   const given = [
-    ...(await archive.store.receipts({ to: session.id })),
-    ...(await archive.store.recalls({ to: session.id, limit: 10_000 })),
+    ...(await archive.store.receipts({ to: session.id })).reverse(),
+    ...(await archive.store.recalls({ to: session.id, limit: MOST_INJECTIONS })).reverse(),
   ];
   given.sort((a, b) => a.deliveredAt.localeCompare(b.deliveredAt));
   return Promise.all(given.map((each) => archive.maskedRecord(each, session)));

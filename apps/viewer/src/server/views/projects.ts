@@ -1,21 +1,16 @@
-import { join } from 'node:path';
-import type { Place, Session } from '@carryon/core';
-import { isEntryHit, SEARCH_KINDS } from '@carryon/engine';
-import { hitNotes, searchRemarks } from '@carryon/engine/text';
-import { projectTotals } from '@carryon/memory';
+import { SEARCH_KINDS } from '@carryon/engine';
+import { sessionTitle } from '@carryon/engine/text';
 import * as z from 'zod';
-import { placeOf, view } from '../view.ts';
+import { carryonIn, unlessUnknown, view } from '../view.ts';
+import { resumeCommand } from './resuming.ts';
 
-const MOST_HITS = 50;
-
-/** After a relay the agent works although nobody types. A session that was only opened and left has a notice or two. */
-const hasWork = ({ prompts, events }: Session) => prompts > 0 || events > 2;
-
-export const projects = view({}, async ({ archive, here }) => {
-  const all = (await archive.store.sessions()).filter(hasWork);
-  const harnesses = [...new Set(all.map(({ harness }) => harness))];
+export const projects = view({}, async ({ carryon, archive, here }) => {
+  const all = await carryon.history.projects();
+  const harnesses = [...new Set((await archive.store.sessions()).map(({ harness }) => harness))].sort();
   return {
-    projects: projectTotals(all),
+    projects: all.filter(({ sessions }) => sessions > 0),
+    /** They have only entries or plans, or the viewer was started there. */
+    others: all.filter(({ sessions }) => sessions === 0),
     here: { project: here.project, worktree: here.worktree },
     harnesses,
     kinds: SEARCH_KINDS,
@@ -23,49 +18,23 @@ export const projects = view({}, async ({ archive, here }) => {
 });
 
 export const sessions = view({ project: z.string() }, async (source, { project }) => {
-  const { archive } = source;
-  return archive.masked((await archive.store.sessions({ project })).filter(hasWork), await placeOf(source, project));
+  const found = await (await carryonIn(source, project)).history.sessions();
+  return found.map((session) => ({ ...session, name: sessionTitle(session) }));
 });
 
-const optional = z.string().optional();
-const day = z.iso.date().optional();
-
-export const search = view(
-  {
-    q: z.string(),
-    project: optional,
-    session: optional,
-    harness: optional,
-    kind: z.enum(SEARCH_KINDS).optional(),
-    since: day,
-    until: day,
-  },
-  async (source, { q, project, session, harness, kind, since, until }) => {
-    const { archive, carryon } = source;
-    const here = project ? await placeOf(source, project) : source.here;
-    const found = await carryon.in(here).history.search(q, {
-      all: !project,
-      session: session || undefined,
-      harness,
-      kinds: kind && [kind],
-      limit: MOST_HITS,
-      since,
-      until,
-    });
-    const places = await archive.store.worktrees();
-    const titled = found.hits.map(async (hit) => {
-      // An entry lies in its project's own folder, in its checkout, or among those of every project.
-      const owns = ({ project, worktree }: Place, path: string) =>
-        path.includes(project) || path.startsWith(join(worktree, '.carryon'));
-      if (isEntryHit(hit))
-        return {
-          ...hit,
-          type: 'entry' as const,
-          project: (places.find((each) => owns(each, hit.path)) ?? here).project,
-        };
-      const title = await archive.masked((await archive.store.session(hit.sessionId))?.title, hit);
-      return { ...hit, type: 'event' as const, title, notes: hitNotes(hit) };
-    });
-    return { hits: await Promise.all(titled), warnings: found.warnings, remarks: searchRemarks(found) };
-  },
-);
+/** The latest work in all projects, as `carryon digest --all` tells it. */
+export const recent = view({ limit: z.coerce.number().int().min(1).max(200) }, async (source, { limit }) => {
+  const { carryon } = source;
+  const digest = await carryon.history.digest({ all: true, limit: limit + 1 });
+  const work = [];
+  for (const told of digest.sessions.slice(0, limit)) {
+    // A colleague's session is on the server alone, and is not the user's to resume.
+    const session = await carryon.history.session(told.id).catch(unlessUnknown);
+    if (!session) continue;
+    const { project, harness, branch } = session;
+    const { successors } = await carryon.handoffs.lineage(session.id);
+    const resume = await resumeCommand(source, session);
+    work.push({ ...told, title: sessionTitle(session), project, harness, branch, successors, resume });
+  }
+  return { work, hasMore: digest.sessions.length > limit, rejected: digest.rejected ?? [] };
+});

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { carryonIn, view } from '../view.ts';
 
 export const shield = view({ project: z.string() }, async (source, { project }) =>
-  (await carryonIn(source, project)).shield.placeholders(),
+  (await carryonIn(source, project)).shield.secrets(),
 );
 
 /** The latest run first. */

@@ -19,8 +19,8 @@ export function typedMessage(blocks: Block[], origin: string | undefined): Draft
   const text = blocks
     .flatMap((block) => (block.type === 'text' && block.text ? unwrapped(block.text) || [] : []))
     .join('\n');
-  if (!text.trim())
-    return blocks.some(({ type }) => type === 'image') ? { kind: 'prompt', text: '[image]' } : undefined;
+  const images = blocks.filter(({ type }) => type === 'image').length;
+  if (!text.trim()) return images > 0 ? { kind: 'prompt', text: '[image]' } : undefined;
   if (FROM_CLIENT.test(text)) return undefined;
   if (INTERRUPTION.test(text)) return { kind: 'notice', topic: 'interruption', text };
   if (FROM_AGENTS.test(text) || (origin && !PEOPLE.includes(origin))) {
@@ -28,7 +28,8 @@ export function typedMessage(blocks: Block[], origin: string | undefined): Draft
     return { kind: 'notice', topic: 'agent', text, ...(jobs.length > 0 && { jobs }) };
   }
   if (text.startsWith('<command-')) return slashCommand(text);
-  return { kind: 'prompt', text: (text.startsWith('<user-memory-input>') && inTag(text, 'user-memory-input')) || text };
+  const typed = (text.startsWith('<user-memory-input>') && inTag(text, 'user-memory-input')) || text;
+  return { kind: 'prompt', text: typed, ...(images > 0 && { images }) };
 }
 
 /** A command that the client runs by itself starts with its name. One that is a request to the model does not. */

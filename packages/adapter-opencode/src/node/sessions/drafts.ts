@@ -55,7 +55,8 @@ function fromUser({ message, parts, before, isHeadless, isSubagent }: Step): Pla
   if (isSubagent || mark?.own) return [{ ...place, kind: 'notice', topic: 'agent', text }];
   if (isHousekeeping(text)) return [{ ...place, kind: 'notice', topic: 'command', text }];
   const isAside = (before?.message.time.completed ?? 0) > message.time.created;
-  return [{ ...place, kind: 'prompt', text, ...(command && { via: 'command' }), ...(isAside && { aside: true }) }];
+  const marks = { ...(isAside && { aside: true }), ...(words && images.length > 0 && { images: images.length }) };
+  return [{ ...place, kind: 'prompt', text, ...(command && { via: 'command' }), ...marks }];
 }
 
 function fromModel(step: Step): Placed[] {

@@ -1,7 +1,7 @@
-import { renderReport } from '@carryon/autopilot';
+import { type Report, renderReport } from '@carryon/autopilot';
 import type { Effect, HostEventOf, ProcessId } from '@carryon/core';
 import { endRun, type RunScope, reportOf, resumeRun, startRun } from './lifecycle.ts';
-import type { AutopilotRun } from './runs.ts';
+import type { AutopilotRun, AutopilotRuns } from './runs.ts';
 import { findSpec } from './spec.ts';
 import { turnPrompt, USAGE } from './wording.ts';
 
@@ -13,13 +13,15 @@ export async function autopilotStatus(scope: RunScope) {
   const run = scope.runs.latest(scope.shield.place.worktree);
   if (!run) return { state: 'none', text: NO_RUN } as const;
   const report = await reportOf(scope, run);
-  const state = run.report ? 'ended' : scope.runs.isRunning(run) ? 'running' : 'cut-off';
-  const text = renderReport(report).trimEnd();
-  return {
-    state,
-    report,
-    text: state === 'cut-off' ? text.replace(/Running/, `Cut off\n\n${CUT_OFF}`) : text,
-  } as const;
+  const { state, markdown } = describeRun(scope.runs, run, report);
+  return { state, report, text: markdown.trimEnd() };
+}
+
+/** A run that has no end is running only while its harness is. */
+export function describeRun(runs: AutopilotRuns, run: AutopilotRun, report: Report) {
+  const state = run.report ? 'ended' : runs.isRunning(run) ? 'running' : 'cut-off';
+  const text = renderReport(report);
+  return { state, markdown: state === 'cut-off' ? text.replace(/Running/, `Cut off\n\n${CUT_OFF}`) : text } as const;
 }
 
 /** Its agent may be in mid-turn, and is then refused every further call. */

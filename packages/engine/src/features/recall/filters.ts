@@ -4,6 +4,7 @@ import { CarryonError, type Place } from '@carryon/core';
 import type { Selection } from '@carryon/memory';
 import { projectTotals } from '@carryon/memory';
 import { projectName, readWhen } from '@carryon/memory/internal';
+import { checkoutOf } from '../../archive/projects.ts';
 import { findSession } from '../../archive/sessions.ts';
 import type { Services } from '../../services/services.ts';
 
@@ -42,7 +43,8 @@ export async function select(
 }
 
 /** A name is tried before a folder, since a project may well have a subfolder that is called like another project. */
-async function findProject({ archive, places }: Services, cwd: string, given: string): Promise<Place> {
+async function findProject(services: Services, cwd: string, given: string): Promise<Place> {
+  const { archive, places } = services;
   const sessions = await archive.store.sessions();
   const isMeant = ({ project, worktree }: Place) =>
     project === given ||
@@ -54,7 +56,9 @@ async function findProject({ archive, places }: Services, cwd: string, given: st
     const folders = meant.map(({ worktree }) => worktree).join(', ');
     throw new CarryonError('usage', `Several projects are called "${given}".`, `Give one of their folders: ${folders}`);
   }
-  if (first) return { project: first.project, worktree: first.worktree };
+  if (first && existsSync(first.worktree)) return { project: first.project, worktree: first.worktree };
+  const checkout = await checkoutOf(services, first?.project ?? given);
+  if (checkout) return checkout;
   if (given && existsSync(resolve(cwd, given))) return places.of(resolve(cwd, given));
   const names = [...new Set(projectTotals(sessions).map(({ worktree }) => projectName(worktree)))];
   const some = names.length > 0 ? `, or one of ${names.slice(0, PROJECTS_NAMED).join(', ')}` : '';

@@ -78,6 +78,7 @@ function sessionLine(session: Digest['sessions'][number], style: Style): Line {
   const parts = [
     `- ${day(at)}${projectOf(worktree, style)}, session ${id}${asked.length > 0 ? '' : `: ${goal}`}`,
     ...asked,
+    ...(session.lastWord ? [`  → ${session.lastWord}`] : []),
     ...done.map((each) => `Done: ${each}`),
     ...decisions.map((each) => `Decided: ${each}`),
     ...open.map((each) => `Open: ${each}`),

@@ -15,6 +15,8 @@ export interface EntryHit extends Snippet, Pick<Entry, 'id' | 'title' | 'path' |
   status: Entry['status'] | Plan['status'];
   /** The session that it came from, or an empty string. */
   sessionId: string;
+  /** The project that it was found in. The engine says that; a library alone does not know it. */
+  project?: string;
   /** Comparable only among the entries of one search. */
   score: number;
   /** The share of the query that it holds, from 0 to 1, with rare words counting for more. */

@@ -12,6 +12,8 @@ import { listFix } from './fixes.ts';
 export interface Graph {
   /** Links count in both directions. */
   neighbours: Map<Entry, Set<Entry>>;
+  /** What each entry's links lead to, by the target as it is written. */
+  targets: Map<Entry, Map<string, Entry>>;
   /** The files that each entry cites, from the worktree's root. */
   cited: Map<Entry, string[]>;
   broken: Finding[];
@@ -41,6 +43,7 @@ export function graphOf(library: Library, entries: Entry[]): Graph {
   const follow = linksAmong(entries);
   const graph: Graph = {
     neighbours: new Map(entries.map((entry) => [entry, new Set()])),
+    targets: new Map(entries.map((entry) => [entry, new Map()])),
     cited: new Map(),
     broken: [],
   };
@@ -49,6 +52,7 @@ export function graphOf(library: Library, entries: Entry[]): Graph {
     /** False if `target` is no entry. */
     const connect = (target: string) => {
       const other = follow(target, entry);
+      if (other) graph.targets.get(entry)?.set(target, other);
       if (other && other !== entry) {
         graph.neighbours.get(other)?.add(entry);
         graph.neighbours.get(entry)?.add(other);
