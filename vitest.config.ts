@@ -8,7 +8,7 @@ const TESTS = '{packages/*,apps/*,examples}/test/**/*.test.ts';
 const WITH_SERVICES = [
   'packages/backend-postgres/test/*.test.ts',
   'apps/cli/test/{database,team}.test.ts',
-  'apps/viewer/test/viewer.test.ts',
+  'apps/viewer/test/*.test.ts',
 ];
 /** The tests with seeded properties. The long run of faults tries them again, with its own seed and many more cases. */
 const PROPERTIES = 'packages/*/test/{properties,reader,fold,baton,search,shared-file}.test.ts';

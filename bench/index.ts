@@ -20,6 +20,7 @@ import { benchLargeArchive, benchLongSession } from './scale.ts';
 import { benchSearch } from './search.ts';
 import { benchShield } from './shield.ts';
 import { benchUnasked, type Replay } from './unasked.ts';
+import { benchViewer } from './viewer.ts';
 
 const { values, positionals } = parseArgs({ options: { data: { type: 'string' } }, allowPositionals: true });
 const data = values.data && resolve(process.env.INIT_CWD ?? '', values.data);
@@ -58,6 +59,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   archive: () => benchLargeArchive(transcripts()),
   secret: () => benchNewSecret(transcripts()),
   session: benchLongSession,
+  viewer: benchViewer,
   review: benchReview,
   huge: () => benchHugeTranscript(transcripts()),
   ranking: () => benchSearch(),

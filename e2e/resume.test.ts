@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { browse, follow, lacksChromium, openTab, shows } from '../apps/viewer/test/browser.ts';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { CLAUDE, Claude, injections } from './rig/claude.ts';
 import { Codex, patch, shell } from './rig/codex.ts';
@@ -65,4 +66,22 @@ it('carries a task from Claude Code to Codex and back, at the usage limit of eac
   await reopened.waitFor(/certificate for harbour-west[\s\S]*default ·/);
   await codex.exit(reopened);
   expect([...leaks(claude, { token }), ...leaks(codex, { token })]).toEqual([]);
+
+  if (lacksChromium()) return;
+  const { page, url, trouble, received, stop } = await browse(claude);
+  await shows(page, `carryon resume ${toClaude[1]}`);
+  expect(await page.locator('.work .badge').allTextContents()).toEqual(expect.arrayContaining(['claude', 'codex']));
+  await openTab(page, url, 'handoffs');
+  await shows(page, 'began with a baton');
+  expect([await page.locator('.chain').count(), await page.locator('.chain > li').count()]).toEqual([1, 3]);
+  await follow(page, TASK);
+  await follow(page, 'Carried on in a later session');
+  await shows(page, CODEX_FOUND);
+  await page.locator('summary', { hasText: 'deploy.conf' }).click();
+  expect(await page.locator('ins').textContent()).toMatch(/^\+ token=\{\{GITHUB_TOKEN_/);
+  await follow(page, 'Injected by carryon');
+  await shows(page, 'A whole baton on request');
+  expect(await page.locator('section pre').allTextContents()).toContain(injections(arrived)[0]);
+  expect([trouble, (await received()).includes(token.slice(4))]).toEqual([[], false]);
+  await stop();
 });

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
-import { browse, lacksChromium, serve, violations } from './browser.ts';
+import { browse, follow, lacksChromium, serve, shows, soon, violations } from './browser.ts';
 import { furnished } from './furnished.ts';
 
 const HOSTILE = [
@@ -12,15 +12,14 @@ const HOSTILE = [
   '[link](javascript:alert(3)) ![picture](http://127.0.0.1:9/x.png)',
 ].join(' ');
 
-const follow = (page, name) => page.getByRole('link', { name }).first().click();
-const shows = (page, text) => page.getByRole('main').getByText(text).first().waitFor();
-
 /** Goes through every view, and calls `look` on each once it shows what it should. */
 async function tour(page, look) {
   const stops = [
-    [undefined, '2 sessions'],
+    [undefined, 'carryon resume'],
     ['project', 'Continue'],
     ['Handoffs', 'began with a baton of'],
+    ['Files', '1 change'],
+    ['send.ts', 'once()'],
     ['Shield', /^\{\{GITHUB_TOKEN_/],
     ['Autopilot', 'git push --force'],
     ['Plans', '1 of 2 steps'],
@@ -30,6 +29,7 @@ async function tour(page, look) {
     ['Backoff limits', 'At most five.'],
     ['Sessions', 'Continue'],
     ['Continue', 'Carries on an earlier session'],
+    ['Baton', 'What a successor would be given'],
     ['Injected by carryon', 'baton after /clear'],
     ['Its source', '1 compaction'],
   ];
@@ -39,10 +39,10 @@ async function tour(page, look) {
     await look();
   }
   await shows(page, 'They retry five times');
-  for (const call of await page.locator('summary').all()) await call.click();
+  for (const call of await page.locator('.event summary').all()) await call.click();
   await page.locator('ins').waitFor();
   await look();
-  await page.getByRole('searchbox').fill('backoff');
+  await page.getByRole('searchbox', { name: 'Search' }).fill('backoff');
   await page.keyboard.press('Enter');
   await page.locator('mark').first().waitFor();
   await look();
@@ -68,6 +68,26 @@ describe('the server', () => {
       expect.stringContaining('{{'),
     ]);
     expect(JSON.stringify([knowledge, plans, entry, plan]).toLowerCase()).not.toContain(slug.slice(4));
+  });
+
+  it('still gives the answers that 0.1.0 did', async () => {
+    const scratch = new Scratch();
+    const transcript = new Transcript(undefined, { cwd: scratch.project }).user('Hello').tool('Bash', { command: 'ls' });
+    scratch.json(['ingest', transcript.save(scratch.write('../one.jsonl', ''))]);
+    const { url } = await serve(scratch);
+    const data = async (path) => (await fetch(`${url}data/${path}id=${transcript.sessionId}`)).json();
+    expect(await data('session?')).toMatchObject({
+      session: { title: 'Hello' },
+      prompts: [{ position: 1, text: 'Hello' }],
+      points: [{ position: 2, tokens: 1000 }],
+      compactions: [],
+      relays: [],
+      stretch: 200,
+    });
+    expect(await data('conversation?stretch=0&')).toMatchObject([
+      { event: { text: 'Hello', clipped: false } },
+      { event: { tool: 'Bash' }, result: { text: 'ok' } },
+    ]);
   });
 
   it('answers only to its token and its own host, and stops on Ctrl-C', async () => {
@@ -118,10 +138,10 @@ describe.skipIf(lacksChromium())('the page', { timeout: 180_000 }, () => {
         expect(await violations(page)).toEqual([]);
       }
     });
-    expect([backgrounds.size, seen.size]).toEqual([2, 14]);
+    expect([backgrounds.size, seen.size]).toEqual([2, 17]);
     for (const [link, title] of seen) {
       await page.goto(link);
-      await expect.poll(() => page.title(), { timeout: 20_000 }).toBe(title);
+      await soon(() => page.title()).toBe(title);
     }
 
     await page.goto(`${url}session/injections?id=${second.id}`);
@@ -131,31 +151,35 @@ describe.skipIf(lacksChromium())('the page', { timeout: 180_000 }, () => {
     expect(given.reduce((rest, text) => rest.replace(text, ''), second.baton).trim()).toBe('');
   });
 
-  it('leads by keyboard from a search to its hit among 20,000 events, and draws only a stretch of them', async () => {
+  it('leads by keyboard from a search to its hit among 4,000 events, and draws only a stretch of them', async () => {
     const scratch = new Scratch();
     const transcript = new Transcript(undefined, { cwd: scratch.project });
-    for (let turn = 0; turn < 5000; turn++)
+    for (let turn = 0; turn < 1000; turn++)
       transcript
         .user(`Step ${turn}`)
-        .tool('Bash', { command: 'make' }, turn === 4321 ? 'a quokka appeared' : 'ok')
+        .tool('Bash', { command: 'make' }, turn === 432 ? 'a quokka appeared' : 'ok')
         .reply('Done.');
     scratch.json(['ingest', transcript.save(scratch.write('../long.jsonl', ''))]);
     const { page, child, exit } = await browse(scratch);
 
-    await shows(page, '5,000 prompts');
+    await shows(page, '1,000 prompts');
     await page.keyboard.type('/quokka\n');
     expect(await page.locator('mark').textContent()).toBe('quokka');
     const focused = () => page.evaluate('document.activeElement.textContent');
     for (let tabs = 0; tabs < 30 && (await focused()) !== 'Step 0'; tabs++) await page.keyboard.press('Tab');
     await page.keyboard.press('Enter');
     await shows(page, 'a quokka appeared');
-    expect(await focused()).toContain('a quokka appeared');
-    await shows(page, '20,000 events');
+    await soon(focused).toContain('a quokka appeared');
+    await shows(page, '4,000 events');
     expect(await page.locator('.event').count()).toBe(150);
+
+    await page.getByRole('navigation', { name: 'Prompts' }).getByText('Step 432').waitFor();
+    await page.keyboard.press('p');
+    expect(await focused()).toBe('Step 432');
 
     child.kill('SIGINT');
     await exit;
     await follow(page, 'Later');
-    expect(await page.getByRole('alert').textContent()).toContain('The viewer has stopped');
+    expect(await page.getByRole('alert').first().textContent()).toContain('The viewer has stopped');
   });
 });

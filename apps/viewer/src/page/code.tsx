@@ -1,20 +1,16 @@
 import type { RootContent } from 'hast';
-import { common, createLowlight } from 'lowlight';
 import { memo, use } from 'react';
 import type { Diff } from '../server/reading/diff.ts';
+import { lowlight } from './languages.ts';
 import { marked, Sought } from './marks.tsx';
 
-const lowlight = createLowlight(common);
-/** Colouring takes about a second for each megabyte, during which the page would stand still. */
+/** The page stands still while a text is coloured. */
 const MOST_COLOURED = 150_000;
 
 interface Token {
   text: string;
   className?: string;
 }
-
-/** Most languages go by their files' extension too. */
-export const languageOf = (path = '') => /[^./\\]*$/.exec(path)?.[0].toLowerCase();
 
 function tokensIn(nodes: RootContent[], className?: string): Token[] {
   return nodes.flatMap((node) => {

@@ -5,6 +5,7 @@ import { Badge, Command, count, Problems, Time, to, useProjects, useQuery } from
 
 const AT_FIRST = 8;
 const MOST_SHOWN = 200;
+const MOST_DONE = 3;
 
 export function Home() {
   const { all, projects, here, error, nameOf } = useProjects();
@@ -74,6 +75,10 @@ function Recent({ nameOf }: { nameOf(project: string): string | undefined }) {
   );
 }
 
+/** A line of a digest keeps its backticks, and no other Markdown. */
+const withCode = (line: string) =>
+  line.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
 function Work(work: Data<'recent'>['work'][number] & { name?: string }) {
   const { id, title, at, project, name, harness, branch, requests = [], done = [], decisions, successors } = work;
   const last = requests.at(-1);
@@ -82,7 +87,7 @@ function Work(work: Data<'recent'>['work'][number] & { name?: string }) {
   const parts = {
     'Last asked': last && requests.length > 1 ? [last.text] : [],
     Outcome: [last?.outcome ?? work.lastWord ?? []].flat(),
-    Done: done,
+    Done: done.slice(-MOST_DONE),
     Decided: decisions,
     'Still open': isHandedOn ? [] : (work.open ?? []),
     Next: isHandedOn ? [] : [work.next ?? []].flat(),
@@ -105,7 +110,7 @@ function Work(work: Data<'recent'>['work'][number] & { name?: string }) {
           <Fragment key={label}>
             {lines.length > 0 && <dt className={label === 'Still open' ? 'warn' : undefined}>{label}</dt>}
             {lines.map((line, index) => (
-              <dd key={index}>{line}</dd>
+              <dd key={index}>{withCode(line)}</dd>
             ))}
           </Fragment>
         ))}

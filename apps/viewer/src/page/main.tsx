@@ -33,7 +33,7 @@ function SearchBox() {
   return (
     <search>
       <form onSubmit={onSubmit}>
-        <input ref={box} type="search" aria-label="Search" placeholder="Search sessions and notes (press /)" />
+        <input ref={box} type="search" aria-label="Search" placeholder="Search (press /)" />
       </form>
     </search>
   );

@@ -85,7 +85,7 @@ export const Markdown = memo(({ text, title, scope = SCOPE, resolve }: Props) =>
         const view = path ? resolve?.(href) : `~${location.pathname}${location.search}`;
         if (!view) return <span title={href}>{children}</span>;
         // A footnote's link has its prefix already.
-        const anchor = section.startsWith(prefix) ? section : `${path ? `${SCOPE}-` : prefix}${section.toLowerCase()}`;
+        const anchor = section.startsWith(prefix) ? section : `${path ? `${SCOPE}-` : prefix}${section}`;
         return (
           <Link href={section ? `${view}#${anchor}` : view} id={id} aria-label={label}>
             {children}

@@ -45,7 +45,8 @@ function bestMatch(target: Element): Element | undefined {
 }
 
 function goToPlace(main: HTMLElement, top: number | undefined): void {
-  const isNamed = ({ id }: Element) => location.hash === `#${id}` || location.hash === `#${encodeURI(id)}`;
+  const hash = location.hash.slice(1).toLowerCase();
+  const isNamed = ({ id }: Element) => [id, encodeURI(id)].some((each) => each.toLowerCase() === hash);
   const target =
     [...main.querySelectorAll<HTMLElement>('[id]')].find(isNamed) ??
     main.querySelector<HTMLElement>('.target, .landing');

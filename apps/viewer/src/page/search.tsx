@@ -27,7 +27,7 @@ export function Search() {
         <Field name="file" label="File" />
         <Field name="since" label="From" type="date" />
         <Field name="until" label="To" type="date" />
-        <Check name="duplicates" label="List near-duplicates" />
+        <Check name="duplicates" label="Near-duplicates" />
       </div>
       {!q && <Empty>Type a question, an error message, a path or a name. "Double quotes" ask for a phrase.</Empty>}
       {q && !data && <Pending error={error} />}

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { dirname, isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import type { Place } from '@carryon/core';
 import { projectTotals } from '@carryon/memory';
 import { projectsDir } from '../library/folders.ts';
@@ -38,7 +38,10 @@ const isOnDisk = (path: string) => isAbsolute(path) && existsSync(path);
 async function repositoryAround({ project, worktree }: Place): Promise<string | undefined> {
   if (!isAbsolute(worktree)) return undefined;
   let folder = worktree;
-  while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
+  while (!existsSync(join(folder, '.git'))) {
+    if (dirname(folder) === folder) return undefined;
+    folder = dirname(folder);
+  }
   const around = await locate(folder);
   return around.project === project ? around.worktree : undefined;
 }
@@ -54,7 +57,7 @@ export async function listProjects(services: Services, here: Place): Promise<Pro
   for (const session of await archive.store.sessions())
     if (session.prompts > 0 || !(await isEmpty(services, session.id))) sessions.push(session);
   const totals = new Map(projectTotals(sessions).map((each) => [each.project, each]));
-  const sharing = (await archive.store.worktrees()).filter(({ worktree }) => isOnDisk(`${worktree}/.carryon`));
+  const sharing = (await archive.store.worktrees()).filter(({ worktree }) => isOnDisk(join(worktree, '.carryon')));
   const ids = [...totals.keys(), here.project, ...withKnowledge(shields.home), ...sharing.map((each) => each.project)];
 
   const projects = [];

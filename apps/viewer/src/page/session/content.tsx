@@ -2,8 +2,9 @@
 import { printable, type StoredEvent } from '@carryon/core';
 import type { ReactNode } from 'react';
 import type { Turn } from '../../server/reading/turns.ts';
-import { Code, DiffView, languageOf } from '../code.tsx';
+import { Code, DiffView } from '../code.tsx';
 import { Pending, useData } from '../data.tsx';
+import { languageOf } from '../languages.ts';
 import { Markdown } from '../markdown.tsx';
 import { Marked } from '../marks.tsx';
 import { Badge } from '../parts.tsx';

@@ -57,7 +57,7 @@ export function Conversation(heading: Data<'heading'>) {
     <Reading value={{ id, project, outline, at, unfolded, sought }}>
       {outline ? <ContextChart {...heading} outline={outline} shown={[first, last]} /> : <div className="chart" />}
       <div className="columns" key={address}>
-        <Prompts id={id} shown={[first, last]} />
+        <Prompts id={id} opensAt={unfolded.length === 0 && at ? at : before ? last : first} shown={[first, last]} />
         <div>
           {pager('Events, above')}
           {outline?.subagents

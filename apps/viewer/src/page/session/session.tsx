@@ -21,9 +21,9 @@ export function Session({ tab }: { tab?: string }) {
   return (
     <>
       <title>{title}</title>
-      <Link href={to.project(project)} className="quiet">
-        ← {folder || 'Its project'}
-      </Link>
+      <p className="facts">
+        <Link href={to.project(project)}>← {folder || 'Its project'}</Link>
+      </p>
       <h1 className="clamped">{title}</h1>
       <p className="facts">
         <Badge>{session.harness}</Badge>

@@ -17,7 +17,7 @@ export interface Spot {
 export interface Outline {
   /** How many events the main conversation has. */
   length: number;
-  /** The size of its context, at its peak in each of up to 500 parts. */
+  /** The size of its context, at its peak in each of up to 500 parts, and at its end. */
   points: (Spot & { tokens: number })[];
   compactions: Spot[];
   /** Each stands `after` its call, or else after the event of the main conversation at which it began. */
@@ -91,7 +91,8 @@ function peaksOf(main: Outline['points']): Outline['points'] {
     const part = Math.floor((point.order - 1) / step);
     if (point.tokens > (peaks.get(part)?.tokens ?? 0)) peaks.set(part, point);
   }
-  return [...peaks.values()];
+  const last = main.findLast(({ tokens }) => tokens > 0);
+  return [...new Set([...peaks.values(), ...(last ? [last] : [])])];
 }
 
 function runsOf(positions: number[]): [number, number][] {

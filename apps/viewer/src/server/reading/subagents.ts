@@ -3,6 +3,7 @@
  * stored as they are read, often after the whole of the main conversation. So it goes by what the subagent was told.
  */
 import type { EventOf, StoredEvent } from '@carryon/core';
+import * as z from 'zod';
 import { stringsIn } from './turns.ts';
 
 /** A call that starts subagents. */
@@ -38,6 +39,9 @@ export interface Subagent {
 const TELLING_LENGTH = 8;
 /** A subagent's file and its parent's are stamped by different writers. */
 const CLOCK_SLACK_MS = 2000;
+
+/** A call may give its subagent a name, beside saying what kind it is. */
+const Named = z.object({ name: z.string() });
 
 export function subagentsIn(traces: Trace[], launches: Launch[]): Subagent[] {
   const words = new Map(launches.map((launch) => [launch, stringsIn(launch.call.input).map((text) => text.trim())]));
@@ -88,6 +92,7 @@ function fitOf(
   const isReported = result?.jobs?.some(({ key }) => key === agent) || result?.text.includes(agent);
   const wasWaiting = result !== undefined && result.at >= at;
   const score = passedOn.join('').length + (isNamed || isReported ? 100 : 0) + (wasWaiting ? 1 : 0);
+  const given = Named.safeParse(call.input).data?.name;
   // One call may start several, each with its own name and a part of the task.
-  return { score, name: isNamed ? agent : name || agent, task: passedOn.find((text) => task.includes(text)) ?? task };
+  return { score, name: isNamed ? agent : given || name || agent, task: passedOn.find((text) => task.includes(text)) ?? task };
 }
