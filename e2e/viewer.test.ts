@@ -18,8 +18,7 @@ describe.skipIf(lacksChromium())('the viewer, on what the real clients recorded'
     claude.write('app.conf', `token=${token}\n`);
     const terminal = await claude.open();
     await claude.turn(terminal, TASK, [bash('cat app.conf'), claude.writes('limiter.ts', 'export const most = 5;\n')]);
-    const steps = [claude.writes('limiter.test.ts'), { text: 'The tests are in.' }];
-    claude.model.script(steps);
+    claude.model.script([claude.writes('limiter.test.ts'), { text: 'The tests are in.' }]);
     await terminal.type('/carryon:relay');
     if (mode === 'hooks') {
       await terminal.waitFor('The handoff is written');
@@ -27,8 +26,9 @@ describe.skipIf(lacksChromium())('the viewer, on what the real clients recorded'
       await terminal.type('continue');
     }
     await claude.waitForEnd(terminal, 'The tests are in.');
+    // The client writes a turn's last words only after it has told of the turn's end.
     await until(
-      () => claude.json(['search', '"The tests are in"']).hits.length > 0,
+      () => claude.json(['ingest']) && claude.json(['search', '"The tests are in"']).hits.length > 0,
       () => 'The turn was not archived.',
     );
 
@@ -59,15 +59,15 @@ describe.skipIf(lacksChromium())('the viewer, on what the real clients recorded'
       { name: 'Writer', task: 'Document the limits' },
       { name: 'Counter', task: 'Count the endpoints' },
     ];
-    omp.model.script([write('docs/limits.md'), call('yield', { data: 'written' })], tasks[0].task);
-    omp.model.script([shell('echo seventeen'), call('yield', { data: 'counted' })], tasks[1].task);
-    await omp.turn(terminal, TASK, [write('limiter.ts'), call('task', { context: 'A shop.', tasks })]);
+    await omp.turn(terminal, TASK, [write('limiter.ts'), shell('true')]);
     await terminal.type('/compact');
     await until(
       () => omp.json(['status']).receipts.length === 1,
       () => terminal.screen(),
     );
-    const [request] = await omp.turn(terminal, 'What is left to do here?');
+    omp.model.script([write('docs/limits.md'), call('yield', { data: 'written' })], tasks[0].task);
+    omp.model.script([shell('echo seventeen'), call('yield', { data: 'counted' })], tasks[1].task);
+    const [request] = await omp.turn(terminal, 'Have helpers do the rest', [call('task', { context: 'A shop.', tasks })]);
     await omp.exit(terminal);
 
     const { page, trouble, stop } = await browse(omp);

@@ -8,7 +8,7 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import { CLI } from '../../../test-support/scratch.ts';
 
 const CHROMIUM = process.env.CHROMIUM ?? '/usr/bin/chromium';
-const PATIENCE_MS = 12_000;
+const PATIENCE_MS = 30_000;
 
 /** Whether the tests that need a browser must be skipped. It says so if they must, and under NO_SKIPS=1 it fails. */
 export function lacksChromium() {

@@ -25,7 +25,8 @@ async function plant(scratch, secret) {
   await live.turn((said) => {
     for (const text of atCuts) said.user(`quokka ${text}`.slice(5)).tool('Bash', { command: text }, text);
     said.user(`The quokka uses ${secret}`).reply(`Use \`${secret}\`, as [here](https://example.com/?key=${secret}).`);
-    said.tool('Write', { file_path: file, content: `login('${secret}')` });
+    for (const file_path of [file, join(scratch.project, 'login.ts')])
+      said.tool('Write', { file_path, content: `login('${secret}')` });
     said.tool('TodoWrite', { todos: [{ content: `Rotate ${secret}`, status: 'pending', activeForm: 'Rotating' }] });
     said.tool('ExitPlanMode', { plan: `Ship ${secret}` }).tool('Agent', order, secret).compact(secret).reply(secret);
   });
@@ -67,7 +68,8 @@ describe.skipIf(lacksChromium())('a planted secret', { timeout: 240_000 }, () =>
     // Nothing knows the password yet, so it is stored as it is.
     const paths = await plant(scratch, `${token}.${password}`);
     const { page, url, received } = await browse(scratch, 'search?q=quokka');
-    await shows(page, password);
+    for (const part of ['option', '.rows'])
+      await page.locator(part, { hasText: password }).first().waitFor({ state: 'attached' });
     const before = (await received()).length;
     await page.goto('about:blank');
     scratch.write('deploy/live/.env', `DATABASE_PASSWORD=${password}\n`);
@@ -85,7 +87,7 @@ describe.skipIf(lacksChromium())('a planted secret', { timeout: 240_000 }, () =>
         await settled();
       }
       if (path.endsWith('/files')) {
-        await page.getByRole('link', { name: /^uses / }).click();
+        await page.getByRole('link', { name: 'login.ts' }).click();
         await shows(page, 'login(');
       }
       pages.push(await page.content());

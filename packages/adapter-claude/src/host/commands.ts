@@ -39,6 +39,7 @@ export async function runCommand($: Api, name: string, args: string): Promise<Ef
     context: await contextReport($, { refresh: true }),
   });
   const relay = effectOf(effects, 'relay');
-  if (relay) void clearAndGoOn($, relay.prompt);
+  // The client refuses to run /clear for a command's hook that has not returned yet.
+  if (relay) void $.clock.sleep(1, {}).then(() => clearAndGoOn($, relay.prompt));
   return effects;
 }
