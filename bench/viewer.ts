@@ -75,7 +75,8 @@ export function benchViewer(): Promise<Figure[]> {
     } finally {
       await browser.close();
     }
-    const ratios = (moment: 'event' | 'chart') => typical(pairs.map(({ small, large }) => large[moment] / small[moment]));
+    const ratios = (moment: 'event' | 'chart') =>
+      typical(pairs.map(({ small, large }) => large[moment] / small[moment]));
     const unit = '× with 500';
     return [
       { name: 'Opening 50,000 events at the last', ...ratios('event'), unit, target: '2 or less' },

@@ -45,7 +45,8 @@ describe.skipIf(lacksChromium())('the viewer, on what the real clients recorded'
     expect(await given(page)).toContain(injections(claude.mainRequests().at(-1))[0]);
     if (mode === 'mod') await shows(page, 'The context was cleared to make room');
     await follow(page, 'Its source');
-    for (const subject of ['cat app.conf', 'limiter.ts']) await page.locator('.call summary', { hasText: subject }).click();
+    for (const subject of ['cat app.conf', 'limiter.ts'])
+      await page.locator('.call summary', { hasText: subject }).click();
     await shows(page, 'token={{GITHUB_TOKEN_');
     expect(await page.locator('ins').textContent()).toBe('+ export const most = 5;\n');
     expect([trouble, (await received()).includes(token.slice(4))]).toEqual([[], false]);
@@ -67,7 +68,9 @@ describe.skipIf(lacksChromium())('the viewer, on what the real clients recorded'
     );
     omp.model.script([write('docs/limits.md'), call('yield', { data: 'written' })], tasks[0].task);
     omp.model.script([shell('echo seventeen'), call('yield', { data: 'counted' })], tasks[1].task);
-    const [request] = await omp.turn(terminal, 'Have helpers do the rest', [call('task', { context: 'A shop.', tasks })]);
+    const [request] = await omp.turn(terminal, 'Have helpers do the rest', [
+      call('task', { context: 'A shop.', tasks }),
+    ]);
     await omp.exit(terminal);
 
     const { page, trouble, stop } = await browse(omp);

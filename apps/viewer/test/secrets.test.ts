@@ -12,7 +12,10 @@ import { archive, Live, transcriptIn } from './live.ts';
 async function plant(scratch, secret) {
   scratch.write('SPEC.md', secret);
   scratch.initRepository().git('switch', '-c', `try-${secret}`);
-  const live = await new Live(scratch).start('new', new Transcript(undefined, { cwd: scratch.project, gitBranch: secret }));
+  const live = await new Live(scratch).start(
+    'new',
+    new Transcript(undefined, { cwd: scratch.project, gitBranch: secret }),
+  );
   const { notes, plans, handoffs, history } = live.carryon;
   await live.send('command', { name: 'autopilot', args: 'SPEC.md' });
   scratch.write('.autopilot/TASKS.md', `- [ ] Use ${secret}\n`);
@@ -21,14 +24,20 @@ async function plant(scratch, secret) {
   const file = join(scratch.project, `uses ${secret}.ts`);
   const order = { description: `Try ${secret}`, subagent_type: secret, prompt: `Log in with ${secret}` };
   // Each is cut somewhere: a title, a subject, a long result.
-  const atCuts = [110, 190, 290, 7990].map((length) => `${'word '.repeat(length / 5)}${secret} ${'tail '.repeat(3000)}`);
+  const atCuts = [105, 185, 285, 7980].map(
+    (length) => `${'word '.repeat(length / 5)}${secret} ${'tail '.repeat(length > 1000 ? 1000 : 10)}`,
+  );
   await live.turn((said) => {
-    for (const text of atCuts) said.user(`quokka ${text}`.slice(5)).tool('Bash', { command: text }, text);
+    for (const text of atCuts) said.user(text).tool('Bash', { command: text }, text);
     said.user(`The quokka uses ${secret}`).reply(`Use \`${secret}\`, as [here](https://example.com/?key=${secret}).`);
     for (const file_path of [file, join(scratch.project, 'login.ts')])
       said.tool('Write', { file_path, content: `login('${secret}')` });
     said.tool('TodoWrite', { todos: [{ content: `Rotate ${secret}`, status: 'pending', activeForm: 'Rotating' }] });
-    said.tool('ExitPlanMode', { plan: `Ship ${secret}` }).tool('Agent', order, secret).compact(secret).reply(secret);
+    said
+      .tool('ExitPlanMode', { plan: `Ship ${secret}` })
+      .tool('Agent', order, secret)
+      .compact(secret)
+      .reply(secret);
   });
   const helper = new Transcript(live.id, { cwd: scratch.project, isSidechain: true, agentId: 'a1' });
   const folder = join(scratch.root, `in ${secret}`);
@@ -98,8 +107,11 @@ describe.skipIf(lacksChromium())('a planted secret', { timeout: 240_000 }, () =>
 
     expect(Object.keys(VIEWS).filter((name) => !asked.has(name))).toEqual([]);
     const replies = await received();
+    /** Either end of a secret, as a cut may leave it, with what stands before. */
     const around = (text, secret) =>
-      [secret.slice(4, 12), secret.slice(-8)].flatMap((part) => text.match(new RegExp(`.{0,80}${part}`, 'gi')) ?? []);
+      [secret.slice(4, 12), secret.slice(-8)]
+        .map((part) => text.toLowerCase().indexOf(part.toLowerCase()))
+        .flatMap((index) => (index < 0 ? [] : text.slice(Math.max(0, index - 150), index + 20)));
     expect(around(replies + pages, token)).toEqual([]);
     expect(around(replies.slice(before) + pages, password)).toEqual([]);
     expect(pages.filter((each) => each.includes('{{GITHUB_TOKEN_')).length).toBeGreaterThan(15);

@@ -18,7 +18,11 @@ function steps(transcript, count) {
   return transcript;
 }
 
-const launch = (name) => ({ description: `Check the ${name}`, subagent_type: 'Explore', prompt: `Look into the ${name}.` });
+const launch = (name) => ({
+  description: `Check the ${name}`,
+  subagent_type: 'Explore',
+  prompt: `Look into the ${name}.`,
+});
 
 describe.skipIf(lacksChromium())('a session', () => {
   it('has each subagent at its call, named and folded, and leaves them out of the chart', async () => {
@@ -28,7 +32,8 @@ describe.skipIf(lacksChromium())('a session', () => {
       main.tool('Agent', launch(name), `The ${name} are fine.`);
       const helper = new Transcript(main.sessionId, { cwd: '/w/api', isSidechain: true, agentId: `a${9 - index}` });
       helper.user(launch(name).prompt);
-      for (const step of range(20)) helper.tool('Bash', { command: `grep ${step}` }, step === 7 ? `${name} wombat` : 'ok');
+      for (const step of range(20))
+        helper.tool('Bash', { command: `grep ${step}` }, step === 7 ? `${name} wombat` : 'ok');
       return helper;
     });
     main.reply('Both are fine.');
@@ -61,7 +66,10 @@ describe.skipIf(lacksChromium())('a session', () => {
       if (rows.size > 0) await follow(page, 'Later');
       const read = () => page.locator('.event').evaluateAll((all) => all.map(({ id, innerText }) => [id, innerText]));
       await soon(async () => (await read()).some(([id]) => !rows.has(id))).toBe(true);
-      for (const [command, result] of [['at-the-edge', 'the edge has answered'], ['slow', 'at long last']]) {
+      for (const [command, result] of [
+        ['at-the-edge', 'the edge has answered'],
+        ['slow', 'at long last'],
+      ]) {
         for (const call of await page.locator('.call', { hasText: command }).all()) {
           await call.locator('summary').click();
           await call.getByText(result).waitFor();
@@ -77,14 +85,18 @@ describe.skipIf(lacksChromium())('a session', () => {
     const lines = range(2000).map((number) => `const line${number} = ${number};`);
     const changed = lines.with(1000, 'const middle = "changed";');
     const edit = { old_string: lines.join('\n'), new_string: changed.join('\n') };
-    const main = transcriptIn('/w/api').user('Change it').tool('Edit', { file_path: '/w/api/src/a.ts', ...edit });
+    const main = transcriptIn('/w/api')
+      .user('Change it')
+      .tool('Edit', { file_path: '/w/api/src/a.ts', ...edit });
     const { page } = await reading(main);
     await page.locator('.event summary').click();
     await soon(() => page.locator('del, ins').allTextContents()).toEqual([
       '- const line1000 = 1000;\n',
       '+ const middle = "changed";\n',
     ]);
-    const colours = await page.locator('ins span').evaluateAll((all) => all.map((each) => getComputedStyle(each).color));
+    const colours = await page
+      .locator('ins span')
+      .evaluateAll((all) => all.map((each) => getComputedStyle(each).color));
     expect(new Set(colours).size).toBe(3);
   });
 
@@ -107,7 +119,9 @@ describe.skipIf(lacksChromium())('a session', () => {
     const { page } = await reading(main);
     await shows(page, 'A grid it is.');
     const badges = () =>
-      page.locator('.event .badge').evaluateAll((all) => all.map((each) => `${each.closest('.event').classList[1]}: ${each.textContent}`));
+      page
+        .locator('.event .badge')
+        .evaluateAll((all) => all.map((each) => `${each.closest('.event').classList[1]}: ${each.textContent}`));
     await soon(badges).toEqual([
       'prompt: with 1 image',
       'call: every occurrence',
@@ -142,10 +156,13 @@ describe.skipIf(lacksChromium())('a session', () => {
     const { page } = await reading(steps(main, 15).user('A landmark'));
     await page.locator('summary', { hasText: 'ls' }).click();
     const mark = page.locator('.event', { hasText: 'Step 2' }).last();
-    await mark.evaluate((element) => new Promise((done) => {
-      addEventListener('scrollend', done);
-      scrollBy(0, element.getBoundingClientRect().top - 333);
-    }));
+    await mark.evaluate(
+      (element) =>
+        new Promise((done) => {
+          addEventListener('scrollend', done);
+          scrollBy(0, element.getBoundingClientRect().top - 333);
+        }),
+    );
     const top = () => mark.evaluate((element) => Math.round(element.getBoundingClientRect().top / 3) * 3);
     await page.reload();
     await soon(top).toBe(333);
@@ -158,13 +175,19 @@ describe.skipIf(lacksChromium())('a session', () => {
   it('is readable 375 pixels wide, as are the tables and the lists', async () => {
     const scratch = new Scratch();
     const title = 'Make every webhook retry with backoff and jitter';
-    const table = `| ${range(9).map((column) => `Column${column}`).join(' | ')} |\n|${'---|'.repeat(9)}\n`;
+    const table = `| ${range(9)
+      .map((column) => `Column${column}`)
+      .join(' | ')} |\n|${'---|'.repeat(9)}\n`;
     const main = transcriptIn(scratch.project).user(title).tool('Bash', { command: 'env' }, madeUpToken()).reply(table);
     await archive(scratch, steps(main, 40));
-    const { page, url } = await browse(scratch, `session?id=${main.sessionId}`, { viewport: { width: 375, height: 700 } });
+    const { page, url } = await browse(scratch, `session?id=${main.sessionId}`, {
+      viewport: { width: 375, height: 700 },
+    });
     const width = () => page.evaluate('document.documentElement.scrollWidth');
     await shows(page, 'Column8');
-    expect.soft([await width(), await isInView(page.getByRole('navigation', { name: 'Prompts' }))]).toEqual([375, true]);
+    expect
+      .soft([await width(), await isInView(page.getByRole('navigation', { name: 'Prompts' }))])
+      .toEqual([375, true]);
     await openTab(page, url, 'shield');
     await shows(page, 'GITHUB_TOKEN_');
     expect.soft(await width()).toBe(375);
@@ -234,7 +257,9 @@ describe.skipIf(lacksChromium())("a file's page", () => {
     const main = transcriptIn('/w/api').user('Retry the failed webhooks').reply('Once is too few.');
     main.tool('Edit', edit('once()', 'thrice()')).edit('/w/api/lib/src/a.ts');
     main.user('Make it five times, please').reply('Shall I?').user('yes').reply('Five it is.');
-    main.tool('Edit', edit('thrice()', 'never()'), 'Not found', { error: true }).tool('Edit', edit('thrice()', 'five()'));
+    main
+      .tool('Edit', edit('thrice()', 'never()'), 'Not found', { error: true })
+      .tool('Edit', edit('thrice()', 'five()'));
     const { page } = await reading(main, { path: '' });
     await follow(page, 'api');
     await follow(page, 'Files');

@@ -72,7 +72,9 @@ describe('the server', () => {
 
   it('still gives the answers that 0.1.0 did', async () => {
     const scratch = new Scratch();
-    const transcript = new Transcript(undefined, { cwd: scratch.project }).user('Hello').tool('Bash', { command: 'ls' });
+    const transcript = new Transcript(undefined, { cwd: scratch.project })
+      .user('Hello')
+      .tool('Bash', { command: 'ls' });
     scratch.json(['ingest', transcript.save(scratch.write('../one.jsonl', ''))]);
     const { url } = await serve(scratch);
     const data = async (path) => (await fetch(`${url}data/${path}id=${transcript.sessionId}`)).json();

@@ -13,7 +13,21 @@ import scala from 'highlight.js/lib/languages/scala';
 import { common, createLowlight } from 'lowlight';
 
 /** highlight.js's common languages and a dozen more. All of them would treble the page's size. */
-export const lowlight = createLowlight({ ...common, clojure, dart, dockerfile, elixir, erlang, groovy, haskell, julia, nix, powershell, protobuf, scala });
+export const lowlight = createLowlight({
+  ...common,
+  clojure,
+  dart,
+  dockerfile,
+  elixir,
+  erlang,
+  groovy,
+  haskell,
+  julia,
+  nix,
+  powershell,
+  protobuf,
+  scala,
+});
 lowlight.registerAlias({ xml: ['vue', 'svelte', 'heex', 'astro'] });
 
 /** Most languages go by their files' extension too. */

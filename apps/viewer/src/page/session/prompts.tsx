@@ -15,14 +15,23 @@ const eventInView = () =>
   );
 
 /** The prompts among the events that are shown, and the nearest on either side. */
-export function Prompts({ id, opensAt, shown: [first, last] }: { id: string; opensAt: number; shown: [number, number] }) {
+export function Prompts({
+  id,
+  opensAt,
+  shown: [first, last],
+}: {
+  id: string;
+  opensAt: number;
+  shown: [number, number];
+}) {
   const { data: prompts } = useData('prompts', { id, from: first });
   const fold = useRef<HTMLDetailsElement>(null);
   const list = useRef<HTMLOListElement>(null);
   /** The link to the prompt whose turn holds a position. */
   const linkFor = (wanted: number) =>
     list.current?.querySelectorAll('a')[Math.max(0, prompts?.findLastIndex(({ position }) => position <= wanted) ?? 0)];
-  const reveal = (position: number) => void list.current?.scrollTo({ top: (linkFor(position)?.offsetTop ?? 0) - COVERED });
+  const reveal = (position: number) =>
+    void list.current?.scrollTo({ top: (linkFor(position)?.offsetTop ?? 0) - COVERED });
   const reading = () => Number(eventInView()?.dataset.position ?? opensAt);
 
   useEffect(() => reveal(opensAt), [prompts !== undefined]);

@@ -32,7 +32,12 @@ export function Turns({ turns, speaker, landing }: { turns: Turn[]; speaker?: st
     const states = [holds(at) && 'target', isRewound && 'rewound', landing && turn === turns.at(-1) && 'landing'];
     return (
       <Fragment key={event.id}>
-        <div id={event.id} data-position={event.position} tabIndex={-1} className={['event', event.kind, ...states].filter(Boolean).join(' ')}>
+        <div
+          id={event.id}
+          data-position={event.position}
+          tabIndex={-1}
+          className={['event', event.kind, ...states].filter(Boolean).join(' ')}
+        >
           <Sought value={holds(at) ? sought : undefined}>
             <Inside turn={turn} project={project} speaker={speaker} isTarget={holds(at)} isRewound={isRewound} />
           </Sought>

@@ -94,5 +94,9 @@ function fitOf(
   const score = passedOn.join('').length + (isNamed || isReported ? 100 : 0) + (wasWaiting ? 1 : 0);
   const given = Named.safeParse(call.input).data?.name;
   // One call may start several, each with its own name and a part of the task.
-  return { score, name: isNamed ? agent : given || name || agent, task: passedOn.find((text) => task.includes(text)) ?? task };
+  return {
+    score,
+    name: isNamed ? agent : given || name || agent,
+    task: passedOn.find((text) => task.includes(text)) ?? task,
+  };
 }
