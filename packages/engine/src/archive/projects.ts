@@ -60,11 +60,13 @@ export async function listProjects(services: Services, here: Place): Promise<Pro
   const sharing = (await archive.store.worktrees()).filter(({ worktree }) => isOnDisk(join(worktree, '.carryon')));
   const ids = [...totals.keys(), here.project, ...withKnowledge(shields.home), ...sharing.map((each) => each.project)];
 
+  // One shield will do for names of folders, and making each project's own would search every checkout.
+  const mask = (await shields.of(here)).withoutKeeping().mask();
   const projects = [];
   for (const project of new Set(ids)) {
     const place = project === here.project ? here : await checkoutOf(services, project);
     if (!place) continue;
-    const worktree = await archive.masked(place.worktree, place);
+    const worktree = mask(place.worktree);
     projects.push({ sessions: 0, prompts: 0, events: 0, ...totals.get(project), project, worktree });
   }
   const folders = projects.map(({ worktree }) => worktree.split(/[\\/]/).filter(Boolean));

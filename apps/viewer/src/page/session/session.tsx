@@ -105,12 +105,13 @@ function Shared({ title, text }: { title: string; text: string }) {
   );
 }
 
+const GONE = 'Nothing in the archive has this id now. Its session may have been forgotten, or removed for its age.';
+
 /** Leads from an id, as a baton or a recall quotes it, to its place in its session. */
 export function EventLink() {
   const [id] = useQuery('id');
   const { data, error, isMissing } = useData('event', { id });
-  if (isMissing) return <Absent id={id} />;
-  if (!data) return <Pending error={error} />;
+  if (!data) return <Pending error={isMissing ? GONE : error} />;
   if (data.sessionId === undefined) return <Shared title="From your team's server" text={data.shared} />;
   return <Redirect replace href={to.session(data.sessionId, { at: data.event?.position })} />;
 }
