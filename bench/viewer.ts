@@ -10,7 +10,7 @@ import { Workplace } from './workplace.ts';
 
 const SMALL = 500;
 const LARGE = 50_000;
-const PAIRS = 9;
+const PAIRS = 7;
 /** A prompt, four calls with their results, and a reply. */
 const EVENTS_A_TURN = 10;
 const LAST_WORDS = 'That was the last of it.';
@@ -36,14 +36,16 @@ function recordSession(place: Workplace, events: number): string {
 
 /** Runs in the page. It notes when the last event is first in the window, and when the chart is first drawn. */
 const WATCH = `
-  window.times = {};
-  (function look() {
+  const times = {};
+  window.timed = new Promise(function look(done, fail) {
     const last = document.querySelector('.target');
     const isShown = last?.textContent.includes(${JSON.stringify(LAST_WORDS)}) && last.getBoundingClientRect().top < innerHeight;
     if (isShown) times.event ??= performance.now();
     if (document.querySelector('polyline')) times.chart ??= performance.now();
-    requestAnimationFrame(look);
-  })();`;
+    if (times.event && times.chart) done(times);
+    else if (performance.now() > 120000) fail(new Error('The session did not open.'));
+    else requestAnimationFrame(() => look(done, fail));
+  });`;
 
 /** Each opening has a new viewer and a new tab, so that nothing is cached. */
 async function open(browser: Browser, { project, env }: Workplace, path: string) {
@@ -53,8 +55,7 @@ async function open(browser: Browser, { project, env }: Workplace, path: string)
     const [url] = await once(createInterface(viewer.stdout), 'line');
     await page.addInitScript(WATCH);
     await page.goto(url + path);
-    await page.waitForFunction('times.event && times.chart', undefined, { timeout: 120_000 });
-    return await page.evaluate<{ event: number; chart: number }>('times');
+    return await page.evaluate<{ event: number; chart: number }>('timed');
   } finally {
     await page.close();
     viewer.kill();

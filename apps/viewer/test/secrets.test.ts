@@ -71,6 +71,18 @@ async function plant(scratch, secret) {
 }
 
 describe.skipIf(lacksChromium())('a planted secret', { timeout: 240_000 }, () => {
+  it('is masked as soon as a file in a subfolder holds it', async () => {
+    const [scratch, password] = [new Scratch(), madeUpPassword()];
+    scratch.write('deploy/live/README.md', '');
+    const said = transcriptIn(scratch.project).user('Log in').reply(`I used ${password} for it.`);
+    await archive(scratch, said);
+    const { page } = await browse(scratch, `session?id=${said.sessionId}`);
+    await shows(page, password);
+    scratch.write('deploy/live/.env', `DATABASE_PASSWORD=${password}\n`);
+    await page.reload();
+    expect(await page.getByText('I used').textContent()).toMatch(/^I used \{\{\w+\}\} for it/);
+  });
+
   it('is in no page and no reply, whether its shape gives it away or a file that is written later', async () => {
     const scratch = new Scratch();
     const [token, password] = [madeUpToken(), madeUpPassword()];

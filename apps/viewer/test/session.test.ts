@@ -64,7 +64,8 @@ describe.skipIf(lacksChromium())('a session', () => {
     const rows = new Map();
     while (![...rows.values()].at(-1)?.includes('The end.')) {
       if (rows.size > 0) await follow(page, 'Later');
-      const read = () => page.locator('.event').evaluateAll((all) => all.map(({ id, textContent }) => [id, textContent]));
+      const read = () =>
+        page.locator('.event').evaluateAll((all) => all.map(({ id, textContent }) => [id, textContent]));
       await soon(async () => (await read()).some(([id]) => !rows.has(id))).toBe(true);
       for (const [command, result] of [
         ['at-the-edge', 'the edge has answered'],
