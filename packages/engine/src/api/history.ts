@@ -17,7 +17,6 @@ import {
   timeline,
 } from '@carryon/memory';
 import { selectedSessions, shortPath } from '@carryon/memory/internal';
-import { checkoutOf, listProjects, type Project } from '../archive/projects.ts';
 import { asHistory, type Line, recordRecall, rejectionLines } from '../archive/quoting.ts';
 import { findSession, isEmpty, storedCurrentSession } from '../archive/sessions.ts';
 import type { History } from '../archive/with-servers.ts';
@@ -27,6 +26,7 @@ import { changeLine, digestLines, errorLine, recipeLine } from '../features/reca
 import type { Shown, ShowOptions } from '../features/recall/show.ts';
 import type { Stats } from '../features/recall/stats.ts';
 import type { Why } from '../features/recall/why.ts';
+import { checkoutOf, listProjects, type Project } from '../library/projects.ts';
 import type { Services } from '../services/services.ts';
 import { unlessReadOnly } from '../system/sandbox.ts';
 import { checkOptions, checkText } from './checks.ts';

@@ -4,8 +4,8 @@ import { CarryonError, type Place } from '@carryon/core';
 import type { Selection } from '@carryon/memory';
 import { projectTotals } from '@carryon/memory';
 import { projectName, readWhen } from '@carryon/memory/internal';
-import { checkoutOf } from '../../archive/projects.ts';
 import { findSession } from '../../archive/sessions.ts';
+import { checkoutOf } from '../../library/projects.ts';
 import type { Services } from '../../services/services.ts';
 
 const PROJECTS_NAMED = 12;

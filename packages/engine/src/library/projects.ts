@@ -2,10 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Place } from '@carryon/core';
 import { projectTotals } from '@carryon/memory';
-import { projectsDir } from '../library/folders.ts';
+import { isEmpty } from '../archive/sessions.ts';
 import type { Services } from '../services/services.ts';
 import { locate } from '../system/locate.ts';
-import { isEmpty } from './sessions.ts';
+import { projectsDir } from './folders.ts';
 
 /** A project that has sessions, entries or plans on this machine. Its `worktree` is masked, and is for showing. */
 export interface Project extends Place {
