@@ -8,8 +8,11 @@ import { Script } from 'node:vm';
 
 /** The only chunk whose name has no hash of its content, and so the only one whose cache could be stale. */
 const MAIN = './main.cjs';
-const CACHE = join(__dirname, '../node_modules/.cache/carryon', `${process.version}-${process.arch}`);
+/** These end within moments. Each has a cache of its own, with only the functions that it has used, which loads sooner. */
+const brief = ['search', 'statusline'].find((name) => name === process.argv[2]);
+const CACHE = join(__dirname, '../node_modules/.cache/carryon', `${process.version}-${process.arch}`, brief ?? '');
 const modules = new Map<string, { exports: object }>();
+const unsaved = new Map<string, Script>();
 
 /** A cache that cannot be read or written costs only time. */
 function attempt<T>(action: () => T): T | undefined {
@@ -20,17 +23,26 @@ function attempt<T>(action: () => T): T | undefined {
   }
 }
 
-/** Compiles every function at once, so that the cache serves whichever command comes next. */
-function compileAndSave(source: string, filename: string, path: string): Script {
-  mkdirSync(CACHE, { recursive: true });
-  accessSync(CACHE, constants.W_OK);
+function setFlag(flag: string): void {
   const { setFlagsFromString }: typeof import('node:v8') = require('node:v8');
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source, { filename });
-  setFlagsFromString('--lazy');
+  setFlagsFromString(flag);
+}
+
+function save(script: Script, path: string): void {
   const draft = `${path}.${crypto.randomUUID()}`;
   writeFileSync(draft, script.createCachedData(), { flush: true });
   renameSync(draft, path);
+}
+
+/** For most commands it compiles every function at once, so that the cache serves whichever comes next. */
+function compileAndSave(source: string, filename: string, path: string): Script {
+  mkdirSync(CACHE, { recursive: true });
+  accessSync(CACHE, constants.W_OK);
+  if (!brief) setFlag('--no-lazy');
+  const script = new Script(source, { filename });
+  if (!brief) setFlag('--lazy');
+  if (brief) unsaved.set(path, script);
+  else save(script, path);
   return script;
 }
 
@@ -59,5 +71,11 @@ function load(name: string): unknown {
 
 /** Cached code cannot use `import()`, so the build has it call this. */
 load.import = (specifier: string) => import(specifier);
+
+process.on('exit', () => {
+  for (const [path, script] of unsaved) attempt(() => save(script, path));
+});
+// A search ends before optimised code repays its making, which would be a quarter of its CPU time.
+if (brief === 'search') setFlag('--no-opt');
 
 export const main = load(MAIN);

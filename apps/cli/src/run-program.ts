@@ -31,19 +31,19 @@ export function programOf(groups: Record<string, CommandUnknownOpts[]>): Command
   });
 }
 
-/** The one place where an error becomes an exit status: 1 for a failure, 2 for wrong usage. */
 export async function runProgram(program: CommandUnknownOpts): Promise<void> {
   // The reader of a pipe, such as `head`, has had all that it wants.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
-  try {
-    await program.parseAsync().finally(carryon.close);
-  } catch (error) {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : 2;
-      return;
-    }
-    const isExpected = CarryonError.is(error) || !(error instanceof Error) || 'code' in error;
-    remark(`carryon: ${isExpected ? describeError(error) : `This is a bug, please report it.\n${error.stack}`}`);
-    process.exitCode = CarryonError.is(error) && error.code === 'usage' ? 2 : 1;
+  await program.parseAsync().finally(carryon.close).catch(fail);
+}
+
+/** The one place where an error becomes an exit status: 1 for a failure, 2 for wrong usage. */
+export function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
   }
+  const isExpected = CarryonError.is(error) || !(error instanceof Error) || 'code' in error;
+  remark(`carryon: ${isExpected ? describeError(error) : `This is a bug, please report it.\n${error.stack}`}`);
+  process.exitCode = CarryonError.is(error) && error.code === 'usage' ? 2 : 1;
 }

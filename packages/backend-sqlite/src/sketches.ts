@@ -26,12 +26,15 @@ export const vectorOf = (bytes: Buffer) => new Float32Array(new Uint8Array(bytes
  * those then have to be read from the file. Each search brings it up to date, whichever process has written.
  */
 export class Sketches {
+  #searches = 0;
   #made: { model: string; centre: Float32Array; bySession: Map<number, Sketch> } | undefined;
 
   constructor(private readonly db: Kysely<Tables>) {}
 
   /** The keys of the vectors among which the nearest very likely are. Undefined if all should be compared. */
   async shortlist(model: string, query: Float32Array, filter: PostingFilter): Promise<number[] | undefined> {
+    // Making them costs more than comparing all once, and most processes search once.
+    if (this.#searches++ === 0) return undefined;
     if (filter.all?.length || filter.since || filter.until || query.length % 8 !== 0) return undefined;
     const sessions = await this.#sessions(filter);
     if (sessions.reduce((sum, [, embedded]) => sum + embedded, 0) <= FEW_EVENTS) return undefined;

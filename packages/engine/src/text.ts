@@ -4,6 +4,7 @@ export { describeOmission } from '@carryon/core/internal';
 export { projectName, shortPath } from '@carryon/memory/internal';
 export { progressOf } from '@carryon/memory/internal/knowledge';
 export { describeHealth } from './features/gauge/health-text.ts';
+export { drawStatusLine } from './features/gauge/status-line.ts';
 export { describeRecorded } from './features/knowledge/record.ts';
 export { hitNotes, matchLabel, searchRemarks } from './features/recall/hit-notes.ts';
 export { sessionTitle } from './features/recall/titles.ts';

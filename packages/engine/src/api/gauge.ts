@@ -1,9 +1,7 @@
 import { CarryonError, type ContextReport } from '@carryon/core';
-import { type Reading, renderGauge } from '@carryon/gauge';
-import { loadConfig } from '../config/load.ts';
-import { gaugeLook } from '../config/settings/gauge.ts';
+import type { Reading } from '@carryon/gauge';
 import type { SessionHealth } from '../features/gauge/health.ts';
-import { Meter } from '../features/gauge/meter.ts';
+import { drawStatusLine } from '../features/gauge/status-line.ts';
 import type { Context } from './context.ts';
 
 export class GaugeApi {
@@ -13,14 +11,7 @@ export class GaugeApi {
   /** Takes in the figures that a harness gives its status line, and draws the gauge. It opens no store. */
   async statusLine(sessionId: string, report: ContextReport): Promise<{ reading: Reading; text: string } | undefined> {
     const { home, env } = this.context.resources;
-    const meter = new Meter(home);
-    meter.set('status-line', sessionId, report);
-    const reading = meter.read(sessionId);
-    const look = {
-      ...gaugeLook(loadConfig(home.configFile).config.gauge, env),
-      columns: Number(env.COLUMNS) || undefined,
-    };
-    return reading && { reading, text: renderGauge(reading, look) };
+    return drawStatusLine(home, env, sessionId, report);
   }
 
   /** Of the session `id`, or else of the one that this process was started from, or else of the latest here. */
