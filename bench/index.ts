@@ -20,6 +20,7 @@ import { benchLargeArchive, benchLongSession } from './scale.ts';
 import { benchSearch } from './search.ts';
 import { benchSemantic, withDefaultModel } from './semantic.ts';
 import { benchShield } from './shield.ts';
+import { benchStart } from './start.ts';
 import { benchUnasked, type Replay } from './unasked.ts';
 import { benchViewer } from './viewer.ts';
 
@@ -55,6 +56,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   proxy: benchProxy,
   ingest: () => benchIngest(transcripts()),
   search: () => benchSearchCommand(transcripts()),
+  start: benchStart,
   shield: () => benchShield(transcripts()),
   memory: benchMemory,
   archive: () => benchLargeArchive(transcripts()),

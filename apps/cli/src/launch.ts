@@ -75,7 +75,11 @@ load.import = (specifier: string) => import(specifier);
 process.on('exit', () => {
   for (const [path, script] of unsaved) attempt(() => save(script, path));
 });
-// A search ends before optimised code repays its making, which would be a quarter of its CPU time.
-if (brief === 'search') setFlag('--no-opt');
+if (brief === 'search') {
+  // These come first, since Node's own cache of them is void once a flag has changed.
+  for (const name of ['child_process', 'crypto', 'os', 'timers/promises', 'zlib']) require(`node:${name}`);
+  // A search ends before optimised code repays its making, which would be a quarter of its CPU time.
+  setFlag('--no-opt');
+}
 
 export const main = load(MAIN);

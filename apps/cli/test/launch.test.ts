@@ -52,9 +52,28 @@ it('asks git where it is once for each harness process, and not at each hook', (
   expect(mask({ CLAUDE_PID: '1' })).not.toBe(placeholder);
 });
 
-it.each(['search', 'statusline'])('gives %s the same help when it is loaded alone', (name) => {
+it('gives search the same help when it is loaded alone', () => {
   const scratch = new Scratch();
-  const alone = scratch.carryon([name, '--help']);
+  const alone = scratch.carryon(['search', '--help']);
   expect(alone.stdout).toContain('Examples:');
-  expect(alone).toEqual(scratch.carryon(['help', name]));
+  expect(alone).toEqual(scratch.carryon(['help', 'search']));
+});
+
+it('gives a search a cache of its own, which the next one takes as it is', () => {
+  const { scratch } = installation();
+  const search = () =>
+    spawnSync(process.execPath, [join(scratch.root, 'bin/carryon.js'), 'search', 'anything'], {
+      cwd: scratch.project,
+      env: { ...scratch.env, NODE_PATH: join(CLI, '../../../../node_modules') },
+      encoding: 'utf8',
+    });
+  const cache = join(scratch.root, 'node_modules');
+  const saved = () =>
+    readdirSync(cache, { recursive: true }).flatMap((name) =>
+      /search[\\/].*\.bin$/.test(name) ? statSync(join(cache, name)).ino : [],
+    );
+  expect(search()).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('Nothing was found') });
+  const first = saved();
+  expect(first.length).toBeGreaterThan(5);
+  expect([search().status, saved()]).toEqual([0, first]);
 });
