@@ -7,7 +7,7 @@ import { DEFAULT_MODEL } from '../packages/engine/src/semantic/models.ts';
 import { installRuntime } from '../packages/engine/src/semantic/runtime.ts';
 import { type Figure, typical } from './figure.ts';
 import { ingestAll } from './finding.ts';
-import { inScratchFolder } from './process.ts';
+import { CLI, environmentOf, inScratchFolder, measureNode, peakMegabytes } from './process.ts';
 import { cpuSeconds } from './search.ts';
 import { withArchive } from './search-archive.ts';
 import { generatedSession, SESSION_EVENTS, wordSource } from './words.ts';
@@ -16,39 +16,48 @@ const PASSAGES = 100_000;
 const QUERIES = 60;
 
 /** Downloads the default model and its runtime to a scratch folder, as `carryon semantic on` does. */
-export function withDefaultModel<T>(use: (embedder: Embedder) => Promise<T>): Promise<T> {
+export function withDefaultModel<T>(use: (embedder: Embedder, home: string) => Promise<T>): Promise<T> {
   return inScratchFolder(async (folder) => {
-    const home = findHome({ CARRYON_HOME: folder });
+    const home = findHome(environmentOf(folder));
     await downloadModel(home, DEFAULT_MODEL, process.env, () => {});
     await installRuntime(home, process.env);
     const embedder = embedderFor({ embedder: { type: 'onnx', model: DEFAULT_MODEL }, semantic: true }, home, {});
     if (!embedder) throw new Error('There is no embedder.');
-    return use(embedder);
+    return use(embedder, folder);
   });
 }
 
 /** What the default model costs on the Claude Code transcripts in `folder`, and a warm search of many passages. */
 export function benchSemantic(folder: string): Promise<Figure[]> {
-  return withDefaultModel(async (embedder) => [
+  return withDefaultModel(async (embedder, home) => [
+    ...memory(folder, home),
     ...(await withArchive((archive) => embedding(archive, embedder, folder))),
     ...(await withArchive((archive) => searching(archive, embedder))),
   ]);
 }
 
+function memory(folder: string, home: string): Figure[] {
+  measureNode([CLI, 'ingest', folder], home);
+  const keywords = peakMegabytes([CLI, 'search', '--all', 'why does the test fail'], home);
+  const embedding = peakMegabytes([CLI, 'semantic', 'on'], home);
+  return [
+    { name: 'Peak memory of `carryon semantic on`', value: embedding, unit: 'MB' },
+    {
+      name: 'Of a search by meaning',
+      value: peakMegabytes([CLI, 'search', '--all', 'why does the test fail'], home),
+      unit: 'MB',
+    },
+    { name: 'Of a search by keywords', value: keywords, unit: 'MB' },
+  ];
+}
+
 async function embedding(archive: Archive, embedder: Embedder, folder: string): Promise<Figure[]> {
   await ingestAll(archive, folder);
-  const before = process.memoryUsage.rss();
-  let [made, peak] = [0, before];
-  const onProgress = () => {
-    peak = Math.max(peak, process.memoryUsage.rss());
-  };
+  let made = 0;
   const seconds = await cpuSeconds(async () => {
-    made = await embedArchive(archive, embedder, { onProgress });
+    made = await embedArchive(archive, embedder);
   });
-  return [
-    { name: `Passages embedded in a CPU-second, of ${made}`, value: made / seconds, unit: '' },
-    { name: 'Memory that the model and its runtime add', value: (peak - before) / 1e6, unit: 'MB' },
-  ];
+  return [{ name: `Passages embedded in a CPU-second, of ${made}`, value: made / seconds, unit: '' }];
 }
 
 /** The passages' vectors are random, which changes no cost. Each query is embedded by the real model. */
@@ -78,5 +87,6 @@ async function searching(archive: Archive, embedder: Embedder): Promise<Figure[]
   return [
     { name: `A warm ${name}`, ...typical(warm.map(([both, words]) => both / words)), unit, target: '3 or less' },
     { name: `A process's first ${name}`, value: (pairs[0]?.[0] ?? 0) / keywords, unit },
+    { name: 'Its second, which makes the rough copies', value: (pairs[1]?.[0] ?? 0) / keywords, unit },
   ];
 }

@@ -3,7 +3,7 @@ import type { Candidates } from './candidates.ts';
 import { keyOf } from './exact.ts';
 import { byScore, type Candidate } from './rank.ts';
 
-/** What it is worth to mean the same as the query, against holding each of its words once. Results change little from 1 to 3. */
+/** What it is worth to mean the same as the query, against holding each of its words once. Results change little from 1 to 4. */
 const MEANING_WEIGHT = 2;
 
 /** The score for meaning just what the query does, on the scale of its words' scores. */
