@@ -20,7 +20,10 @@ function detach(job: JobName, cwd: string): void {
     .unref();
 }
 
-const OPTIONS: CarryonOptions = {
+/** In a thread it runs `worker.ts`. */
+const THREAD = new URL('./launch.cjs', import.meta.url);
+
+export const OPTIONS: CarryonOptions = {
   store: sqliteFiles,
   harnesses: BUILT_IN,
   command: CARRYON,
@@ -28,6 +31,7 @@ const OPTIONS: CarryonOptions = {
   connectToTeam: async (url, signal) => (await import('@carryon/backend-postgres')).connectToTeam(url, { signal }),
   onProblem: ({ text, isFailure }) => complain(text, isFailure),
   detach,
+  readingThread: THREAD,
 };
 
 /** The one that commands use. It opens nothing until it is asked, and is closed when the command is done. */
@@ -35,7 +39,7 @@ export const carryon = createCarryon(OPTIONS);
 
 /** For a process that answers a harness's events. Unless it ends with its first, the store is in a thread of its own. */
 export function carryonForSessions({ endsWithEvent = false } = {}): Carryon {
-  const background = endsWithEvent ? undefined : backgroundThread(new URL('./launch.cjs', import.meta.url));
+  const background = endsWithEvent ? undefined : backgroundThread(THREAD);
   const created = createCarryon({ ...OPTIONS, endsWithEvent, background });
   process.on('uncaughtExceptionMonitor', created.logCrash);
   return created;

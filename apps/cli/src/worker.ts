@@ -1,7 +1,10 @@
-import { parentPort } from 'node:worker_threads';
-import { answerInThread } from '@carryon/engine';
-import { carryonForThread } from './carryon.ts';
+import { parentPort, workerData } from 'node:worker_threads';
+import { answerInThread, readInThread } from '@carryon/engine';
+import { carryonForThread, OPTIONS } from './carryon.ts';
 import { shrinkWhenIdle } from './idle-memory.ts';
 
-shrinkWhenIdle();
-if (parentPort) answerInThread(parentPort, carryonForThread().background);
+if (parentPort && workerData === 'read-ahead') readInThread(parentPort, OPTIONS);
+else if (parentPort) {
+  shrinkWhenIdle();
+  answerInThread(parentPort, carryonForThread().background);
+}

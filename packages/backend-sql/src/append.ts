@@ -20,7 +20,8 @@ export async function append(
 
   const lengthOf = ({ id }: Event) => entries.get(id)?.length ?? 0;
   const length = events.reduce((sum, event) => sum + lengthOf(event), 0);
-  const { key, position } = await countInto(db, session, events, length);
+  const wanted = connection.takesSessionKeys ? batch.sessionKey : undefined;
+  const { key, position } = await countInto(db, { ...session, key: wanted }, events, length);
   const first = eventKey(key, position + events.length - 1) - events.length + 1;
   await appendToBlocks(db, first, events);
   await connection.insertEvents(
@@ -60,8 +61,8 @@ async function unseen({ db, among }: Connection, events: Event[]): Promise<Event
 }
 
 /** Creates or updates the session's row for `events`. Returns its key, and the position of the first. */
-async function countInto(db: Kysely<Tables>, session: Batch['session'], events: Event[], length: number) {
-  const { id, harness, project, worktree, cwd = null, branch, title, headless } = session;
+async function countInto(db: Kysely<Tables>, session: Batch['session'] & { key?: number }, events: Event[], length: number) {
+  const { key, id, harness, project, worktree, cwd = null, branch, title, headless } = session;
   const stored = await db.selectFrom('sessions').selectAll().where('id', '=', id).executeTakeFirst();
   const times = events.map(({ at }) => Date.parse(at));
   const row = {
@@ -77,7 +78,8 @@ async function countInto(db: Kysely<Tables>, session: Batch['session'], events: 
   };
   const place = { project, worktree, cwd };
   if (!stored) {
-    const values = { id, harness, ...place, ...row };
+    const isFree = key && !(await db.selectFrom('sessions').select('key').where('key', '=', key).executeTakeFirst());
+    const values = { id, harness, ...place, ...row, ...(isFree && { key }) };
     return {
       ...(await db.insertInto('sessions').values(values).returning('key').executeTakeFirstOrThrow()),
       position: 1,

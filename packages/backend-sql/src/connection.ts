@@ -8,6 +8,8 @@ export type PlacedEntry = [position: number, entry: IndexEntry];
 /** A database, in a transaction or not, with the few operations that each dialect does in its own way. */
 export interface Connection {
   db: Kysely<Tables>;
+  /** Whether a new session's key can be chosen. */
+  takesSessionKeys?: boolean;
   /** Whether `column` is one of `items`. The list is one parameter, so it may be of any length. */
   among(column: string, items: string[] | number[]): Expression<SqlBool>;
   /** Their keys count up from `first`. */

@@ -10,6 +10,7 @@ import { insertVectors, nearest, readVectors } from './vectors.ts';
 function connectionTo(db: Kysely<Tables>): Connection {
   return {
     db,
+    takesSessionKeys: true,
     among: (column, items) => sql`${sql.ref(column)} in ${listOf(items)}`,
     async insertEvents(first, rows) {
       await sql`insert into events (key, id, kind, at, length)

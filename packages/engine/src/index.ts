@@ -12,6 +12,7 @@ export type { EntryFilter, Mend, NotesApi, TagUse, TopicEntry } from './api/note
 export type { CarryonOptions, Problem } from './api/options.ts';
 export type { NewPlan, PlanRevision, PlansApi } from './api/plans.ts';
 export type { ProxyApi } from './api/proxy.ts';
+export { readInThread } from './api/reading-thread.ts';
 export type { SettingsApi } from './api/settings.ts';
 export type { Scanned, ShieldApi, ShieldRule } from './api/shield.ts';
 export type { Joined, Sent, TeamApi } from './api/team.ts';

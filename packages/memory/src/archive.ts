@@ -25,6 +25,7 @@ import { withoutPrivate, withoutPrivateEnd } from './privacy/private-tags.ts';
 import { Remasking } from './privacy/remasking.ts';
 import { type RewritingOptions, rewrite, type Stale, titleOf } from './privacy/rewrite.ts';
 import { type CallScreen, type Masking, screenerFor } from './privacy/screen.ts';
+import { SpentTranscripts } from './privacy/spent.ts';
 import { FOREVER, Tombstones } from './privacy/tombstones.ts';
 import { UnscreenedReads } from './privacy/unscreened.ts';
 import { outdate, reread } from './reread/reread.ts';
@@ -71,7 +72,13 @@ export interface IngestOptions {
   /** Stops at the first record of a session that this does not want. In a file of many sessions, it passes over that. */
   only?(sessionId: string): boolean;
   onProgress?(bytesRead: number): void;
+  /** @internal See `Batch.sessionKey`. */
+  sessionKey?: number;
+  /** @internal Changes whenever the file does. With it, one that holds only what was removed is not parsed twice. */
+  stamp?: string;
 }
+
+type Reader = Pick<TranscriptReader, 'harness' | 'holdsManySessions' | 'read'>;
 
 export interface Ingested {
   /** How many events were new. */
@@ -101,6 +108,7 @@ export class Archive {
   readonly #tombstones: Tombstones;
   /** A subagent of an excluded session is excluded too, wherever it ran. */
   readonly #excluded = new Set<string>();
+  readonly #spent: SpentTranscripts;
   readonly #unscreened: UnscreenedReads;
 
   constructor(private readonly options: ArchiveOptions) {
@@ -112,10 +120,11 @@ export class Archive {
     });
     this.store = unscreened ? overlaid(store, this.#unscreened) : store;
     this.#tombstones = new Tombstones(store);
+    this.#spent = new SpentTranscripts(store);
   }
 
   /** Catches up with one transcript. It is idempotent, and safe while other processes ingest the same file. */
-  async ingest(reader: TranscriptReader, path: string, options: IngestOptions = {}): Promise<Ingested> {
+  async ingest(reader: Reader, path: string, options: IngestOptions = {}): Promise<Ingested> {
     const total: Ingested = { events: 0, sessions: [], skipped: NONE_SKIPPED };
     for (let rewrites = 0; ; ) {
       try {
@@ -127,26 +136,41 @@ export class Archive {
     }
   }
 
+  /** @internal Whether an ingest would read the file from its start. */
+  async isUnread(path: string, stamp: string): Promise<boolean> {
+    return !(await this.store.source(path)) && !(await this.#spent.has(path, stamp));
+  }
+
   /** False if another process got ahead, in which case reading goes on from that one's cursor. */
-  async #readToEnd(reader: TranscriptReader, path: string, { only, onProgress }: IngestOptions, total: Ingested) {
+  async #readToEnd(reader: Reader, path: string, options: IngestOptions, total: Ingested) {
     const { store } = this.options;
+    const { only, onProgress, sessionKey } = options;
+    // A database can change while its main file does not.
+    const stamp = reader.holdsManySessions ? undefined : options.stamp;
     const saved = await store.source(path);
+    if (stamp && (await this.#tombstones.refresh()).count > 0 && (await this.#spent.has(path, stamp))) return true;
     let { version = 0, skipped = NONE_SKIPPED } = saved ?? {};
     let hasPassedOver = false;
+    let isSpent = false;
+    let hasExcluded = false;
     for await (const chunk of this.#read(reader, path, saved?.cursor)) {
       if (only && !only(chunk.session.id)) {
-        if (!reader.holdsManySessions) break;
+        if (!reader.holdsManySessions) return true;
         hasPassedOver = true;
         continue;
       }
       if (!saved && !(await this.#dropStandIns(chunk, reader.harness))) return false;
       const session = await this.#placed(chunk, reader.harness);
       const prepared = await this.#prepareRead(session, chunk.events);
+      // An exclusion can be taken back, and a tombstone cannot.
+      hasExcluded ||= this.#excluded.has(session.id);
+      isSpent = !prepared && !hasExcluded;
       if (!prepared) continue;
       skipped = addSkipped({ ...skipped, unfinished: 0 }, chunk.skipped);
       const cursor = prepared.mask(chunk.cursor);
       const added = await store.append({
         ...prepared.batch,
+        sessionKey,
         // The cursor stays before what was passed over, so that a later ingest finds it.
         source: hasPassedOver ? undefined : { path, version: ++version, cursor, skipped, readAt: this.#now() },
       });
@@ -156,6 +180,8 @@ export class Archive {
       if (added > 0 && !total.sessions.includes(session.id)) total.sessions.push(session.id);
       onProgress?.(chunk.bytesRead);
     }
+    if (stamp && isSpent)
+      await this.#spent.add(path, stamp, { tombstones: this.#tombstones.count, readAt: this.#now() });
     return true;
   }
 
@@ -231,7 +257,7 @@ export class Archive {
     return (await ownerOf(own)) || (await this.#tombstones.refresh()).names(own) ? own : id;
   }
 
-  async *#read(reader: TranscriptReader, path: string, cursor: unknown): AsyncGenerator<Chunk> {
+  async *#read(reader: Reader, path: string, cursor: unknown): AsyncGenerator<Chunk> {
     for await (const chunk of reader.read(path, cursor)) {
       const isOwnId = (await this.storedId(reader.harness, chunk.session.id)) === chunk.session.id;
       yield isOwnId ? chunk : qualifiedChunk(chunk, reader.harness);

@@ -15,6 +15,7 @@ export function codexReader(env: Env): TranscriptReader {
     folders: () => foldersIn(codexHome(env)),
     compressed: { '.zst': unzstd },
     companions,
+    groupOf: (path) => threadIdIn(path) ?? '',
     owns(line) {
       const record = parseRecord(line);
       return record !== undefined && !record.isBare && OWN_TYPES.has(record.type);

@@ -19,6 +19,9 @@ export function pick(paths: readonly string[]): string[] {
   return paths.filter((path) => NAME.test(basename(path))).sort((a, b) => order(a).localeCompare(order(b)));
 }
 
+/** The start of the session's id, which a subagent's file has in its folder's name. */
+export const groupOf = (path: string) => NAME.exec(basename(path))?.[3] ?? basename(dirname(path)).slice(0, 8);
+
 /** The session's other logs, oldest first, and then its subagents'. */
 export async function companions(path: string): Promise<string[]> {
   const short = NAME.exec(basename(path))?.[3];

@@ -3,7 +3,7 @@ import { jsonlSource, linesIn } from '@carryon/adapter-kit/node';
 import type { Env, TranscriptReader } from '@carryon/core';
 import { chatFolders } from '../home.ts';
 import { documentReader } from './document.ts';
-import { companions, folderOf, headerOf, pick } from './files.ts';
+import { companions, folderOf, groupOf, headerOf, pick } from './files.ts';
 import { Header, messageIn, parseRecord } from './records.ts';
 import { newState, Replay, type State, sessionOf } from './replay.ts';
 
@@ -17,6 +17,7 @@ export function geminiReader(env: Env): TranscriptReader {
     folders,
     pick,
     companions,
+    groupOf,
     recognises: (path) => readerOf(path).recognises(path),
     read: (path, cursor) => readerOf(path).read(path, cursor),
   };

@@ -60,6 +60,11 @@ export interface TranscriptReader {
    * names that `suffixes` cannot pick out, or that do not sort as they were written.
    */
   pick?(paths: readonly string[]): string[];
+  /**
+   * A name that the files of one session share, and that can be told from a path. A large ingest reads the newest group
+   * first, and the files of each in their usual order. Without it, all of the harness's files are one group.
+   */
+  groupOf?(path: string): string;
   /** Whether the file is one of this harness's transcripts. */
   recognises(path: string): Promise<boolean>;
   /** Further transcripts of the same session, such as its subagents'. */

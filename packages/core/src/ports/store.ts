@@ -52,6 +52,8 @@ export interface Batch {
    * earlier, and may have run elsewhere. The branch is always the latest.
    */
   session: SessionFacts & Place & Pick<Session, 'harness' | 'title'>;
+  /** The key to give the session if it is new, for a writer that stores the newest first. A store may pass it over. */
+  sessionKey?: number;
   events: Event[];
   /** By event id. An event with no entry is not found by any term. */
   entries: ReadonlyMap<string, IndexEntry>;

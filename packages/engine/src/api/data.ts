@@ -4,7 +4,7 @@ import { CarryonError, describeError } from '@carryon/core';
 import { embedArchive, importArchive } from '@carryon/memory';
 import { readWhen } from '@carryon/memory/internal';
 import type { ImportItem } from '@carryon/memory/knowledge';
-import { findTranscripts, type IngestReport, ingestFiles, type TranscriptFile } from '../archive/ingest.ts';
+import { findTranscripts, type IngestReport, ingestFiles, stampOfFile, type TranscriptFile } from '../archive/ingest.ts';
 import { findSession } from '../archive/sessions.ts';
 import type { ImportReport } from '../features/knowledge/import/import.ts';
 import type { Services } from '../services/services.ts';
@@ -41,8 +41,6 @@ export interface ToolImport {
   dryRun?: boolean;
 }
 
-const stampOf = ({ path, bytes, modifiedAt }: TranscriptFile) => `${bytes} ${modifiedAt} ${path}`;
-
 export class DataApi {
   /** @internal */
   constructor(private readonly context: Context) {}
@@ -76,9 +74,9 @@ export class DataApi {
     };
     while (await sleep(intervalMs, true, { signal }).catch(() => false)) {
       try {
-        const seen = new Set(files.map(stampOf));
+        const seen = new Set(files.map(stampOfFile));
         const present = await this.#find(services, request);
-        const changed = present.filter((file) => !seen.has(stampOf(file)));
+        const changed = present.filter((file) => !seen.has(stampOfFile(file)));
         const report = await read(services, changed, { session });
         files = present;
         if (report.events + report.problems.length > 0) onRead(report);

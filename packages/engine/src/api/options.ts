@@ -38,6 +38,11 @@ export interface CarryonOptions {
   endsWithEvent?: boolean;
   /** Answers sessions' events from the store somewhere else, such as in a `backgroundThread`. */
   background?: Background;
+  /**
+   * The script of a thread that reads ahead during a large ingest. Its `workerData` is `read-ahead`, and it must call
+   * `readInThread` with these same options.
+   */
+  readingThread?: URL;
   /** Starts a process for a job that must outlive this one. Without it, a job that `close` cuts short waits for the next. */
   detach?: Detach;
 }
@@ -48,7 +53,7 @@ const hasMethod = (value: unknown, ...names: string[]) =>
 export function checkCarryonOptions(options: CarryonOptions): void {
   checkOptions(
     options,
-    'home store harnesses cwd env connectToTeam command onProblem now endsWithEvent background detach',
+    'home store harnesses cwd env connectToTeam command onProblem now endsWithEvent background readingThread detach',
   );
   const { home, store, harnesses = [] } = options;
   if (!hasMethod(store, 'open', 'append', 'then'))

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { CarryonError, type Env, type Harness, type Store, type StoreFiles } from '@carryon/core';
+import { CarryonError, type Env, type Harness, type Store, type StoreFiles, type TranscriptReader } from '@carryon/core';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { Shields } from '../secrets/shields.ts';
@@ -83,6 +83,13 @@ export class Resources {
     return { harnesses: [...given, ...added], problems };
   }
 
+  /** The user's own come first, so that one of ours does not claim a format that only resembles its own. */
+  readersOf(harnesses: Harness[]): Promise<TranscriptReader[]> {
+    const isGiven = (harness: Harness) => this.options.harnesses?.includes(harness) ?? false;
+    const sorted = harnesses.toSorted((a, b) => Number(isGiven(a)) - Number(isGiven(b)));
+    return Promise.all(sorted.map((harness) => harness.reader(this.env)));
+  }
+
   /** They are made again if the settings have changed, or a recovery has replaced the store. Calls take turns. */
   open(): Promise<Opened> {
     let present: Opened | undefined;
@@ -141,7 +148,7 @@ export class Resources {
   }
 
   async #assemble({ storeFile, url }: StoreChoice, kept?: Store): Promise<Opened> {
-    const { store: given, connectToTeam, detach, now, cwd = process.cwd() } = this.options;
+    const { store: given, connectToTeam, detach, readingThread, now, cwd = process.cwd() } = this.options;
     const { env, home } = this;
     const configStamp = stampOf(home.configFile);
     const { config, problem } = loadConfig(home.configFile);
@@ -150,7 +157,7 @@ export class Resources {
     const store = kept ?? (await ('open' in given ? given.open(storeFile) : given));
     const connect: Connect | undefined =
       connectToTeam && ((...login) => refuseRepositoryChoice(harnesses, env, cwd).then(() => connectToTeam(...login)));
-    const isGiven = (harness: Harness) => this.options.harnesses?.includes(harness) ?? false;
+    const loadReaders = () => this.readersOf(harnesses);
     let readers: ReturnType<Services['loadReaders']> | undefined;
     const services = assembleServices({
       store,
@@ -158,14 +165,12 @@ export class Resources {
       env,
       harnesses,
       detach,
+      readingThread,
       now,
       shields: storeFile === home.storeFile ? this.shields : new Shields({ ...home, storeFile }, env),
       servers: connect && { connect, url: this.hasFiles ? url : undefined },
       loadReaders() {
-        // The user's own come first, so that one of ours does not claim a format that only resembles its own.
-        readers ??= Promise.all(
-          harnesses.toSorted((a, b) => Number(isGiven(a)) - Number(isGiven(b))).map((harness) => harness.reader(env)),
-        );
+        readers ??= loadReaders();
         return readers;
       },
       loadJobs: async () => (await import('../pipeline/background.ts')).loadJobs(),

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import {
   addSkipped,
   CarryonError,
@@ -12,9 +13,13 @@ import {
 } from '@carryon/core';
 import { scrubAll } from '../scrub/scrub.ts';
 import type { Services } from '../services/services.ts';
+import { newestFirst } from './newest-first.ts';
+import type { ReadAhead } from './read-ahead.ts';
 
 /** An event waits for this much of an outdated session to be read again. A larger one is left to `carryon ingest`. */
 const REREAD_BYTES = 16 << 20;
+/** Less than this is read in a moment, in whatever order, and would not repay the start of a thread. */
+const BACKFILL_BYTES = 16 << 20;
 
 export interface TranscriptFile {
   path: string;
@@ -77,6 +82,11 @@ async function candidatesIn(folder: string, readers: readonly TranscriptReader[]
   return [...new Set([...picked, ...paths.filter((path) => suffixes.some((suffix) => path.endsWith(suffix)))])];
 }
 
+/** Changes whenever the file does. */
+export const stampOfFile = ({ path, bytes, modifiedAt }: TranscriptFile) => `${bytes} ${modifiedAt} ${path}`;
+
+type Transcript = TranscriptFile & { reader: TranscriptReader; sessionKey?: number };
+
 /** Reads what is new in `files`. One that cannot be read is reported and does not stop the others. */
 export async function ingestFiles(
   services: Services,
@@ -84,41 +94,83 @@ export async function ingestFiles(
   { session, onProgress }: { session?: string; onProgress?(bytesRead: number): void } = {},
 ): Promise<IngestReport> {
   const { archive } = services;
-  const readers = await services.loadReaders();
   const report: IngestReport = { files: 0, sessions: 0, events: 0, skipped: NONE_SKIPPED, ignored: [], problems: [] };
   const sessions = new Set<string>();
-  let bytesDone = 0;
-  for (const file of files) {
-    try {
-      const reader = file.bytes > 0 ? await readerFor(readers, file.path) : undefined;
-      if (reader) {
-        const ingested = await archive.ingest(reader, file.path, {
+  const found = await recognised(await services.loadReaders(), files, report);
+  const { transcripts, ahead } = session ? { transcripts: found } : await scheduled(services, found);
+  let bytesDone = bytesOf(files) - bytesOf(found);
+  try {
+    for (const file of transcripts) {
+      const { path, reader, sessionKey } = file;
+      try {
+        const ingested = await archive.ingest(ahead?.serving(reader) ?? reader, path, {
           only: (id) =>
             id.startsWith(session ?? '') &&
             (file.sessions?.some((each) => id === each || id === `${each}@${reader.harness}`) ?? true),
           onProgress: (bytes) => onProgress?.(bytesDone + bytes),
+          sessionKey,
+          stamp: stampOfFile(file),
         });
-        if (!session) await archive.reread(reader, file.path);
+        if (!session) await archive.reread(reader, path);
         report.files++;
         report.events += ingested.events;
         report.skipped = addSkipped(report.skipped, ingested.skipped);
         for (const id of ingested.sessions) sessions.add(id);
-      } else if (file.bytes > 0 && file.named) {
+      } catch (error) {
+        report.problems.push(unreadable(file, error));
+      }
+      bytesDone += file.bytes;
+      onProgress?.(bytesDone);
+      // Small files are read without a wait, and the program may have other things to do.
+      await setImmediate();
+    }
+  } finally {
+    await ahead?.close();
+  }
+  onProgress?.(bytesDone);
+  if (files.length > 0) await scrubAfter(services, sessions, report.events);
+  return { ...report, sessions: sessions.size };
+}
+
+const bytesOf = (files: TranscriptFile[]) => files.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** Only a fault of this one file, such as its permissions, leaves any point in trying the next. Any other is thrown. */
+function unreadable({ path }: TranscriptFile, error: unknown): string {
+  if (!(error instanceof Error && 'path' in error && error.path === path)) throw error;
+  return `${path} cannot be read: ${describeError(error)}.`;
+}
+
+/** Those of `files` that are transcripts. The others go into the report. */
+async function recognised(readers: readonly TranscriptReader[], files: TranscriptFile[], report: IngestReport) {
+  const transcripts: Transcript[] = [];
+  for (const file of files.filter(({ bytes }) => bytes > 0)) {
+    try {
+      const reader = await readerFor(readers, file.path);
+      if (reader) transcripts.push({ ...file, reader });
+      else if (file.named) {
         const known = readers.map(({ harness }) => harness).join(', ');
         report.problems.push(
           `${file.path} is not a transcript of a supported harness (${known}). Give a session's .jsonl file, in UTF-8.`,
         );
-      } else if (file.bytes > 0) report.ignored.push(file.path);
+      } else report.ignored.push(file.path);
     } catch (error) {
-      // Only a fault of this one file, such as its permissions, leaves any point in trying the next.
-      if (!(error instanceof Error && 'path' in error && error.path === file.path)) throw error;
-      report.problems.push(`${file.path} cannot be read: ${describeError(error)}.`);
+      report.problems.push(unreadable(file, error));
     }
-    bytesDone += file.bytes;
-    onProgress?.(bytesDone);
   }
-  if (files.length > 0) await scrubAfter(services, sessions, report.events);
-  return { ...report, sessions: sessions.size };
+  return transcripts;
+}
+
+/** If many have never been read, those follow the others, the newest first, and a second thread reads ahead. */
+async function scheduled(services: Services, all: Transcript[]): Promise<{ transcripts: Transcript[]; ahead?: ReadAhead }> {
+  const { archive, readingThread } = services;
+  const unread = new Set<Transcript>();
+  for (const file of all) if (await archive.isUnread(file.path, stampOfFile(file))) unread.add(file);
+  if (unread.size < 2 || bytesOf([...unread]) < BACKFILL_BYTES) return { transcripts: all };
+
+  const fresh = newestFirst([...unread], await archive.store.statistics({}));
+  const ahead = readingThread && new (await import('./read-ahead.ts')).ReadAhead(readingThread, await services.loadReaders());
+  ahead?.order(fresh);
+  return { transcripts: [...all.filter((file) => !unread.has(file)), ...fresh], ahead };
 }
 
 /** One transcript can give away what stands in another. Reading as much again as was just stored is in proportion. */

@@ -12,7 +12,7 @@ import { type Detach, type Job, Jobs } from '../services/jobs.ts';
 import { Places } from '../services/places.ts';
 import type { Services } from '../services/services.ts';
 
-interface Parts extends Pick<Services, 'shields' | 'loadReaders' | 'harnesses' | 'config' | 'env'> {
+interface Parts extends Pick<Services, 'shields' | 'loadReaders' | 'readingThread' | 'harnesses' | 'config' | 'env'> {
   store: Store;
   loadJobs(): Promise<readonly Job[]>;
   detach?: Detach;

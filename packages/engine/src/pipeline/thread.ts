@@ -2,20 +2,12 @@ import { type MessagePort, Worker } from 'node:worker_threads';
 import { describeError } from '@carryon/core';
 import { createBirpc } from 'birpc';
 import type { Background } from '../services/events.ts';
+import { over, THREAD_LIMITS } from '../system/threads.ts';
 import { oneAtATime } from './one-at-a-time.ts';
 
 interface Calls {
   background: Background;
 }
-
-/** By default V8 lets it grow to 48, and the work here is no quicker for that. */
-const YOUNG_MEGABYTES = 12;
-
-const over = (port: MessagePort | Worker) => ({
-  post: (data: unknown) => port.postMessage(data),
-  on: (listener: (data: unknown) => void) => void port.on('message', listener),
-  timeout: -1,
-});
 
 /** Runs the background in a worker thread made from `script`, which starts on first use and again if it dies. */
 export function backgroundThread(script: URL): Background {
@@ -23,7 +15,7 @@ export function backgroundThread(script: URL): Background {
 
   function start() {
     // Standard output carries the protocol, so the thread must not inherit it.
-    const worker = new Worker(script, { stdout: true, resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES } });
+    const worker = new Worker(script, { stdout: true, resourceLimits: THREAD_LIMITS });
     const calls = createBirpc<Calls>({}, over(worker));
     const stopped = (error: Error) => {
       if (running?.worker === worker) running = undefined;

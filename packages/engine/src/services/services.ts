@@ -21,6 +21,8 @@ export interface Services {
   env: Env;
   /** @internal Most calls read no transcript, and start sooner without the readers. */
   loadReaders(): Promise<readonly TranscriptReader[]>;
+  /** @internal */
+  readingThread?: URL;
   /** @internal Set while they answer a model that cannot run carryon's commands. */
   howToFetch?: HowToFetch;
   shields: Shields;

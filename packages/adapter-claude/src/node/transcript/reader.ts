@@ -17,6 +17,7 @@ export function claudeReader(env: NodeJS.ProcessEnv = process.env): TranscriptRe
     edition: 2,
     folders: () => [join(claudeConfigDir(env), 'projects')],
     companions,
+    groupOf: (path) => path.replace(/[\\/]subagents[\\/].*|\.jsonl$/, ''),
     owns: isOwnLine,
     parse(line) {
       const parsed = parseLine(line);

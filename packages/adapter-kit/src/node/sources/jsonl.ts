@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import {
   type Chunk,
@@ -26,6 +26,8 @@ export interface JsonlFormat<Entry, State extends object> {
   compressed?: Record<string, () => Duplex>;
   /** Further files of the same session, such as its subagents'. */
   companions?(path: string): Promise<string[]>;
+  /** See `TranscriptReader.groupOf`. */
+  groupOf?(path: string): string;
   /** Raise it whenever the same lines give better events, and stored sessions are read again. It starts at 1. */
   edition?: number;
   /** Whether a line shows that the file is this harness's. The first fifty are tried. */
@@ -86,6 +88,7 @@ export function jsonlSource<Entry, State extends object>(format: JsonlFormat<Ent
     suffixes: ['', ...Object.keys(compressed)].map((ending) => suffix + ending),
     folders,
     companions,
+    groupOf: format.groupOf,
     isOutdated: (cursor) => ((cursor as Position | undefined)?.edition ?? 1) < edition,
     async recognises(path) {
       let seen = 0;
@@ -106,7 +109,7 @@ async function* chunksOf<Entry, State extends object>(
   saved: (Position & State) | undefined,
   decompress: (() => Duplex) | undefined,
 ): AsyncGenerator<Chunk> {
-  const { size, mtime } = await stat(path);
+  const { size, mtime } = statSync(path);
   const file = await openText(path, decompress);
   try {
     const cursor = saved?.version === 1 ? structuredClone(saved) : undefined;

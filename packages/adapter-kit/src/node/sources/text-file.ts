@@ -1,10 +1,12 @@
-import { createReadStream } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { type Duplex, pipeline } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { appendOnly, type ReadableFile, readLines } from '@carryon/core';
 
 /** Readers look a little way back. Going further means decompressing from the start again. */
 const KEPT_BYTES = 2 << 20;
+/** The program gets a turn before a read of this size, and so before the work on it. */
+const LONG_READ_BYTES = 1 << 18;
 
 /** A transcript's text, whether or not it is stored compressed. */
 export interface TextFile extends ReadableFile {
@@ -15,9 +17,14 @@ export interface TextFile extends ReadableFile {
 
 export async function openText(path: string, decompress?: () => Duplex): Promise<TextFile> {
   if (decompress) return decompressed(path, decompress);
-  const { size } = await stat(path);
-  const handle = await open(path);
-  return { ...appendOnly(handle), size, close: () => handle.close() };
+  const { size } = statSync(path);
+  const descriptor = openSync(path, 'r');
+  // Handing a read to Node's thread pool costs more than most of these reads do.
+  const read: ReadableFile['read'] = async (buffer, offset, length, position) => {
+    if (length >= LONG_READ_BYTES) await setImmediate();
+    return { bytesRead: readSync(descriptor, buffer, offset, length, position) };
+  };
+  return { ...appendOnly({ read }), size, close: async () => closeSync(descriptor) };
 }
 
 /** The lines of a file, trimmed. One that is too long to hold is given as empty. */

@@ -24,7 +24,7 @@ export async function subagentFiles(path: string): Promise<string[]> {
 }
 
 /** The file of the main conversation that `path` belongs to, which may be itself. */
-function mainFile(path: string): string {
+export function mainFile(path: string): string {
   const parent = `${dirname(path)}.jsonl`;
   return existsSync(parent) ? mainFile(parent) : path;
 }

@@ -2,7 +2,7 @@ import { type JsonlFile, jsonlSource, type Translator } from '@carryon/adapter-k
 import type { Event, TranscriptReader } from '@carryon/core';
 import { sessionFolders } from '../folders.ts';
 import { type Entry, isKnown, parseEntry } from './entries.ts';
-import { idInName, isAdvisor, subagentFiles, subagentOf, withSpilledOutput } from './folder.ts';
+import { idInName, isAdvisor, mainFile, subagentFiles, subagentOf, withSpilledOutput } from './folder.ts';
 import { type Position, Tree } from './tree.ts';
 
 interface State {
@@ -18,6 +18,7 @@ export function ompReader(env: NodeJS.ProcessEnv = process.env): TranscriptReade
     edition: 2,
     folders: () => sessionFolders(env),
     companions: subagentFiles,
+    groupOf: mainFile,
     owns,
     parse: parseEntry,
     translator,

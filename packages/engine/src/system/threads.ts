@@ -1,0 +1,11 @@
+import type { MessagePort, Worker } from 'node:worker_threads';
+
+/** By default V8 lets it grow to 48, and the work here is no quicker for that. */
+export const THREAD_LIMITS = { maxYoungGenerationSizeMb: 12 };
+
+/** birpc's options for calls between threads. */
+export const over = (port: MessagePort | Worker) => ({
+  post: (data: unknown) => port.postMessage(data),
+  on: (listener: (data: unknown) => void) => void port.on('message', listener),
+  timeout: -1,
+});
