@@ -1,12 +1,15 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 
 const UUID_START = /[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})/g;
 
 export function claudeTranscripts(folder: string): string[] {
   const texts = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.jsonl'))
-    .map((name) => readFileSync(join(folder, name), 'utf8'))
+    .filter((name) => /\.jsonl(?:\.gz)?$/.test(name))
+    .map((name) =>
+      String(name.endsWith('.gz') ? gunzipSync(readFileSync(join(folder, name))) : readFileSync(join(folder, name))),
+    )
     .filter((text) => text.includes('"parentUuid"'));
   if (texts.length === 0) throw new Error(`${folder} holds no Claude Code transcript.`);
   return texts;

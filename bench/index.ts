@@ -63,6 +63,7 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   ranking: () => benchSearch(),
   postgres: () => benchPostgres(transcripts()),
   ...(data && {
+    backlog: () => benchIngest(wholeSessions(data), 1),
     continuity: () => benchContinuity(wholeSessions(data)),
     unasked: () => benchUnasked(replayOf(data)),
     finding: () => benchFinding(wholeSessions(data)),
@@ -74,12 +75,12 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
 const unknown = positionals.filter((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown.length > 0 || (data && !existsSync(data))) {
   console.error(`Usage: npm run bench -- [--data FOLDER] [${Object.keys(BENCHMARKS).join('|')}]...`);
-  console.error('FOLDER must exist. With it there are also: continuity, finding, recall, retrieval, unasked.');
+  console.error('FOLDER must exist. With it there are also: backlog, continuity, finding, recall, retrieval, unasked.');
   process.exit(2);
 }
 if (!data)
   console.error(
-    'With no --data, the transcripts are generated, and continuity, finding, recall, retrieval and unasked are left out.',
+    'With no --data, the transcripts are generated, and backlog, continuity, finding, recall, retrieval and unasked are left out.',
   );
 
 for (const [name, run] of Object.entries(BENCHMARKS)) {

@@ -16,19 +16,29 @@ const READ_AND_PARSE = `
   for (const name of fs.readdirSync(process.argv[1]))
     for (const line of fs.readFileSync(path.join(process.argv[1], name), 'utf8').split('\\n')) if (line) JSON.parse(line);`;
 
-/** Runs the built CLI on copies of the transcripts in `folder`. */
-export function benchIngest(folder: string): Promise<Figure[]> {
+/** Runs the built CLI on copies of the transcripts in `folder`, as many as make `least` bytes. */
+export function benchIngest(folder: string, least = CORPUS_BYTES): Promise<Figure[]> {
   return inScratchFolder((home) => {
     const corpus = join(home, 'corpus');
-    const bytes = writeCorpus(folder, corpus, CORPUS_BYTES);
-    const ratios = range(ROUNDS).map((round) => {
-      const baseline = measureNode(['-e', READ_AND_PARSE, corpus], home);
-      return measureNode([CLI, 'ingest', corpus], join(home, `round-${round}`)).cpuSeconds / baseline.cpuSeconds;
-    });
+    const bytes = writeCorpus(folder, corpus, least);
+    const rounds = range(ROUNDS).map((round) => ({
+      baseline: measureNode(['-e', READ_AND_PARSE, corpus], home),
+      ...measureNode([CLI, 'ingest', corpus], join(home, `round-${round}`)),
+    }));
+    const cost = typical(rounds.map(({ cpuSeconds, baseline }) => cpuSeconds / baseline.cpuSeconds));
+    const elapsed = typical(rounds.map(({ cpuSeconds, wallSeconds }) => wallSeconds / cpuSeconds));
     const stored = statSync(join(home, 'round-0', 'carryon', 'store.db')).size;
+    const peak = peakMegabytes([CLI, 'ingest', corpus], join(home, 'peak'));
     return [
-      { name: 'Ingest of 200 MB, CPU time', ...typical(ratios), unit: '× read and parse', target: '6 or less' },
+      {
+        name: `Ingest of ${Math.round(bytes / 1e6)} MB, CPU time`,
+        ...cost,
+        unit: '× read and parse',
+        target: '6 or less',
+      },
+      { name: 'Elapsed', ...elapsed, unit: '× its CPU time', target: '0.65 or less' },
       { name: 'Store size', value: (100 * stored) / bytes, unit: '% of the transcripts', target: '18 or less' },
+      { name: 'Peak memory', value: peak, unit: 'MB', target: 'under 300' },
     ];
   });
 }

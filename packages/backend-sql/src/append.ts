@@ -61,7 +61,12 @@ async function unseen({ db, among }: Connection, events: Event[]): Promise<Event
 }
 
 /** Creates or updates the session's row for `events`. Returns its key, and the position of the first. */
-async function countInto(db: Kysely<Tables>, session: Batch['session'] & { key?: number }, events: Event[], length: number) {
+async function countInto(
+  db: Kysely<Tables>,
+  session: Batch['session'] & { key?: number },
+  events: Event[],
+  length: number,
+) {
   const { key, id, harness, project, worktree, cwd = null, branch, title, headless } = session;
   const stored = await db.selectFrom('sessions').selectAll().where('id', '=', id).executeTakeFirst();
   const times = events.map(({ at }) => Date.parse(at));

@@ -1,5 +1,5 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
-import { CarryonError, type Event } from '@carryon/core';
+import { CarryonError, type Event, type StoredEvent } from '@carryon/core';
 import type { Kysely } from 'kysely';
 import { addressOf } from './keys.ts';
 import type { Tables } from './tables.ts';
@@ -31,8 +31,9 @@ export interface Block {
 }
 
 /** The id is in the events table, and would not compress. */
-export function lineOf(event: Event): Buffer {
-  return Buffer.from(`${JSON.stringify({ ...event, id: undefined, sessionId: undefined, position: undefined })}\n`);
+export function lineOf(event: Event & Partial<Pick<StoredEvent, 'sessionId' | 'position'>>): Buffer {
+  const { id: _id, sessionId: _sessionId, position: _position, ...kept } = event;
+  return Buffer.from(`${JSON.stringify(kept)}\n`);
 }
 
 function linesIn(bytes: Buffer): Buffer[] {

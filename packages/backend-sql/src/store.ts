@@ -20,6 +20,7 @@ import { readAt, readByPrefix, readPage } from './events.ts';
 import { bury } from './forget.ts';
 import { readHandoff, updateHandoff } from './handoffs.ts';
 import { lastKey } from './logs.ts';
+import { lookupsIn } from './lookups.ts';
 import { replaceEvents } from './replace.ts';
 import { reviseEvents, reviseRecalls, reviseRecords } from './revise.ts';
 import { iso, NO_LIMIT, sessionsLike, toSession } from './sessions.ts';
@@ -36,9 +37,11 @@ function toRun({ body, worktree }: Selectable<Tables['runs']>): Run {
 /** All of a `Store` that reads the same in every dialect of SQL. A backend adds its locking and its two indexes. */
 export abstract class SqlStore implements Store {
   protected readonly db: Kysely<Tables>;
+  readonly #lookUp: ReturnType<typeof lookupsIn>;
 
   constructor(protected readonly connection: Connection) {
     this.db = connection.db;
+    this.#lookUp = lookupsIn(this.db);
   }
 
   /** Runs `change` in a transaction, while no other writer of this store, in any process, has one. */
@@ -51,7 +54,7 @@ export abstract class SqlStore implements Store {
   abstract close(): Promise<void>;
 
   async source(path: string): Promise<Source | undefined> {
-    const row = await this.db.selectFrom('sources').selectAll().where('path', '=', path).executeTakeFirst();
+    const [row] = await this.#lookUp.source(path);
     if (!row) return undefined;
     const { version, cursor, damaged, unknown, unfinished } = row;
     return {
@@ -68,7 +71,7 @@ export abstract class SqlStore implements Store {
   }
 
   async session(id: string) {
-    const row = await this.db.selectFrom('sessions').selectAll().where('id', '=', id).executeTakeFirst();
+    const [row] = await this.#lookUp.session(id);
     return row && toSession(row);
   }
 
@@ -161,7 +164,7 @@ export abstract class SqlStore implements Store {
   }
 
   async run(sessionId: string) {
-    const row = await this.db.selectFrom('runs').selectAll().where('session_id', '=', sessionId).executeTakeFirst();
+    const [row] = await this.#lookUp.run(sessionId);
     return row && toRun(row);
   }
 
@@ -222,7 +225,7 @@ export abstract class SqlStore implements Store {
   }
 
   async tombstones(skip: number): Promise<Tombstone[]> {
-    const rows = await this.db.selectFrom('tombstones').select('body').where('key', '>', skip).orderBy('key').execute();
+    const rows = await this.#lookUp.tombstones(skip);
     return rows.map(({ body }) => JSON.parse(body));
   }
 

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { type Handoff, inherit, renderBaton } from '@carryon/core';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { scratchFolder } from '../../../test-support/scratch.ts';
 import { foldSession } from '../src/index.ts';
 import { applyTombstones } from '../src/privacy/apply-tombstones.ts';
@@ -205,6 +205,23 @@ describe('forgetting', () => {
     expect((await archive.store.sessions()).map(({ id }) => id)).toEqual(['new', 'other']);
   });
 
+  it.each([
+    ['expired', async (archive) => archive.expire(await archive.store.sessions())],
+    ['forgotten', (archive) => archive.forgetSessions(['s'])],
+  ])(
+    'parses the transcript of a session that is %s once, until it changes, and keeps none of it',
+    async (_, remove) => {
+      const { archive, word, digits, everything } = await planted();
+      const reader = readerOf([prompt('a', word)]);
+      const read = vi.spyOn(reader, 'read');
+      await archive.ingest(reader, `/${digits}`, { stamp: 'one' });
+      await remove(archive);
+      for (const stamp of ['one', 'one', 'two', 'two']) await archive.ingest(reader, `/${digits}`, { stamp });
+      expect(read).toHaveBeenCalledTimes(3);
+      expect(await everything()).not.toContain(digits);
+    },
+  );
+
   it('keeps only the new part of an expired session that is resumed', async () => {
     const { archive } = await planted();
     await archive.ingest(readerOf([prompt('a')]), '/t');
@@ -212,6 +229,15 @@ describe('forgetting', () => {
     await archive.ingest(readerOf([prompt('a'), { ...prompt('b'), at: '2026-06-01T00:00:00.000Z' }]), '/t');
     expect(await archive.store.events('s', { limit: 9 })).toMatchObject([{ id: 'b' }]);
   });
+});
+
+it('reads the transcript of a project that is no longer excluded', async () => {
+  const [folder, reader] = [scratchFolder(), readerOf([prompt('a')])];
+  const excluding = await openArchive(undefined, { folder, excludes: () => true });
+  await excluding.forgetSessions(['other']);
+  await excluding.ingest(reader, '/t', { stamp: 'one' });
+  const archive = await openArchive(undefined, { folder });
+  expect(await archive.ingest(reader, '/t', { stamp: 'one' })).toMatchObject({ events: 1 });
 });
 
 it('neither stores nor finds an excluded project, nor stores its subagents that ran elsewhere', async () => {

@@ -17,7 +17,7 @@ export interface Scope {
 
 /** What ranking needs to know of a session. Times are milliseconds since the epoch. */
 export interface SessionStatistics {
-  /** Stands for the session in postings. It rises in the order that sessions were first stored. */
+  /** Stands for the session in postings. It rises as sessions are stored, unless `Batch.sessionKey` chose it. */
   key: number;
   id: string;
   events: number;

@@ -4,7 +4,13 @@ import { CarryonError, describeError } from '@carryon/core';
 import { embedArchive, importArchive } from '@carryon/memory';
 import { readWhen } from '@carryon/memory/internal';
 import type { ImportItem } from '@carryon/memory/knowledge';
-import { findTranscripts, type IngestReport, ingestFiles, stampOfFile, type TranscriptFile } from '../archive/ingest.ts';
+import {
+  findTranscripts,
+  type IngestReport,
+  ingestFiles,
+  stampOfFile,
+  type TranscriptFile,
+} from '../archive/ingest.ts';
 import { findSession } from '../archive/sessions.ts';
 import type { ImportReport } from '../features/knowledge/import/import.ts';
 import type { Services } from '../services/services.ts';

@@ -1,5 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { CarryonError, type Env, type Harness, type Store, type StoreFiles, type TranscriptReader } from '@carryon/core';
+import {
+  CarryonError,
+  type Env,
+  type Harness,
+  type Store,
+  type StoreFiles,
+  type TranscriptReader,
+} from '@carryon/core';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { Shields } from '../secrets/shields.ts';

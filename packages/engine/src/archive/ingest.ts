@@ -161,14 +161,18 @@ async function recognised(readers: readonly TranscriptReader[], files: Transcrip
 }
 
 /** If many have never been read, those follow the others, the newest first, and a second thread reads ahead. */
-async function scheduled(services: Services, all: Transcript[]): Promise<{ transcripts: Transcript[]; ahead?: ReadAhead }> {
+async function scheduled(
+  services: Services,
+  all: Transcript[],
+): Promise<{ transcripts: Transcript[]; ahead?: ReadAhead }> {
   const { archive, readingThread } = services;
   const unread = new Set<Transcript>();
   for (const file of all) if (await archive.isUnread(file.path, stampOfFile(file))) unread.add(file);
   if (unread.size < 2 || bytesOf([...unread]) < BACKFILL_BYTES) return { transcripts: all };
 
   const fresh = newestFirst([...unread], await archive.store.statistics({}));
-  const ahead = readingThread && new (await import('./read-ahead.ts')).ReadAhead(readingThread, await services.loadReaders());
+  const ahead =
+    readingThread && new (await import('./read-ahead.ts')).ReadAhead(readingThread, await services.loadReaders());
   ahead?.order(fresh);
   return { transcripts: [...all.filter((file) => !unread.has(file)), ...fresh], ahead };
 }

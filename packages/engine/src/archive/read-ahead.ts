@@ -6,7 +6,7 @@ import { over, THREAD_LIMITS } from '../system/threads.ts';
 
 /** A delivery is full with this many bytes of transcript. With the next, it bounds memory. */
 const DELIVERY_BYTES = 1 << 20;
-const DELIVERIES_AHEAD = 8;
+const DELIVERIES_AHEAD = 4;
 
 /** A transcript, and the index of its reader among the engine's. */
 type Order = [path: string, reader: number];

@@ -22,10 +22,10 @@ export function archiveMask(shield: ProjectShield): Mask {
 
 /** The step before it: a recorded call or result is screened as a live one is. */
 export function archiveScreen(shield: ProjectShield): CallScreen {
-  const putBack = harmlessBack(shield);
+  const [putBack, recorded] = [harmlessBack(shield), shield.screen.forRecorded()];
   return {
-    call: (call) => shield.maskCall(putBack(call)),
-    result: (call, text) => shield.maskResult(call, putBack(text)),
+    call: (call) => recorded.call(putBack(call)),
+    result: (call, text) => recorded.result(call, putBack(text)),
   };
 }
 

@@ -89,12 +89,12 @@ export class ProjectShield {
 
   /** A recorded call, with what it writes to a secret file masked. It is the same object if nothing is. */
   maskCall<Call extends ToolCall>(call: Call): Call {
-    return this.screen.maskRecordedCall(call);
+    return this.screen.forRecorded().call(call);
   }
 
   /** A recorded result, masked as a live one is. */
   maskResult<T>(call: ToolCall, value: T): T {
-    return this.screen.maskRecordedResult(call, value);
+    return this.screen.forRecorded().result(call, value);
   }
 
   /** The same shield, but what it finds is kept in memory alone. */

@@ -33,8 +33,8 @@ export async function screenerFor(store: Pick<Store, 'findEvents'>, events: Even
     if (!screen || event.kind !== 'result') return event;
     // Screened first, since a result may repeat what its call wrote.
     const call = calls.get(event.call);
-    const { tool = '', outcome } = event;
-    const source = { ...(call ? screen.call(call) : { tool }), outcome };
+    const { tool = '', input, action }: Partial<ScreenedCall> = call ? screen.call(call) : { tool: event.tool };
+    const source = { tool, input, action, outcome: event.outcome };
     const text = screen.result(source, event.text);
     const jobs = event.jobs?.map((job) => (job.output ? { ...job, output: screen.result(source, job.output) } : job));
     if (text === event.text && isDeepStrictEqual(jobs, event.jobs)) return event;

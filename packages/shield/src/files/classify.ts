@@ -1,3 +1,4 @@
+import { memoize } from '../memo.ts';
 import { type SecretFile, secretFiles } from './patterns.ts';
 
 /** Templates, public halves of keys, and source files that are only named after a secret file. */
@@ -23,6 +24,12 @@ let matchers: (typeof matchesAny)[] | undefined;
 
 /** The kind of secret file that a POSIX or Windows path names, if any. It does not touch the file system. */
 export function classifyPath(path: string): SecretFile | undefined {
+  return remembered(path);
+}
+
+const remembered = memoize(classify);
+
+function classify(path: string): SecretFile | undefined {
   const names = path.replace(BACKUP_SUFFIX, '').split(/[\\/]+(?:\.[\\/]+)*/);
   matchesAny ??= matcherFor(secretFiles.flatMap(({ globs }) => globs));
   if (!matchesAny(names) || HARMLESS_NAME.test(names.at(-1) ?? '')) return undefined;

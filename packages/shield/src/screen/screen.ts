@@ -141,14 +141,16 @@ export class Screen {
     return masked as T;
   }
 
-  /** @internal A call from a transcript, as it may be stored. */
-  maskRecordedCall<Call extends ToolCall>(call: Call): Call {
-    return maskRecordedCall(call, this.#context(false));
-  }
-
-  /** @internal A result from a transcript, as it may be stored. */
-  maskRecordedResult<T>(call: ToolCall, value: T): T {
-    return maskResult(call, value, this.#context(false)) as T;
+  /**
+   * @internal Gives a batch of a transcript's calls and results as they may be stored. What other processes have
+   * learned is taken in once, here.
+   */
+  forRecorded() {
+    const context = this.#context(false);
+    return {
+      call: <Call extends ToolCall>(call: Call): Call => maskRecordedCall(call, context),
+      result: <T>(call: ToolCall, value: T): T => maskResult(call, value, context) as T,
+    };
   }
 
   #context(withholdsFiles: boolean): ResultContext {

@@ -47,5 +47,6 @@ export function sourcesOf(call: ToolCall, files: Files | undefined): Sources {
     .flatMap((path) => suspect(path, false))
     .filter(({ path, file, text }) => file.format !== 'opaque' && (text !== undefined || isPlainlyPath(path)));
   const isMixed = shown.isMixed || (certain.length < printed.length && printed.length > 1);
-  return { ...shown, printed, suspects: [...certain, ...possible], isMixed };
+  const { isSearch, isReshaped } = shown;
+  return { printed, suspects: [...certain, ...possible], isMixed, isSearch, isReshaped };
 }

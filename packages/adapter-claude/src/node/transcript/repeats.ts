@@ -22,9 +22,10 @@ export class Repeats {
     const { recent } = thread;
     const isOld = recent.length === RECENT_KEPT && recent.every(([, at]) => timestamp <= at);
     if (this.earlierLines && (isOld || mayFork(thread.branches, record))) await this.#readEarlier();
-    if (this.#seen.has(nameOf(record)) || recent.some(([other]) => other === short(uuid))) return true;
-    this.#seen.add(nameOf(record));
-    if (recent.push([short(uuid) ?? '', timestamp]) > RECENT_KEPT) recent.shift();
+    const [name, tail = ''] = [nameOf(record), short(uuid)];
+    if (this.#seen.has(name) || (this.earlierLines && recent.some(([other]) => other === tail))) return true;
+    this.#seen.add(name);
+    if (recent.push([tail, timestamp]) > RECENT_KEPT) recent.shift();
     return false;
   }
 
