@@ -17,7 +17,7 @@ it('stores of a large backlog what reading the oldest first would have, with a l
     const transcript = new Transcript(id, { cwd: scratch.project }).user(`Task ${id} with ${secret}`);
     transcript.records.push(FILLER, FILLER);
     // Only the session that is read last gives the secret away.
-    transcript.reply(id === 'a' ? `API_TOKEN=${secret}` : 'Done.');
+    transcript.reply(id === 'c' ? `API_TOKEN=${secret}` : 'Done.');
     const path = transcript.save(join(scratch.claudeDir, `projects/p/${id}.jsonl`));
     appendFileSync(path, '{"damaged\n');
     const time = new Date(Date.now() - (age + 1) * 3_600_000);

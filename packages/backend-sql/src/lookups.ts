@@ -8,7 +8,7 @@ export function lookupsIn(db: Kysely<Tables>) {
     let compiled: CompiledQuery<Row> | undefined;
     return async (value: Value): Promise<Row[]> => {
       compiled ??= build(value).compile();
-      return (await db.executeQuery({ ...compiled, parameters: compiled.parameters.with(-1, value) })).rows;
+      return (await db.executeQuery<Row>({ ...compiled, parameters: compiled.parameters.with(-1, value) })).rows;
     };
   }
   return {

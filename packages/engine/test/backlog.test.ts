@@ -17,9 +17,9 @@ describe('the order of a backlog', () => {
     const files = [file('a.jsonl', 10), file('a/subagents/x.jsonl', 30), file('b.jsonl', 40), file('c.jsonl', 20)];
     expect(plan(files, [{ key: 1, updatedAt: 50 * DAY }])).toEqual([
       ['b.jsonl', 4],
+      ['c.jsonl', 2],
       ['a.jsonl', 3],
       ['a/subagents/x.jsonl', 3],
-      ['c.jsonl', 2],
     ]);
   });
 
@@ -27,8 +27,8 @@ describe('the order of a backlog', () => {
     const files = [file('a.jsonl', 10), file('b.jsonl', 20), file('new.jsonl', 60)];
     expect(plan(files, [{ key: 3, updatedAt: 30 * DAY }])).toEqual([
       ['new.jsonl', 4],
-      ['b.jsonl', 2],
       ['a.jsonl', 1],
+      ['b.jsonl', 2],
     ]);
   });
 

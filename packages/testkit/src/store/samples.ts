@@ -29,7 +29,7 @@ export function batch(
   version: number,
   events: Event[],
   session: Partial<Batch['session']> = {},
-): Required<Batch> {
+): Batch & Required<Pick<Batch, 'source'>> {
   return {
     source: {
       path: `/transcripts/${sessionId}`,
