@@ -1,5 +1,5 @@
-import { renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import fs, { renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { claudeReader } from '@carryon/adapter-claude/node';
 import { ompReader } from '@carryon/adapter-omp/node';
@@ -14,16 +14,17 @@ const TURNS = 60;
 
 /** Runs `work`, and has `fault` happen just before its nth read of a file. Returns how many reads there were. */
 async function beforeRead(nth, fault, work) {
-  const handle = await open(process.execPath);
-  const prototype = Object.getPrototypeOf(handle);
-  await handle.close();
-  const { read } = prototype;
+  const { readSync } = fs;
   let reads = 0;
-  const spy = vi.spyOn(prototype, 'read').mockImplementation(function (...args) {
+  const spy = vi.spyOn(fs, 'readSync').mockImplementation((...args) => {
     if (reads++ === nth) fault();
-    return read.apply(this, args);
+    return readSync(...args);
   });
-  await work().finally(() => spy.mockRestore());
+  syncBuiltinESMExports();
+  await work().finally(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
   return reads;
 }
 
