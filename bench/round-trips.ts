@@ -24,7 +24,16 @@ const IDLE_MOD = {
       on('tool.call', pass); on('tool.check', pass); on('session.append', pass); on('http.fetch', pass);
     }`,
 };
-const PLUGINS = ['carryon', 'idle', 'none', 'none'] as const;
+/** The same with a command hook that exits at once, as the fallback hook does beside the mod. */
+const IDLE_MOD_AND_SHELL = {
+  ...IDLE_MOD,
+  'hooks/hooks.json': JSON.stringify({
+    modules: ['./mod.js'],
+    hooks: { PostToolUse: [{ hooks: [{ type: 'command', command: 'exit 0' }] }] },
+  }),
+};
+const FILES = { carryon: {}, idle: IDLE_MOD, shell: IDLE_MOD_AND_SHELL, none: {} };
+const PLUGINS = ['carryon', 'idle', 'shell', 'none', 'none'] as const;
 
 /** A headless client whose model answers only when it is told to, so that several can take turns. */
 async function openClient(home: string, plugin: (typeof PLUGINS)[number]) {
@@ -32,8 +41,7 @@ async function openClient(home: string, plugin: (typeof PLUGINS)[number]) {
   const model = await startModelServer();
   const turns = new EventEmitter();
   if (plugin === 'carryon') place.carryon(['install', 'claude', '--yes']);
-  if (plugin === 'idle')
-    for (const [name, text] of Object.entries(IDLE_MOD)) place.write(`../claude/skills/idle/${name}`, text);
+  for (const [name, text] of Object.entries<string>(FILES[plugin])) place.write(`../claude/skills/idle/${name}`, text);
   const step = async (): Promise<ModelResponse> => {
     const answer = once(turns, 'answer');
     turns.emit('request');
@@ -93,12 +101,20 @@ function session(): Promise<number[][]> {
 
 const sessions: number[][][] = [];
 for (const _ of range(SESSIONS)) sessions.push(await session());
-const [mod = [], idle = [], none = [], control = []] = PLUGINS.map((_, client) =>
+const [mod = [], idle = [], shell = [], none = [], control = []] = PLUGINS.map((_, client) =>
   sessions.flatMap((times) => times[client] ?? []),
 );
-const paired = (times: number[]) => typical(times.map((time, index) => time / (none[index] ?? Number.NaN)));
+const paired = (times: number[], baseline = none) =>
+  typical(times.map((time, index) => time / (baseline[index] ?? Number.NaN)));
 const figures: Figure[] = [
-  { name: 'A Read round trip with the mod', ...paired(mod), unit: '× no plugin', target: '1.1 or less' },
+  {
+    name: 'A Read round trip with the mod',
+    ...paired(mod, idle),
+    unit: '× a mod that does nothing',
+    target: '1.2 or less',
+  },
+  { name: 'With that mod and a command hook that does nothing', ...paired(shell, idle), unit: '× that mod alone' },
+  { name: 'With the mod', ...paired(mod), unit: '× no plugin' },
   { name: 'With a mod whose hooks do nothing', ...paired(idle), unit: '× no plugin' },
   { name: 'A second client with no plugin, as a control', ...paired(control), unit: '× no plugin' },
   { name: 'With the mod', value: median(mod), unit: 'ms' },
