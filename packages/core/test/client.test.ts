@@ -23,7 +23,8 @@ function engineThat(answer) {
     },
     async send(child, line) {
       const { id, method, params } = JSON.parse(line);
-      const reply = method === 'hello' ? { result: {} } : await answer(params, children.length);
+      const reply =
+        method === 'hello' ? { result: { protocol: params.protocol } } : await answer(params, children.length);
       if (reply === 'exit') push(child, undefined);
       else if (reply !== 'hang')
         for (const piece of `${JSON.stringify({ id, ...reply })}\n`.match(/.{1,7}/gs)) push(child, piece);
@@ -120,4 +121,20 @@ it('refuses a call that needs consent while the engine is down, if the adapter c
     new EngineLink({ ...adapter, effects }, { screen: () => verdicts }).withoutEngine({ type: 'tool-call' });
   expect(effectsFor(['rewrite', 'deny'])).toMatchObject([{ type: 'deny' }]);
   expect(effectsFor(['rewrite', 'deny', 'ask'])).toEqual(verdicts);
+});
+
+it.each([
+  ['exits', undefined],
+  ['prints what is not JSON', '{usage: carryon}\n'],
+  ['knows no such method', '{"id":1,"error":{"code":-32601,"message":"Method not found"}}\n'],
+  ['agrees to anything', '{"id":1,"result":{}}\n'],
+])('tells a program that %s of no event, and says that it may be another carryon', async (_, output) => {
+  const sent = [];
+  const transport = {
+    ...engineThat(echo),
+    send: async (_, line) => void sent.push(JSON.parse(line).method),
+    read: async () => output,
+  };
+  await expect(new EngineClient(adapter).dispatch(transport, say('a'))).rejects.toThrow('another tool of that name');
+  expect(sent).toEqual(['hello']);
 });

@@ -1,7 +1,9 @@
 /** Where things are: the files and symbols in play, and the commands that work. */
+
 import { ranked, weightAt } from '../fold/mentions.ts';
 import type { FullState } from '../fold/state.ts';
 import { byteLength } from '../text.ts';
+import { isWindowsPath, pathKey } from '../windows.ts';
 import { point } from './items.ts';
 import type { Item } from './layout.ts';
 import { type BatonSource, filePaths, isConflict, isStale, openErrors, relative } from './parts.ts';
@@ -38,7 +40,7 @@ export function editedFiles({ state, snapshot, cwd, reason }: BatonSource): {
   /** Undefined if it cannot be told, as in the middle of a rebase. */
   const isCommitted = (path: string) => {
     const file = files.get(path);
-    const isInTree = snapshot && file && slashed(file.path).startsWith(`${slashed(snapshot.root)}/`);
+    const isInTree = snapshot && file && pathKey(file.path).startsWith(`${pathKey(snapshot.root)}/`);
     if (isExact && isInTree) return !dirty.some((other) => slashed(other) === slashed(path));
     if (file?.git !== 'committed' && file?.git !== 'unknown') return false;
     if (changed.some((other) => endsIn(path, other))) return false;
@@ -59,11 +61,12 @@ export function filesInPlay(state: FullState, cwd: string | undefined, listed: s
   const weights = new Map<string, number>(used.map((path, index) => [path, 1 / (1 + index / 20)]));
   // In a text, a path is read only from its last space or accent on: `/my shop/a.ts` is noted as `shop/a.ts`.
   const stub = /(?<=[^\w./@:-])[\w./@-]+$/.exec(slashed(cwd ?? ''))?.[0];
+  const folded = (path: string) => (isWindowsPath(cwd ?? '') ? path.toLowerCase() : path);
   const isCutFrom = (whole: string, path: string) =>
     whole.endsWith(path) && /[^\w./\\@-]$/.test(whole.slice(0, -path.length));
   const mended = (path: string) =>
     used.find((other) => isCutFrom(other, path)) ??
-    (stub && path.startsWith(`${stub}/`) && !used.includes(path) ? path.slice(stub.length + 1) : path);
+    (stub && folded(path).startsWith(folded(`${stub}/`)) && !used.includes(path) ? path.slice(stub.length + 1) : path);
   const mentioned = state.mentions.paths
     .map((mention) => ({
       path: mended(relative(mention.name, cwd).replace(/^\.\/|^@/, '')),
