@@ -7,6 +7,8 @@ import { over, THREAD_LIMITS } from '../system/threads.ts';
 /** A delivery is full with this many bytes of transcript. With the next, it bounds memory. */
 const DELIVERY_BYTES = 1 << 20;
 const DELIVERIES_AHEAD = 4;
+/** V8 collects a small heap sooner. If a transcript needs more, the thread ends, and the rest is read without it. */
+const LIMITS = { ...THREAD_LIMITS, maxOldGenerationSizeMb: 256 };
 
 /** A transcript, and the index of its reader among the engine's. */
 type Order = [path: string, reader: number];
@@ -31,7 +33,7 @@ export class ReadAhead {
     script: URL,
     private readonly readers: readonly TranscriptReader[],
   ) {
-    this.#worker = new Worker(script, { workerData: 'read-ahead', resourceLimits: THREAD_LIMITS });
+    this.#worker = new Worker(script, { workerData: 'read-ahead', resourceLimits: LIMITS });
     this.#calls = createBirpc<Calls>({}, over(this.#worker));
     const stopped = () => this.#calls.$close();
     this.#worker.on('error', stopped).on('exit', stopped);
