@@ -13,7 +13,6 @@ export function lookupsIn(db: Kysely<Tables>) {
   }
   return {
     source: compiledOnce((path: string) => db.selectFrom('sources').selectAll().where('path', '=', path)),
-    session: compiledOnce((id: string) => db.selectFrom('sessions').selectAll().where('id', '=', id)),
     run: compiledOnce((id: string) => db.selectFrom('runs').selectAll().where('session_id', '=', id)),
     tombstones: compiledOnce((skip: number) =>
       db.selectFrom('tombstones').select('body').where('key', '>', skip).orderBy('key'),

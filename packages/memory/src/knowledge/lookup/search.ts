@@ -5,6 +5,7 @@ import { rarity, saturated } from '../../search/rank.ts';
 import { type Snippet, snippetOf } from '../../search/snippet.ts';
 import { occurrences } from '../../search/tally.ts';
 import { folded } from '../../search/words.ts';
+import { hasMeaning } from '../../semantic/passages.ts';
 import { type Entry, isCurrent, type Kind, readEntry } from '../entries/entry.ts';
 import { dayOf } from '../files/fields.ts';
 import { readEach, type Shelf } from '../files/shelf.ts';
@@ -18,6 +19,8 @@ export interface EntryHit extends Snippet, Pick<Entry, 'id' | 'title' | 'path' |
   status: Entry['status'] | Plan['status'];
   /** The session that it came from, or an empty string. */
   sessionId: string;
+  /** The project that it was found in. The engine says that; a library alone does not know it. */
+  project?: string;
   /** Comparable only among the entries of one search. */
   score: number;
   /** The share of the query that it holds, from 0 to 1, with rare words counting for more. */
@@ -103,7 +106,7 @@ async function nearOrNone(
   warnings: string[],
 ): Promise<Map<Catalogued, Nearness>> {
   try {
-    if (!embedder) return new Map();
+    if (!embedder || !hasMeaning(text)) return new Map();
     const { near, waiting } = await nearEntries(library, cards, embedder, text);
     if (waiting > 0)
       warnings.push(
