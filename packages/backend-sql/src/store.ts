@@ -21,6 +21,7 @@ import { readAt, readByPrefix, readPage } from './events.ts';
 import { bury } from './forget.ts';
 import { readHandoff, updateHandoff } from './handoffs.ts';
 import { lastKey } from './logs.ts';
+import { lookupsIn } from './lookups.ts';
 import { replaceEvents } from './replace.ts';
 import { reviseEvents, reviseRecalls, reviseRecords } from './revise.ts';
 import { iso, NO_LIMIT, sessionsById, sessionsLike, toSession } from './sessions.ts';
@@ -39,9 +40,11 @@ export abstract class SqlStore implements Store {
   #asked: { ids: string[]; found: Promise<Map<string, Session>> } | undefined;
 
   protected readonly db: Kysely<Tables>;
+  readonly #lookUp: ReturnType<typeof lookupsIn>;
 
   constructor(protected readonly connection: Connection) {
     this.db = connection.db;
+    this.#lookUp = lookupsIn(this.db);
   }
 
   /** Runs `change` in a transaction, while no other writer of this store, in any process, has one. */
@@ -54,7 +57,7 @@ export abstract class SqlStore implements Store {
   abstract close(): Promise<void>;
 
   async source(path: string): Promise<Source | undefined> {
-    const row = await this.db.selectFrom('sources').selectAll().where('path', '=', path).executeTakeFirst();
+    const [row] = await this.#lookUp.source(path);
     if (!row) return undefined;
     const { version, cursor, damaged, unknown, unfinished } = row;
     return {
@@ -173,7 +176,7 @@ export abstract class SqlStore implements Store {
   }
 
   async run(sessionId: string) {
-    const row = await this.db.selectFrom('runs').selectAll().where('session_id', '=', sessionId).executeTakeFirst();
+    const [row] = await this.#lookUp.run(sessionId);
     return row && toRun(row);
   }
 
@@ -234,7 +237,7 @@ export abstract class SqlStore implements Store {
   }
 
   async tombstones(skip: number): Promise<Tombstone[]> {
-    const rows = await this.db.selectFrom('tombstones').select('body').where('key', '>', skip).orderBy('key').execute();
+    const rows = await this.#lookUp.tombstones(skip);
     return rows.map(({ body }) => JSON.parse(body));
   }
 
