@@ -21,7 +21,7 @@ const MAY_IMPORT = {
 
 /** The engine's folders. Each may import only those before it, so there is no cycle among them, not even of types. */
 const ENGINE_LAYERS =
-  `system config secrets working-set servers services snapshot scrub archive library sharing handoffs
+  `system config secrets working-set servers services snapshot scrub archive library semantic sharing handoffs
   features status pipeline proxy upkeep api ai-sdk`.split(/\s+/);
 
 const ENGINE = '^packages/engine/src';

@@ -42,7 +42,7 @@ export class Sketches {
     if (this.#made?.model !== model || this.#made.centre.length !== query.length)
       this.#made = { model, centre: await this.#centre(query.length), bySession: new Map() };
     const { centre, bySession } = this.#made;
-    const stamps = new Map(sessions.map(([key, embedded, revision]) => [key, `${embedded} ${revision}`]));
+    const stamps = new Map(sessions.map(([key, ...state]) => [key, state.join()]));
     const stale = [...stamps].filter(([key, stamp]) => bySession.get(key)?.stamp !== stamp).map(([key]) => key);
     for (const { session, records } of stale.length > 0 ? await this.#read(stale, centre) : [])
       bySession.set(session, { stamp: stamps.get(session) ?? '', records });
@@ -53,10 +53,10 @@ export class Sketches {
     return best.keys();
   }
 
-  async #sessions(filter: PostingFilter): Promise<[key: number, embedded: number, revision: number][]> {
+  async #sessions(filter: PostingFilter): Promise<[key: number, embedded: number, revision: number, id: string][]> {
     let query = sessionsIn(this.db, filter).where('embedded', '>', 0);
     if (filter.sessions) query = query.where(sql<boolean>`key in ${listOf(filter.sessions)}`);
-    const all = sql<string>`json_group_array(json_array(key, embedded, revision))`;
+    const all = sql<string>`json_group_array(json_array(key, embedded, revision, id))`;
     return JSON.parse((await query.select(all.as('json')).executeTakeFirstOrThrow()).json);
   }
 

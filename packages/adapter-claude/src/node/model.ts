@@ -48,7 +48,16 @@ export function claudeModel(env: NodeJS.ProcessEnv): Model {
       const instructions = join(folder, 'system.txt');
       writeFileSync(instructions, system);
       return {
-        args: [...ALONE, ...ONE_REQUEST, '--output-format', 'json', '--model', name, '--system-prompt-file', instructions],
+        args: [
+          ...ALONE,
+          ...ONE_REQUEST,
+          '--output-format',
+          'json',
+          '--model',
+          name,
+          '--system-prompt-file',
+          instructions,
+        ],
         input: prompt,
         env: {
           ...outside,
