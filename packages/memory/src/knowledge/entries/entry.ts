@@ -120,6 +120,8 @@ export function readEntry(shelf: Shelf, file: string): Entry {
     shown,
     shelf.stat(file)?.mtime ?? new Date(),
   );
+  // A tag is spelt as a name is, and may have been made before its secret was known.
+  entry.tags = entry.tags.map((tag) => shelf.shown(tag));
   entry.see = entry.see?.map((link) => shelf.shown(link));
   entry.supersededBy &&= shelf.shown(entry.supersededBy);
   return { id: `${shelf.name}:${name}`, scope: shelf.name, name, path, number: adrNumber(file), ...entry, warnings };

@@ -74,5 +74,11 @@ export function findEntry(library: Library, wanted: string): Entry {
 /** The tags that an entry of `scope` may use, with their descriptions. The team knows only its own. */
 export function registeredTags(library: Library, scope: Scope = 'personal'): Map<string, string> {
   const shelves = (scope === 'team' ? [scope] : SCOPES).map((each) => library.entries[each]);
-  return new Map(shelves.flatMap((shelf) => [...readRegistry(shelf.mask(shelf.readIfPresent(REGISTRY) ?? ''))]));
+  return new Map(
+    shelves.flatMap((shelf) =>
+      [...readRegistry(shelf.mask(shelf.readIfPresent(REGISTRY) ?? ''))].map(
+        ([tag, about]) => [shelf.shown(tag), about] as const,
+      ),
+    ),
+  );
 }

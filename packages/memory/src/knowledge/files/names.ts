@@ -9,6 +9,9 @@ const SHORTEST = 8;
 const SHORTEST_CUT = 39;
 /** So many of a secret's first letters give it away there. */
 const START = 4;
+const LONGEST_WORD = 15;
+/** A product's name may have one capital after a small letter. */
+const MIXED_CASE = /\p{Ll}\p{Lu}.*\p{Ll}\p{Lu}/u;
 
 const PLACEHOLDER = /\{\{\w*_([\dA-Za-z]+)\}\}/g;
 const NAME = /[\p{L}\p{M}\p{N}-]+/gu;
@@ -73,7 +76,8 @@ export class Names {
     for (const value of this.#indexed) {
       const slug = kebabCase(value);
       // A plain word in a name gives nothing away.
-      if (slug.length < SHORTEST || !/[\d-]/.test(slug)) continue;
+      const isWord = !/[\d-]/.test(slug) && slug.length <= LONGEST_WORD && !MIXED_CASE.test(value);
+      if (slug.length < SHORTEST || isWord) continue;
       const start = slug.slice(0, START);
       this.#spellings.set(start, [...(this.#spellings.get(start) ?? []), { slug, value }]);
     }

@@ -1,6 +1,7 @@
 import type { Entry } from '../entries/entry.ts';
 import { registeredTags } from '../entries/read.ts';
 import { REGISTRY, readRegistry, resemblanceAmong, spellingOf, withoutTag, withTag } from '../entries/tags.ts';
+import { HIDDEN } from '../files/names.ts';
 import { type Library, SCOPES } from '../library.ts';
 import { type Finding, type Fix, groupBy } from './finding.ts';
 import { listFix } from './fixes.ts';
@@ -39,14 +40,16 @@ export function tagFindings(library: Library, entries: Entry[]): Finding[] {
     const used = new Set(entries.flatMap((entry) => (entry.scope === scope ? entry.tags : [])));
     for (const tag of [...used].filter((each) => !allowed.has(each))) {
       const kept = merged.get(tag) ?? tag;
-      const fixes = allowed.has(kept) ? [] : fix(`Register the tag ${kept}`, (present) => withTag(present, kept));
+      const isLeft = allowed.has(kept) || kept.includes(HIDDEN);
+      const fixes = isLeft ? [] : fix(`Register the tag ${kept}`, (present) => withTag(present, kept));
       findings.push({ type: 'unregistered-tag', subject: tag, detail: `is not in the ${scope} registry`, fixes });
     }
     // Other projects' entries, which are not in view, may use a global tag.
     if (scope === 'global') continue;
-    for (const tag of readRegistry(shelf.mask(shelf.readIfPresent(REGISTRY) ?? '')).keys()) {
+    for (const written of readRegistry(shelf.mask(shelf.readIfPresent(REGISTRY) ?? '')).keys()) {
+      const tag = shelf.shown(written);
       if (users.has(tag)) continue;
-      const fixes = fix(`Remove the tag ${tag}`, (present = '') => withoutTag(present, tag));
+      const fixes = fix(`Remove the tag ${tag}`, (present = '') => withoutTag(present, written));
       findings.push({
         type: 'unused-tag',
         subject: tag,
