@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -5,8 +6,8 @@ import { Scratch } from '../../../test-support/scratch.ts';
 import { madeUpPassword, madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { VIEWS } from '../src/server/views/index.ts';
-import { browse, lacksChromium, shows } from './browser.ts';
-import { archive, Live, transcriptIn } from './live.ts';
+import { browse, follow, lacksChromium, openTab, shows } from './browser.ts';
+import { archive, engineIn, Live, transcriptIn } from './live.ts';
 
 /** Puts `secret` wherever a user or an agent can put a text, and gives the addresses of the views that show it. */
 async function plant(scratch, secret) {
@@ -81,6 +82,31 @@ describe.skipIf(lacksChromium())('a planted secret', { timeout: 240_000 }, () =>
     scratch.write('deploy/live/.env', `DATABASE_PASSWORD=${password}\n`);
     await page.reload();
     expect(await page.getByText('I used').textContent()).toMatch(/^I used \{\{\w+\}\} for it/);
+  });
+
+  it('is in no name or tag that was made from it, and a file that it names keeps its changes', async () => {
+    const scratch = new Scratch().initRepository();
+    const password = [...randomBytes(20)]
+      .map((byte, at) => String.fromCharCode((at % 2 ? 65 : 97) + (byte % 26)))
+      .join('');
+    const { notes } = engineIn(scratch);
+    await notes.create({ title: `Use ${password}`, text: 'A quokka.', tags: [password] });
+    await archive(
+      scratch,
+      transcriptIn(scratch.project)
+        .user('Keep it')
+        .edit(join(scratch.project, `${password}.txt`)),
+    );
+    scratch.write('.env', `DATABASE_PASSWORD=${password}\n`);
+    const { page, url, received } = await browse(scratch, 'search?q=quokka');
+    await follow(page, 'Use {{');
+    await shows(page, 'Updated');
+    await openTab(page, url, 'knowledge');
+    await shows(page, 'Use {{');
+    expect.soft(new RegExp(`.{0,80}${password}`, 'i').exec(await received())?.[0]).toBeUndefined();
+    await follow(page, 'Files');
+    await follow(page, '.txt');
+    expect(await page.locator('article :is(.card, .empty)').innerText()).toContain('Keep it');
   });
 
   it('is in no page and no reply, whether its shape gives it away or a file that is written later', async () => {

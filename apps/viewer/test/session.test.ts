@@ -54,6 +54,14 @@ describe.skipIf(lacksChromium())('a session', () => {
     expect(await page.locator('.subagent > [open] > summary').innerText()).toContain('Check the taxes');
   });
 
+  it('names the task that an update gives only the number of', async () => {
+    const main = transcriptIn('/w/api').user('Ship it');
+    main.tool('TaskCreate', { subject: 'Sign the body' }, 'Task #1 created successfully');
+    steps(main, 60).tool('TaskUpdate', { taskId: '1', status: 'completed' });
+    const { page } = await reading(main, { path: `session?id=${main.sessionId}&before=9999` });
+    expect(await page.locator('.tasks .subject').last().textContent()).toBe('Sign the body: done');
+  });
+
   it('shows each result once, with its call, however far it is and wherever a page ends', async () => {
     const main = steps(transcriptIn('/w/api'), 49).user('Go').reply('Going.').reply('Now.');
     main.tool('Bash', { command: 'at-the-edge' }, 'the edge has answered');

@@ -1,11 +1,16 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { get } from 'node:http';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
-import { Scratch } from '../../../test-support/scratch.ts';
+import { startEmbeddingServer } from '../../../test-support/embedding-server.ts';
+import { CLI, Scratch } from '../../../test-support/scratch.ts';
 import { madeUpToken } from '../../../test-support/secrets.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { browse, follow, lacksChromium, serve, shows, soon, violations } from './browser.ts';
 import { furnished } from './furnished.ts';
+import { archive, transcriptIn } from './live.ts';
 
 const HOSTILE = [
   '<img src=x onerror=alert(1)><script>alert(2)</script>',
@@ -151,6 +156,18 @@ describe.skipIf(lacksChromium())('the page', { timeout: 180_000 }, () => {
     const given = await page.locator('section pre').allTextContents();
     expect(given.length).toBeGreaterThan(1);
     expect(given.reduce((rest, text) => rest.replace(text, ''), second.baton).trim()).toBe('');
+  });
+
+  it('says of an event and of an entry that only its meaning is near, as the CLI does', async () => {
+    const [scratch, server] = [new Scratch(), await startEmbeddingServer()];
+    const embedder = { type: 'endpoint', url: server.url, model: 'small', relatedFrom: 0.8 };
+    scratch.write(join(scratch.carryonHome, 'config.json'), JSON.stringify({ memory: { embedder } }));
+    scratch.write('.carryon/knowledge/notes/fleet.md', '# Fleet\n\nThe car is blue.');
+    await archive(scratch, transcriptIn(scratch.project).user('The car is red'));
+    await promisify(execFile)(process.execPath, [CLI, 'reindex'], { cwd: scratch.project, env: scratch.env });
+    const { page } = await browse(scratch, 'search?q=automobile');
+    await shows(page, '2 hits');
+    expect(await page.getByText('near in meaning').count()).toBe(2);
   });
 
   it('leads by keyboard from a search to its hit among 4,000 events, and draws only a stretch of them', async () => {

@@ -63,6 +63,58 @@ describe.skipIf(lacksChromium())('work across sessions', () => {
     await soon(() => titles('.rows > li > .chain')).toEqual([AGAIN]);
     expect(await titles('.chain .chain')).toEqual([QUEUE, TIMER]);
     expect(tree(scratch)).toBe(`${first}\n├ ${live.id}\n└ ${other.id}`);
+
+    const lineEnd = await page
+      .locator('.chain > li')
+      .first()
+      .evaluate((part) => {
+        const { top, height } = getComputedStyle(part, '::after');
+        return part.getBoundingClientRect().top + Number.parseFloat(top) + Number.parseFloat(height);
+      });
+    expect.soft(lineEnd).toBeGreaterThanOrEqual((await page.locator('.chain .chain').first().boundingBox()).y);
+    for (const path of ['', `session?id=${first}`]) {
+      await page.goto(url + path);
+      await soon(() => page.getByRole('link', { name: 'Carried on' }).allTextContents()).toEqual([
+        expect.stringContaining('Put the failed deliveries'),
+        expect.stringContaining('Give each failed delivery'),
+      ]);
+    }
+  });
+
+  it('says what was handed on, and has of each successor only its own title and notes', async () => {
+    const { scratch, live } = await atWork();
+    const todos = [{ content: 'Alert on the last failure', status: 'pending', activeForm: 'Alerting' }];
+    await live.turn((said) => said.tool('TodoWrite', { todos }).reply('One is left.'));
+    await live.carryon.handoffs.write({ notes: { failed: ['A fixed `delay`'] } });
+    await live.relay();
+    await live.turn((said) => said.edit(`${scratch.project}/jitter.ts`).reply('The jitter is in.'));
+    await live.carryon.handoffs.write({ notes: { failed: ['Full jitter'] } });
+    const { page, url } = await browse(scratch);
+    const card = await page.getByRole('article').filter({ hasText: 'Carried on' }).innerText();
+    expect.soft(card).toMatch(/Handed on\s+To do: Alert on the last failure/);
+    await openTab(page, url, 'handoffs');
+    await shows(page, 'Full jitter');
+    expect.soft(await page.locator('.chain > li > a').allTextContents()).toEqual([TASK, `Continued: ${TASK}`]);
+    expect(await page.locator('dd').allTextContents()).toEqual(['A fixed delay', 'Full jitter']);
+  });
+
+  it('is marked wherever it is told of, once the user has rejected it', async () => {
+    const { scratch, live } = await atWork();
+    await live.exit();
+    await live.carryon.history.reject(live.id, 'Retries hid the real fault');
+    const { page, url } = await browse(scratch);
+    const project = `project/${(await live.carryon.place()).project}`;
+    const doubts = () => page.locator('.doubt').allTextContents();
+    const paths = ['', `session?id=${live.id}`, `${project}/handoffs`, `${project}/files?path=send.ts`];
+    for (const path of paths) {
+      await page.goto(url + path);
+      await shows(page, TASK);
+      expect.soft(await doubts(), path).toEqual(['REJECTED by the user: Retries hid the real fault']);
+    }
+    scratch.json(['reject', live.id, '--undo']);
+    await page.goto(url + paths[1]);
+    await shows(page, TASK);
+    expect(await doubts()).toEqual([]);
   });
 
   it("names a relayed session, and shows a handoff's notes, the relay's prompt and the baton", async () => {

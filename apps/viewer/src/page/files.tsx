@@ -1,6 +1,6 @@
 import { Link } from 'wouter';
 import { type Data, Load } from './data.tsx';
-import { count, Empty, Field, Rows, Time, to, useQuery } from './parts.tsx';
+import { count, Doubts, Empty, Field, Rows, Time, to, useQuery } from './parts.tsx';
 import { CallInput, Whole } from './session/content.tsx';
 
 const AT_FIRST = 20;
@@ -69,7 +69,7 @@ function File({ project, path }: { project: string; path: string }) {
   );
 }
 
-function Change({ sessionId, at, request, edits, path }: Data<'file'>['changes'][number] & { path: string }) {
+function Change({ sessionId, at, request, doubts, edits, path }: Data<'file'>['changes'][number] & { path: string }) {
   return (
     <section className="card">
       <h3>{request ? <Link href={to.event(request.id)}>{request.text}</Link> : 'With no request on record'}</h3>
@@ -77,6 +77,7 @@ function Change({ sessionId, at, request, edits, path }: Data<'file'>['changes']
         <Time at={at} />
         <Link href={to.session(sessionId)}>The session</Link>
       </p>
+      <Doubts doubts={doubts} />
       {edits.map(({ turn, reason }, index) => (
         <div key={turn.event.id} className="edit">
           {reason && reason !== edits[index - 1]?.reason && <blockquote>{reason}</blockquote>}

@@ -2,7 +2,7 @@ import type { Notes } from '@carryon/core';
 import { Fragment } from 'react';
 import { Link } from 'wouter';
 import { type Data, Load } from './data.tsx';
-import { Badge, cost, count, Empty, Problems, Rows, Time, to } from './parts.tsx';
+import { Badge, cost, count, Doubts, Empty, Problems, Rows, Time, to, withCode } from './parts.tsx';
 
 type Chain = Data<'handoffs'>['chains'][number];
 
@@ -25,17 +25,20 @@ const NOTES: Record<keyof Notes, string> = {
   resumeWith: 'Resume with',
 };
 
-export function HandoffNotes({ notes }: { notes?: Notes }) {
+const linesOf = (notes: Notes | undefined, name: string) => [notes?.[name as keyof Notes] ?? []].flat();
+
+/** A successor inherits its predecessor's notes. Those that are `known` are not said again. */
+export function HandoffNotes({ notes, known }: { notes?: Notes; known?: Notes }) {
   if (!notes) return null;
   return (
     <dl className="pairs">
       {Object.entries(NOTES).map(([name, label]) => {
-        const lines = [notes[name as keyof Notes] ?? []].flat();
+        const lines = linesOf(notes, name).filter((line) => !linesOf(known, name).includes(line));
         return (
           <Fragment key={name}>
             {lines.length > 0 && <dt>{label}</dt>}
             {lines.map((line, index) => (
-              <dd key={index}>{line}</dd>
+              <dd key={index}>{withCode(line)}</dd>
             ))}
           </Fragment>
         );
@@ -67,7 +70,7 @@ export function Handoffs({ project }: { project: string }) {
 }
 
 /** `links` are a session and all that come of it. A line goes on unindented, and forks where two took over from one. */
-function Branch({ project, links }: { project: string; links: Chain }) {
+function Branch({ project, links, from }: { project: string; links: Chain; from?: Chain[number] }) {
   const childrenOf = (index: number) => {
     const depth = (links[index]?.depth ?? 0) + 1;
     const below = links.slice(index + 1);
@@ -75,20 +78,26 @@ function Branch({ project, links }: { project: string; links: Chain }) {
     return starts.map((start, order) => below.slice(start, starts[order + 1]));
   };
   const last = links.findIndex((_, index) => childrenOf(index).length !== 1);
+  const forks = childrenOf(last);
   return (
     <ol className="chain">
       {links.slice(0, last + 1).map((link, index) => (
         <li key={link.sessionId}>
-          <Part project={project} {...link} />
-          {index === last &&
-            childrenOf(last).map((fork) => <Branch key={fork[0]?.sessionId} project={project} links={fork} />)}
+          <Part project={project} known={(links[index - 1] ?? from)?.notes} {...link} />
         </li>
       ))}
+      {forks.length > 0 && (
+        <li className="forks">
+          {forks.map((fork) => (
+            <Branch key={fork[0]?.sessionId} project={project} links={fork} from={links[last]} />
+          ))}
+        </li>
+      )}
     </ol>
   );
 }
 
-function Part({ project, ...link }: Chain[number] & { project: string }) {
+function Part({ project, known, doubts, ...link }: Chain[number] & { project: string; known?: Notes }) {
   const { sessionId, title, at, reason, branch, filesInPatch, received, isOpen, isSaved, expired, notes } = link;
   return (
     <>
@@ -102,7 +111,8 @@ function Part({ project, ...link }: Chain[number] & { project: string }) {
         {filesInPatch > 0 && <span>{count(filesInPatch, 'uncommitted file')}</span>}
         {received && <Link href={to.injections(sessionId)}>began with a baton of {cost(received.bytes)}</Link>}
       </p>
-      <HandoffNotes notes={notes} />
+      <Doubts doubts={doubts} />
+      <HandoffNotes notes={notes} known={known} />
     </>
   );
 }

@@ -1,7 +1,19 @@
 import { Fragment } from 'react';
 import { Link } from 'wouter';
 import { type Data, Load, Pending } from './data.tsx';
-import { Badge, Command, count, Problems, Time, to, useProjects, useQuery } from './parts.tsx';
+import {
+  Badge,
+  Command,
+  count,
+  Doubts,
+  Problems,
+  Successors,
+  Time,
+  to,
+  useProjects,
+  useQuery,
+  withCode,
+} from './parts.tsx';
 
 const AT_FIRST = 8;
 const MOST_SHOWN = 200;
@@ -75,13 +87,10 @@ function Recent({ nameOf }: { nameOf(project: string): string | undefined }) {
   );
 }
 
-/** A line of a digest keeps its backticks, and no other Markdown. */
-const withCode = (line: string) =>
-  line.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
-
 function Work(work: Data<'recent'>['work'][number] & { name?: string }) {
   const { id, title, at, project, name, harness, branch, requests = [], done = [], decisions, successors } = work;
   const last = requests.at(-1);
+  const [open, next] = [work.open ?? [], [work.next ?? []].flat()];
   // What was left open is the successor's now.
   const isHandedOn = successors.length > 0;
   const parts = {
@@ -89,8 +98,7 @@ function Work(work: Data<'recent'>['work'][number] & { name?: string }) {
     Outcome: [last?.outcome ?? work.lastWord ?? []].flat(),
     Done: done.slice(-MOST_DONE),
     Decided: decisions,
-    'Still open': isHandedOn ? [] : (work.open ?? []),
-    Next: isHandedOn ? [] : [work.next ?? []].flat(),
+    ...(isHandedOn ? { 'Handed on': [...open, ...next] } : { 'Still open': open, Next: next }),
   };
   return (
     <article className="card work">
@@ -105,6 +113,7 @@ function Work(work: Data<'recent'>['work'][number] & { name?: string }) {
         {branch && <span>{branch}</span>}
         <Time at={at} />
       </p>
+      <Doubts doubts={work.doubts} />
       <dl className="pairs">
         {Object.entries(parts).map(([label, lines]) => (
           <Fragment key={label}>
@@ -116,11 +125,7 @@ function Work(work: Data<'recent'>['work'][number] & { name?: string }) {
         ))}
       </dl>
       <p className="facts">
-        {successors.map((next) => (
-          <Link key={next} href={to.session(next)}>
-            Carried on in a later session →
-          </Link>
-        ))}
+        <Successors successors={successors} />
         <Command text={work.resume} />
       </p>
     </article>

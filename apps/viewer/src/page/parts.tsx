@@ -1,6 +1,7 @@
+import { shortId } from '@carryon/core';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation, useSearchParams } from 'wouter';
-import { queryString, useData } from './data.tsx';
+import { type Data, queryString, useData } from './data.tsx';
 import { useUnfolded } from './place.ts';
 
 /** Every view's address. Ids go in the query, where they can hold any character. */
@@ -51,6 +52,28 @@ export function Problems({ problems }: { problems: string[] }) {
     </p>
   ));
 }
+
+/** Why not to trust what they stand beside. */
+export function Doubts({ doubts }: { doubts: string[] }) {
+  return doubts.map((doubt) => (
+    <p key={doubt} className="doubt">
+      {doubt}
+    </p>
+  ));
+}
+
+/** Where several have taken over from one session, each is named. */
+export function Successors({ successors }: Pick<Data<'heading'>, 'successors'>) {
+  return successors.map(({ id, title }) => (
+    <Link key={id} href={to.session(id)}>
+      Carried on in {successors.length > 1 ? [shortId(id), title].filter(Boolean).join(': ') : 'a later session'} →
+    </Link>
+  ));
+}
+
+/** A line of a digest or of a handoff's notes keeps its backticks, and no other Markdown. */
+export const withCode = (line: string) =>
+  line.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
 export function Tabs({ label, tabs }: { label: string; tabs: Record<string, string> }) {
   const [path] = useLocation();

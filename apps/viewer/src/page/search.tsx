@@ -1,7 +1,7 @@
 import { Fragment } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { type Data, Pending, useData } from './data.tsx';
-import { Badge, Check, Choice, count, Empty, Field, Problems, Time, to, useProjects } from './parts.tsx';
+import { Badge, Check, Choice, count, Doubts, Empty, Field, Problems, Time, to, useProjects } from './parts.tsx';
 
 type Hit = Data<'search'>['hits'][number];
 
@@ -85,6 +85,7 @@ function Found({ hit, name }: { hit: Hit; name?: string }) {
         <p className="facts">
           <Badge tone="good">{hit.kind}</Badge>
           {!isCurrent && <Badge tone="warn">{hit.status}</Badge>}
+          {hit.label && <span>{hit.label}</span>}
           <span>{hit.id.startsWith('global:') ? 'every project' : name}</span>
         </p>
       </li>
@@ -101,14 +102,10 @@ function Found({ hit, name }: { hit: Hit; name?: string }) {
           <Link href={to.event(counterpart.id)}>{ROLES[counterpart.role]}</Link> {counterpart.snippet}
         </p>
       )}
-      {hit.doubts.map((doubt) => (
-        <p key={doubt} className="doubt">
-          {doubt}
-        </p>
-      ))}
+      <Doubts doubts={hit.doubts} />
       <p className="facts">
         <Badge>{hit.tool ? `${hit.tool} ${hit.kind}` : hit.kind}</Badge>
-        {hit.weak && <span>weak match</span>}
+        {hit.label && <span>{hit.label}</span>}
         {hit.author && <span>shared by {hit.author}</span>}
         <span>{name}</span>
         {duplicates.length > 0 && (

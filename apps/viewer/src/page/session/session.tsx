@@ -2,7 +2,7 @@ import { byteLength } from '@carryon/core';
 import { Link, Redirect } from 'wouter';
 import { type Data, Load, Pending, useData } from '../data.tsx';
 import { HandoffNotes } from '../handoffs.tsx';
-import { Badge, Command, cost, count, Empty, Tabs, Time, to, useQuery } from '../parts.tsx';
+import { Badge, Command, cost, count, Doubts, Empty, Successors, Tabs, Time, to, useQuery } from '../parts.tsx';
 import { Conversation } from './conversation.tsx';
 import { Injections } from './injections.tsx';
 
@@ -11,7 +11,7 @@ export function Session({ tab }: { tab?: string }) {
   const { data, error, isMissing } = useData('heading', { id });
   if (isMissing) return <Absent id={id} />;
   if (!data) return <Pending error={error} />;
-  const { session, title, folder, predecessor, successors, resume } = data;
+  const { session, title, folder, predecessor, successors, resume, doubts } = data;
   const { project } = session;
   const tabs = {
     Conversation: to.session(session.id),
@@ -31,14 +31,11 @@ export function Session({ tab }: { tab?: string }) {
         <Time at={session.startedAt} />
         <span>{count(session.events, 'event')}</span>
         {predecessor && <Link href={to.session(predecessor, { project })}>← Carries on an earlier session</Link>}
-        {successors.map((next) => (
-          <Link key={next} href={to.session(next)}>
-            Carried on in a later session →
-          </Link>
-        ))}
+        <Successors successors={successors} />
         <Link href={to.search({ session: session.id })}>Search it</Link>
         <Command text={resume} />
       </p>
+      <Doubts doubts={doubts} />
       <Tabs label="Session" tabs={tabs} />
       {tab === 'injections' ? <Injections session={session} /> : null}
       {tab === 'baton' ? <Baton {...data} /> : null}

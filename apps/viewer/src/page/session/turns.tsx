@@ -188,7 +188,9 @@ function headingOf(event: StoredEvent): [label: string, words: string] {
     case 'tasks':
       return [
         'Tasks',
-        event.changes.map(({ key, title, status }) => title ?? `${key}: ${status ?? 'changed'}`).join(' · '),
+        event.changes
+          .map(({ key, title = `Task ${key}`, status = 'changed' }) => (event.replace ? title : `${title}: ${status}`))
+          .join(' · '),
       ];
     default:
       return [event.kind, ''];

@@ -6,6 +6,7 @@ import { type Diff, diffOf } from './diff.ts';
 const MOST_BYTES = 12_000;
 const MOST_DIFF_LINES = 300;
 const SUBJECT_BYTES = 300;
+const MOST_TASK_EVENTS = 1000;
 
 /** An event, and for a call its result. */
 export interface Paired {
@@ -36,11 +37,29 @@ export const holds = ({ event, result }: Paired, position: number | undefined) =
 
 /** Masks, compares and only then cuts. The turn that holds the position `whole` is not cut. */
 export async function turnsOf(archive: Archive, session: Session, rows: Paired[], whole?: number): Promise<Turn[]> {
-  const { worktree, masked } = await archive.masked({ worktree: session.worktree, masked: rows }, session);
+  const titled = await withTaskTitles(archive, session, rows);
+  const { worktree, masked } = await archive.masked({ worktree: session.worktree, masked: titled }, session);
   return masked.map((row) => {
     const { event } = row;
     const turn = { ...row, ...(event.kind === 'call' && described(event, worktree)) };
     return holds(row, whole) ? { ...turn, clipped: false } : shortened(turn);
+  });
+}
+
+/** An update may give only a task's number. Its title is the last that it was given. */
+async function withTaskTitles({ store }: Archive, { id }: Session, rows: Paired[]): Promise<Paired[]> {
+  const last = rows.findLast(({ event }) => event.kind === 'tasks' && event.changes.some(({ title }) => !title));
+  if (!last) return rows;
+  const earlier = await store.events(id, { kind: 'tasks', before: last.event.position, limit: MOST_TASK_EVENTS });
+  const given = earlier.flatMap((event) =>
+    event.kind === 'tasks' ? event.changes.map((change) => ({ ...change, position: event.position })) : [],
+  );
+  return rows.map(({ event, result }) => {
+    if (event.kind !== 'tasks') return { event, result };
+    const titleOf = (key: string) =>
+      given.findLast((each) => each.key === key && each.title && each.position < event.position)?.title;
+    const changes = event.changes.map((change) => ({ ...change, title: change.title ?? titleOf(change.key) }));
+    return { event: { ...event, changes } };
   });
 }
 

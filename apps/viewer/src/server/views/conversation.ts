@@ -4,7 +4,8 @@ import { eventPages, lookUp } from '@carryon/memory';
 import { readStretch } from '../reading/stretch.ts';
 import { paired, turnsOf } from '../reading/turns.ts';
 import { id, position, type Source, unlessUnknown, view } from '../view.ts';
-import { resumeCommand } from './resuming.ts';
+import { doubtsOf } from './rejections.ts';
+import { lineageOf, resumeCommand } from './resuming.ts';
 
 /** How many prompts are listed on either side of a stretch. */
 const PROMPTS_AROUND = 100;
@@ -20,7 +21,7 @@ export async function storedSession({ carryon, archive }: Source, given: string)
 export const heading = view({ id }, async (source, query) => {
   const { carryon } = source;
   const session = await carryon.history.session(query.id);
-  const { predecessor, successors } = await carryon.handoffs.lineage(session.id);
+  const { predecessor, successors } = await lineageOf(source, session.id);
   const resume = await resumeCommand(source, session);
   return {
     session,
@@ -29,6 +30,7 @@ export const heading = view({ id }, async (source, query) => {
     predecessor,
     successors,
     resume,
+    doubts: await doubtsOf(source, session.id),
   };
 });
 

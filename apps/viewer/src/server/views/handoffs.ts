@@ -1,7 +1,9 @@
 import type { ChainLink } from '@carryon/engine';
+import { sessionTitle } from '@carryon/engine/text';
 import * as z from 'zod';
-import { carryonIn, id, isUnknown, type Source, view } from '../view.ts';
+import { carryonIn, id, isUnknown, type Source, unlessUnknown, view } from '../view.ts';
 import { storedSession } from './conversation.ts';
+import { doubtsOf } from './rejections.ts';
 
 const MOST_LISTED = 500;
 const MOST_INJECTIONS = 10_000;
@@ -14,11 +16,15 @@ async function notesOf({ archive }: Source, sessionId: string) {
 /** Each chain of sessions that carried one piece of work, from its first; the latest chain first. */
 export const handoffs = view({ project: z.string() }, async (source, { project }) => {
   const { chains, problems } = await (await carryonIn(source, project)).handoffs.chains({ limit: MOST_LISTED });
-  const described = async (link: ChainLink) => {
+  const described = async (link: ChainLink, _: number, chain: ChainLink[]) => {
     const { sessionId: to, predecessor: from } = link;
     const [receipt] = from ? await source.archive.store.receipts({ from, to, limit: 1 }) : [];
     const received = receipt && { occasion: receipt.occasion, bytes: receipt.bytes };
-    return { ...link, received, notes: await notesOf(source, to) };
+    // A handoff is named after its request, which a successor may have inherited.
+    const isNamesake = chain.some(({ sessionId, title }) => sessionId === from && title === link.title);
+    const session = isNamesake ? await source.carryon.history.session(to).catch(unlessUnknown) : undefined;
+    const title = session ? sessionTitle(session) : link.title;
+    return { ...link, title, received, notes: await notesOf(source, to), doubts: await doubtsOf(source, to) };
   };
   return { chains: await Promise.all(chains.map((chain) => Promise.all(chain.map(described)))), problems };
 });

@@ -2,7 +2,8 @@ import { SEARCH_KINDS } from '@carryon/engine';
 import { sessionTitle } from '@carryon/engine/text';
 import * as z from 'zod';
 import { carryonIn, unlessUnknown, view } from '../view.ts';
-import { resumeCommand } from './resuming.ts';
+import { doubtsAbout } from './rejections.ts';
+import { lineageOf, resumeCommand } from './resuming.ts';
 
 export const projects = view({}, async ({ carryon, archive, here }) => {
   const all = await carryon.history.projects();
@@ -32,9 +33,12 @@ export const recent = view({ limit: z.coerce.number().int().min(1).max(200) }, a
     const session = await carryon.history.session(told.id).catch(unlessUnknown);
     if (!session) continue;
     const { project, harness, branch } = session;
-    const { successors } = await carryon.handoffs.lineage(session.id);
+    const { successors } = await lineageOf(source, session.id);
     const resume = await resumeCommand(source, session);
-    work.push({ ...told, title: sessionTitle(session), project, harness, branch, successors, resume });
+    const doubts = doubtsAbout([session.id], digest.rejected);
+    work.push({ ...told, title: sessionTitle(session), project, harness, branch, successors, resume, doubts });
   }
-  return { work, hasMore: digest.sessions.length > limit, rejected: digest.rejected ?? [] };
+  // What is left is about single events.
+  const rejected = digest.rejected?.filter((line) => !digest.sessions.some(({ id }) => line.includes(id))) ?? [];
+  return { work, hasMore: digest.sessions.length > limit, rejected };
 });

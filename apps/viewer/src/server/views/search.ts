@@ -1,5 +1,5 @@
 import { isEntryHit, SEARCH_KINDS } from '@carryon/engine';
-import { hitNotes, searchRemarks, sessionTitle } from '@carryon/engine/text';
+import { hitNotes, matchLabel, searchRemarks, sessionTitle } from '@carryon/engine/text';
 import type { Hit } from '@carryon/memory';
 import * as z from 'zod';
 import { carryonIn, type Source, unlessUnknown, view } from '../view.ts';
@@ -37,8 +37,8 @@ export const search = view(
     });
     const hits = found.hits.map(async (hit) =>
       isEntryHit(hit)
-        ? { ...hit, type: 'entry' as const, project: hit.project ?? source.here.project }
-        : { ...hit, type: 'event' as const, ...(await described(source, hit)) },
+        ? { ...hit, type: 'entry' as const, label: matchLabel(hit), project: hit.project ?? source.here.project }
+        : { ...hit, type: 'event' as const, label: matchLabel(hit), ...(await described(source, hit)) },
     );
     return {
       hits: await Promise.all(hits),
