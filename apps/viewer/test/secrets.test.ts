@@ -86,9 +86,8 @@ describe.skipIf(lacksChromium())('a planted secret', { timeout: 240_000 }, () =>
 
   it('is in no name or tag that was made from it, and a file that it names keeps its changes', async () => {
     const scratch = new Scratch().initRepository();
-    const password = [...randomBytes(20)]
-      .map((byte, at) => String.fromCharCode((at % 2 ? 65 : 97) + (byte % 26)))
-      .join('');
+    // Letters alone, and none that could spell a word.
+    const password = [...randomBytes(10)].map((byte) => 'bcdfghjk'[byte % 8] + 'LMNPQRSV'[byte >> 5]).join('');
     const { notes } = engineIn(scratch);
     await notes.create({ title: `Use ${password}`, text: 'A quokka.', tags: [password] });
     await archive(
