@@ -13,8 +13,10 @@ async function installHarness(machine, name) {
     const args = process.argv.slice(2);
     const system = args.includes('--system-prompt-file') ? readFileSync(args.at(-1), 'utf8') : undefined;
     writeFileSync(__filename + '.json', JSON.stringify({ args, system, input: readFileSync(0, 'utf8') }));
-    const usage = { input_tokens: 7, output_tokens: 3 };
-    if (system) console.log(JSON.stringify({ result: '{"topics": []}', is_error: false, usage }));
+    const modelUsage = { haiku: { inputTokens: 7, outputTokens: 3 } };
+    const reply = { type: 'assistant', message: { content: [{ text: '{"topics": []}' }] } };
+    const result = { subtype: 'success', is_error: false, stop_reason: 'end_turn', modelUsage };
+    if (system) console.log(JSON.stringify([reply, result]));
     else process.exitCode = 7;`,
   );
   await machine.putOnPath(name, script);
