@@ -16,10 +16,12 @@ npm install --silent --prefix "$scratch/npm" --os win32 --cpu x64 --ignore-scrip
 [ $# -gt 0 ] || npx vitest run --project powershell
 
 # Windows' Node cannot write to a pipe of Linux's. The status is missing if Wine's server ended before the tests did.
+# Wine 8's server reads a pipe's end after freeing it, if one thread closes the pipe while another flushes it, as Node's do.
+# That is harmless while the freed block stays whole, which it does in glibc's cache. So the cache is made large enough for all.
 under_wine='
   ip link set lo up
   rm -rf "$WINEPREFIX" "$HOME/drive_d" && mkdir "$WINEPREFIX" "$HOME/drive_d"
-  wineserver -p
+  GLIBC_TUNABLES=glibc.malloc.tcache_count=65535 wineserver -p
   (
     wine winecfg -v win10 2>/dev/null
     cp -R "$HOME/npm" "$WINEPREFIX/drive_c/npm"
@@ -34,12 +36,12 @@ under_wine='
   wineserver -w'
 [ "$(id -u)" = 0 ] && flags=-npf || flags=-rnpf
 # When the server is lost, Wine's processes wait for ever. They end with their namespace.
-for attempt in 1 2; do
+for attempt in 1 2 3 4; do
   unshare "$flags" --kill-child env -i PATH=/usr/bin:/bin:/usr/sbin:/sbin LANG=C.UTF-8 HOME="$scratch" \
     WINDOWS_NODE="$WINDOWS_NODE" WINEPREFIX="$scratch/prefix" WINEDEBUG=-all \
     WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' sh -c "$under_wine" sh "$@"
   cat "$scratch/log"
   [ -f "$scratch/status" ] && exit "$(cat "$scratch/status")"
-  echo "Wine's server was lost, in attempt $attempt of 2." >&2
+  echo "Wine's server was lost, in attempt $attempt of 4." >&2
 done
 exit 1
