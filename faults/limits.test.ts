@@ -13,7 +13,7 @@ const MEGABYTE = Buffer.alloc(1e6, 'x');
 describe('an input with no end', () => {
   it.each([
     [['hook', 'claude'], 64],
-    [['statusline'], 64],
+    [['statusline'], 4],
     [['import', '-'], 64],
     [['shield', 'mask'], 16],
     [['shield', 'scan', '-'], 16],

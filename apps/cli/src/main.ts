@@ -1,9 +1,10 @@
+import { fstatSync } from 'node:fs';
 import manifest from '../package.json' with { type: 'json' };
 import type * as alone from './hook/alone.ts';
 
 /** As Claude Code runs it, after every message. */
 const isForStatusLine = (args: string[]) =>
-  !process.stdin.isTTY && (args.length === 0 || (args.length === 2 && args[0] === '--after'));
+  (args.length === 0 || (args.length === 2 && args[0] === '--after')) && !fstatSync(0).isCharacterDevice();
 
 /** Each way in loads only what it needs. */
 async function main([name = '', ...args]: string[]): Promise<unknown> {
@@ -12,7 +13,7 @@ async function main([name = '', ...args]: string[]): Promise<unknown> {
   if (name === 'hook-engine' && argument) return (await import('./hook/engine.ts')).runEngine(JSON.parse(argument));
   if (name === 'serve' && argument === undefined) return (await import('./run-server.ts')).runServer();
   if (name === '--version' && argument === undefined) return process.stdout.write(`${manifest.version}\n`);
-  if (name === 'search' || name === 'statusline') (await import('./hook/short-lived.ts')).expectShortLife();
+  if (name === 'search') (await import('./hook/short-lived.ts')).expectShortLife();
   if (name === 'statusline' && isForStatusLine(args)) {
     const { printStatusLine } = await import('./status-line.ts');
     return printStatusLine({ after: args[1] }).catch(async (error) => (await import('./run-program.ts')).fail(error));

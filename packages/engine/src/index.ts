@@ -64,7 +64,7 @@ export type { SharedItem } from './sharing/publish.ts';
 export type { Exported } from './sharing/share.ts';
 export type { HarnessStatus, Status } from './status/status.ts';
 export { findHome, type Home } from './system/home.ts';
-export type { LogEntry } from './system/log.ts';
+export type { LogEntry } from './system/read-log.ts';
 export type { Backup } from './upkeep/backup.ts';
 export type { Installation, InstallRequest } from './upkeep/install.ts';
 export type { Recovery } from './upkeep/recovery.ts';

@@ -12,3 +12,4 @@ export { describeProgress } from './library/views.ts';
 export { describeStatus } from './status/describe.ts';
 export { teamRows } from './status/team-rows.ts';
 export { count, localTime, table } from './system/format.ts';
+export { isDisabled } from './system/home.ts';

@@ -4,7 +4,8 @@ import { expect, it } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
 import { madeUpToken } from '../../../test-support/secrets.ts';
 import { findHome } from '../src/index.ts';
-import { Log, readLog } from '../src/system/log.ts';
+import { Log } from '../src/system/log.ts';
+import { readLog } from '../src/system/read-log.ts';
 import { attached } from './attached.ts';
 import { World } from './world.ts';
 

@@ -16,9 +16,11 @@ export const statusline = new Command('statusline')
     const line = await claudeStatusLine();
     if (setup)
       return print(
-        line.setUp(CARRYON) ? 'The status line now shows the gauge. --remove undoes that.' : 'It is already set up.',
+        (await line.setUp(CARRYON))
+          ? 'The status line now shows the gauge. --remove undoes that.'
+          : 'It is already set up.',
       );
-    if (remove) return print(line.remove() ? 'The status line is as it was.' : 'It was not set up.');
+    if (remove) return print((await line.remove()) ? 'The status line is as it was.' : 'It was not set up.');
     if (process.stdin.isTTY)
       throw usageError('This command is run by Claude Code.', 'Set that up with `carryon statusline --setup`.');
     await printStatusLine({ after, json });

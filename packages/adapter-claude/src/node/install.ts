@@ -5,7 +5,7 @@ import { filesIn, type InstallStep, installRecord, launcherCommand, pluginInstal
 import type { Env, Installer, InstallerOptions } from '@carryon/core';
 import { claudeConfigDir } from './config-dir.ts';
 import { neighbours, switchedOff } from './settings.ts';
-import { planStatusLineRemoval } from './status-line.ts';
+import { planStatusLineRemoval } from './status-line-setting.ts';
 
 export interface ClaudeInstallerOptions extends InstallerOptions {
   /** False leaves the mod out, so that the command hooks do everything. By default it stays as it was installed. */

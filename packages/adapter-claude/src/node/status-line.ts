@@ -1,136 +1,42 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { findProgram, JsonFile, launcherCommand, powerShellCommand, shellCommand } from '@carryon/adapter-kit/node';
-import { CarryonError, type Env, type InstallPlan, type StatusLine } from '@carryon/core';
+import { field, member } from '@carryon/adapter-kit';
+import { CarryonError, type Env, type StatusLine } from '@carryon/core';
 import { parse } from 'jsonc-parser';
-import writeFileAtomic from 'write-file-atomic';
-import * as z from 'zod';
 import { likelyThreshold } from '../context.ts';
-import { claudeConfigDir } from './config-dir.ts';
 
+const TOKEN_COUNTS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];
+
+/** The client runs it after every message, so reading its input loads neither zod nor what the other methods need. */
 export function statusLine(env: Env): StatusLine {
   return {
-    read: (input) => readInput(input, env),
-    run(command, input) {
-      const shell = process.platform === 'win32' ? (gitBash(env) ?? powerShell(env)) : true;
-      const { stdout } = spawnSync(command, {
-        input,
-        shell,
-        env,
-        encoding: 'utf8',
-        stdio: ['pipe', 'pipe', 'inherit'],
-      });
-      return stdout?.trimEnd() ?? '';
-    },
-    setUp: (command) => setUp(env, command),
-    remove() {
-      const { changes, apply } = planStatusLineRemoval(env);
+    read: (input) => readInput(parse(input), env),
+    run: async (command, input) => (await import('./status-line-shell.ts')).runLine(env, command, input),
+    setUp: async (command) => (await import('./status-line-setting.ts')).setUpStatusLine(env, command),
+    async remove() {
+      const { changes, apply } = (await import('./status-line-setting.ts')).planStatusLineRemoval(env);
       apply();
       return changes.length > 0;
     },
   };
 }
 
-/** On Windows the client runs a status line in Git Bash if it finds that, and else in PowerShell. */
-function gitBash(env: Env): string | undefined {
-  const beside = join(findProgram('git', env), '../../bin/bash.exe');
-  return env.CLAUDE_CODE_GIT_BASH_PATH || (existsSync(beside) ? beside : undefined);
-}
-
-function powerShell(env: Env): string {
-  return [findProgram('pwsh', env)].find(existsSync) ?? findProgram('powershell', env);
-}
-
-/** Through the plugin if that is installed, as its launcher outlasts an upgrade of Node. */
-function lineFor(env: Env, command: string[], args: string[]): string {
-  const plugin = join(claudeConfigDir(env), 'skills', 'carryon');
-  const launcher = launcherCommand(plugin);
-  const words = [...(existsSync(launcher.at(-1) ?? '') ? launcher : command), 'statusline', ...args];
-  return process.platform === 'win32' && !gitBash(env) ? powerShellCommand(words) : shellCommand(words);
-}
-
-const StatusInput = z.object({
-  session_id: z.string(),
-  model: z.object({ id: z.string() }).optional(),
-  context_window: z
-    .object({
-      context_window_size: z.number(),
-      current_usage: z
-        .object({
-          input_tokens: z.number().default(0),
-          cache_creation_input_tokens: z.number().default(0),
-          cache_read_input_tokens: z.number().default(0),
-        })
-        .nullish(),
-    })
-    .optional(),
-});
-
-function readInput(text: string, env: Env): ReturnType<StatusLine['read']> {
-  const input = StatusInput.safeParse(parse(text)).data;
-  if (!input) {
-    const remedy = 'Run `carryon statusline --setup`, and Claude Code will send it.';
+function readInput(input: unknown, env: Env): ReturnType<StatusLine['read']> {
+  const sessionId = field(input, 'session_id');
+  if (sessionId === undefined) {
     throw new CarryonError(
       'status-input',
       'Standard input is not the JSON that Claude Code gives a status line.',
-      remedy,
+      'Run `carryon statusline --setup`, and Claude Code will send it.',
     );
   }
-  const { context_window_size: window, current_usage: usage } = input.context_window ?? {};
-  const tokens = usage ? Object.values(usage).reduce((sum, count) => sum + count) : undefined;
-  return {
-    sessionId: input.session_id,
-    report: { tokens, window, model: input.model?.id, likelyThreshold: window && likelyThreshold(window, env) },
-  };
+  const context = member(input, 'context_window');
+  const window = numberField(context, 'context_window_size');
+  const usage = member(context, 'current_usage');
+  const tokens = usage ? TOKEN_COUNTS.reduce((sum, name) => sum + (numberField(usage, name) ?? 0), 0) : undefined;
+  const model = field(member(input, 'model'), 'id');
+  return { sessionId, report: { tokens, window, model, likelyThreshold: window && likelyThreshold(window, env) } };
 }
 
-const Setting = z.looseObject({ command: z.string().optional() }).optional();
-/** The settings file before and after our edit; `before` is null if there was none. */
-const Backup = z.object({ before: z.string().nullable(), after: z.string() });
-
-const settingsFile = (env: Env) => join(claudeConfigDir(env), 'settings.json');
-const backupFile = (env: Env) => join(claudeConfigDir(env), 'settings.before-carryon.json');
-
-function settingIn(settings: JsonFile) {
-  const { success, data } = Setting.safeParse(settings.at(['statusLine']));
-  if (success) return data;
-  const remedy = 'Correct it first. It has not been changed.';
-  throw new CarryonError('settings-invalid', `${settings.path} has a bad statusLine.`, remedy);
-}
-
-function setUp(env: Env, command: string[]): boolean {
-  const present = new JsonFile(settingsFile(env));
-  const before = withoutOurs(present, env);
-  const theirs = settingIn(before);
-  const ours = lineFor(env, command, theirs?.command ? ['--after', theirs.command] : []);
-  const after = before.with([{ path: ['statusLine'], value: { ...theirs, type: 'command', command: ours } }]);
-  if (after.text === present.text) return false;
-  mkdirSync(dirname(backupFile(env)), { recursive: true });
-  writeFileAtomic.sync(backupFile(env), JSON.stringify({ before: before.text, after: after.text }), { mode: 0o600 });
-  after.save();
-  return true;
-}
-
-export function planStatusLineRemoval(env: Env): InstallPlan {
-  if (!existsSync(backupFile(env))) return { changes: [], apply() {} };
-  return {
-    changes: [
-      { action: 'edit', path: settingsFile(env) },
-      { action: 'remove', path: backupFile(env) },
-    ],
-    apply() {
-      withoutOurs(new JsonFile(settingsFile(env)), env).save();
-      rmSync(backupFile(env));
-    },
-  };
-}
-
-/** A status line that the user has put in place of ours stays. */
-function withoutOurs(present: JsonFile, env: Env): JsonFile {
-  const backup = existsSync(backupFile(env)) && Backup.safeParse(parse(readFileSync(backupFile(env), 'utf8'))).data;
-  if (!backup) return present;
-  const ours = settingIn(new JsonFile(present.path, backup.after));
-  if (settingIn(present)?.command !== ours?.command) return present;
-  return present.without([{ path: ['statusLine'] }], new JsonFile(present.path, backup.before));
+function numberField(value: unknown, name: string): number | undefined {
+  const found = member(value, name);
+  return typeof found === 'number' ? found : undefined;
 }

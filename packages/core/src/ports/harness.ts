@@ -101,9 +101,9 @@ export interface StatusLine {
   /** The figures in what the harness gives that command. */
   read(input: string): { sessionId: string; report: ContextReport };
   /** The output of another status line for the same input, run as the harness would run it. */
-  run(command: string, input: string): string;
+  run(command: string, input: string): Promise<string>;
   /** Makes `command` the status line, and has it run the one that was there. Says whether anything changed. */
-  setUp(command: string[]): boolean;
+  setUp(command: string[]): Promise<boolean>;
   /** Undoes {@link setUp}, and says whether there was anything to undo. */
-  remove(): boolean;
+  remove(): Promise<boolean>;
 }

@@ -1,5 +1,5 @@
 import { readWhen } from '@carryon/memory/internal';
-import { type LogEntry, readLog } from '../system/log.ts';
+import { type LogEntry, readLog } from '../system/read-log.ts';
 import type { Context } from './context.ts';
 
 export interface LogFilter {

@@ -1,6 +1,6 @@
 import type { Effect, HostEventOf } from '@carryon/core';
 import { renderGauge } from '@carryon/gauge';
-import { gaugeLook } from '../config/settings/gauge.ts';
+import { gaugeLook } from '../features/gauge/look.ts';
 import { Meter } from '../features/gauge/meter.ts';
 import type { Services } from '../services/services.ts';
 import { describeStatus } from './describe.ts';

@@ -1,23 +1,16 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { byteLength, type Effect, type HostEvent, oneLine, shortId } from '@carryon/core';
 import { effectOf, textsOf } from '@carryon/core/client';
-import * as z from 'zod';
 import type { Home } from './home.ts';
 
 /** Of each of the two files: the one that is being written, and the one before it. */
 const MOST_BYTES = 256 << 10;
 
-const LogEntry = z.object({
-  at: z.iso.datetime(),
-  level: z.enum(['info', 'error']),
-  source: z.string(),
-  pid: z.number(),
-  text: z.string(),
+export const logFiles = ({ dataDir }: Home) => ({
+  older: join(dataDir, 'log.old.jsonl'),
+  newer: join(dataDir, 'log.jsonl'),
 });
-export type LogEntry = z.infer<typeof LogEntry>;
-
-const filesOf = ({ dataDir }: Home) => ({ older: join(dataDir, 'log.old.jsonl'), newer: join(dataDir, 'log.jsonl') });
 
 /**
  * What engines did and what went wrong, for `carryon logs`. It holds none of a conversation's text, so there is nothing
@@ -51,8 +44,8 @@ export class Log {
     this.#write('error', `Crashed: ${[name, code, ...frames.slice(0, 4)].join(' ')}`);
   }
 
-  #write(level: LogEntry['level'], text: string): void {
-    const { older, newer } = filesOf(this.home);
+  #write(level: 'info' | 'error', text: string): void {
+    const { older, newer } = logFiles(this.home);
     const entry = { at: new Date().toISOString(), level, source: this.source, pid: process.pid };
     try {
       mkdirSync(this.home.dataDir, { recursive: true, mode: 0o700 });
@@ -70,18 +63,4 @@ function milestone(event: HostEvent, effects: Effect[]): string | undefined {
   if (event.type === 'end') return `ended (${event.reason})`;
   if (effectOf(effects, 'deny')) return `had a ${event.type.replace('-', ' ')} refused`;
   return effectOf(effects, 'relay') && 'was relayed';
-}
-
-/** Oldest first. A line that a full disk cut short is left out. */
-export function readLog(home: Home): LogEntry[] {
-  const files = Object.values(filesOf(home)).filter(existsSync);
-  return files.flatMap((path) => readFileSync(path, 'utf8').split('\n')).flatMap(entryIn);
-}
-
-function entryIn(line: string): LogEntry[] {
-  try {
-    return [LogEntry.parse(JSON.parse(line))];
-  } catch {
-    return [];
-  }
 }

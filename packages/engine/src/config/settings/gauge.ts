@@ -40,8 +40,3 @@ export const GaugeSettings = z
   })
   .prefault({});
 export type GaugeSettings = z.infer<typeof GaugeSettings>;
-
-/** The settings that a renderer takes. */
-export function gaugeLook({ style, width, symbols, thresholds }: GaugeSettings, env: NodeJS.ProcessEnv) {
-  return { style: style === 'color' && env.NO_COLOR ? 'plain' : style, width, symbols, thresholds };
-}

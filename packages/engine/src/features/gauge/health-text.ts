@@ -1,8 +1,8 @@
 import { renderGauge } from '@carryon/gauge';
 import type { Config } from '../../config/schema.ts';
-import { gaugeLook } from '../../config/settings/gauge.ts';
 import { count } from '../../system/format.ts';
 import type { SessionHealth } from './health.ts';
+import { gaugeLook } from './look.ts';
 
 export function describeHealth(facts: SessionHealth, config: Config): string {
   const { score, state, causes, context, workingSet } = facts;

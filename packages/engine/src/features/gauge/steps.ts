@@ -1,7 +1,8 @@
 import type { Effect, HostEventOf, SessionEvent } from '@carryon/core';
 import { percentLeft, type Reading, type Step, stepsReached } from '@carryon/gauge';
-import { type GaugeSettings, gaugeLook } from '../../config/settings/gauge.ts';
+import type { GaugeSettings } from '../../config/settings/gauge.ts';
 import type { Connection } from '../feature.ts';
+import { gaugeLook } from './look.ts';
 import { Meter } from './meter.ts';
 import { autonomyNow, nudge, RELAY_BY_HAND, RELAY_PROMPT, relayOffer, suggestion } from './wording.ts';
 
