@@ -16,7 +16,7 @@ export function compress(text: string | Buffer): Buffer {
 
 export function decompress(data: Buffer): Buffer {
   try {
-    return brotliDecompressSync(data, { chunkSize: 1 << 17 });
+    return brotliDecompressSync(data, { chunkSize: 1 << 16 });
   } catch (cause) {
     const remedy = 'Run `carryon doctor --fix` to set it aside and recover from it.';
     throw new CarryonError('store-damaged', 'The store is damaged: a record cannot be unpacked.', remedy, { cause });

@@ -1,8 +1,8 @@
 import type { Address, EventPage, StoredEvent } from '@carryon/core';
 import type { Kysely } from 'kysely';
-import { type Block, toBlock } from './blocks.ts';
 import type { Connection } from './connection.ts';
 import { addressOf, eventKey, POSITIONS } from './keys.ts';
+import { linesOf } from './recent-blocks.ts';
 import { pastPrefix, sessionKey } from './sessions.ts';
 import type { Tables } from './tables.ts';
 
@@ -42,11 +42,10 @@ async function readEvents({ db, among }: Connection, query: ReturnType<typeof ev
   const sessionIds = new Map(sessions.map(({ key, id }) => [key, id]));
 
   const events: StoredEvent[] = [];
-  let block: Block | undefined;
   for (const { key, id, start } of rows) {
-    if (block?.key !== start) block = toBlock(stored.get(start ?? 0));
+    const block = stored.get(start ?? 0);
     const { session, position } = addressOf(key);
-    const line = block?.lines[key - block.key];
+    const line = block && linesOf(block)[key - block.key];
     const sessionId = sessionIds.get(session);
     // Another process may have removed it in between.
     if (line && sessionId !== undefined) events.push({ id, ...JSON.parse(line.toString()), sessionId, position });

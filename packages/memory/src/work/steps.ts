@@ -57,10 +57,12 @@ export function runOf(
 }
 
 export async function resultOf(store: GuardedStore, { id, sessionId, position }: StoredEvent) {
-  const page = { after: position, before: position + RESULT_REACH, kind: 'result', limit: RESULT_REACH } as const;
-  return (await store.events(sessionId, page)).find(
-    (event): event is Stored<'result'> => event.kind === 'result' && event.call === id,
-  );
+  const within = async (reach: number) =>
+    (await store.events(sessionId, { after: position, before: position + reach, kind: 'result', limit: reach })).find(
+      (event): event is Stored<'result'> => event.kind === 'result' && event.call === id,
+    );
+  // Most follow their call at once, and the results after them may be long.
+  return (await within(2)) ?? within(RESULT_REACH);
 }
 
 /** Whether a call failed or was refused. One whose result was never recorded may well have taken effect. */
