@@ -69,7 +69,10 @@ const BENCHMARKS: Record<string, () => Figure[] | Promise<Figure[]>> = {
   semantic: () => benchSemantic(transcripts()),
   postgres: () => benchPostgres(transcripts()),
   ...(data && {
-    backlog: () => benchIngest(wholeSessions(data), 1),
+    backlog: async () => [
+      ...(await benchIngest(wholeSessions(data), 1)),
+      ...(await benchSearchCommand(wholeSessions(data), 1)),
+    ],
     continuity: () => benchContinuity(wholeSessions(data)),
     unasked: () => benchUnasked(replayOf(data)),
     finding: () => benchFinding(wholeSessions(data)),

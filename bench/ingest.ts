@@ -11,6 +11,8 @@ const ROUNDS = 5;
 
 /** Words that any coding session holds, so that each query has many candidates to rank. */
 const QUERIES = ['why does the test fail', 'import error in the build', 'read the config file', 'rename a function'];
+/** Too many to be taken for typos. */
+const UNKNOWN_WORDS = 'zzqqxx jjkkww yyzzqq wwxxzz vvqqzz';
 
 const READ_AND_PARSE = `
   for (const name of fs.readdirSync(process.argv[1]))
@@ -50,13 +52,16 @@ export function searchIn(place: Workplace, round: number) {
 }
 
 /** Whole runs of `carryon search`, in a project that all the transcripts belong to. */
-export function benchSearchCommand(folder: string): Promise<Figure[]> {
+export function benchSearchCommand(folder: string, least = CORPUS_BYTES): Promise<Figure[]> {
   return inScratchFolder((home) => {
     const place = new Workplace(home);
     const corpus = join(home, 'corpus');
-    writeCorpus(folder, corpus, CORPUS_BYTES, place.project);
+    const megabytes = Math.round(writeCorpus(folder, corpus, least, place.project) / 1e6);
     place.carryon(['ingest', corpus]);
-    return againstNode('`carryon search` on 200 MB of transcripts', (round) => searchIn(place, round), '4 or less');
+    return [
+      ...againstNode(`A search of ${megabytes} MB of transcripts`, (round) => searchIn(place, round), '4 or less'),
+      ...againstNode('One that finds nothing', () => place.carryon(['search', UNKNOWN_WORDS, '--json'])),
+    ];
   });
 }
 

@@ -19,8 +19,8 @@ export interface Move {
 export interface Checkouts {
   /** Null if the file is gone, and undefined if that cannot be told, as for another machine's worktree. */
   read(worktree: string, path: string): string | null | undefined;
-  /** Of the last two commits that changed it, in milliseconds since the epoch. */
-  commitTimes(worktree: string, path: string): Promise<number[]>;
+  /** Of the last two commits that changed it, in milliseconds since the epoch. Those before `since` may be left out. */
+  commitTimes(worktree: string, path: string, since: Date): Promise<number[]>;
 }
 
 const MOST_FILES = 3;
@@ -69,7 +69,8 @@ async function moveOf(archive: Archive, { owner }: Passage, path: string, call: 
     if (isBack && (added.length > 0 ? !added.some(has) : removed.every((line) => lines.has(line)))) return 'reverted';
     if (!added.every(has)) return 'changed';
     // The first commit after an edit is most likely its own.
-    const since = (await checkouts.commitTimes(owner.worktree, path)).filter((time) => time > Date.parse(call.at));
+    const commits = await checkouts.commitTimes(owner.worktree, path, new Date(owner.startedAt));
+    const since = commits.filter((time) => time > Date.parse(call.at));
     if (since.length > Number(isEdit)) return 'changed';
   }
 

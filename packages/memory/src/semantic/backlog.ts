@@ -7,9 +7,13 @@ const eventsIn = (sessions: Backlog[]) => sessions.reduce((sum, { events }) => s
 export async function backlogOf(archive: Archive): Promise<{ sessions: Backlog[]; waiting: number; excluded: number }> {
   const all = await archive.store.backlog();
   const sessions: Backlog[] = [];
-  for (const each of all) {
-    const session = await archive.store.session(each.sessionId);
-    if (session && !(await archive.excludes(session))) sessions.push(each);
-  }
+  for await (const each of notExcluded(archive, all)) sessions.push(each);
   return { sessions, waiting: eventsIn(sessions), excluded: eventsIn(all) - eventsIn(sessions) };
+}
+
+export async function* notExcluded(archive: Archive, backlog: Backlog[]): AsyncGenerator<Backlog> {
+  for (const each of backlog) {
+    const session = await archive.store.session(each.sessionId);
+    if (session && !(await archive.excludes(session))) yield each;
+  }
 }

@@ -1,6 +1,7 @@
 import type { Address, Embedder, SessionStatistics } from '@carryon/core';
 import type { Archive } from '../archive.ts';
 import type { Filter } from '../search/gather.ts';
+import { notExcluded } from './backlog.ts';
 import { checkDimensions, checkModel, storedDimensions } from './dimensions.ts';
 import { embedQuery } from './passages.ts';
 
@@ -31,9 +32,9 @@ export async function gapIn(archive: Archive, sessions: SessionStatistics[]): Pr
   const all = sessions.reduce((sum, { events }) => sum + events, 0);
   const least = Math.max(NOTABLE_GAP.events, NOTABLE_GAP.share * all);
   let waiting = 0;
-  for (const { sessionId, events } of await archive.store.backlog()) {
-    const session = searched.has(sessionId) && (await archive.store.session(sessionId));
-    if (session && !(await archive.excludes(session))) waiting += events;
+  const backlog = (await archive.store.backlog()).filter(({ sessionId }) => searched.has(sessionId));
+  for await (const { events } of notExcluded(archive, backlog)) {
+    waiting += events;
     if (waiting > least)
       return ['Some sessions are not embedded yet, and were searched by keywords only. `carryon reindex` embeds them.'];
   }

@@ -12,9 +12,11 @@ export function localCheckouts(): Checkouts {
       if (!isAbsolute(worktree) || !existsSync(worktree)) return undefined;
       return existsSync(path) ? readSmallFile(path) : null;
     },
-    async commitTimes(worktree, path) {
-      const log = logs.get(path) ?? readGit(worktree, '--literal-pathspecs', 'log', '-2', '--format=%at', '--', path);
-      logs.set(path, log);
+    async commitTimes(worktree, path, since) {
+      // With no date to stop at, git reads the whole history for a file that has had one commit or none.
+      const args = ['--literal-pathspecs', 'log', '-2', '--format=%at', `--since=${since.toISOString()}`, '--', path];
+      const log = logs.get(args.join()) ?? readGit(worktree, ...args);
+      logs.set(args.join(), log);
       return ((await log) ?? '').split('\n').flatMap((seconds) => Number(seconds) * 1000 || []);
     },
   };
