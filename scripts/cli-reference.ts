@@ -1,6 +1,7 @@
 /** Writes docs/cli.md from the commands' own help. */
-import { exampleLines, fullName, ownExamples, withDescendants } from '../apps/cli/src/help.ts';
+import { exampleLines, fullName, ownExamples, PRINTERS, withDescendants } from '../apps/cli/src/help.ts';
 import { buildProgram } from '../apps/cli/src/program.ts';
+import { termsIn } from '../apps/cli/src/terms.ts';
 import { emit } from './generated.ts';
 import { code, page, table } from './markdown.ts';
 
@@ -10,10 +11,14 @@ const INTRODUCTION = `# The CLI
 
 <!-- Made by \`npm run generate\`, from the commands and apps/cli/src/examples.ts. -->
 
-\`carryon COMMAND --help\` prints the same. Data goes to standard output, and progress and errors to standard error. The
-exit status is 0 for success, 1 for a failure or findings, and 2 for wrong usage. A session or an event may be named by
-the start of its id. Two more commands are for adapters: [\`serve\`](protocol.md), and \`hook claude\`, which answers
-one of Claude Code's command hooks.`;
+\`carryon\` alone shows where things stand in the present folder, and what to do next. It changes nothing, and takes
+\`--json\`. \`carryon --help\` lists the commands of daily use first, \`carryon --help-all\` lists every command with what it
+does, and \`carryon COMMAND --help\` prints what this page says of one.
+
+Data goes to standard output, and progress and errors to standard error. The exit status is 0 for success, 1 for a failure
+or findings, and 2 for wrong usage. A session or an event may be named by the start of its id. Tables fit the terminal, and
+are never cut when piped. An argument called \`harness\` is the name of an agent, such as \`claude\`. Two more commands are
+for adapters: [\`serve\`](protocol.md), and \`hook HARNESS\`, which answers one of an agent's command hooks.`;
 
 const sentence = (text: string) => (text.endsWith('.') ? text : `${text}.`);
 
@@ -51,6 +56,11 @@ const link = (command: Command) => {
   return `[${command.name()}](#${fullName(first).replaceAll(' ', '-')})`;
 };
 
+const entries = groups.flatMap(({ title, members }) => [
+  `## ${title}`,
+  ...members.flatMap(withDescendants).flatMap(entry),
+]);
+
 emit(
   'docs/cli.md',
   page([
@@ -59,6 +69,12 @@ emit(
       ['For', 'Commands'],
       groups.map(({ title, members }) => [title, members.map(link).join(', ')]),
     ),
-    ...groups.flatMap(({ title, members }) => [`## ${title}`, ...members.flatMap(withDescendants).flatMap(entry)]),
+    table(['Word', 'Meaning'], termsIn(entries.join(' '))),
+    'Four commands print what was saved:',
+    table(
+      ['Command', 'When to use it'],
+      PRINTERS.map(([usage, when]) => [code(usage), when]),
+    ),
+    ...entries,
   ]),
 );

@@ -10,6 +10,8 @@ import { readWhole } from './input.ts';
 const IS_WINDOWS = process.platform === 'win32';
 /** That of an entry or a plan. */
 const MOST_BYTES = 1_000_000;
+/** How sh and cmd.exe end when there is no such program. */
+const NOT_FOUND: (number | null)[] = [127, 9009];
 
 function decode(bytes: Uint8Array, name: string): string {
   try {
@@ -54,6 +56,9 @@ function editorOf(command: string): Editor {
     const edited = decode(readFileSync(path), path);
     rmSync(folder, { recursive: true });
     if (status === 0) return { text: edited };
-    return { text: edited, problem: new CarryonError('editor-failed', `\`${command}\` failed.`, 'Nothing was saved.') };
+    const [cause, remedy] = NOT_FOUND.includes(status)
+      ? [`The editor \`${command}\` was not found.`, ' Name another in VISUAL or EDITOR, or give the text with --body.']
+      : [`\`${command}\` failed.`, ''];
+    return { text: edited, problem: new CarryonError('editor-failed', cause, `Nothing was saved.${remedy}`) };
   };
 }

@@ -4,12 +4,12 @@
  */
 export const EXAMPLES: Record<string, string[]> = {
   install: [
-    ' # every harness that is found; it asks first',
+    ' # every agent that is found; it asks first',
     '--dry-run # only show what would change',
     'claude --scope project # only for sessions in this project',
     '--without gauge,recall --yes',
   ],
-  uninstall: [' # from every harness; your data stays', 'omp --yes'],
+  uninstall: [' # from every agent; your data stays', 'omp --yes'],
   status: ['', '--json'],
   doctor: ['', '--fix # after upgrading Node or carryon'],
   logs: [' # the last 50 entries', '--errors --since 7d'],
@@ -38,7 +38,7 @@ export const EXAMPLES: Record<string, string[]> = {
   'handoff export': ['3f2a91c0 --patch # with its uncommitted changes'],
   replay: [' # the latest handoff here', '3f2a91c0 --apply # bring back its uncommitted changes'],
   resume: [
-    ' # the latest session here, in its own harness',
+    ' # the latest session here, in its own agent',
     '--in codex # carry its work on in Codex',
     '3f2a91c0 --in claude -- --model opus',
   ],
@@ -68,7 +68,7 @@ export const EXAMPLES: Record<string, string[]> = {
   'note review': [' # stale entries, broken links and stray tags', 'topic retries', 'fix --dry-run'],
   'plan new': ["Move to OAuth --step 'Add a client' --step 'Switch over'"],
   'plan list': [''],
-  'plan show': [' # the one in hand here', 'move-to-oauth --log'],
+  'plan show': [' # the one being worked on here', 'move-to-oauth --log'],
   'plan update': ["--done 1 --start 2 --note 'The client is in auth/oauth.ts'"],
   'plan revise': ["--file plan.md --why 'The provider has no device flow'"],
   'plan pause': ["--note 'Waiting for credentials'"],

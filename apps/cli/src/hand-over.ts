@@ -20,8 +20,12 @@ export async function handOver({ program, args, env }: Launch, more: string[], c
     const [status, signal] = (await once(child, 'exit')) as [number, null] | [null, NodeJS.Signals];
     process.exitCode = signal ? 128 + constants.signals[signal] : status;
   } catch (error) {
-    const message = `${program} could not be started (${describeError(error)}).`;
-    throw new CarryonError('harness-missing', message, remedy ?? `Check that \`${program}\` is on your PATH.`);
+    const message = `${program} could not be started: ${describeError(error)}.`;
+    throw new CarryonError(
+      'harness-missing',
+      message,
+      remedy ?? `Install it, or check that \`${program}\` runs in this terminal.`,
+    );
   } finally {
     for (const signal of PASSED_ON) process.off(signal, passOn);
   }

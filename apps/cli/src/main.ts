@@ -18,6 +18,8 @@ async function main([name = '', ...args]: string[]): Promise<unknown> {
     return printStatusLine({ after: args[1] }).catch(async (error) => (await import('./run-program.ts')).fail(error));
   }
   const { programOf, runProgram } = await import('./run-program.ts');
+  if (['', '--json'].includes(name) && argument === undefined)
+    return runProgram((await import('./commands/summary/index.ts')).summary);
   if (name === 'search') return runProgram(programOf({ 'Commands:': [(await import('./commands/search.ts')).search] }));
   return runProgram((await import('./program.ts')).buildProgram());
 }

@@ -1,6 +1,6 @@
 import { printable } from '@carryon/core';
 
-export { count, localTime, table } from '@carryon/engine/text';
+export { count, localTime, table, wrapped } from '@carryon/engine/text';
 
 /** Data, to standard output. Whatever was stored, it cannot drive the terminal. */
 export function print(text: string): void {

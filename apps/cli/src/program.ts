@@ -43,6 +43,8 @@ import { team } from './commands/team/index.ts';
 import { timeline } from './commands/timeline.ts';
 import { ui } from './commands/ui.ts';
 import { why } from './commands/why.ts';
+import { frontPage } from './front-page.ts';
+import { withBetterGuess } from './guesses.ts';
 import { programOf } from './run-program.ts';
 
 /** By the headings under which help lists them. */
@@ -50,12 +52,18 @@ const COMMANDS = {
   'Setting up:': [install, uninstall, status, doctor, logs, config, semantic, statusline, completion],
   'Carrying work on:': [latest, handoff, replay, resume, health],
   'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, reject, stats, ui, mcp],
-  'Knowledge:': [note, plan, autonote, distill, ledger],
-  'Secrets and unattended work:': [shield, run, autopilot, guard],
+  'Notes and plans:': [note, plan, autonote, distill, ledger],
+  'Secrets:': [shield, run],
+  'Unattended work:': [autopilot, guard],
   'Your data:': [ingest, importCommand, exportCommand, backup, restore, forget, gc, reindex],
   'Teams:': [team, db],
 };
 
 export function buildProgram(): CommandUnknownOpts {
-  return programOf(COMMANDS).addCommand(complete, { hidden: true });
+  const program = programOf(COMMANDS).addCommand(complete, { hidden: true });
+  return program
+    .configureHelp({ formatHelp: frontPage })
+    .configureOutput({ outputError: (error, write) => write(withBetterGuess(program, error)) })
+    .option('--help-all', 'list every command with what it does')
+    .on('option:help-all', () => program.configureHelp({ subcommandTerm: (command) => command.name() }).help());
 }

@@ -2,6 +2,8 @@ import { CarryonError, describeError } from '@carryon/core';
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
 import { carryon } from './carryon.ts';
+import { explained } from './faults.ts';
+import { spellOutHelp } from './guesses.ts';
 import { addExamples, fullName, withDescendants } from './help.ts';
 import { remark } from './output.ts';
 
@@ -12,15 +14,15 @@ const ALWAYS_ON = ['status', 'statusline', 'doctor', 'logs', 'uninstall', 'compl
 export function programOf(groups: Record<string, CommandUnknownOpts[]>): CommandUnknownOpts {
   const program = new Command('carryon')
     .description(manifest.description)
-    .version(manifest.version)
-    .enablePositionalOptions()
-    .addHelpText('after', '\nStart with `carryon install`. `carryon COMMAND --help` has options and examples.');
+    .version(manifest.version, '-V, --version', 'print the version')
+    .enablePositionalOptions();
   for (const [heading, commands] of Object.entries(groups)) {
     for (const command of commands) program.addCommand(command.helpGroup(heading));
   }
   program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's options and examples");
 
   for (const command of withDescendants(program)) {
+    command.helpOption('-h, --help', 'show this help');
     command.exitOverride().showHelpAfterError(`Run \`${fullName(command)} --help\` for usage and examples.`);
     if (command !== program) addExamples(command);
   }
@@ -34,11 +36,13 @@ export function programOf(groups: Record<string, CommandUnknownOpts[]>): Command
 export async function runProgram(program: CommandUnknownOpts): Promise<void> {
   // The reader of a pipe, such as `head`, has had all that it wants.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
-  await program.parseAsync().finally(carryon.close).catch(fail);
+  const args = spellOutHelp(program, process.argv.slice(2));
+  await program.parseAsync(args, { from: 'user' }).finally(carryon.close).catch(fail);
 }
 
 /** The one place where an error becomes an exit status: 1 for a failure, 2 for wrong usage. */
-export function fail(error: unknown): void {
+export function fail(thrown: unknown): void {
+  const error = explained(thrown);
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;

@@ -11,4 +11,5 @@ export { sessionTitle } from './features/recall/titles.ts';
 export { describeProgress } from './library/views.ts';
 export { describeStatus } from './status/describe.ts';
 export { teamRows } from './status/team-rows.ts';
-export { count, localTime, table } from './system/format.ts';
+export { count, localTime } from './system/format.ts';
+export { type TableOptions, table, wrapped } from './system/table.ts';

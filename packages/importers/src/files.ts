@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { describeError } from '@carryon/core';
 import type { ImportItem } from '@carryon/memory/knowledge';
 
 const MOST_BYTES = 8_000_000;
@@ -35,6 +36,6 @@ export function attempt(source: string, read: () => ImportItem | Iterable<Import
     const items = read();
     return 'type' in items ? [items] : [...items];
   } catch (error) {
-    return [skipped(source, error instanceof Error ? error.message : String(error))];
+    return [skipped(source, describeError(error))];
   }
 }

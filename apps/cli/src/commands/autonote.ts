@@ -3,6 +3,7 @@ import type { AutonoteLine } from '@carryon/engine';
 import { Command, Option } from '@commander-js/extra-typings';
 import { parseCount } from '../arguments.ts';
 import { carryon } from '../carryon.ts';
+import { refuseUnknownCommand } from '../guesses.ts';
 import { count, localTime, report, table } from '../output.ts';
 
 const linesTable = (lines: AutonoteLine[]) =>
@@ -28,8 +29,8 @@ const switchTo = (name: 'on' | 'off', description: string) =>
     });
 
 const run = new Command('run')
-  .description('Deal now with the sessions that are waiting, those that failed among them')
-  .option('--session <id>', 'with this one instead, however short it was')
+  .description('Write notes now for the sessions that are waiting, including those that failed before')
+  .option('--session <id>', 'write notes for this session instead, however short it was')
   // What carryon itself runs after a session: only if autonote is on, and with no failures tried again.
   .addOption(new Option('--due').conflicts('session').hideHelp())
   .option('--json', 'print JSON')
@@ -40,8 +41,8 @@ const run = new Command('run')
   });
 
 const log = new Command('log')
-  .description('Show whether it is on, and what it has done')
-  .option('--limit <n>', 'the last so many lines', parseCount, 30)
+  .description('Show whether autonote is on, and what it has done')
+  .option('--limit <n>', 'show at most this many lines', parseCount, 30)
   .option('--json', 'print JSON')
   .action(async ({ limit, json }) => {
     const { enabled, waiting, lines: all } = await carryon.model.autonoteLog();
@@ -52,7 +53,9 @@ const log = new Command('log')
 
 export const autonote = new Command('autonote')
   .description('Have a model write down what each session learned (off by default, as it costs money)')
-  .addCommand(switchTo('on', 'Turn it on'))
-  .addCommand(switchTo('off', 'Turn it off'))
+  .addCommand(switchTo('on', 'Turn autonote on'))
+  .addCommand(switchTo('off', 'Turn autonote off'))
   .addCommand(run)
   .addCommand(log, { isDefault: true });
+
+refuseUnknownCommand(autonote, log);

@@ -8,7 +8,7 @@ import { report } from '../output.ts';
 import { offeringHarnesses } from './install/shared.ts';
 
 const harnessOption = () =>
-  offeringHarnesses(new Option('--harness <name>', 'which one (default: the first that has carryon installed)'));
+  offeringHarnesses(new Option('--harness <name>', 'the agent to use (default: the first that has carryon installed)'));
 
 /** Hands the terminal to the harness, which takes up the run that is waiting in `worktree`. */
 function launch({ worktree, launch }: WaitingRun, more: string[]): Promise<void> {
@@ -16,11 +16,11 @@ function launch({ worktree, launch }: WaitingRun, more: string[]): Promise<void>
 }
 
 const start = new Command('start')
-  .description('Check the worktree, and start a harness on a spec')
+  .description('Check that this checkout is ready, and start an agent on a spec')
   .argument('<spec>', 'a file that says what to build')
-  .argument('[harness-args...]', 'after --, passed on to the harness')
-  .option('--loops <number>', 'the most turns', parseCount)
-  .option('--worktree', 'make a worktree and a branch beside this checkout, and run there')
+  .argument('[harness-args...]', 'arguments for the agent, after --')
+  .option('--loops <number>', 'stop after this many turns', parseCount)
+  .option('--worktree', 'make a git worktree and a branch beside this checkout, and run there')
   .option('--no-worktree', 'run here, without asking')
   .addOption(harnessOption())
   .action(async (spec, args, { worktree, ...options }) => {
@@ -32,13 +32,13 @@ const start = new Command('start')
   });
 
 const resume = new Command('resume')
-  .description("Start a harness on this worktree's unfinished run")
-  .argument('[harness-args...]', 'after --, passed on to the harness')
+  .description('Start an agent on the unfinished run in this folder')
+  .argument('[harness-args...]', 'arguments for the agent, after --')
   .addOption(harnessOption())
   .action(async (args, options) => launch(await carryon.autopilot.resume(options), args));
 
 const status = new Command('status')
-  .description("Print the report of this worktree's latest run, as it stands")
+  .description('Print the report of the latest run in this folder')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const { text, ...facts } = await carryon.autopilot.status();
@@ -46,7 +46,7 @@ const status = new Command('status')
   });
 
 const stop = new Command('stop')
-  .description("End this worktree's run, and write its report")
+  .description('End the run in this folder, and write its report')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const { text, stopped } = await carryon.autopilot.stop();

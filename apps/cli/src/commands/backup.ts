@@ -3,7 +3,7 @@ import { carryon } from '../carryon.ts';
 import { count, localTime, remark, report } from '../output.ts';
 
 export const backup = new Command('backup')
-  .description('Copy the archive, notes, plans, settings and vault to a new folder; sessions may go on meanwhile')
+  .description('Copy the archive, notes, plans, settings and vault to a new folder, even while sessions run')
   .argument('<folder>', 'a new or empty folder')
   .option('--no-vault', 'leave out the vault and its key, without which no placeholder or patch can be restored')
   .option('--json', 'print JSON')
@@ -15,7 +15,7 @@ export const backup = new Command('backup')
   });
 
 export const restore = new Command('restore')
-  .description('Put back what a backup has and this machine lacks; nothing is overwritten')
+  .description('Bring back from a backup what this machine lacks, without overwriting anything')
   .argument('<folder>', 'a folder that `carryon backup` wrote')
   .option('--json', 'print JSON')
   .action(async (folder, { json }) => {

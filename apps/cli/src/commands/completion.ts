@@ -35,7 +35,7 @@ complete -c carryon -f -a '(__carryon_complete)'`,
 
 export const completion = new Command('completion')
   .description('Print the script that completes commands and options in your shell')
-  .addArgument(new Argument('<shell>', 'the one that you use').choices(['bash', 'zsh', 'fish'] as const))
+  .addArgument(new Argument('<shell>', 'the shell that you use').choices(['bash', 'zsh', 'fish'] as const))
   .action((shell) => print(SCRIPTS[shell]));
 
 /** What those scripts call. The last word is the one that is being typed. */

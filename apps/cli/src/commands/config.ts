@@ -21,7 +21,7 @@ const list = new Command('list')
 
 const get = new Command('get')
   .description("Print one setting's value")
-  .argument('<key>', 'such as handoff.retentionHours')
+  .argument('<key>', "the setting's name, such as handoff.retentionHours")
   .option('--json', 'print JSON')
   .action(async (key, { json }) => {
     const value = await carryon.settings.get(key);
@@ -30,20 +30,20 @@ const get = new Command('get')
 
 const set = new Command('set')
   .description('Change one setting, keeping the rest of the file and its comments')
-  .argument('<key>', 'such as handoff.retentionHours')
-  .argument('<value>', 'text as it is; numbers, true, false and lists as in JSON')
+  .argument('<key>', "the setting's name, such as handoff.retentionHours")
+  .argument('<value>', 'the new value: plain text, or a number, true, false or a list as JSON writes them')
   .option('--json', 'print JSON')
   .action((key, value, { json }) => write(key, value, json));
 
 const unset = new Command('unset')
   .description('Put one setting back to its default')
-  .argument('<key>')
+  .argument('<key>', "the setting's name")
   .option('--json', 'print JSON')
   .action((key, { json }) => write(key, undefined, json));
 
 const schema = new Command('schema')
   .description('Print the JSON Schema of the config file')
-  .option('--json', 'it is JSON either way')
+  .option('--json', 'changes nothing, as the schema is always JSON')
   .action(async () => print(JSON.stringify(await carryon.settings.schema(), null, 2)));
 
 export const config = new Command('config').description('Read and change settings');

@@ -6,9 +6,12 @@ import { complain, count, remark, report, table } from '../output.ts';
 
 export const distill = new Command('distill')
   .description('Have a model write docs from the notes and the code, after showing an estimate')
-  .addArgument(new Argument('[docs...]', 'which (default: all)').choices(DISTILLED))
+  .addArgument(new Argument('[docs...]', 'the docs to write (default: all)').choices(DISTILLED))
   .addOption(
-    new Option('--scope <scope>', 'of the knowledge base (default: personal)').choices(['personal', 'team'] as const),
+    new Option(
+      '--scope <scope>',
+      'keep them for yourself, or for the team in the repository (default: personal)',
+    ).choices(['personal', 'team'] as const),
   )
   .addOption(
     new Option('--out <folder>', 'write plain files in this folder of the checkout instead').conflicts('scope'),
@@ -42,5 +45,5 @@ function describeEstimate({ docs, estimate: { tokens, usd } }: DistillPlan): str
   ]);
   const cost = usd === undefined ? '' : `: about $${usd.toFixed(2)}, at the rate of this month's calls`;
   const total = `${count(docs.length, 'call')}, and up to about ${count(tokens, 'token')} with the answers${cost}.`;
-  return `${table([['DOC', 'ENTRIES', 'FILES', 'TOKENS IN', 'FILE'], ...rows])}\n\n${total}`;
+  return `${table(rows, { head: ['DOC', 'ENTRIES', 'FILES', 'TOKENS IN', 'FILE'] })}\n\n${total}`;
 }

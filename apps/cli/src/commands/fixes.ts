@@ -5,9 +5,9 @@ import { reportLines } from '../history-output.ts';
 import { lookingBack, widerLook } from '../look-back.ts';
 
 export const fixes = lookingBack('fixes')
-  .description('Show what got past an error before, or with none the errors that keep coming back')
+  .description('Show what got past an error before. With no error, list those that keep coming back.')
   .argument('[error...]', "a message, some words of one, or - for a command's output on standard input")
-  .option('--limit <n>', 'at most this many errors', parseCount, 5)
+  .option('--limit <n>', 'show at most this many errors', parseCount, 5)
   .option('--json', 'print JSON')
   .showHelpAfterError('An error that starts with a dash goes after --, as in: carryon fixes -- --- FAIL: TestCart')
   .action(async (words, { json, ...filters }) => {

@@ -19,10 +19,10 @@ const UNCHANGED: Outcome = { data: {}, text: 'Nothing was changed.' };
 
 export const forget = new Command('forget')
   .description('Remove a session, a project or a text from the archive for good, or make the next start fresh')
-  .option('--session <id>', 'this session')
-  .option('--project [folder]', "every session so far of this folder's project (default: the present folder)")
-  .option('--text <text>', 'this text in any letter case or escaping, wherever it is or will be, in every project')
-  .option('--baton', 'deliver none of the work done in this worktree so far; nothing is deleted')
+  .option('--session <id>', 'forget this session')
+  .option('--project [folder]', "forget every session so far of this folder's project (default: the present folder)")
+  .option('--text <text>', 'forget this text in every project and in later sessions, in any letter case or escaping')
+  .option('--baton', 'start the next session in this folder with no baton; nothing is deleted')
   .option('--dry-run', 'say how much would go, and remove nothing')
   .option('-y, --yes', 'do not ask')
   .option('--json', 'print JSON')
@@ -71,7 +71,7 @@ async function remove<What>(
   const told = `${text}.${keptBy(keptOn)}`;
   return {
     data: { ...data, dryRun, ...(keptOn.length > 0 && { keptOn }) },
-    text: dryRun ? `Would forget ${told}` : `Forgot ${told} The harness's own transcripts are not changed.`,
+    text: dryRun ? `Would forget ${told}` : `Forgot ${told} The agent's own transcripts are not changed.`,
   };
 }
 

@@ -21,14 +21,14 @@ const rules = new Command('rules')
   );
 
 const bypass = new Command('bypass')
-  .description('Let one more subagent write to this worktree beside another')
+  .description('Let the next subagent write in this folder although another is writing there')
   .action(async () => {
     await carryon.autopilot.bypass();
     print('The next subagent that would be refused here is let through.');
   });
 
 export const guard = new Command('guard')
-  .description('Try the guards against destructive commands and colliding subagents')
+  .description('Try out the guards, which stop destructive commands and subagents that would collide')
   .addCommand(check)
   .addCommand(rules)
   .addCommand(bypass);

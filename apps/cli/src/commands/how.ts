@@ -6,7 +6,7 @@ import { lookingBack, widerLook } from '../look-back.ts';
 export const how = lookingBack('how')
   .description('List the commands that have worked for a task, with their flags and folder')
   .argument('<words...>', 'what the command should do, or a part of it')
-  .option('--limit <n>', 'at most this many commands', parseCount, 5)
+  .option('--limit <n>', 'show at most this many commands', parseCount, 5)
   .option('--json', 'print JSON')
   .action(async (words, { json, ...filters }) => {
     const none = `No command is known to have worked for that. ${widerLook(filters)}`;

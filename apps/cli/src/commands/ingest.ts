@@ -7,13 +7,13 @@ import { complain, remark, report } from '../output.ts';
 import { withReadingBar } from '../progress.ts';
 
 export const ingest = new Command('ingest')
-  .description('Read transcripts into the archive')
+  .description("Read your agents' transcripts into the archive")
   .argument('[path...]', 'transcripts, or folders of them (default: all that are found)')
-  .option('--session <id>', 'only this session')
-  .option('--since <when>', 'only transcripts changed since a date (2026-03-01) or within a span (7d)')
+  .option('--session <id>', 'read only this session')
+  .option('--since <when>', 'read only transcripts that changed since a date (2026-03-01) or within a time (7d)')
   .option('--watch', 'keep reading as they change, until interrupted')
   .addOption(
-    new Option('--interval <seconds>', 'watch, and look this often (default: 2)')
+    new Option('--interval <seconds>', 'keep reading, and look for changes this often (default: 2)')
       .argParser(parseCount)
       .implies({ watch: true }),
   )

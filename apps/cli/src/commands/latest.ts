@@ -4,9 +4,12 @@ import { backfill, describeIngest } from '../backfill.ts';
 import { carryon } from '../carryon.ts';
 import { remark, report } from '../output.ts';
 import { SAMPLE_EVENTS } from '../sample.ts';
+import { agentsWithCarryon } from './summary/next-steps.ts';
 
 export const latest = new Command('latest')
-  .description('Read your past sessions and print the latest baton, or a sample if there are none')
+  .description(
+    'Try carryon out: read your past sessions, and print the baton of the newest in any project, or a sample',
+  )
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const ingested = await backfill();
@@ -14,9 +17,10 @@ export const latest = new Command('latest')
     const text = found?.text ?? renderBaton({ state: fold(SAMPLE_EVENTS), cwd: '/home/dev/shop' });
     remark(
       found
-        ? `${describeIngest(ingested)} This is what a successor of your latest session would be told:\n`
-        : 'No past sessions were found. This is the baton of a sample session:\n',
+        ? `${describeIngest(ingested)} This is the baton of your latest session, which is what the next one would be told:\n`
+        : 'No past sessions were found. This is the baton of a sample session, which is what the next one would be told:\n',
     );
     report(json, { sessionId: found?.sessionId ?? null, bytes: byteLength(text), text }, () => text);
-    remark('\nTo have this delivered after every compaction and crash, run: carryon install');
+    if (agentsWithCarryon(await carryon.summary()).length === 0)
+      remark('\nTo have this delivered after every compaction and crash, run: carryon install');
   });

@@ -8,8 +8,8 @@ function parseMonth(text: string): string {
 }
 
 export const ledger = new Command('ledger')
-  .description("List the model calls that carryon has made, and what is left of today's cap")
-  .option('--month <month>', 'such as 2026-03 (default: this one)', parseMonth)
+  .description("List the model calls that carryon has made, and what is left of today's limit")
+  .option('--month <month>', 'the month to list, such as 2026-03 (default: this one)', parseMonth)
   .option('--json', 'print JSON')
   .action(async ({ month, json }) => {
     const data = await carryon.model.ledger(month);
@@ -25,5 +25,5 @@ export const ledger = new Command('ledger')
     ]);
     const head = ['WHEN', 'FOR', 'STATE', 'IN', 'OUT', 'USD', 'MODEL'];
     const spent = `Today: ${today.calls} of ${count(cap.calls, 'call')}, ${today.tokens.toLocaleString('en')} of ${count(cap.tokens, 'token')}.`;
-    report(json, data, () => `${rows.length > 0 ? table([head, ...rows]) : 'No calls in that month.'}\n\n${spent}`);
+    report(json, data, () => `${rows.length > 0 ? table(rows, { head }) : 'No calls in that month.'}\n\n${spent}`);
   });

@@ -4,10 +4,10 @@ import { carryon } from '../carryon.ts';
 import { localTime, report } from '../output.ts';
 
 export const logs = new Command('logs')
-  .description("Show the engine's log: sessions' starts and ends, refusals, and all that went wrong")
-  .option('--errors', 'only what went wrong')
-  .option('--since <when>', 'only after a date (2026-03-01) or within a span (12h)')
-  .option('--limit <n>', 'the most entries, the latest being kept', parseCount, 50)
+  .description("Show carryon's log: when sessions started and ended, what was refused, and what went wrong")
+  .option('--errors', 'show only what went wrong')
+  .option('--since <when>', 'show only what happened since a date (2026-03-01) or within a time (12h)')
+  .option('--limit <n>', 'show at most this many of the latest lines', parseCount, 50)
   .option('--json', 'print JSON')
   .action(async ({ json, ...filter }) => {
     const entries = await carryon.log(filter);

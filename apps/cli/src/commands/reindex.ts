@@ -4,7 +4,7 @@ import { count, report } from '../output.ts';
 import { progressLines } from '../progress.ts';
 
 export const reindex = new Command('reindex')
-  .description('Embed what has no vector yet, for search by meaning; if interrupted, it goes on from there next time')
+  .description('Add what is new in the archive to search by meaning. If interrupted, it goes on from there next time.')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const made = await carryon.data.reindex(progressLines('event', { isSlow: true }));

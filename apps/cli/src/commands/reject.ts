@@ -4,7 +4,7 @@ import { report } from '../output.ts';
 
 export const reject = new Command('reject')
   .description('Mark a past event or session as no longer right, so that whoever finds it is told why')
-  .argument('<id>', 'as a search gives it')
+  .argument('<id>', 'the id of the event or session, as `carryon search` prints it')
   .argument('[reason...]', 'what is wrong with it')
   .option('--undo', 'take the mark back')
   .option('--json', 'print JSON')

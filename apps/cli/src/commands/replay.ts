@@ -7,18 +7,22 @@ import { count, remark, report } from '../output.ts';
 import { pathList, remarkOnOmissions } from '../patches.ts';
 
 export const replay = new Command('replay')
-  .description("Print a handoff's whole baton, checked against the present. Inside a session, that is its delivery.")
-  .argument('[id]', 'the session (default: your latest that has ended in this worktree, else the latest shared one)')
-  .option('--session <id>', 'the same, as an option')
-  .addOption(new Option('--print', 'only print it, and change nothing').conflicts('apply'))
-  .option('--apply', "apply the handoff's patch instead, after asking")
+  .description(
+    "Print a session's whole baton, with what has changed in its files since. An agent that runs this takes over that work.",
+  )
+  .argument('[id]', 'the session (default: your latest that has ended in this folder, or else the latest shared one)')
+  .option('--session <id>', 'another way to name the session')
+  .addOption(
+    new Option('--print', 'only print the baton, and do not record that it was handed over').conflicts('apply'),
+  )
+  .option('--apply', "instead, put the session's patch into your files, after asking")
   .option('-y, --yes', 'with --apply: do not ask')
   .option('--json', 'print JSON')
   .action(async (id, { session: named = id, print, apply, yes, json }) => {
     const found = await (print && named ? carryon.handoffs.peek(named) : carryon.handoffs.find(named));
     if (!found) {
       const remedy = 'Run `carryon ingest` to read past sessions, or name one from `carryon sessions --all`.';
-      throw new CarryonError('nothing-to-replay', 'No session has ended in this worktree.', remedy);
+      throw new CarryonError('nothing-to-replay', 'No session has ended in this folder.', remedy);
     }
     const { sessionId, isShared: shared } = found;
     const consent = (given?: boolean) => (paths: string[]) => {
@@ -54,7 +58,7 @@ function describe({ state, paths }: Applied): string {
     case 'declined':
       return 'Nothing was changed.';
     case 'present':
-      return "The patch's changes are already in this tree.";
+      return "The patch's changes are already in your files.";
     case 'none':
       return 'That handoff has no patch.';
   }

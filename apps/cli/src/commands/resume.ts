@@ -6,10 +6,12 @@ import { offeringHarnesses } from './install/shared.ts';
 import { runBehindProxy } from './run.ts';
 
 export const resume = new Command('resume')
-  .description('Reopen a session in its own harness and folder, or carry its work on in another harness')
-  .argument('[id]', 'the session (default: your latest in this worktree)')
-  .argument('[harness-args...]', 'after --, passed on to the harness')
-  .addOption(offeringHarnesses(new Option('--in <harness>', 'start a new session there, with the whole baton')))
+  .description('Reopen a session in its own agent and folder, or go on with its work in another agent')
+  .argument('[id]', 'the session (default: your latest in this folder)')
+  .argument('[harness-args...]', 'arguments for the agent, after --')
+  .addOption(
+    offeringHarnesses(new Option('--in <harness>', 'start a new session in this agent, and give it the whole baton')),
+  )
   .action(async (first, rest, options) => {
     // With no id, the first of the harness's options stands in its place.
     const [session, given] = first?.startsWith('-') ? [undefined, [first, ...rest]] : [first, rest];

@@ -3,7 +3,7 @@ import { carryon } from '../carryon.ts';
 import { handOver } from '../hand-over.ts';
 import { BUILT_IN } from '../harnesses.ts';
 
-const harness = Object.assign(new Argument('<harness>', 'which one'), {
+const harness = Object.assign(new Argument('<harness>', 'the agent to start'), {
   argChoices: BUILT_IN.filter(({ proxy }) => proxy).map(({ name }) => name),
 });
 
@@ -13,8 +13,8 @@ export async function runBehindProxy(name: string, args: string[], cwd: string):
 }
 
 export const run = new Command('run')
-  .description('Start a harness behind a proxy that masks every request')
+  .description('Start an agent behind a local proxy that masks the secrets in every request to its model')
   .addArgument(harness)
-  .argument('[args...]', 'passed on to the harness')
+  .argument('[args...]', 'arguments for the agent')
   .passThroughOptions()
   .action((name, args) => runBehindProxy(name, args[0] === '--' ? args.slice(1) : args, carryon.cwd));

@@ -2,6 +2,7 @@ import type { SemanticPlan, SemanticStage, SemanticStatus } from '@carryon/engin
 import { Command } from '@commander-js/extra-typings';
 import { agreed } from '../ask.ts';
 import { carryon } from '../carryon.ts';
+import { refuseUnknownCommand } from '../guesses.ts';
 import { count, remark, report } from '../output.ts';
 import { ProgressBar } from '../progress.ts';
 
@@ -52,8 +53,10 @@ function describe(status: SemanticStatus): string {
 }
 
 const on = new Command('on')
-  .description('Download a small model and embed the archive; if interrupted, it goes on from there next time')
-  .option('--model <name>', 'another ONNX model: its name on the Hugging Face Hub, or a folder')
+  .description(
+    'Download a small model, and index the archive with it. If interrupted, it goes on from there next time.',
+  )
+  .option('--model <name>', 'use another ONNX model: its name on the Hugging Face Hub, or a folder')
   .option('-y, --yes', 'do not ask first')
   .option('--json', 'print JSON')
   .action(async ({ model, yes, json }) => {
@@ -70,8 +73,8 @@ const on = new Command('on')
   });
 
 const off = new Command('off')
-  .description('Search by keywords only, keeping the model and the vectors for next time')
-  .option('--purge', 'also delete the model, its runtime and the vectors')
+  .description('Search by keywords only, but keep the model and its index for next time')
+  .option('--purge', 'also delete the model, its runtime and its index')
   .option('--json', 'print JSON')
   .action(async ({ purge, json }) => {
     const status = await carryon.semantic.off({ purge });
@@ -79,7 +82,7 @@ const off = new Command('off')
   });
 
 const status = new Command('status')
-  .description('Show whether it works, and what is not embedded and why')
+  .description('Show whether search by meaning works, and what it has not indexed and why')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const facts = await carryon.semantic.status();
@@ -88,7 +91,9 @@ const status = new Command('status')
   });
 
 export const semantic = new Command('semantic')
-  .description('Set up search by meaning, which finds a session that has none of your words')
+  .description('Set up search by meaning, which finds a session even if it used other words than yours')
   .addCommand(on)
   .addCommand(off)
   .addCommand(status, { isDefault: true });
+
+refuseUnknownCommand(semantic, status);

@@ -5,11 +5,11 @@ import { reportHistory } from '../history-output.ts';
 import { report } from '../output.ts';
 
 export const show = new Command('show')
-  .description("Print an event, a note or a plan whole, or a session's record with nothing cut")
-  .argument('<id>', "as a search gives it; the start of an event's or a session's is enough")
-  .option('--around <n>', 'for an event: also this many on either side', parseCount)
-  .option('--events', 'for a session: every event, in order')
-  .option('--prompts', 'for a session: everything that was typed, in order')
+  .description('Print one search result in full: an event, a note, a plan or a session')
+  .argument('<id>', 'an id from `carryon search` or `carryon sessions`; for an event or a session, its start is enough')
+  .option('--around <n>', 'also print this many events before and after the event', parseCount)
+  .option('--events', 'print every event of the session, in order')
+  .option('--prompts', 'print everything that was typed in the session, in order')
   .option('--json', 'print JSON')
   .action(async (id, { around, events, prompts, json }) => {
     const list = events ? 'events' : prompts && 'prompts';

@@ -25,9 +25,10 @@ export const stats = lookingBack('stats')
       ]);
       return [
         totals,
-        projects.length > 0 && table([['SESSIONS', 'PROMPTS', 'EVENTS', 'FIRST', 'LAST', 'FOLDER'], ...projectRows]),
+        projects.length > 0 &&
+          table(projectRows, { head: ['SESSIONS', 'PROMPTS', 'EVENTS', 'FIRST', 'LAST', 'FOLDER'] }),
         vectors && `Embedded with ${vectors.model}; ${count(vectors.waiting, 'event')} to go.`,
-        recalls.length > 0 && table([['RECALLED', 'ON', 'BYTES', 'TO', 'QUOTING'], ...recallRows]),
+        recalls.length > 0 && table(recallRows, { head: ['RECALLED', 'ON', 'BYTES', 'TO', 'QUOTING'] }),
       ]
         .filter(Boolean)
         .join('\n\n');

@@ -4,7 +4,7 @@ import { carryon } from '../carryon.ts';
 import { report } from '../output.ts';
 
 export const status = new Command('status')
-  .description('Show what is installed, what has been captured, and what was delivered in this worktree')
+  .description('Show what is installed, what has been saved, and what work was carried over in this folder')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const facts = await carryon.status();

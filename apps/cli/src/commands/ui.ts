@@ -9,8 +9,8 @@ function parsePort(text: string): number {
 }
 
 export const ui = new Command('ui')
-  .description('Browse sessions, handoffs, knowledge and reports on a local page, until Ctrl-C')
-  .option('--port <number>', 'on 127.0.0.1 (default: any that is free)', parsePort)
+  .description('Serve a local page for reading sessions, handoffs, notes and reports in a browser, until Ctrl-C')
+  .option('--port <number>', 'the port on 127.0.0.1 (default: any that is free)', parsePort)
   .option('--json', 'print the address as JSON')
   .action(async ({ port, json }) => {
     const { startViewer } = await import('@carryon/viewer');

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
+  describeError,
   type Env,
   type Model,
   type ModelAnswer,
@@ -73,10 +74,10 @@ function outputOf(child: ChildProcess, input?: string): Promise<Omit<CliOutput, 
     child.on('close', (status, signal) =>
       resolve({ ...output, fault: status === 0 ? undefined : String(status ?? signal) }),
     );
-    child.on('error', ({ code }: NodeJS.ErrnoException) => {
+    child.on('error', (error) => {
       // What it has started may still hold these open.
       for (const stream of child.stdio) stream?.destroy();
-      resolve({ ...output, fault: code });
+      resolve({ ...output, fault: describeError(error) });
     });
   });
 }

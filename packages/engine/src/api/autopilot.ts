@@ -112,12 +112,12 @@ export class AutopilotApi {
     for (const harness of name ? [await this.context.harnessNamed(name)] : (await resources.harnesses()).harnesses) {
       const canGoOn = harness.launch && harness.declarations.some(({ effects }) => effects.includes('continue'));
       if (name && !canGoOn)
-        throw new CarryonError('no-harness', `Autopilot cannot run in ${harness.title}.`, 'Choose another harness.');
+        throw new CarryonError('no-harness', `Autopilot cannot run in ${harness.title}.`, 'Choose another agent.');
       if (canGoOn && (await isInstalled(harness, resources.env, worktree))) return harness;
     }
     throw new CarryonError(
       'no-harness',
-      `carryon is not installed in ${name ?? 'any harness'}.`,
+      `carryon is not installed in ${name ?? 'any agent'}.`,
       'Run `carryon install`.',
     );
   }

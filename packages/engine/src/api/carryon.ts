@@ -11,6 +11,7 @@ import type { Dispatcher } from '../pipeline/dispatcher.ts';
 import { oneAtATime } from '../pipeline/one-at-a-time.ts';
 import type { Background } from '../services/events.ts';
 import type { Status } from '../status/status.ts';
+import type { Summary } from '../status/summary.ts';
 import { type Home, isDisabled } from '../system/home.ts';
 import { Log, type LogEntry } from '../system/log.ts';
 import { isRefusedWrite } from '../system/sandbox.ts';
@@ -80,6 +81,8 @@ export interface Carryon {
 
   /** What is installed, what has been captured and delivered, and what the jobs have left to do. */
   status(): Promise<Status>;
+  /** Where things stand in this folder, in short. It changes nothing, and tells of what is broken in `problems`. */
+  summary(): Promise<Summary>;
   /** The engine's log, masked: sessions' starts and ends, refusals, and all that went wrong. */
   log(filter?: LogFilter): Promise<LogEntry[]>;
   /** Puts a fault of the program's own in that log. It is done at once, so it serves a process that is crashing. */
@@ -142,6 +145,7 @@ function carryonFor(context: Context, background: Background): Carryon {
         const { services, place } = await context.open();
         return (await import('../status/status.ts')).gatherStatus(services, place);
       }),
+    summary: () => run(async () => (await import('./summary.ts')).summaryOf(context)),
     log: async (filter = {}) => (await import('./log.ts')).logEntries(context, filter),
     logCrash: (error) => new Log(resources.home, 'engine').crash(error),
     currentSession: () => context.currentSession(),

@@ -83,7 +83,7 @@ export class Context {
     if (added) return added;
     const names = harnesses.map((each) => each.name).join(', ');
     const remedy = `Choose from ${names}, or add its module to the \`harnesses\` setting.`;
-    throw problems[0] ?? new CarryonError('usage', `No harness is called "${name}".`, remedy);
+    throw problems[0] ?? new CarryonError('usage', `No agent is called "${name}".`, remedy);
   }
 
   warn(text: string, isFailure = false): void {

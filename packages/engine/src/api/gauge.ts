@@ -25,6 +25,6 @@ export class GaugeApi {
         : [await findSession(services, named)];
     if (session) return (await import('../features/gauge/health.ts')).gatherHealth(services, session);
     const remedy = 'Name one from `carryon sessions --all`.';
-    throw new CarryonError('no-session', 'No session has run in this worktree.', remedy);
+    throw new CarryonError('no-session', 'No session has run in this folder.', remedy);
   }
 }

@@ -134,7 +134,7 @@ export class HandoffsApi {
     const own = services.harnesses.find(({ name }) => name === session.harness);
     if (!own) {
       const message = `That session is from ${session.harness}, which carryon cannot start.`;
-      throw new CarryonError('no-harness', message, 'Name a harness with --in.');
+      throw new CarryonError('no-harness', message, 'Name an agent with --in.');
     }
     return (await reopening(services, session, own)) ?? handingOver(services, session, own, place);
   }

@@ -3,6 +3,7 @@ import { CarryonError, type Harness, type Installer, type InstallPlan, type Plac
 import { findTranscripts, type TranscriptFile } from '../archive/ingest.ts';
 import { hasUnread, transcriptsFrom } from '../archive/transcripts.ts';
 import { installersOf } from '../services/harnesses.ts';
+import { type InstallState, installStateOf } from '../status/installation.ts';
 import { type Installation, type InstallRequest, planInstall, planUninstall } from '../upkeep/install.ts';
 import type { Context } from './context.ts';
 
@@ -28,6 +29,11 @@ export class HarnessesApi {
     const { env, options } = this.context.resources;
     const { worktree: project } = await this.context.locate();
     return installersOf(harness, { env, project, command: options.command ?? [] });
+  }
+
+  /** Whether this folder's sessions in a harness get carryon, and if not why. It opens no store. */
+  async state(harness: Harness): Promise<InstallState> {
+    return installStateOf(harness, this.context.resources.env, (await this.context.locate()).worktree);
   }
 
   /** All that installing would do, in the harness with this `name` or in every one that the user has run. */
@@ -80,7 +86,7 @@ export class HarnessesApi {
     if (present.length > 0) return present;
     throw new CarryonError(
       'no-harness',
-      `This user has run none of: ${known.map(({ title }) => title).join(', ')}.`,
+      `No agent was found: you have run none of ${known.map(({ title }) => title).join(', ')}.`,
       `Name the one that you will use: ${known.map((each) => `\`carryon install ${each.name}\``).join(' or ')}.`,
     );
   }

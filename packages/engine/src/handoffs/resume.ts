@@ -38,7 +38,7 @@ export async function sessionToResume(services: Services, { worktree }: Place, i
   const latest = recent.find(({ headless }) => !headless) ?? recent[0];
   if (latest) return latest;
   const remedy = 'Run `carryon ingest` to read past sessions, or name one from `carryon sessions --all`.';
-  throw new CarryonError('nothing-to-resume', 'No session has done any work in this worktree.', remedy);
+  throw new CarryonError('nothing-to-resume', 'No session has done any work in this folder.', remedy);
 }
 
 /** Undefined unless its harness can reopen sessions, and this one's folder and transcript are still there. */
@@ -80,8 +80,7 @@ export async function handingOver(
   const { id: sessionId } = session;
   const { name, title, launch } = harness;
   const cwd = folderFor(session, here);
-  if (!launch)
-    throw new CarryonError('no-harness', `carryon cannot start ${title}.`, 'Name another harness with --in.');
+  if (!launch) throw new CarryonError('no-harness', `carryon cannot start ${title}.`, 'Name another agent with --in.');
   if (!(await isInstalled(harness, services.env, (await services.places.of(cwd)).worktree))) {
     const message = `carryon is not installed in ${title}, which would get no baton.`;
     throw new CarryonError('no-harness', message, `Run \`carryon install ${name}\`.`);

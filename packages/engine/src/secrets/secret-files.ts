@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { CarryonError } from '@carryon/core';
+import { CarryonError, describeError } from '@carryon/core';
 import { classifyPath, type Learned, learnFromFile } from '@carryon/shield';
 import { readText, stampOf } from '../system/files.ts';
 
@@ -118,9 +118,6 @@ function contentOf(path: string): string | CarryonError {
     if (!text.includes('\0') || classifyPath(path)?.format === 'armoured') return text;
     return unread('it is not text.', 'Save it as UTF-8.');
   } catch (error) {
-    return unread(
-      error instanceof Error ? error.message : String(error),
-      'If it holds none, add it to your shieldignore.',
-    );
+    return unread(describeError(error), 'If it holds none, add it to your shieldignore.');
   }
 }

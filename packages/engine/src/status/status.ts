@@ -2,17 +2,14 @@ import type { Baton, Declaration, Place, StoreTotals } from '@carryon/core';
 import { featuresOff } from '../config/switches.ts';
 import { type TeamStatus, teamStatus } from '../features/team/status.ts';
 import { scrubStatus } from '../scrub/scrub.ts';
-import { isInstalled } from '../services/harnesses.ts';
 import type { JobName } from '../services/jobs.ts';
 import type { Services } from '../services/services.ts';
 import { sizeOf } from '../system/files.ts';
 import { isDisabled } from '../system/home.ts';
 import { Leases } from '../system/leases.ts';
+import { type InstallState, installStateOf } from './installation.ts';
 
-export interface HarnessStatus {
-  name: string;
-  title: string;
-  installed: boolean;
+export interface HarnessStatus extends InstallState {
   /** How its last session was attached. */
   mode?: string;
   capabilities?: Declaration;
@@ -34,7 +31,7 @@ export interface Status {
   embedder?: string;
   team?: TeamStatus;
   project: { id: string; worktree: string; sessions: number };
-  live: { sessionId: string; mode: string }[];
+  live: { sessionId: string; harness: string; mode: string }[];
   /** The latest batons that were delivered in this worktree. */
   receipts: Omit<Baton, 'text'>[];
 }
@@ -59,7 +56,7 @@ export async function gatherStatus(services: Services, { project, worktree }: Pl
     project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
     live: (await store.runs({ worktree, limit: 100 }))
       .filter((run) => new Leases(services.shields.home).isLive(run))
-      .map(({ sessionId, mode }) => ({ sessionId, mode })),
+      .map(({ sessionId, harness, mode }) => ({ sessionId, harness, mode })),
     receipts: (await store.receipts({ worktree, limit: 10 })).map(({ text: _, ...receipt }) => receipt),
   };
 }
@@ -68,12 +65,11 @@ async function harnessStatuses({ archive, harnesses, env }: Services, worktree: 
   const latestRuns = await archive.store.runs({ limit: 100 });
   return Promise.all(
     harnesses.map(async (harness) => {
-      const { name, title, declarations } = harness;
+      const { name, declarations } = harness;
       const mode = latestRuns.find((run) => run.harness === name)?.mode;
-      const installed = await isInstalled(harness, env, worktree);
       const capabilities = declarations.find((each) => each.mode === mode) ?? declarations.at(0);
       const isFallback = harness.fallbackRemedy !== undefined && capabilities !== declarations.at(0);
-      return { name, title, installed, mode, capabilities, isFallback };
+      return { ...(await installStateOf(harness, env, worktree)), mode, capabilities, isFallback };
     }),
   );
 }

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { CarryonError, oneLine } from '@carryon/core';
+import { CarryonError, describeError, oneLine } from '@carryon/core';
 import { programToStart } from './programs.ts';
 
 export interface GitOptions {
@@ -30,7 +30,7 @@ export function runGit(cwd: string, args: string[], { input, env }: GitOptions =
       { ...options, encoding: 'buffer' },
       (error, stdout, stderr) => {
         if (!error) return resolve(stdout);
-        const message = `git failed: ${oneLine(stderr.toString() || error.message, 400)}`;
+        const message = `git failed: ${oneLine(stderr.toString() || describeError(error), 400)}`;
         reject(new CarryonError('git-failed', message, 'Check that `git status` works there.', { cause: error }));
       },
     );

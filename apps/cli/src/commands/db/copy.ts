@@ -5,9 +5,11 @@ import { progressLines } from '../../progress.ts';
 
 export const copy = new Command('copy')
   .description(
-    "Copy your archive between SQLite and your team's server; if interrupted, it goes on from there next time",
+    "Copy your archive between SQLite and your team's server. If interrupted, it goes on from there next time.",
   )
-  .addOption(new Option('--to <store>').choices(['postgres', 'sqlite'] as const).makeOptionMandatory())
+  .addOption(
+    new Option('--to <store>', 'where to copy it').choices(['postgres', 'sqlite'] as const).makeOptionMandatory(),
+  )
   .option('--json', 'print JSON')
   .addHelpText(
     'after',

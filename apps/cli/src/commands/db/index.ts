@@ -60,7 +60,7 @@ const status = new Command('status')
   );
 
 const prune = new Command('prune')
-  .description("Remove the sessions that are past their tenant's retention")
+  .description('Remove the sessions that are older than their tenant keeps them')
   .option('--dry-run', 'list them, and remove nothing')
   .option('--json', 'print JSON')
   .action(({ dryRun = false, json }) =>
@@ -75,8 +75,8 @@ const prune = new Command('prune')
 
 const audit = new Command('audit')
   .description('List what was shared, deleted and administered, the latest first')
-  .argument('[tenant]', 'only this one')
-  .option('--limit <n>', 'at most this many entries', parseCount, 100)
+  .argument('[tenant]', 'list only what happened in this tenant')
+  .option('--limit <n>', 'show at most this many lines', parseCount, 100)
   .option('--json', 'print JSON')
   .action((name, { limit, json }) =>
     administer(async (administration) => {
@@ -88,7 +88,7 @@ const audit = new Command('audit')
         action,
         subject,
       ]);
-      report(json, { entries }, () => table([['WHEN', 'TENANT', 'WHO', 'ACTION', 'SUBJECT'], ...rows]));
+      report(json, { entries }, () => table(rows, { head: ['WHEN', 'TENANT', 'WHO', 'ACTION', 'SUBJECT'] }));
     }),
   );
 

@@ -4,9 +4,9 @@ import { report, table } from '../../output.ts';
 import { administer } from './administer.ts';
 
 const add = new Command('add')
-  .description('Admit a login role that exists already')
-  .argument('<tenant>')
-  .argument('<role>')
+  .description('Make an existing PostgreSQL login a member of a tenant')
+  .argument('<tenant>', "the tenant's name")
+  .argument('<role>', "the member's PostgreSQL login")
   .option('--json', 'print JSON')
   .action((tenant, role, { json }) =>
     administer(async (administration) => {
@@ -17,7 +17,7 @@ const add = new Command('add')
 
 const list = new Command('list')
   .description('List the members')
-  .argument('[tenant]', 'only of this one')
+  .argument('[tenant]', "list only this tenant's members")
   .option('--json', 'print JSON')
   .action((name, { json }) =>
     administer(async (administration) => {
@@ -31,7 +31,7 @@ const list = new Command('list')
       ]);
       report(json, { members }, () =>
         rows.length > 0
-          ? table([['TENANT', 'ROLE', 'SESSIONS', 'EVENTS', 'STATE'], ...rows])
+          ? table(rows, { head: ['TENANT', 'ROLE', 'SESSIONS', 'EVENTS', 'STATE'] })
           : 'No members yet. `carryon db member add TENANT ROLE` admits one.',
       );
     }),
@@ -39,8 +39,8 @@ const list = new Command('list')
 
 const remove = new Command('remove')
   .description("End a member's access. Their sessions stay, and what they shared stays shared.")
-  .argument('<tenant>')
-  .argument('<role>')
+  .argument('<tenant>', "the tenant's name")
+  .argument('<role>', "the member's PostgreSQL login")
   .option('--with-data', 'also delete their sessions, and all that they shared')
   .option('--yes', 'do not ask')
   .option('--json', 'print JSON')

@@ -11,7 +11,7 @@ const DAY_MS = 86_400_000;
 
 const add = new Command('add')
   .description('Add a tenant')
-  .argument('<name>')
+  .argument('<name>', "the tenant's name")
   .option('--json', 'print JSON')
   .action((name, { json }) =>
     administer(async (administration) => {
@@ -37,7 +37,7 @@ const list = new Command('list')
       ]);
       report(json, { tenants }, () =>
         rows.length > 0
-          ? table([['TENANT', 'MEMBERS', 'SESSIONS', 'EVENTS', 'KEPT'], ...rows])
+          ? table(rows, { head: ['TENANT', 'MEMBERS', 'SESSIONS', 'EVENTS', 'KEPT'] })
           : 'No tenants yet. `carryon db tenant add NAME` adds one.',
       );
     }),
@@ -52,8 +52,8 @@ function parseRetention(text: string): number | 'forever' {
 
 const retain = new Command('retain')
   .description("Set how long a tenant's idle sessions are kept. `carryon db prune` removes the older ones.")
-  .argument('<name>')
-  .argument('<span>', 'such as 90d or 2y, or "forever"', parseRetention)
+  .argument('<name>', "the tenant's name")
+  .argument('<span>', 'how long, such as 90d or 2y, or "forever"', parseRetention)
   .option('--json', 'print JSON')
   .action((name, span, { json }) =>
     administer(async (administration) => {
@@ -70,8 +70,8 @@ const retain = new Command('retain')
 
 const exportTenant = new Command('export')
   .description("Print all of a tenant's sessions, private ones too, as JSON Lines that `carryon import` reads")
-  .argument('<name>')
-  .option('--member <role>', "only this member's")
+  .argument('<name>', "the tenant's name")
+  .option('--member <role>', "print only this member's sessions")
   .action((name, { member: only }) =>
     administer(async (administration) => {
       const members = (await administration.exportTenant(name)).filter(({ member }) => member === (only ?? member));
@@ -98,7 +98,7 @@ const exportTenant = new Command('export')
 
 const remove = new Command('remove')
   .description('Delete a tenant with all its members and sessions. Its audit log stays.')
-  .argument('<name>')
+  .argument('<name>', "the tenant's name")
   .option('--yes', 'do not ask')
   .option('--json', 'print JSON')
   .action((name, { yes, json }) =>
@@ -112,6 +112,6 @@ const remove = new Command('remove')
   );
 
 export const tenant = new Command('tenant').description(
-  'Add, list, export and remove tenants, and set their retention',
+  'Add, list, export and remove tenants, and set how long their sessions are kept',
 );
 for (const command of [add, list, retain, exportTenant, remove]) tenant.addCommand(command);

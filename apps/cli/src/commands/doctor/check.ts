@@ -1,4 +1,5 @@
 import { CarryonError, describeError } from '@carryon/core';
+import { explained } from '../../faults.ts';
 
 export interface Finding {
   /** A warning is something that works less well than it could. Only a failure sets the exit status. */
@@ -34,7 +35,8 @@ export const failure = (text: string, remedy: string, fix?: Finding['fix']): Fin
   status: 'failure',
 });
 
-export function failureOf(error: unknown): Finding {
+export function failureOf(thrown: unknown): Finding {
+  const error = explained(thrown);
   return CarryonError.is(error)
     ? failure(error.message, error.remedy)
     : failure(describeError(error), 'If that does not say what to do, please report it with `carryon logs`.');

@@ -3,12 +3,22 @@ import { describeError } from '@carryon/core';
 import type { Recovery } from '@carryon/engine';
 import { backfill, describeIngest } from '../../backfill.ts';
 import { carryon } from '../../carryon.ts';
+import { blockedHome } from '../../faults.ts';
 import { count, localTime } from '../../output.ts';
 import { withReadingBar } from '../../progress.ts';
 import { type Check, failure, failureOf, ok, warning } from './check.ts';
 
 const { configFile, dataDir, storeFile } = carryon.home;
 const openStore = async () => (await carryon.history.archive()).store;
+
+export const home: Check = {
+  id: 'home',
+  title: 'Data folder',
+  async run() {
+    const blocked = blockedHome();
+    return blocked && failureOf(blocked);
+  },
+};
 
 export const config: Check = {
   id: 'config',
@@ -18,7 +28,7 @@ export const config: Check = {
     const [unloaded] = (await carryon.harnesses.list()).problems;
     if (unloaded) return failureOf(unloaded);
     const source = existsSync(configFile) ? configFile : 'The defaults';
-    return ok(off.length > 0 ? `${source}; left off: ${off.join(', ')}` : source);
+    return ok(off.length > 0 ? `${source}; turned off: ${off.join(', ')}` : source);
   },
 };
 
@@ -44,7 +54,7 @@ export const folder: Check = {
 export const store: Check = {
   id: 'store',
   title: 'Store',
-  needs: ['addon', 'config'],
+  needs: ['addon', 'home', 'config'],
   async run() {
     const [problem] = await carryon.data.problems();
     if (problem) {
@@ -58,8 +68,8 @@ export const store: Check = {
 };
 
 export const archiveChecks: Check[] = [
-  { id: 'mode', title: 'Mod or fallback', needs: ['store'], run: mode },
-  { id: 'capture', title: 'Last capture', needs: ['store'], run: capture },
+  { id: 'mode', title: 'Plugin mode', needs: ['store'], run: mode },
+  { id: 'capture', title: 'Last saved', needs: ['store'], run: capture },
   { id: 'team', title: 'Team', needs: ['store'], run: team },
 ];
 
@@ -84,7 +94,7 @@ async function capture() {
   if (missed.length === 0) return ok(last);
   return warning(
     `${last}, but ${count(missed.length, 'transcript')} changed well after that.`,
-    'Run `carryon ingest` to catch up. `carryon logs --errors` may say why capture stopped.',
+    'Run `carryon ingest` to catch up. `carryon logs --errors` may say why sessions were not saved.',
     async () => describeIngest(await backfill({ files: missed })),
   );
 }

@@ -1,19 +1,22 @@
 import { Command } from '@commander-js/extra-typings';
 import { carryon } from '../../carryon.ts';
-import { count, print, report } from '../../output.ts';
+import { count, print, report, table } from '../../output.ts';
 import { type Result, runChecks } from './check.ts';
-import { archiveChecks, config, folder, store } from './data.ts';
+import { archiveChecks, config, folder, home, store } from './data.ts';
 import { pluginChecks, rivalCheck } from './plugins.ts';
 import { addon, git, node } from './runtime.ts';
 import { semantic } from './semantic.ts';
 import { engine, shield } from './trial.ts';
 
 const MARKS = { ok: 'ok', warning: 'warn', failure: 'FAIL', skipped: '-' };
-const TITLE_WIDTH = 16;
+const TITLE_WIDTH = 15;
 
 export const doctor = new Command('doctor')
-  .description('Test that everything works, end to end, and say how to mend what does not')
-  .option('--fix', 'mend what is safe to: the addon, the plugin, a damaged store and missed sessions')
+  .description('Check that everything works, and say how to repair what does not')
+  .option(
+    '--fix',
+    'repair what can be repaired safely: the SQLite addon, the plugin, a damaged archive and missed sessions',
+  )
   .option('--json', 'print JSON')
   .action(async ({ fix = false, json }) => {
     const { worktree } = await carryon.locate();
@@ -21,6 +24,7 @@ export const doctor = new Command('doctor')
       node,
       addon,
       git,
+      home,
       config,
       ...(await pluginChecks(worktree)),
       engine,
@@ -42,8 +46,9 @@ export const doctor = new Command('doctor')
   });
 
 function describeResult({ status, title, text, remedy, fixed }: Result): string {
-  const lead = `${MARKS[status].padEnd(6)}${title.padEnd(TITLE_WIDTH)} `;
-  return lead + [fixed && `Fix: ${fixed}`, text, remedy].filter(Boolean).join(`\n${' '.repeat(lead.length)}`);
+  const lead = `${MARKS[status].padEnd(6)}${title.padEnd(TITLE_WIDTH)}`;
+  const lines = [fixed && `Fix: ${fixed}`, text, remedy].flatMap((line) => line || []);
+  return table(lines.map((line, index) => [index === 0 ? lead : '', line]));
 }
 
 function verdict(results: Result[]): string {
@@ -53,5 +58,5 @@ function verdict(results: Result[]): string {
   });
   if (tally.length === 0) return 'Everything works.';
   const fixable = results.filter((result) => result.fixable).map(({ title }) => title);
-  return `${tally.join(' and ')}.${fixable.length > 0 ? ` \`carryon doctor --fix\` mends: ${fixable.join(', ')}.` : ''}`;
+  return `${tally.join(' and ')}.${fixable.length > 0 ? ` \`carryon doctor --fix\` repairs: ${fixable.join(', ')}.` : ''}`;
 }

@@ -13,17 +13,14 @@ async function installersByHarness(): Promise<[Harness, Installer[]][]> {
   return Promise.all(harnesses.map(async (harness) => [harness, await carryon.harnesses.installers(harness)]));
 }
 
-const isFromMarketplace = (installer: Installer, worktree: string) =>
-  installer.neighbours(worktree).some(({ name }) => /^carryon@(?!skills-dir)/.test(name));
-
 /** One for each plugin that is installed, and one for each harness that should have it and does not. */
 export async function pluginChecks(worktree: string): Promise<Check[]> {
   const known = await installersByHarness();
   const isAnywhere = known.some(([, installers]) => installers.some((installer) => installer.installed()));
   const checks = known.flatMap(([harness, installers]): Check[] => {
     const { name: id, title } = harness;
-    const [forUser] = installers;
-    if (!forUser) return [{ id, title, run: async () => ok('It has no installer, so its hooks are not checked') }];
+    if (installers.length === 0)
+      return [{ id, title, run: async () => ok('It has no installer, so its hooks are not checked') }];
     const present = installers.flatMap((installer, index) => {
       const scope = index > 0 ? ' --scope project' : '';
       const run = async () => examine(harness, installer, `carryon install ${id}${scope}`, worktree);
@@ -31,14 +28,14 @@ export async function pluginChecks(worktree: string): Promise<Check[]> {
     });
     if (present.length > 0 || harness.isPresent?.(process.env) === false) return present;
     const run = async () =>
-      isFromMarketplace(forUser, worktree)
+      (await carryon.harnesses.state(harness)).isFromMarketplace
         ? examineOnPath(id)
         : (isAnywhere ? warning : failure)('The plugin is not installed.', `Run \`carryon install ${id}\`.`);
     return [{ id, title, run }];
   });
   const titles = known.map(([{ title }]) => title).join(', ');
   const none = async () => failure(`None of these was found: ${titles}.`, 'Run one, then `carryon install`.');
-  return checks.length > 0 ? checks : [{ id: 'harness', title: 'Harness', run: none }];
+  return checks.length > 0 ? checks : [{ id: 'harness', title: 'Agent', run: none }];
 }
 
 /** What a plugin from the marketplace starts. Other tools have a `carryon` command too, and ours is known by its help. */

@@ -71,7 +71,7 @@ function askEngine(cwd: string, events: HostEvent[]): Effect[] {
 export const shield: Check = {
   id: 'shield',
   title: 'Shield',
-  needs: ['config'],
+  needs: ['home', 'config'],
   async run() {
     const { problems, isEnabled, masksMadeUpSecret, harm: masked } = await carryon.shield.trial();
     if (problems.length > 0) return failureOf(problems[0]);

@@ -1,15 +1,16 @@
 import type { Notes } from '@carryon/core';
 import { Command } from '@commander-js/extra-typings';
-import { collect, usageError } from '../../arguments.ts';
+import { collect } from '../../arguments.ts';
 import { carryon } from '../../carryon.ts';
+import { refuseUnknownCommand } from '../../guesses.ts';
 import { report } from '../../output.ts';
 import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
 import { exportCommand, list, show } from './views.ts';
 
 export const handoff = new Command('handoff')
-  .description('Write a handoff that the next session gets whole, with notes that only the agent can add')
+  .description('Save where the work stands as a handoff, with your notes. The next session gets all of it.')
   .enablePositionalOptions()
-  .option('--session <id>', 'the session (default: the one that this is run from, or the latest in this worktree)')
+  .option('--session <id>', 'the session (default: the one that this is run from, or the latest in this folder)')
   .option('--next <text>', 'the very next step')
   .option('--decision <text>', 'what was decided, and why (repeatable)', collect)
   .option('--failed <text>', 'an approach that did not work (repeatable)', collect)
@@ -22,20 +23,13 @@ export const handoff = new Command('handoff')
     collect,
   )
   .option('--share', 'also save it, and its patch, in the repository for others')
-  .option('--no-share', 'do not, whatever the config says')
+  .option('--no-share', 'do not save it in the repository, whatever the settings say')
   .option('--binary', 'agree to share binary files')
   .option('--overwrite', 'replace a shared handoff that was edited by hand')
   .option('--json', 'print JSON')
   .addCommand(list)
   .addCommand(show)
   .addCommand(exportCommand)
-  // The parser would only count the words, as this command has both an action and commands of its own.
-  .allowExcessArguments()
-  .hook('preAction', ({ args: [word], commands }, acting) => {
-    if (word === undefined || commands.includes(acting)) return;
-    const names = commands.map((command) => command.name()).join(', ');
-    throw usageError(`handoff has no command "${word}".`, `Choose from ${names}, or give a note with --next.`);
-  })
   .action(async (flags) => {
     const { session, file: files, share, binary, overwrite, json, decision, question, ...others } = flags;
     const given: Notes = {
@@ -48,9 +42,11 @@ export const handoff = new Command('handoff')
     const { handoff: written, shared, worktree } = await carryon.handoffs.write(request);
     report(json, { handoff: written, shared }, () =>
       [
-        `Wrote the handoff of session ${written.sessionId}. After /clear, or at the next start, it is delivered whole.`,
+        `Wrote the handoff of session ${written.sessionId}. The next session here gets all of it, after /clear or a new start.`,
         ...(shared ? [`To share it, read and commit these files in ${worktree}:`, ...shared.paths] : []),
       ].join('\n'),
     );
     remarkOnOmissions(shared?.omitted ?? written.snapshot?.patch?.omitted);
   });
+
+refuseUnknownCommand(handoff, handoff, ', or give a note with --next');

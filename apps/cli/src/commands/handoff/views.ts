@@ -5,12 +5,13 @@ import { parseCount } from '../../arguments.ts';
 import { carryon } from '../../carryon.ts';
 import { localTime, print, remark, report, table } from '../../output.ts';
 import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
+import { listedId } from '../../session-ids.ts';
 
 export const list = new Command('list')
   .description("List this project's handoffs: yours, then those shared in the repository or with the team")
-  .option('--tree', 'put each under the one that it carries on from')
-  .option('--all', 'yours of every project')
-  .option('--limit <n>', 'at most this many', parseCount, 50)
+  .option('--tree', 'show each under the handoff whose work it went on with')
+  .option('--all', 'list your handoffs of every project')
+  .option('--limit <n>', 'show at most this many', parseCount, 50)
   .option('--json', 'print JSON')
   .action(async ({ tree, all, limit, json }) => {
     const found = await (tree ? carryon.handoffs.chains({ all, limit }) : carryon.handoffs.list({ all, limit }));
@@ -18,7 +19,10 @@ export const list = new Command('list')
     report(json, { handoffs, problems: found.problems }, () => {
       if (handoffs.length === 0) return 'No handoffs yet. `carryon handoff` writes one.';
       const rows = 'chains' in found ? found.chains.flatMap(treeRows) : handoffs.map((each) => row(each));
-      return table([['SESSION', 'LAST ACTIVE', 'REASON', 'BRANCH', 'PATCH', 'REQUEST'], ...rows]);
+      return table(rows, {
+        head: ['SESSION', 'LAST ACTIVE', 'REASON', 'BRANCH', 'PATCH', 'REQUEST'],
+        cut: ['BRANCH', 'REQUEST'],
+      });
     });
     found.problems.forEach(remark);
   });
@@ -26,7 +30,14 @@ export const list = new Command('list')
 function row(handoff: HandoffSummary, indent = '', reason: string = handoff.reason): string[] {
   const { sessionId, at, expired, branch, filesInPatch, title } = handoff;
   const occasion = expired ? `${reason}, expired` : reason;
-  return [indent + sessionId, localTime(at), occasion, oneLine(branch ?? '', 40), String(filesInPatch || ''), title];
+  return [
+    indent + listedId(sessionId),
+    localTime(at),
+    occasion,
+    oneLine(branch ?? '', 40),
+    String(filesInPatch || ''),
+    title,
+  ];
 }
 
 function treeRows(chain: ChainLink[]): string[][] {
@@ -38,7 +49,7 @@ function treeRows(chain: ChainLink[]): string[][] {
   });
 }
 
-const ID = 'the session; its start is enough (default: the latest handoff here)';
+const ID = "the session's id, or the start of it (default: the latest handoff here)";
 
 async function lookUp(id: string | undefined) {
   const found = await carryon.handoffs.find(id ?? (await carryon.handoffs.list({ limit: 1 })).handoffs[0]?.sessionId);
@@ -47,7 +58,7 @@ async function lookUp(id: string | undefined) {
 }
 
 export const show = new Command('show')
-  .description('Print a handoff with its whole working set, checked against the present')
+  .description('Print a whole handoff, with every file that the session worked on and what has changed in them since')
   .argument('[id]', ID)
   .option('--json', 'print JSON')
   .action(async (id, { json }) => {

@@ -8,12 +8,19 @@ import { count, report } from '../../output.ts';
 const TOOLS = 'remembrall, ccmemo, redmem, deja-claude, lorekeeper or claude-mem';
 
 export const importCommand = new Command('import')
-  .description("Read another tool's memory, or an export; what is there already is skipped")
+  .description("Bring in another tool's memory or a carryon export, skipping what is already here")
   .argument('<source>', `${TOOLS}; or a file from \`carryon export\`, with - for standard input`)
   .option('--from <folder>', "the tool's folder, if it is not in its usual place")
-  .option('--map <name=folder>', 'the project that the tool knows by this name (repeatable)', collect)
+  .option(
+    '--map <name=folder>',
+    'say which folder is the project that the tool knows by this name (repeatable)',
+    collect,
+  )
   .addOption(
-    new Option('--scope <scope>', "for this project's entries and plans").choices(['personal', 'team'] as const),
+    new Option(
+      '--scope <scope>',
+      "keep this project's notes and plans for yourself, or for the team in the repository",
+    ).choices(['personal', 'team'] as const),
   )
   .option('--dry-run', 'say what would come in from a tool, and what would be skipped')
   .option('-y, --yes', 'do not ask')

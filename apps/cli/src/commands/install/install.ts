@@ -10,11 +10,15 @@ const featureOption = <Flags extends string>(flags: Flags, description: string) 
   new Option(flags, description).choices(SWITCHES).argParser(parseChoices(SWITCHES));
 
 export const install = new Command('install')
-  .description('Install or update the plugin, and read past sessions into the archive')
-  .addArgument(harnessArgument('which one (default: every harness that is found)'))
-  .addOption(scopeOption('for all of your sessions, or for those in this project').default('user' as const))
-  .addOption(featureOption('--without <features>', 'leave these off, in every project; separate them with commas'))
-  .addOption(featureOption('--with <features>', 'turn these on again'))
+  .description("Install or update carryon's plugin in your agents, and read their past sessions into the archive")
+  .addArgument(harnessArgument('the agent (default: every agent that is found)'))
+  .addOption(
+    scopeOption('install for all of your sessions, or only for those in this project').default('user' as const),
+  )
+  .addOption(
+    featureOption('--without <features>', 'turn these features off in every project; separate them with commas'),
+  )
+  .addOption(featureOption('--with <features>', 'turn these features on again'))
   .option('--no-backfill', 'do not read past sessions')
   .option('--mod', 'in Claude Code, use the mod again')
   .option('--no-mod', 'in Claude Code, use only the command hooks, which mask less')
@@ -23,6 +27,8 @@ export const install = new Command('install')
   .option('--json', 'print JSON')
   .action(async (name, { dryRun = false, yes, json, ...wishes }) => {
     const installation = await carryon.harnesses.planInstall(name, wishes);
+    // Asked first, since installing makes the folder that tells.
+    const unused = installation.plugins.filter(({ harness }) => harness.isPresent?.(process.env) === false);
     const { plugins, changes, settings, transcripts } = installation;
     const installed = plugins.map(({ harness, path, changed }) => ({ harness: harness.name, path, changed }));
     const facts = { dryRun, installed, changes, settings, transcripts: transcripts.length };
@@ -41,6 +47,8 @@ export const install = new Command('install')
       importable: await (await import('../import/other-tools.ts')).toolsFound(),
     };
     const outcome = describeOutcome(installation, await carryon.settings.switchedOff());
+    for (const { harness } of unused)
+      remark(`It seems that you have not run ${harness.title} yet. carryon adds only its own plugin, not the agent.`);
     report(json, { ...facts, ...found }, () =>
       [outcome, describeFindings(found), suggestions(sessionsBefore + found.ingested.sessions > 0)]
         .filter(Boolean)
@@ -53,7 +61,7 @@ function stepsFor({ changes, settings, transcripts }: Installation): Step[] {
   const megabytes = (transcripts.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6).toFixed(1);
   const reading: Step = [
     'read',
-    `${count(transcripts.length, 'transcript')} (${megabytes} MB), masked, into ${dataDir}`,
+    `${count(transcripts.length, 'file')} of past sessions (${megabytes} MB) into ${dataDir}, with secrets masked`,
   ];
   return [
     ...stepsOf(changes),
@@ -71,8 +79,8 @@ function describeOutcome({ plugins, project }: Installation, off: string[]): str
     ...(advice ? [advice] : []),
   ]);
   if (project)
-    lines.push(`It is only for sessions that start in ${project}. A harness may not find it from a subfolder.`);
-  if (off.length > 0) lines.push(`Left off: ${off.join(', ')}. \`carryon install --with ${off[0]}\` turns one on.`);
+    lines.push(`It is only for sessions that start in ${project}. An agent may not find it from a subfolder.`);
+  if (off.length > 0) lines.push(`Turned off: ${off.join(', ')}. \`carryon install --with ${off[0]}\` turns one on.`);
   return lines.join('\n');
 }
 
@@ -81,7 +89,7 @@ function describeFindings(found: { ingested: IngestReport; secrets: number; impo
   return [
     ingested.files > 0 && describeIngest(ingested),
     secrets > 0 &&
-      `They held ${count(secrets, 'secret')}, masked in the archive. \`carryon shield audit\` says which to rotate.`,
+      `They held ${count(secrets, 'secret')}, masked in the archive. \`carryon shield audit\` says which you should replace.`,
     ...importable.map((tool) => `Found data of ${tool}. \`carryon import ${tool}\` brings it in.`),
   ]
     .filter(Boolean)
@@ -91,10 +99,10 @@ function describeFindings(found: { ingested: IngestReport; secrets: number; impo
 function suggestions(hasHistory: boolean): string {
   const history = [
     ['', 'carryon search --all WORDS', 'find anything in your past sessions'],
-    ['', 'carryon ui', 'browse them'],
+    ['', 'carryon ui', 'read them in a browser'],
   ];
   return `Try:\n${table([
-    ['', '/clear', 'in a session that has done some work; then ask it to go on'],
+    ['', '/clear', 'type it in a session that has done some work, then ask the agent to go on'],
     ['', 'carryon latest', 'see what a session is told of the one before it'],
     ...(hasHistory ? history : []),
     ['', 'carryon doctor', 'check that all of it works'],

@@ -21,7 +21,7 @@ export function stepsOf(changes: FileChange[]): Step[] {
   return [...new Map(changes.map(({ path, action }) => [path, action]))].map(([path, action]) => [action, path]);
 }
 
-/** Not a table, which would cut a long path short. */
+/** Not a table, which would break a long path over lines. */
 export function describeSteps(steps: Step[]): string {
   return steps.map(([verb, object]) => `  ${verb.padEnd(6)}  ${object}`).join('\n');
 }

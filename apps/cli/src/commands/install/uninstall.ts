@@ -5,9 +5,9 @@ import { report } from '../../output.ts';
 import { describeSteps, goAhead, harnessArgument, scopeOption, stepsOf } from './shared.ts';
 
 export const uninstall = new Command('uninstall')
-  .description('Remove the plugin and undo every edit to settings, keeping the archive')
-  .addArgument(harnessArgument('which one (default: all)'))
-  .addOption(scopeOption("only your own plugin, or only this project's (default: both)"))
+  .description('Remove the plugin from your agents, and undo its edits to their settings. The archive stays.')
+  .addArgument(harnessArgument('the agent (default: all of them)'))
+  .addOption(scopeOption("remove only the plugin for all your sessions, or only this project's (default: both)"))
   .option('--dry-run', 'show what would change, and change nothing')
   .option('-y, --yes', 'do not ask first')
   .option('--json', 'print JSON')

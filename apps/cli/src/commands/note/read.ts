@@ -13,7 +13,7 @@ export async function list({ tag: tags, json, ...filter }: EntryFilter & { tag?:
     [entry.title, ...entry.tags.map((each) => `#${each}`), ...(entry.model ? ['(model-written)'] : [])].join(' '),
   ]);
   const head = [filter.all ? 'FILE' : 'ID', 'STATUS', 'UPDATED', 'TITLE'];
-  const text = rows.length > 0 ? table([head, ...rows]) : 'No entries. `carryon note new` writes one.';
+  const text = rows.length > 0 ? table(rows, { head }) : 'No entries. `carryon note new` writes one.';
   await reportHistory(
     json,
     { entries, problems },
@@ -31,5 +31,7 @@ export async function show(id: string, { json }: { json?: boolean }): Promise<vo
 export async function listTags({ scope, json }: Pick<EntryFilter, 'scope'> & { json?: boolean }): Promise<void> {
   const tags = await carryon.notes.tags(scope);
   const rows = tags.map(({ tag, entries, description = '(not registered)' }) => [tag, String(entries), description]);
-  report(json, { tags }, () => (rows.length > 0 ? table([['TAG', 'ENTRIES', ''], ...rows]) : 'No tags yet.'));
+  report(json, { tags }, () =>
+    rows.length > 0 ? table(rows, { head: ['TAG', 'ENTRIES', 'MEANING'] }) : 'No tags yet.',
+  );
 }

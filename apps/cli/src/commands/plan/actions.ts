@@ -40,7 +40,7 @@ export async function list({ json }: Json): Promise<void> {
     plan.issue ? `${plan.title} (issue ${plan.issue})` : plan.title,
   ]);
   const head = ['ID', 'STATUS', 'STEPS', 'UPDATED', 'TITLE'];
-  const text = rows.length > 0 ? table([head, ...rows]) : 'No plans. `carryon plan new` makes one.';
+  const text = rows.length > 0 ? table(rows, { head }) : 'No plans. `carryon plan new` makes one.';
   await reportHistory(
     json,
     { plans, current, problems },

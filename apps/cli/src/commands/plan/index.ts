@@ -3,9 +3,10 @@ import { collect, parseCount } from '../../arguments.ts';
 
 const actions = () => import('./actions.ts');
 
-const body = () => new Option('--body <text>', 'in Markdown; its `- [ ]` boxes join the checklist').conflicts('file');
-const FILE = 'the same from a file; - is standard input';
-const NOTE = 'a handoff note, for whoever takes it up next';
+const body = () =>
+  new Option('--body <text>', 'its text in Markdown, whose `- [ ]` boxes join the checklist').conflicts('file');
+const FILE = 'take its text from a file; - is standard input';
+const NOTE = 'a note for whoever works on it next';
 
 /** A command about one plan. */
 const about = (name: string) =>
@@ -14,8 +15,8 @@ const about = (name: string) =>
     .option('--json', 'print JSON');
 
 const create = new Command('new')
-  .description('Make a plan, and work on it here; with no text or steps, in the editor')
-  .argument('[title...]', "(default: its issue's)")
+  .description('Make a plan, and work on it here. With no text or steps, it opens in your editor.')
+  .argument('[title...]', "its title (default: its issue's)")
   .addOption(body())
   .option('--file <path>', FILE)
   .option('--step <text>', 'a step for the checklist (repeatable)', collect)
@@ -31,28 +32,28 @@ const list = new Command('list')
 
 const show = about('show')
   .description("Print a plan's checklist, notes and latest revision")
-  .option('--revision <n>', 'an earlier revision', parseCount)
-  .option('--log', 'its context log: file changes, compactions and reasoning')
+  .option('--revision <n>', 'print this earlier revision', parseCount)
+  .option('--log', 'print its log instead: file changes, compactions and reasoning')
   .action(async (plan, flags) => (await actions()).show(plan, flags));
 
 const update = about('update')
-  .description('Tick steps off, named by number or by their words, and add notes; a paused plan becomes active')
-  .option('--start <step>', 'mark it [~] (repeatable)', collect)
-  .option('--done <step>', 'mark it [x] (repeatable)', collect)
-  .option('--reopen <step>', 'mark it [ ] (repeatable)', collect)
-  .option('--drop <step>', 'remove it (repeatable)', collect)
-  .option('--add <text>', 'a new step (repeatable)', collect)
+  .description('Tick off steps, named by their number or words, and add notes. A paused plan becomes active again.')
+  .option('--start <step>', 'mark this step as started (repeatable)', collect)
+  .option('--done <step>', 'mark this step as done (repeatable)', collect)
+  .option('--reopen <step>', 'mark this step as open again (repeatable)', collect)
+  .option('--drop <step>', 'remove this step (repeatable)', collect)
+  .option('--add <text>', 'add a step (repeatable)', collect)
   .option('--note <text>', NOTE)
-  .option('--reasoning <text>', 'why something was done, for the context log')
+  .option('--reasoning <text>', "why something was done, for the plan's log")
   .option('--issue <number>', 'link it to an issue, by number or URL')
   .action(async (plan, flags) => (await actions()).change(plan, flags));
 
 const revise = about('revise')
-  .description('Add a revision, and keep the earlier ones; with no text, in the editor')
+  .description('Add a revision, and keep the earlier ones. With no text, it opens in your editor.')
   .addOption(body())
   .option('--file <path>', FILE)
   .option('--why <text>', 'what made it necessary')
-  .option('--drop <step>', 'a step that it does away with (repeatable)', collect)
+  .option('--drop <step>', 'a step to remove (repeatable)', collect)
   .action(async (plan, flags) => (await actions()).revise(plan, flags));
 
 const turn = (name: string, description: string, status: 'active' | 'paused' | 'completed') =>
@@ -75,9 +76,9 @@ for (const command of [
   show,
   update,
   revise,
-  turn('pause', 'Put a plan down', 'paused'),
-  turn('resume', 'Take a plan up in this worktree', 'active'),
-  turn('complete', 'Close a plan', 'completed'),
+  turn('pause', 'Pause a plan', 'paused'),
+  turn('resume', 'Go on with a plan in this folder', 'active'),
+  turn('complete', 'Mark a plan as completed', 'completed'),
   post,
 ])
   plan.addCommand(command);

@@ -36,7 +36,7 @@ export const allow = new Command('allow')
 export const grant = new Command('grant')
   .description('Let the agent give one secret to one program without being asked, for unattended runs')
   .argument('<placeholder>', "the secret's placeholder", parsePlaceholder)
-  .argument('<program>', 'such as curl, or mcp:NAME for an MCP server', parseProgram)
+  .argument('<program>', 'the program, such as curl, or mcp:NAME for an MCP server', parseProgram)
   .option('--undo', 'ask again')
   .action(async (placeholder, program, { undo }) => {
     await carryon.shield.grant(placeholder, program, { undo });
@@ -48,8 +48,10 @@ export const grant = new Command('grant')
   });
 
 export const trust = new Command('trust')
-  .description("Honour this repository's .carryon/shieldignore, as it is now, and its carryon:allow comments")
-  .option('--undo', 'stop honouring them')
+  .description(
+    'Let this repository exempt values from masking, with its present .carryon/shieldignore and its carryon:allow comments',
+  )
+  .option('--undo', 'ignore its exemptions again')
   .action(async ({ undo }) => {
     await carryon.shield.trust({ undo });
     print(undo ? 'This repository can no longer loosen the shield.' : 'Trusted, until .carryon/shieldignore changes.');

@@ -27,13 +27,15 @@ export const list = new Command('list')
     ]);
     report(json, { secrets }, () =>
       rows.length > 0
-        ? table([['PLACEHOLDER', 'RULE', 'FIRST SEEN', 'IN'], ...rows])
+        ? table(rows, { head: ['PLACEHOLDER', 'RULE', 'FIRST SEEN', 'IN'] })
         : 'Nothing has been masked in this project yet.',
     );
   });
 
 export const audit = new Command('audit')
-  .description('Report the secrets that sit in old transcripts, and should be rotated. Exits with 1 if there are any.')
+  .description(
+    'Report the secrets that sit in old transcripts, which you should replace. Exits with 1 if there are any.',
+  )
   .argument('[path...]', 'transcripts, or folders of them (default: all that are found)')
   .option('--json', 'print JSON')
   .action(async (paths, { json }) => {
@@ -50,7 +52,7 @@ export const audit = new Command('audit')
       : '';
     report(json, { files, secrets, problems }, () =>
       rows.length > 0
-        ? `${table([['RULE', 'FOLDER', 'SESSIONS', 'SEEN AS'], ...rows])}\n\nRotate the real ones: they were sent to a model, and are still in the harness's files (--json names them).${doubt}`
+        ? `${table(rows, { head: ['RULE', 'FOLDER', 'SESSIONS', 'SEEN AS'] })}\n\nRotate the real ones: they were sent to a model, and are still in the agent's own files (--json names them).${doubt}`
         : `No secrets were found in ${count(files, 'transcript')}.`,
     );
     if (secrets.length + problems.length > 0) process.exitCode = 1;

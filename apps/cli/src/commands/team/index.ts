@@ -33,7 +33,7 @@ const join = new Command('join')
   });
 
 const leave = new Command('leave')
-  .description('Send no more of this project to its server. What is there stays.')
+  .description('Stop sending this project to its server. What is already there stays.')
   .option('--json', 'print JSON')
   .action(async ({ json }) => {
     const left = await carryon.team.leave();
@@ -57,7 +57,7 @@ const status = new Command('status')
 
 const sync = new Command('sync')
   .description('Send what is waiting now, for every enrolled project')
-  .option('--here', "only for this project's server")
+  .option('--here', "send only to this project's server")
   .option('--all', 'check every session again, as is needed after the server was restored from a backup')
   .option('--json', 'print JSON')
   .action(async ({ here, all: everything, json }) => {

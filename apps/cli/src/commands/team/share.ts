@@ -7,7 +7,7 @@ import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
 
 const shareHandoff = new Command('handoff')
   .description('Share a handoff as it is now, with its patch. Its session stays private.')
-  .argument('[id]', 'the session (default: the one that this is run from, or the latest in this worktree)')
+  .argument('[id]', 'the session (default: the one that this is run from, or the latest in this folder)')
   .option('--binary', 'agree to share binary files')
   .option('--json', 'print JSON')
   .action(async (named, { binary, json }) => {
@@ -18,7 +18,7 @@ const shareHandoff = new Command('handoff')
 
 const shareNote = new Command('note')
   .description('Share a note, doc or ADR as it is now, without putting it in the repository')
-  .argument('<entry>', 'as `carryon note list` names it')
+  .argument('<entry>', 'its id from `carryon note list`')
   .option('--json', 'print JSON')
   .action(async (wanted, { json }) => {
     const { name, title } = await carryon.team.shareNote(wanted);
@@ -47,7 +47,7 @@ for (const command of [shareHandoff, shareNote, shareSessions]) share.addCommand
 const unshareOne = (kind: 'handoff' | 'note') =>
   new Command(kind)
     .description(`Take back a ${kind}`)
-    .argument('<name>', 'as `carryon team list` gives it')
+    .argument('<name>', 'its id from `carryon team list`')
     .option('--json', 'print JSON')
     .action(async (name, { json }) => {
       const item = await carryon.team.unshare(kind, name);
@@ -79,7 +79,7 @@ export const list = new Command('list')
     ]);
     report(json, { shared }, () =>
       rows.length > 0
-        ? table([['KIND', 'ID', 'BY', 'SHARED', 'TITLE'], ...rows])
+        ? table(rows, { head: ['KIND', 'ID', 'BY', 'SHARED', 'TITLE'], cut: ['TITLE'] })
         : 'Nothing has been shared from this project.',
     );
   });

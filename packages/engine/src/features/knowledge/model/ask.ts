@@ -31,7 +31,7 @@ export function chooseModel({ config, env }: Services, models: HarnessModels, se
   const model = models.get(harness ?? sessionHarness ?? [...models.keys()][0] ?? '');
   if (model) return model;
   const remedy = `Set model.harness to one of ${[...models.keys()].join(', ')}.`;
-  if (harness) throw new CarryonError('model-unset', `No harness is called "${harness}".`, remedy);
+  if (harness) throw new CarryonError('model-unset', `No agent is called "${harness}".`, remedy);
   throw new CarryonError(
     'model-lacking',
     `${sessionHarness} cannot be asked, and no other model has seen its sessions.`,
