@@ -134,7 +134,7 @@ describe.each(['mod', 'hooks'])('on the %s', (mode) => {
     await claude.turn(terminal, TASK, [claude.writes('reader.ts'), ...Array(4).fill(bash('exit 1'))], 100_000);
     const before = claude.model.requests.length;
     const answers = {
-      status: /73% left[\s\S]*Last capture/,
+      status: /73% left[\s\S]*Last saved/,
       health: /Health 70 of 100: warning[\s\S]*exit 1[\s\S]*1 file, 1 edited/,
       help: /carryon:autonomous +relay with/,
       forget: /is fresh/,

@@ -109,7 +109,7 @@ it('answers the commands that only report with no model call, and relays on comm
   await omp.turn(terminal, TASK, [write('reader.ts'), ...Array(4).fill(shell('exit 1'))], leaving(70));
   const before = omp.model.requests.length;
   const answers = {
-    status: /70% left[\s\S]*Last capture/,
+    status: /70% left[\s\S]*Last saved/,
     health: /Health 70 of 100: warning[\s\S]*exit 1[\s\S]*1 file, 1 edited/,
     help: /carryon:autonomous +relay with/,
     autonomous: /Autonomous mode is on/,

@@ -37,5 +37,5 @@ it("names the cause when it cannot, and still sends nothing of the user's", asyn
   await expect(ask({}, omp.project)).rejects.toThrow('ask.js');
   expect(omp.model.requests.map(({ raw }) => raw).join()).not.toContain('Standing words');
   omp.env.PATH = omp.project;
-  await expect(ask()).rejects.toThrow('ENOENT');
+  await expect(ask()).rejects.toThrow('omp was not found on the PATH');
 });

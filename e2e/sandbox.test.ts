@@ -46,7 +46,7 @@ it.each(['mod', 'hooks'])(
     expect(requests[0].text).toContain("carryon's `write_handoff` tool");
     expect(search).toMatch(/Wombats dig at night.*exit 0/s);
     expect(log).toMatch(/A bucket allows bursts.*exit 0/s);
-    expect(status).toContain('1 live');
+    expect(status).toContain('1 running');
     for (const refusal of [handoff, update])
       expect(refusal).toMatch(/agent's sandbox.*`write_handoff`, `plan`.*\nexit 1/);
     expect(doctor).toMatch(/warn +Data folder +This command runs in the agent's sandbox.*exit 0/s);
@@ -78,6 +78,6 @@ it("hands off the right one of two sessions in Codex's sandbox", async () => {
     await turn(one, 'Hand off');
     return one;
   });
-  expect(codex.mainRequests().at(-1).text).toMatch(/runs in the agent's sandbox.*2 live/s);
+  expect(codex.mainRequests().at(-1).text).toMatch(/runs in the agent's sandbox.*2 running/s);
   expect(codex.carryon(['handoff', 'show', first]).stdout).toContain('Wire the limiter in');
 });

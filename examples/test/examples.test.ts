@@ -76,7 +76,7 @@ describe('the minimal adapter', () => {
     expect([contentOf('staging.conf'), isSent()]).toEqual([`token=${token}`, false]);
     expect(scratch.json(['search', 'billing', '--kind', 'prompt']).hits).toHaveLength(1);
     expect(scratch.json(['ingest'])).toMatchObject({ files: 2, events: 0 });
-    expect(scratch.carryon(['status']).stdout).toMatch(/^tiny .*hooks API\n +Has .*masking.*\n +Lacks .*relay/m);
+    expect(scratch.carryon(['status']).stdout).toMatch(/^tiny +Installed\.\n.* cannot .*start a fresh context/m);
   });
 
   it('is told that work is not saved if its reader is not configured', async () => {

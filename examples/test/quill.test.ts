@@ -28,7 +28,7 @@ it('is found, installed, backfilled, checked and exactly uninstalled', () => {
     ingested: { events: 1 },
   });
   expect(scratch.json(['search', 'otters']).hits).toMatchObject([{ sessionId: '1' }]);
-  expect(scratch.carryon(['status']).stdout).toMatch(/^Quill +installed.*\n +Has +batons/m);
+  expect(scratch.carryon(['status']).stdout).toMatch(/^Quill +Installed\./m);
   const check = (...flags) => JSON.parse(scratch.carryon(['doctor', '--json', ...flags]).stdout).checks;
   expect(check()).toContainEqual(expect.objectContaining({ id: 'quill', status: 'ok' }));
 

@@ -10,8 +10,8 @@ import { readWhole } from './input.ts';
 const IS_WINDOWS = process.platform === 'win32';
 /** That of an entry or a plan. */
 const MOST_BYTES = 1_000_000;
-/** How sh and cmd.exe end when there is no such program. */
-const NOT_FOUND: (number | null)[] = [127, 9009];
+/** How sh ends when there is no such program. */
+const NOT_FOUND = 127;
 
 function decode(bytes: Uint8Array, name: string): string {
   try {
@@ -56,9 +56,13 @@ function editorOf(command: string): Editor {
     const edited = decode(readFileSync(path), path);
     rmSync(folder, { recursive: true });
     if (status === 0) return { text: edited };
-    const [cause, remedy] = NOT_FOUND.includes(status)
-      ? [`The editor \`${command}\` was not found.`, ' Name another in VISUAL or EDITOR, or give the text with --body.']
-      : [`\`${command}\` failed.`, ''];
+    const [cause, remedy] =
+      status === NOT_FOUND
+        ? [
+            `The editor \`${command}\` was not found.`,
+            ' Name another in VISUAL or EDITOR, or give the text with --body.',
+          ]
+        : [`\`${command}\` failed.`, ''];
     return { text: edited, problem: new CarryonError('editor-failed', cause, `Nothing was saved.${remedy}`) };
   };
 }

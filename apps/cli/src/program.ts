@@ -50,8 +50,8 @@ import { programOf } from './run-program.ts';
 /** By the headings under which help lists them. */
 const COMMANDS = {
   'Setting up:': [install, uninstall, status, doctor, logs, config, semantic, statusline, completion],
-  'Carrying work on:': [latest, handoff, replay, resume, health],
-  'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, reject, stats, ui, mcp],
+  'Carrying work on:': [latest, handoff, replay, resume],
+  'Looking back:': [search, show, why, fixes, how, sessions, timeline, digest, reject, health, stats, ui, mcp],
   'Notes and plans:': [note, plan, autonote, distill, ledger],
   'Secrets:': [shield, run],
   'Unattended work:': [autopilot, guard],

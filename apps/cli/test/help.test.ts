@@ -33,11 +33,49 @@ describe('examples', () => {
   });
 });
 
+describe('help', () => {
+  const commands = withDescendants(buildProgram());
+
+  it('names every command on a short page, by whose first lines installed plugins know carryon', () => {
+    const scratch = new Scratch();
+    const [short, long] = ['--help', '--help-all'].map((flag) => scratch.carryon([flag]).stdout);
+    expect(short).toMatch(/keep its work across compaction.*\n\nEvery day:\n(?: {2}.*\n){10}\n/);
+    expect(short.split('\n').length).toBeLessThan(42);
+    for (const command of commands.filter(({ parent }) => parent === commands[0])) {
+      expect(short).toMatch(new RegExp(`(?:  |, )${command.name()}(?:,|  | [A-Z]|\n)`));
+      expect(long).toMatch(new RegExp(`^  ${command.name()} +${command.description().slice(0, 12)}`, 'm'));
+    }
+  });
+
+  it('describes every argument and option, in no word that only tool authors know', () => {
+    for (const command of commands) {
+      const parts = [...command.options.filter(({ hidden }) => !hidden), ...command.registeredArguments];
+      for (const text of [command.description(), ...parts.map(({ description }) => description)]) {
+        expect(text, fullName(command)).not.toBe('');
+        expect(text).not.toMatch(/\b(?:harness|brief|relay|fold|screen|standby|spool|lease|receipt|digest)(?:e?s)?\b/);
+      }
+    }
+  });
+
+  it.each(['latest', 'replay', 'show', 'handoff show'])('of %s says when to use it, and what a baton is', (name) => {
+    const { stdout } = new Scratch().carryon(['help', ...name.split(' ')]);
+    expect(stdout).toContain(`Usage: carryon ${name} [options]`);
+    expect(stdout).toMatch(
+      /Which to use:\n {2}show .*\n {2}replay .*\n {2}handoff show .*\n {2}latest .*\n\nWords:\n {2}baton /,
+    );
+  });
+});
+
 it.each([
   ['serch x', 'Did you mean search?'],
   ['note lst', 'Did you mean list?'],
   ['install --dryrun', 'Did you mean --dry-run?'],
   ['handoff lsit', 'Choose from list, show, export'],
+  ['list', 'Did you mean `carryon sessions`?'],
+  ['scan', 'Did you mean `carryon shield scan`?'],
+  ['help serch', 'Did you mean search?'],
+  ['semantic onn', 'Choose from on, off, status'],
+  ['autonote rnu', 'Choose from on, off, run, log'],
   ['install claud', 'Choose from claude, omp'],
 ])('answers the typo in "%s"', (line, suggestion) => {
   expect(new Scratch().carryon(line.split(' '))).toEqual({

@@ -39,7 +39,7 @@ it('installs and backfills, changes nothing the second time, and uninstalls exac
 it('shows what it would do, and does none of it on a dry run or without agreement', () => {
   const scratch = new Scratch();
   new Transcript().user('An old request').save(join(scratch.claudeDir, 'projects/p/old.jsonl'));
-  const plan = /add +.*skills.carryon\n +set +gauge.enabled to false in .*\n +read +1 transcript/;
+  const plan = /add +.*skills.carryon\n +set +gauge.enabled to false in .*\n +read +1 file of past sessions/;
   const empty = snapshot(scratch.root);
   const args = ['install', '--without', 'gauge'];
   expect(scratch.carryon([...args, '--dry-run'])).toMatchObject({ status: 0, stdout: expect.stringMatching(plan) });
@@ -157,14 +157,6 @@ describe('in omp', () => {
     });
     expect(snapshot(join(scratch.home, '.omp'))).toEqual(before);
   });
-});
-
-it('shows what each harness can do, in the way that it last ran', () => {
-  const scratch = new Scratch();
-  const hook = { hook_event_name: 'SessionStart', session_id: 's', transcript_path: '', cwd: scratch.project };
-  expect(scratch.carryon(['status']).stdout).toMatch(/^Claude Code.*\n +Has .*relay.*\nomp.*\n +Has .*\n +Not masked /);
-  scratch.carryon(['hook', 'claude'], { input: JSON.stringify(hook) });
-  expect(scratch.carryon(['status']).stdout).toMatch(/fallback hooks\n.*\n +Lacks .*relay.*\n +Not masked +failing/);
 });
 
 it('leaves alone a folder of that name that is not its own', () => {

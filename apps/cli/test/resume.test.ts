@@ -48,12 +48,12 @@ it('starts nothing if it cannot carry the work on, and says why', () => {
   const { scratch, id } = setUp('claude');
   const refusal = (status, text) => ({ status, stdout: '', stderr: expect.stringContaining(text) });
   const fromHome = (...args) => scratch.carryon(['resume', ...args], { cwd: scratch.home });
-  expect(fromHome()).toEqual(refusal(1, 'No session has done any work in this worktree'));
+  expect(fromHome()).toEqual(refusal(1, 'No session has done any work in this folder'));
   expect(fromHome('nonesuch')).toEqual(refusal(1, 'No session has the id'));
-  expect(fromHome(id, '--in', 'codx')).toEqual(refusal(2, 'No harness is called "codx"'));
+  expect(fromHome(id, '--in', 'codx')).toEqual(refusal(2, 'No agent is called "codx"'));
   expect(fromHome(id, '--in', 'codex')).toEqual(refusal(1, 'carryon install codex'));
   scratch.env.PATH = join(scratch.root, 'tmp');
-  expect(fromHome(id)).toEqual(refusal(1, 'claude could not be started'));
+  expect(fromHome(id)).toEqual(refusal(1, 'claude could not be started: claude was not found on the PATH'));
   rmSync(scratch.project, { recursive: true });
   expect(fromHome(id)).toEqual(refusal(1, 'is gone'));
 });

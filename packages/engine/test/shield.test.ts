@@ -177,7 +177,7 @@ describe('when something is broken, the shield stays on and the user is told onc
   it("carryon's own folder", async () => {
     const scratch = new Scratch();
     scratch.write(scratch.carryonHome, 'a file where the folder should be');
-    await expectStrict(scratch, /ENOTDIR|EEXIST/);
+    await expectStrict(scratch, /is a file, not a folder/);
   });
 });
 

@@ -12,8 +12,7 @@ export const stats = lookingBack('stats')
       const totals = `${count(sessions, 'session')}, ${count(events, 'event')} and ${count(handoffs, 'handoff')} in ${(bytes / 1e6).toFixed(1)} MB.`;
       const projectRows = projects.map((each) => [
         ...[each.sessions, each.prompts, each.events].map(String),
-        localTime(each.startedAt),
-        localTime(each.updatedAt),
+        ...[each.startedAt, each.updatedAt].map((at) => localTime(at).slice(0, 'yyyy-mm-dd'.length)),
         each.worktree,
       ]);
       const recallRows = recalls.map(({ deliveredAt, occasion, bytes, to = 'an MCP client', ids }) => [
@@ -28,7 +27,7 @@ export const stats = lookingBack('stats')
         projects.length > 0 &&
           table(projectRows, { head: ['SESSIONS', 'PROMPTS', 'EVENTS', 'FIRST', 'LAST', 'FOLDER'] }),
         vectors && `Embedded with ${vectors.model}; ${count(vectors.waiting, 'event')} to go.`,
-        recalls.length > 0 && table(recallRows, { head: ['RECALLED', 'ON', 'BYTES', 'TO', 'QUOTING'] }),
+        recalls.length > 0 && table(recallRows, { head: ['RECALLED', 'FOR', 'BYTES', 'TO', 'QUOTING'] }),
       ]
         .filter(Boolean)
         .join('\n\n');

@@ -22,7 +22,7 @@ function describeUse({ installed, isFromMarketplace, problem, mode, isFallback }
     : isFromMarketplace
       ? 'Installed from the marketplace.'
       : 'Running, but not installed.';
-  if (!mode) return `${how} No session has used it yet.`;
+  if (!mode) return `${how} Sessions that you start from now on have it.`;
   return isFallback
     ? `${how} Its last session had only the ${mode}, which can do less; \`carryon doctor\` says more.`
     : how;

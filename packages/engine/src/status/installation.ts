@@ -32,7 +32,12 @@ export async function installStateOf(harness: Harness, env: Env, worktree: strin
 }
 
 function hasMarketplacePlugin(installer: Installer, worktree: string): boolean {
-  return installer.neighbours(worktree).some(({ name }) => /^carryon@(?!skills-dir)/.test(name));
+  try {
+    return installer.neighbours(worktree).some(({ name }) => /^carryon@(?!skills-dir)/.test(name));
+  } catch {
+    // The broken settings of a harness that has no carryon are no concern of ours.
+    return false;
+  }
 }
 
 function problemOf(installer: Installer, install: string, worktree: string): InstallState['problem'] {

@@ -118,7 +118,7 @@ async function lastSession(store: Store, worktree: string, runs: Run[], live: Ru
   const { id, harness, title, updatedAt: at } = session;
   const run = runs.find(({ sessionId }) => sessionId === id);
   const handoff = await store.handoff(id);
-  const open = handoff?.state.tasks.filter(({ status }) => status !== 'done' && status !== 'removed') ?? [];
+  const open = handoff?.state.tasks.filter(({ status }) => status !== 'done') ?? [];
   const state = run && live.includes(run) ? 'running' : run && (await isLeftKilled(store, run)) ? 'killed' : 'ended';
   return { id, harness, title, at, state, next: handoff?.notes?.next ?? open[0]?.title, openTasks: open.length };
 }

@@ -3,7 +3,7 @@ import { Command, Option } from '@commander-js/extra-typings';
 import { parseChoices } from '../../arguments.ts';
 import { backfill, describeIngest } from '../../backfill.ts';
 import { carryon } from '../../carryon.ts';
-import { count, report, table } from '../../output.ts';
+import { count, remark, report, table } from '../../output.ts';
 import { describeSteps, goAhead, harnessArgument, type Step, scopeOption, stepsOf } from './shared.ts';
 
 const featureOption = <Flags extends string>(flags: Flags, description: string) =>

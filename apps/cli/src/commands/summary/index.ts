@@ -1,8 +1,9 @@
-import { oneLine } from '@carryon/core';
+import { describeError, oneLine } from '@carryon/core';
 import type { LastSession, Summary } from '@carryon/engine';
 import { Command } from '@commander-js/extra-typings';
 import manifest from '../../../package.json' with { type: 'json' };
 import { carryon } from '../../carryon.ts';
+import { blockedHome } from '../../faults.ts';
 import { count, localTime, report, table, wrapped } from '../../output.ts';
 import { agentsWithCarryon, type NextStep, nextSteps } from './next-steps.ts';
 
@@ -15,7 +16,9 @@ const STATES: Record<LastSession['state'], string> = {
 
 /** `carryon` with no command. */
 export const summary = new Command('carryon').option('--json').action(async ({ json }) => {
-  const facts = await carryon.summary();
+  const found = await carryon.summary();
+  const blocked = blockedHome();
+  const facts = blocked ? { ...found, problems: [describeError(blocked)] } : found;
   const next = nextSteps(facts);
   report(json, { version: manifest.version, ...facts, next }, () => describe(facts, next));
 });
