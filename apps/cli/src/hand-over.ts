@@ -20,7 +20,7 @@ export async function handOver({ program, args, env }: Launch, more: string[], c
     const [status, signal] = (await once(child, 'exit')) as [number, null] | [null, NodeJS.Signals];
     process.exitCode = signal ? 128 + constants.signals[signal] : status;
   } catch (error) {
-    const message = `${program} could not be started: ${describeError(error)}.`;
+    const message = `The agent could not be started: ${describeError(error)}.`;
     throw new CarryonError(
       'harness-missing',
       message,

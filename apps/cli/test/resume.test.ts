@@ -53,7 +53,7 @@ it('starts nothing if it cannot carry the work on, and says why', () => {
   expect(fromHome(id, '--in', 'codx')).toEqual(refusal(2, 'No agent is called "codx"'));
   expect(fromHome(id, '--in', 'codex')).toEqual(refusal(1, 'carryon install codex'));
   scratch.env.PATH = join(scratch.root, 'tmp');
-  expect(fromHome(id)).toEqual(refusal(1, 'claude could not be started: claude was not found on the PATH'));
+  expect(fromHome(id)).toEqual(refusal(1, 'could not be started: claude was not found on the PATH'));
   rmSync(scratch.project, { recursive: true });
   expect(fromHome(id)).toEqual(refusal(1, 'is gone'));
 });

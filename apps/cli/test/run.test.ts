@@ -298,7 +298,9 @@ describe.skipIf(process.platform === 'win32')('carryon run', () => {
     expect(scratch.carryon(['run', 'omp'])).toEqual(refusal(2, 'cannot be put behind the proxy'));
     expect(scratch.carryon(['run', 'codex', '--cloud'])).toEqual(refusal(1, 'another process'));
     expect(scratch.carryon(['run', 'codex', '-c', 'openai_base_url=ftp://a'])).toEqual(refusal(1, 'base URL'));
-    expect(scratch.carryon(['run', 'codex'], { env: { PATH: scratch.project } })).toEqual(refusal(1, 'on your PATH'));
+    expect(scratch.carryon(['run', 'codex'], { env: { PATH: scratch.project } })).toEqual(
+      refusal(1, 'codex was not found on the PATH'),
+    );
     scratch.carryon(['config', 'set', 'shield.enabled', 'false']);
     expect(scratch.carryon(['run', 'codex'])).toEqual(refusal(1, 'The shield is turned off'));
   });

@@ -9,7 +9,6 @@ import { wholeSecrets } from '../features/shield/placeholders.ts';
 import { projectIds } from '../secrets/project-shield.ts';
 import type { Shields } from '../secrets/shields.ts';
 import { sizeOf } from '../system/files.ts';
-import { readGit } from '../system/git.ts';
 import { isDisabled } from '../system/home.ts';
 import { Leases } from '../system/leases.ts';
 import { type InstallState, installStateOf } from './installation.ts';
@@ -62,9 +61,8 @@ export async function gatherSummary(sources: SummarySources): Promise<Summary> {
     ...(await installStateOf(harness, env, here.worktree)),
     isPresent: harness.isPresent?.(env) ?? true,
   }));
-  const [installs, root, sessions, secrets = 0] = await Promise.all([
+  const [installs, sessions, secrets = 0] = await Promise.all([
     Promise.all(states),
-    readGit(here.worktree, 'rev-parse', '--show-toplevel'),
     sessionsHere(sources).catch(noted),
     secretsHere(sources).catch(noted),
   ]);
@@ -74,7 +72,7 @@ export async function gatherSummary(sources: SummarySources): Promise<Summary> {
     featuresOff: featuresOff(config),
     harnesses: installs,
     worktree: here.worktree,
-    isRepository: root !== undefined,
+    isRepository: existsSync(join(here.worktree, '.git')),
     sessions,
     secrets,
   };

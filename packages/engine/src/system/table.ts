@@ -76,7 +76,7 @@ function fitted(natural: number[], columns: number, mayCut: (column: number) => 
   };
   narrow(last, 2 * NARROWEST_LAST);
   for (const column of natural.keys()) if (column < last && mayCut(column)) narrow(column, NARROWEST_CUT);
-  narrow(last, NARROWEST_LAST);
+  narrow(last, mayCut(last) ? NARROWEST_CUT : NARROWEST_LAST);
   return excess() > 0 ? undefined : widths;
 }
 
