@@ -43,7 +43,7 @@ export const PRINTERS: [usage: string, when: string][] = [
   ['latest', 'Try carryon out: see the baton of your newest session anywhere'],
 ];
 
-export const isPrinter = (command: CommandUnknownOpts) =>
+const isPrinter = (command: CommandUnknownOpts) =>
   PRINTERS.some(([usage]) => fullName(command) === `carryon ${usage.replace(' ID', '')}`);
 
 /** Ends a command's help with its examples, the commands that are like it, and the words that it uses. */
