@@ -10,15 +10,15 @@ const yes = (isSo: unknown) => (isSo ? 'yes' : 'no');
 const has = (type: Effect['type']) => (way: Way) => yes(way.effects.includes(type));
 
 const COLUMNS: Record<string, (way: Way) => string> = {
-  'Batons and recall': has('inject'),
+  'Work carried over': has('inject'),
   "The agent's tools": (way) => (way.hasMcpTools ? 'by MCP' : has('tools')(way)),
   "The gauge's line": has('gauge'),
-  Relay: has('relay'),
+  'A fresh context': has('relay'),
   Autopilot: has('continue'),
   'Smaller images': has('image'),
-  'Autonote by its sign-in': ({ owner }) => yes(owner.model),
+  Autonote: ({ owner }) => yes(owner.model),
   'A secret in a command': (way) => (way.effects.includes('ask') ? 'asks' : way.heedsGrants ? 'if granted' : 'refused'),
-  'What stays raw': ({ unmasked }) => unmasked?.join(', ') ?? 'nothing known',
+  'What is not masked': ({ unmasked }) => unmasked?.join(', ') ?? 'nothing known',
 };
 
 const ways = BUILT_IN.flatMap((owner) => owner.declarations.map((declaration) => ({ ...declaration, owner })));
@@ -29,10 +29,19 @@ emit(
   'docs/harnesses.md',
   page([
     '# What works in which agent',
-    `Each row is one way in which carryon attaches to an agent; \`carryon status\` shows which you have. All of them share one
-store, and \`carryon resume --in\` carries a task between any two. This page is made from what the adapters declare.`,
+    `You want to know what carryon can do in your agent. \`carryon status\` tells you for those that you have installed, and this
+table for all of them. Each row is one way in which carryon attaches to an agent. All of them share one archive of sessions,
+and \`carryon resume --in\` carries a task between any two. This page is made from what the adapters declare.`,
     table(['Agent', ...Object.keys(COLUMNS)], rows),
-    `${proxied.join(' and ')} mask every request, so that those paths are not raw.
+    `- **Mod** is Claude Code's word for plugin code that runs inside it, and [hooks take over](getting-started.md#the-mod-and-the-fallback-hooks)
+  where mods do not run. **Headless** means with nobody at the prompt.
+- **Work carried over**: a session is told [where earlier work stands](relay.md), and is [reminded of the past](history.md#what-the-agent-is-told-unasked).
+- **The agent's tools** let it [search and keep notes](history.md#for-the-agent) by itself.
+- **The gauge's line** shows [how much context is left](gauge.md). With **a fresh context**, carryon can also clear it and have the agent go on.
+- **Autopilot** [runs the agent unattended](autopilot.md), and **smaller images** [save tokens](autopilot.md#images).
+- **Autonote** says whether [a model can write notes](autonote.md) through this agent's sign-in.
+- **A secret in a command** says what happens when the agent puts [a secret's placeholder](shield.md#placeholders) in a shell command.`,
+    `${proxied.join(' and ')} mask every request, which also covers what the last column lists for those two.
 [The security model](security.md) has the details and the limits of each.`,
   ]),
 );

@@ -14,11 +14,13 @@ export class Transcript {
   constructor(
     readonly sessionId: string = randomUUID(),
     private readonly envelope: Fields = {},
+    /** Where ids and times come from, for a transcript that must be the same in every run. */
+    private readonly source: { newId(): string; now(): number } = { newId: randomUUID, now: () => Date.now() },
   ) {}
 
   add(fields: Fields): this {
-    const uuid = randomUUID();
-    this.#time = Math.max(this.#time + 1, Date.now());
+    const uuid = this.source.newId();
+    this.#time = Math.max(this.#time + 1, this.source.now());
     const timestamp = new Date(this.#time).toISOString();
     const usual = {
       isSidechain: false,
@@ -36,7 +38,7 @@ export class Transcript {
     return this.add({ type: 'user', message: { role: 'user', content }, ...fields });
   }
 
-  assistant(block: Fields, id = `msg_${randomUUID()}`): this {
+  assistant(block: Fields, id = `msg_${this.source.newId()}`): this {
     const usage = { input_tokens: 10, cache_read_input_tokens: 900, cache_creation_input_tokens: 90, output_tokens: 5 };
     return this.add({
       type: 'assistant',
@@ -55,7 +57,7 @@ export class Transcript {
     content: unknown = 'ok',
     { error = false, details = undefined as unknown } = {},
   ): this {
-    const id = `toolu_${randomUUID()}`;
+    const id = `toolu_${this.source.newId()}`;
     this.assistant({ type: 'tool_use', id, name, input });
     return this.user([{ type: 'tool_result', tool_use_id: id, content, is_error: error }], { toolUseResult: details });
   }
