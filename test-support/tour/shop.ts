@@ -17,14 +17,15 @@ GITHUB_TOKEN=${['ghp', secret('github', 36)].join('_')}
   'src/basket.js': `// Adds up a basket.
 const TAX = 0.2;
 
-export function total(items) {
+exports.total = (items) => {
   const sum = items.reduce((cents, item) => cents + item.price, 0);
   return sum;
-}
+};
 `,
+  // It declares no symbols. Parsing has a time limit, so a baton that listed some could differ on a busy machine.
   'src/checkout.js': `// Charges an order, and retries after a timeout.
-export const charge = (order) => gateway.post({ amount: order.total });
-export const retry = (order) => charge({ total: order.total });
+exports.charge = (order) => gateway.post({ amount: order.total });
+exports.retry = (order) => exports.charge({ total: order.total });
 `,
 };
 
