@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { Claude, injections } from './rig/claude.ts';
 import { lastResult, Omp, shell, write } from './rig/omp.ts';
-import { bash, call, leaks, placeholderOf, readIn } from './rig/steps.ts';
+import { bash, call, leaks, placeholderOf, readIn, strayNotices } from './rig/steps.ts';
 
 const TASK = 'Set up the staging and live deployments, and never touch the billing module';
 const IN_OMP = 'Go on, and name the live one after its region';
@@ -21,9 +21,11 @@ it('carries a task from Claude Code to omp and back, with its handoff, archive, 
     (request) => bash(`carryon handoff --next 'Write live.conf with token=${placeholderOf(request, 'token')}'`),
   ]);
   const placeholder = placeholderOf(begun.at(-1), 'token');
+  await first.waitFor('carryon: A secret was masked (GITHUB_TOKEN)');
   await claude.exit(first);
 
   const second = await omp.open();
+  await second.waitFor('was carried over from the handoff of your Claude Code session');
   const [arrived, , searched] = await omp.turn(second, IN_OMP, [
     (request) => write('live.conf', placeholderOf(request, 'token')),
     call('carryon_search', { query: 'gateway harbour' }),
@@ -50,4 +52,5 @@ it('carries a task from Claude Code to omp and back, with its handoff, archive, 
   ]);
   expect(claude.json(['sessions']).sessions.map(({ harness }) => harness)).toEqual(['claude', 'omp', 'claude']);
   expect([...leaks(claude, { token }), ...leaks(omp, { token })]).toEqual([]);
+  expect([...strayNotices(claude), ...strayNotices(omp)]).toEqual([]);
 });

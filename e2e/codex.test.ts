@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { injections } from './rig/claude.ts';
 import { type AppServer, Codex, inScript, patch, script, shell } from './rig/codex.ts';
-import { leaks, placeholderOf, readIn } from './rig/steps.ts';
+import { leaks, placeholderOf, readIn, strayNotices } from './rig/steps.ts';
 
 const GOAL = 'Add tax to the cart, and never round prices.';
 const addsTax = patch('*** Add File: tax.js\n+export const tax = 0.2;');
@@ -39,6 +39,7 @@ test('in the terminal, a baton follows /compact, /clear, /new and a kill', async
   await terminal.type('/compact');
   await codex.waitForEnd(terminal, 'ompacted');
   expectBaton((await codex.turn(terminal, 'Go on.'))[0]);
+  await terminal.waitFor('was carried over into the new context');
 
   await codex.clear(terminal);
   const [cleared] = await codex.turn(terminal, 'Go on.');
@@ -52,10 +53,13 @@ test('in the terminal, a baton follows /compact, /clear, /new and a kill', async
   await terminal.type('Now run the slow check.');
   await codex.killDuring(terminal, 'sleep 987');
   const next = await codex.open();
-  const [recovered] = await codex.turn(next, 'Go on.');
+  codex.write('app.conf', madeUpToken());
+  const [recovered] = await codex.turn(next, 'Go on.', [shell('cat app.conf'), shell('true')]);
   expectBaton(recovered);
   expect(injections(recovered).at(-1)).toContain('sleep 987');
+  await next.waitFor(/from your Codex session, which was cut off.*carryon: A secret was masked/s);
   await codex.exit(next);
+  expect(strayNotices(codex)).toEqual([]);
 });
 
 test("two sessions on one server do not take each other's work", async () => {

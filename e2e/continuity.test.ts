@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Claude, injections } from './rig/claude.ts';
 import { Omp, shell, write } from './rig/omp.ts';
-import { bash } from './rig/steps.ts';
+import { bash, strayNotices } from './rig/steps.ts';
 import { until } from './rig/terminal.ts';
 
 const TASK = 'Find out why the totals are a cent short, and mend it';
@@ -45,6 +45,11 @@ describe.each(Object.entries(CLIENTS))(
       expect(baton).toMatch(UNCOMMITTED);
     }
 
+    async function expectTold(client, terminal, line) {
+      await terminal.waitFor(line);
+      expect(strayNotices(client)).toEqual([]);
+    }
+
     const delivered = (client, terminal) =>
       until(
         () => client.json(['status']).receipts.length === 1,
@@ -60,6 +65,7 @@ describe.each(Object.entries(CLIENTS))(
       expectEverything(baton);
       expect(baton).not.toContain('A summary that keeps no detail');
       expect(baton).toContain('keep the API freeze in mind');
+      await expectTold(client, terminal, /carryon: Your work on ".+" was carried over into the new context/);
     });
 
     it('after /clear and "please carry on", with nothing to fetch', async () => {
@@ -70,6 +76,7 @@ describe.each(Object.entries(CLIENTS))(
       const [brief, baton] = injections((await client.turn(terminal, 'please carry on with what we were doing'))[0]);
       for (const text of [TASK, FINDING, ERROR, 'src/total.js']) expect(brief).toContain(text);
       expectEverything(baton);
+      await expectTold(client, terminal, /carryon: A summary of your work .* that you just cleared.*Your work on/s);
     });
 
     it('after kill -9', async () => {
@@ -78,7 +85,9 @@ describe.each(Object.entries(CLIENTS))(
       await terminal.type(TASK);
       await client.killDuring(terminal, 'sleep 300');
       await client.waitForOrphans();
-      expectEverything(injections((await client.turn(await client.open(), 'go on'))[0])[0]);
+      const next = await client.open();
+      expectEverything(injections((await client.turn(next, 'go on'))[0])[0]);
+      await expectTold(client, next, /from your (Claude Code|omp) session, which was cut off/);
     });
   },
 );

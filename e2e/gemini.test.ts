@@ -6,7 +6,7 @@ import { CLI } from '../test-support/scratch.ts';
 import { madeUpPassword, madeUpToken } from '../test-support/secrets.ts';
 import { Transcript } from '../test-support/transcript.ts';
 import { Gemini, injections, replace, shell, together } from './rig/gemini.ts';
-import { call, leaks, placeholderOf, readIn, seen } from './rig/steps.ts';
+import { call, leaks, placeholderOf, readIn, seen, strayNotices } from './rig/steps.ts';
 
 const GOAL = 'Add tax to the cart, and never round prices.';
 const addsTax = call('write_file', { file_path: 'tax.js', content: 'export const tax = 0.2;\n' });
@@ -25,6 +25,7 @@ test('in the terminal, a baton follows a compression, a relay, /clear and a kill
   expect(compressed?.text).toContain('A summary that keeps no detail');
   expect(compressed?.text).not.toContain('of the context is left');
   for (const request of [compressed, later]) expectBaton(request);
+  await terminal.waitFor('was carried over into the new context');
 
   const [, relayed] = await gemini.turn(terminal, '/carryon:relay', [{ text: 'Relaying.' }]);
   expectBaton(relayed);
@@ -42,10 +43,13 @@ test('in the terminal, a baton follows a compression, a relay, /clear and a kill
   await terminal.type('Now run the slow check.');
   await gemini.killDuring(terminal, 'sleep 987');
   const next = await gemini.open();
-  const [recovered] = await gemini.turn(next, 'Go on.');
+  gemini.write('app.conf', madeUpToken());
+  const [recovered] = await gemini.turn(next, 'Go on.', [shell('cat app.conf')]);
   expectBaton(recovered);
   expect(injections(recovered).join()).toContain('sleep 987');
+  await next.waitFor(/from your Gemini CLI session, which was cut off.*carryon: A secret was masked/s);
   await gemini.exit(next);
+  expect(strayNotices(gemini)).toEqual([]);
 });
 
 /** A secret on each path to the model, and the steps that take those which the model must ask for. */
@@ -124,6 +128,7 @@ test('hooks let only the declared paths stay raw, and an edit round-trips with n
   expect(requests[2]?.text).toContain("Could not find an exact match for 'old_string'");
   expect(resumed?.text).toContain('API_TOKEN={{');
   expect(leaked(gemini, secrets)).toEqual(['escape', 'memory', 'userMemory', 'description']);
+  expect(strayNotices(gemini)).toEqual([]);
 });
 
 test("behind the proxy no request holds a secret, not the router's or a compression's either", async () => {

@@ -384,8 +384,9 @@ describe('with no engine', () => {
     const rpc = await omp.connect();
     const placeholder = placeholderOf((await rpc.turn('Read it', [read('app.conf')])).at(-1), 'token');
     process.kill(omp.engines()[0], 'SIGKILL');
-    await rpc.turn('Copy it', [write('a.conf', placeholder)]);
-    expect([rpc.notices(), omp.engines().length]).toEqual([[], 1]);
+    await rpc.turn('Copy it', [write('a.conf', placeholder), read('a.conf')]);
+    const masked = expect.stringMatching(/^carryon: A secret was masked \(GITHUB_TOKEN\)/);
+    expect([rpc.notices(), omp.engines().length]).toEqual([[masked], 1]);
 
     omp.write(join(omp.home, '.omp/plugins/carryon/installed.json'), '{"command":["false"]}');
     process.kill(omp.engines()[0], 'SIGKILL');
@@ -394,7 +395,7 @@ describe('with no engine', () => {
       (request) => write('b.conf', placeholder + placeholderOf(request, 'other')),
     ]);
     expect([readIn(omp, 'a.conf'), readIn(omp, 'b.conf')]).toEqual([first, first + second]);
-    expect(rpc.notices()).toEqual([expect.stringContaining('No engine')]);
+    expect(rpc.notices()).toEqual([masked, expect.stringContaining('No engine')]);
     expect(leaks(omp, { first, second })).toEqual([]);
   });
 });

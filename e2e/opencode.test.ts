@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { madeUpToken, randomText } from '../test-support/secrets.ts';
 import { Transcript } from '../test-support/transcript.ts';
 import { Opencode, read, shell, write } from './rig/opencode.ts';
-import { call, demoServer, leaks, placeholderOf, readIn } from './rig/steps.ts';
+import { call, demoServer, leaks, placeholderOf, readIn, strayNotices } from './rig/steps.ts';
 import { until } from './rig/terminal.ts';
 
 const GOAL = 'Add tax to the cart, and never round prices.';
@@ -40,7 +40,7 @@ test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a 
   await terminal.type('Wait for it.');
   await terminal.waitFor('until [ -e go ]');
   await terminal.type('/carryon:relay');
-  await terminal.waitFor('The relay starts');
+  await terminal.waitFor('A fresh context starts');
   opencode.write('go', '');
   await opencode.waitForEnd(terminal, 'Relayed.');
   expect(opencode.mainRequests().at(-1).text).toMatch(BATON);
@@ -50,10 +50,15 @@ test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a 
   await terminal.type('Now run the slow check.');
   await opencode.killDuring(terminal, 'sleep 987');
   const next = await opencode.open();
-  const [recovered] = await opencode.turn(next, 'Go on.');
+  opencode.write('app.conf', madeUpToken());
+  // A toast goes away by itself, so it is looked for while the turn runs.
+  const showing = async (toast, ...turn) => (await Promise.all([opencode.turn(next, ...turn), next.waitFor(toast)]))[0];
+  const [recovered] = await showing('carryon: Your work on', 'Go on.');
+  await showing('carryon: A secret was masked', 'Read it.', [shell('cat app.conf')]);
   expect(recovered.text).toMatch(BATON);
   expect(recovered.text).toContain('sleep 987');
   await opencode.exit(next);
+  expect(strayNotices(opencode)).toEqual([]);
   expect(opencode.json(['logs', '--errors']).entries).toEqual([]);
 });
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { filesHolding, madeUpPassword, madeUpToken, randomText } from '../test-support/secrets.ts';
 import { Claude } from './rig/claude.ts';
-import { bash, call, demoServer, leaks, placeholderOf, readIn } from './rig/steps.ts';
+import { bash, call, demoServer, leaks, placeholderOf, readIn, strayNotices } from './rig/steps.ts';
 
 /** A project whose .env has a token, a password of no special shape, and one too short to be recognised elsewhere. */
 async function withEnvFile(mode) {
@@ -69,11 +69,13 @@ describe.each(['mod', 'hooks'])('on the %s', (mode) => {
   });
 });
 
-it('on the hooks, tells the user of a secret that a failing command showed', async () => {
+it('on the hooks, tells the user of a secret that a failing command showed, and of those that were masked', async () => {
   const { claude } = await withEnvFile('hooks');
   const terminal = await claude.open();
-  await claude.turn(terminal, 'Check the settings', [bash('cat .env; exit 1')]);
+  await claude.turn(terminal, 'Check the settings', [bash('cat .env; exit 1'), bash('cat .env'), bash('true')]);
   expect(terminal.screen()).toContain('which the fallback hooks cannot mask');
+  await terminal.waitFor(/carryon: \d+ secrets were masked/);
+  expect(strayNotices(claude)).toEqual([]);
 });
 
 it('masks a prompt and says so, and keeps a mentioned secret file and a failed edit from showing values', async () => {

@@ -51,3 +51,7 @@ export function leaks(client: Client, secrets: Record<string, string>): string[]
     return places.map((place) => `${name} in ${place}`);
   });
 }
+
+/** Where the lines that are only for the user have got to: a request to the model, or carryon's own data. */
+export const strayNotices = (client: Client) =>
+  leaks(client, { 'the line on work': 'To read it: carryon', 'the line on secrets': 'To list all that are masked' });

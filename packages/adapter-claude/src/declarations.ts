@@ -19,6 +19,7 @@ export const MOD: Declaration = {
     'wait',
     'image',
   ],
+  showsRoutine: true,
 };
 
 /** No `ask`: the client's own dialog would offer to save a restored secret in a permission rule. */
@@ -36,5 +37,6 @@ export const HOOKS: Declaration = {
     'turn-end': ['inject', 'notify', 'continue', 'wait'],
     compacting: ['notify'],
   },
+  showsRoutine: true,
   unmasked: ['failing commands', '@mentions', '! output', 'CLAUDE.md', 'skills', 'side requests'],
 };

@@ -16,6 +16,7 @@ export const HOOKS: Declaration = {
     'request-failed': ['notify'],
     compacting: ['notify'],
   },
+  showsRoutine: true,
   hasMcpTools: true,
   unmasked: ['commands that are still running', 'failing MCP calls', '! output', 'AGENTS.md', 'skills'],
 };

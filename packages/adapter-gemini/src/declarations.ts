@@ -15,6 +15,7 @@ export const HOOKS: Declaration = {
     'turn-end': ['notify', 'relay', 'continue', 'wait'],
     compacting: ['notify'],
   },
+  showsRoutine: true,
   hasMcpTools: true,
   unmasked: ['! output', 'GEMINI.md', "skills' descriptions"],
 };

@@ -25,4 +25,5 @@ export const EXTENSION: Declaration = {
   ...HEADLESS,
   mode: 'extension',
   effects: [...HEADLESS.effects, 'relay', 'gauge'],
+  showsRoutine: true,
 };

@@ -12,4 +12,5 @@ export const PLUGIN: Declaration = {
   ...HEADLESS,
   mode: 'plugin',
   effects: [...HEADLESS.effects, 'continue', 'wait', 'relay', 'gauge'],
+  showsRoutine: true,
 };

@@ -51,10 +51,10 @@ class Harness {
   /** What the session was given at its start. */
   baton;
 
-  constructor(world, { cwd = world.project, attended = true, terminal = undefined }) {
+  constructor(world, { cwd = world.project, attended = true, terminal = undefined, showsRoutine = false }) {
     const child = spawn('sleep', ['600']);
     onTestFinished(() => void child.kill());
-    const host = { harness: 'claude', mode: 'test', ...identifyProcess(child.pid), terminal };
+    const host = { harness: 'claude', mode: 'test', ...identifyProcess(child.pid), terminal, showsRoutine };
     Object.assign(this, { world, cwd, attended, child, host });
   }
 

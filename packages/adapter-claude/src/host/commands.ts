@@ -22,7 +22,8 @@ export async function onCommand($: Api, run: Input<'command.run'>, next: Next<'c
 
   const name = /^carryon:(.+)/.exec(run.command)?.[1];
   const effects = name ? await runCommand($, name, args.trim()) : [];
-  const reply = effectOf(effects, 'reply')?.text ?? (effectOf(effects, 'relay') && 'Relaying.');
+  const reply =
+    effectOf(effects, 'reply')?.text ?? (effectOf(effects, 'relay') && 'The work goes on in a fresh context.');
   if (reply) return { text: reply, isTextDisplayOnly: true };
   current.commandEffects = name ? effects : undefined;
   return next({ ...run, args });

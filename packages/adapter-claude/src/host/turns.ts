@@ -51,7 +51,7 @@ export async function clearAndGoOn($: Api, prompt: string): Promise<void> {
     await $.prompt.submit({ text: prompt });
   } catch (error) {
     $.ui.log(
-      `The relay stopped (${error instanceof Error ? error.message : error}). Its handoff is written: /clear delivers it.`,
+      `No fresh context could be started (${error instanceof Error ? error.message : error}). Your work is saved, and /clear carries it over.`,
     );
   }
 }

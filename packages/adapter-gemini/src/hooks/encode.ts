@@ -16,16 +16,20 @@ const END_THE_TURN = 'carryon relay: the handoff is written. Call no tool, and r
 interface Answer {
   /** With one, the event is denied. */
   reason?: string;
-  /** For the user, where the engine has nothing to tell them. */
+  /** For the user, where the engine has nothing to warn them of. */
   notice?: string;
   specific?: object;
 }
 
+const isRoutine = (effect: Effect) => effect.type === 'notify' && effect.routine;
 const relayNote = (session: string) => `relay ${session}`;
 
 export function encode(effects: readonly Effect[], payload: Payload, notes: HookNotes): object {
   const { reason, notice: usual, specific } = answerTo(effects, payload, notes);
-  const notice = textsOf(effects, 'notify').join('\n') || usual;
+  // The start that `BeforeModel` tells of is sent again for a copy that lasts, and the user hears of that one.
+  const told = effects.filter((each) => payload.hook_event_name !== 'BeforeModel' || !isRoutine(each));
+  const hasWarning = told.some((each) => each.type === 'notify' && !each.routine);
+  const notice = [...textsOf(told, 'notify'), ...(usual && !hasWarning ? [usual] : [])].join('\n');
   // Gemini CLI would show the notice in place of the reason for refusing a prompt.
   if (reason && payload.hook_event_name === 'BeforeAgent')
     return { decision: 'deny', reason: notice ? `${reason}\ncarryon: ${notice}` : reason };

@@ -57,7 +57,10 @@ export async function clearAndGoOn(conversation: Conversation, prompt: string): 
     await send(conversation, prompt, 'agent');
   } catch (error) {
     const cause = error instanceof Error ? error.message : error;
-    conversation.tell(`carryon: The relay stopped (${cause}). Its handoff is written: /new delivers it.`, 'warning');
+    conversation.tell(
+      `carryon: No fresh context could be started (${cause}). Your work is saved, and /new carries it over.`,
+      'warning',
+    );
   }
 }
 

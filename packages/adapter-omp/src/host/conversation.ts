@@ -1,5 +1,5 @@
 import { type Decide, MaskedOnce, PluginEngine, type Runtime } from '@carryon/adapter-kit/host';
-import { type Effect, effectOf, type HostEvent, type HostSession, textsOf } from '@carryon/core/client';
+import { type Effect, effectOf, type HostEvent, type HostSession } from '@carryon/core/client';
 import { Standby } from '@carryon/shield/screen';
 import { sessionId } from '../conventions.ts';
 import { EXTENSION, HEADLESS } from '../declarations.ts';
@@ -91,7 +91,8 @@ export class Conversation {
   /** The effects of an event, with its notices and its gauge already shown. */
   readonly dispatch: Decide = async (event: HostEvent): Promise<Effect[]> => {
     const effects = await this.#engine.dispatch(event);
-    for (const text of textsOf(effects, 'notify')) this.tell(`carryon: ${text}`, 'warning');
+    for (const effect of effects)
+      if (effect.type === 'notify') this.tell(`carryon: ${effect.text}`, effect.routine ? 'info' : 'warning');
     const gauge = effectOf(effects, 'gauge');
     if (gauge && !this.parent) this.gauge.draw(this.context, gauge);
     return effects;
@@ -134,8 +135,8 @@ export class Conversation {
     const { cwd } = this.started ?? this.context;
     const running = engines.get(cwd);
     if (running) return running;
-    const { harness, mode, effects } = this.context.hasUI ? EXTENSION : HEADLESS;
-    const hello = { harness, mode, effects, pid: runtime.pid, cwd: this.context.cwd };
+    const { harness, mode, effects, showsRoutine } = this.context.hasUI ? EXTENSION : HEADLESS;
+    const hello = { harness, mode, effects, showsRoutine, pid: runtime.pid, cwd: this.context.cwd };
     const engine = new PluginEngine(runtime.transport(userEnvironment(this.api, runtime)), hello, new Standby());
     engines.set(cwd, engine);
     return engine;

@@ -124,6 +124,12 @@ type Call<Options, Data = unknown> = (options: Options & { throwOnError?: true }
 type Of = { path: { id: string } };
 type Prompt = Pick<MessageInfo, 'agent' | 'model'> & { noReply?: boolean; parts: Partial<Part>[] };
 
+export interface Toast {
+  message: string;
+  variant: 'info' | 'warning';
+  duration: number;
+}
+
 export interface Client {
   session: {
     get: Call<Of, SessionInfo>;
@@ -134,7 +140,7 @@ export interface Client {
     promptAsync: Call<Of & { body: Prompt }>;
   };
   tui: {
-    showToast: Call<{ body: { message: string; variant: 'info' | 'warning'; duration: number } }>;
+    showToast: Call<{ body: Toast }>;
     publish: Call<{ body: { type: string; properties: Fields } }>;
   };
   /** For a route that has no method. */

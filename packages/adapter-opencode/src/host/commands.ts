@@ -57,7 +57,7 @@ export async function runCommand(conversation: Conversation, name: string, args:
   if (denial) return denial.reason;
   if (next && conversation.isBusy) {
     conversation.dueRelay = next.prompt;
-    return 'carryon: The relay starts when this turn ends.';
+    return 'carryon: A fresh context starts when this turn ends.';
   }
   if (next) return relay(conversation, next.prompt).then(() => ANSWERED);
   if (reply) return show(conversation, reply.text);

@@ -3,10 +3,11 @@ import { effectOf, textsOf } from '@carryon/core/client';
 import { Standby } from '@carryon/shield/screen';
 import { GAUGE_COMMAND } from '../conventions.ts';
 import { HEADLESS, PLUGIN } from '../declarations.ts';
-import type { Client, Config, PluginInput } from './api.ts';
+import type { Client, Config, PluginInput, Toast } from './api.ts';
 import { Conversation } from './conversation.ts';
 
 const TOAST_MS = 10_000;
+const READING_MS = 3000;
 /** What to do about a failed turn, such as at a usage limit, must still be there when the user looks. */
 const FAILURE_TOAST_MS = 600_000;
 
@@ -28,6 +29,7 @@ export class Instance {
   /** Notices from while opencode was starting, and could show none. */
   readonly untold: string[] = [];
   readonly #conversations = new Map<string, Promise<Conversation>>();
+  #last: { toast: Toast; at: number } | undefined;
 
   constructor(
     { client, directory }: PluginInput,
@@ -60,10 +62,12 @@ export class Instance {
   /** The effects of an event, with its notices and its gauge already shown. */
   readonly dispatch: Decide = async (event) => {
     const effects = await this.engine.dispatch(event);
+    const isRoutine = this.untold.length === 0 && effects.every((each) => each.type !== 'notify' || each.routine);
     // A toast takes the place of the one before it.
     const notices = [...this.untold.splice(0), ...textsOf(effects, 'notify')].map((text) => `carryon: ${text}`);
     const hasFailed = event.type === 'request-failed' || (event.type === 'turn-end' && event.outcome === 'failed');
-    if (notices.length > 0) this.tell(notices.join('\n'), hasFailed ? FAILURE_TOAST_MS : TOAST_MS);
+    if (notices.length > 0 && isRoutine) this.#mention(notices.join('\n'));
+    else if (notices.length > 0) this.tell(notices.join('\n'), hasFailed ? FAILURE_TOAST_MS : TOAST_MS);
     const gauge = effectOf(effects, 'gauge');
     if (gauge && 'session' in event) {
       const command = GAUGE_COMMAND + JSON.stringify([event.session.id, gauge]);
@@ -84,6 +88,18 @@ export class Instance {
 
   tell(message: string, duration = TOAST_MS): void {
     if (this.runtime.isHeadless) this.runtime.log(message);
-    else this.client.tui.showToast({ body: { message, variant: 'warning', duration } }).catch(() => {});
+    else this.#toast({ message, variant: 'warning', duration });
+  }
+
+  /** Routine news must not take away a toast that the user has had no time to read, so it is added to that. */
+  #mention(message: string): void {
+    const { toast, at = 0 } = this.#last ?? {};
+    if (toast && Date.now() - at < READING_MS) this.#toast({ ...toast, message: `${toast.message}\n${message}` });
+    else this.#toast({ message, variant: 'info', duration: TOAST_MS });
+  }
+
+  #toast(toast: Toast): void {
+    this.#last = { toast, at: Date.now() };
+    this.client.tui.showToast({ body: toast }).catch(() => {});
   }
 }

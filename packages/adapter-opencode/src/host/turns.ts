@@ -46,7 +46,9 @@ export async function relay(conversation: Conversation, prompt: string): Promise
     await send(conversation, data.id, prompt);
   } catch (error) {
     const cause = error instanceof Error ? error.message : JSON.stringify(error);
-    instance.tell(`carryon: The relay stopped (${cause}). Its handoff is written: /new delivers it.`);
+    instance.tell(
+      `carryon: No fresh context could be started (${cause}). Your work is saved, and /new carries it over.`,
+    );
   }
 }
 

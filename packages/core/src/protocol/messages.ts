@@ -14,7 +14,13 @@ const Size = z.object({ width: z.number(), height: z.number() });
 export const Effect = z
   .discriminatedUnion('type', [
     z.object({ type: z.literal('inject'), text: z.string() }).describe('Add text to what the model sees next'),
-    z.object({ type: z.literal('notify'), text: z.string() }).describe('Show one line to the user, not the model'),
+    z
+      .object({
+        type: z.literal('notify'),
+        text: z.string(),
+        routine: z.boolean().optional().describe('Nothing is wrong, so show it quietly'),
+      })
+      .describe('Show one line to the user, not the model'),
     z
       .object({ type: z.literal('rewrite'), value: z.unknown() })
       .describe("Use this in place of the event's value or input"),
@@ -95,6 +101,10 @@ export const Hello = z
       .boolean()
       .optional()
       .describe('It cannot `ask`, and yet can safely run a command with a secret that the user has granted to it'),
+    showsRoutine: z
+      .boolean()
+      .optional()
+      .describe('It also wants the `routine` notices: that work was carried over, and that secrets were masked'),
     proxy: z
       .string()
       .optional()
@@ -118,7 +128,13 @@ export type Hello = z.infer<typeof Hello>;
 
 const EffectTypes = z.array(z.literal(Effect.options.map(({ shape }) => shape.type.value)));
 
-export const Declaration = Hello.pick({ harness: true, mode: true, heedsGrants: true, mostInjectedBytes: true })
+export const Declaration = Hello.pick({
+  harness: true,
+  mode: true,
+  heedsGrants: true,
+  showsRoutine: true,
+  mostInjectedBytes: true,
+})
   .extend({
     effects: EffectTypes,
     effectsAt: z.record(z.string(), EffectTypes).optional().describe('As in `hello`'),

@@ -54,6 +54,16 @@ export const Config = z
           .describe('Honour `carryon:allow` comments in every project, not only in trusted ones'),
       })
       .prefault({}),
+    notices: z
+      .strictObject({
+        enabled: z
+          .boolean()
+          .default(true)
+          .describe(
+            'Show a line in the session when work is carried over, and when secrets are first masked. Warnings are shown either way.',
+          ),
+      })
+      .prefault({}),
     harnesses: z
       .array(z.string())
       .default([])

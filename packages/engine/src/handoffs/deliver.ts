@@ -19,7 +19,7 @@ import { checkHandoff } from './check.ts';
 const BRIEF_OCCASIONS: readonly Occasion[] = ['clear', 'start', 'resume'];
 
 /** After a plain /clear or at a new start the person may have changed topic, so a few lines must do. */
-const formFor = (occasion: Occasion): BatonForm => (BRIEF_OCCASIONS.includes(occasion) ? 'brief' : 'whole');
+export const formFor = (occasion: Occasion): BatonForm => (BRIEF_OCCASIONS.includes(occasion) ? 'brief' : 'whole');
 
 /** A baton's text within the user's budget, masked again on its way out in case the shield has learned more. */
 export async function batonText(services: Services, handoff: Handoff, place: Place, occasion: Occasion) {

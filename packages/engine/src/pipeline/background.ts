@@ -60,7 +60,8 @@ function withinLimitOf({ mostInjectedBytes }: Host, services: Services): Service
   return { ...services, config: { ...config, baton } };
 }
 
-function inWordsOf({ howToFetch: words }: Host, services: Services): Services {
+function inWordsOf({ howToFetch: words, showsRoutine }: Host, shared: Services): Services {
+  const services = showsRoutine ? { ...shared, showsRoutine } : shared;
   return words === undefined ? services : { ...services, howToFetch: (id) => words.replace(/\bID\b/, () => id) };
 }
 

@@ -34,9 +34,9 @@ export class Dispatcher {
   readonly #prompts: PromptReceipts;
 
   constructor(hello: Hello, { shields, background, outlivesHooks }: DispatcherOptions) {
-    const { harness, mode, effects, howToFetch, mostInjectedBytes } = hello;
+    const { harness, mode, effects, howToFetch, mostInjectedBytes, showsRoutine } = hello;
     const canInject = effects.includes('inject');
-    const host = { harness, mode, ...identifyHost(hello), canInject, howToFetch, mostInjectedBytes };
+    const host = { harness, mode, ...identifyHost(hello), canInject, howToFetch, mostInjectedBytes, showsRoutine };
     // Only an adapter that keeps its engine has a use for a standby.
     const lifetime = effects.includes('standby') ? 'harness' : outlivesHooks ? 'hooks' : 'event';
     this.#connection = {

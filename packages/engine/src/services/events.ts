@@ -8,6 +8,8 @@ export type Host = Pick<Run, 'harness' | 'mode' | 'process' | 'terminal'> & {
   mostInjectedBytes?: number;
   /** As in its `hello`. */
   howToFetch?: string;
+  /** As in its `hello`. */
+  showsRoutine?: boolean;
 };
 
 /** The first use of some files in a context. */

@@ -25,6 +25,8 @@ export interface Services {
   readingThread?: URL;
   /** @internal Set while they answer a model that cannot run carryon's commands. */
   howToFetch?: HowToFetch;
+  /** @internal Set while they answer an adapter that wants the routine notices. */
+  showsRoutine?: boolean;
   shields: Shields;
   config: Config;
   embedder: Embedder | undefined;

@@ -5,7 +5,8 @@ import type { AutopilotRun, AutopilotRuns } from './runs.ts';
 import { findSpec } from './spec.ts';
 import { turnPrompt, USAGE } from './wording.ts';
 
-export const CUT_OFF = 'An autopilot run in this worktree was cut off. /carryon:autopilot resume goes on with it.';
+export const CUT_OFF =
+  'An autopilot run in this worktree was cut off. To go on with it, type /carryon:autopilot resume.';
 const NO_RUN = 'Autopilot has not run in this worktree.';
 
 /** The worktree's latest run and its report so far. */

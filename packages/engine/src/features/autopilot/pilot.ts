@@ -115,7 +115,7 @@ export class Pilot {
 
   async command(event: HostEventOf<'command'>): Promise<Effect[]> {
     if (!this.canContinue)
-      return [{ type: 'reply', text: 'This harness cannot start a turn by itself, which autopilot needs.' }];
+      return [{ type: 'reply', text: 'This agent cannot start a turn by itself, which autopilot needs.' }];
     try {
       const shield = await this.shields.of(await locate(event.session.cwd));
       return await autopilotCommand({ runs: this.#runs, shield }, event, this.process);

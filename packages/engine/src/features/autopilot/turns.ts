@@ -20,7 +20,7 @@ export async function halt(
   options?: Parameters<typeof endRun>[3],
 ): Promise<Effect[]> {
   const { file } = await endRun(scope, run, reason, options);
-  const again = reason === 'done' ? '' : ' /carryon:autopilot resume goes on.';
+  const again = reason === 'done' ? '' : ' To go on, type /carryon:autopilot resume.';
   return [{ type: 'notify', text: `Autopilot has ended. ${STOP_REASONS[reason]}. The report is in ${file}.${again}` }];
 }
 

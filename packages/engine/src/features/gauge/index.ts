@@ -24,13 +24,13 @@ export const gauge: Feature<Steps> = {
       ignoresExclusion: true,
       stored: async (services, event) => (await import('./health.ts')).healthCommand(services, event),
     },
-    relay: { help: 'hand off, clear the context and go on', decide: (steps, event) => steps.relay(event) },
+    relay: { help: 'save the work, clear the context and go on', decide: (steps, event) => steps.relay(event) },
     autonomous: {
-      help: 'relay with no keystroke whenever the context runs low',
+      help: 'go on in a fresh context, unasked, whenever this one runs low',
       decide: async (steps, { args }, { setup }) => steps.switchAutonomy(args, setup.config.gauge),
     },
     quiet: {
-      help: 'stop the context notices for now',
+      help: 'stop the notices that the context is running low, for now',
       decide: async (steps, { session }) => steps.silence(session.id),
     },
   },

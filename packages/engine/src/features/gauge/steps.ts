@@ -122,7 +122,12 @@ export class Steps {
     const isIdle = this.#relays > 0 && !this.connection.marks.has(event.session.id, 'worked');
     if (!this.#canRelay || isIdle) return [];
     if (this.#relays >= maxRelays)
-      return [{ type: 'notify', text: `Stopped after ${maxRelays} relays in a row (gauge.maxRelays).` }];
+      return [
+        {
+          type: 'notify',
+          text: `Stopped after ${maxRelays} fresh contexts in a row with nothing typed, which is the limit in gauge.maxRelays.`,
+        },
+      ];
     this.#relays++;
     return this.relay(event);
   }

@@ -21,7 +21,7 @@ export function suggestion(left: string): string {
 
 export function relayOffer(left: string, isUrgent: boolean, canRelay: boolean, hasKeys: boolean): string {
   const how = canRelay
-    ? `${hasKeys ? 'Press 9, or type /carryon:relay,' : 'Type /carryon:relay'} to go on in a fresh context with the whole handoff.`
+    ? `${hasKeys ? 'Press 9, or type /carryon:relay,' : 'Type /carryon:relay'} to carry your work over into a fresh context.`
     : 'To go on in a fresh context, approve a plan with "clear context", or type /carryon:relay.';
   return `${isUrgent ? `Compaction is close: only ${left}` : left} of the context is left. ${how}`;
 }
@@ -29,11 +29,11 @@ export function relayOffer(left: string, isUrgent: boolean, canRelay: boolean, h
 export const RELAY_PROMPT =
   'The context was cleared to make room. Carry on with the work in the record that carryon has given you. If it is finished, say so and stop.';
 
-export const RELAY_BY_HAND = 'The handoff is written. Type /clear, and the new context gets it whole.';
+export const RELAY_BY_HAND = 'Your work is saved. Type /clear, and all of it is carried over into the new context.';
 
 export function autonomyNow(isOn: boolean, canRelay: boolean): string {
   if (!isOn) return 'Autonomous mode is off.';
   return canRelay
-    ? 'Autonomous mode is on until you exit: when the context runs low, the agent hands off and goes on in a fresh one. `/carryon:autonomous off` ends it.'
-    : 'The fallback hooks cannot clear the context, so autonomous mode will only have the agent write its handoff. That is delivered after compaction.';
+    ? 'Autonomous mode is on until you exit: when the context runs low, the agent saves its work and goes on in a fresh one. `/carryon:autonomous off` ends it.'
+    : 'carryon cannot clear the context in this agent, so autonomous mode will only have the agent write down where the work stands. That is carried over after compaction.';
 }

@@ -13,7 +13,7 @@ export const knowledge: Feature = {
     review: { help: 'check the knowledge base, or one topic of it' },
     plan: { help: 'make, take up, pause or complete a plan that spans sessions' },
     autonote: {
-      help: 'with "off", leave this session out of autonote',
+      help: 'with "off", have no notes written automatically from this session',
       stored: async (services, event) => (await import('./autonote/session.ts')).switchAutonote(services, event),
     },
   },

@@ -3,6 +3,7 @@ import { asksToGoOn, isBare, openQuestion } from '@carryon/core/internal';
 import { deliver } from '../../handoffs/deliver.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
 import type { Services } from '../../services/services.ts';
+import { carriedOver } from './notice.ts';
 
 /**
  * The whole baton, for a session that got only a brief and whose first prompt carries that work on: it says so, or
@@ -19,6 +20,7 @@ export async function batonToCarryOn(services: Services, prompt: HostEventOf<'pr
 
   const handoff = await writeHandoff(services, last.from);
   if (!handoff || !(goesOn || openQuestion(handoff.state))) return [];
+  const news = await carriedOver(services, { from: last.from, to: prompt.session, occasion: 'request' });
   const baton = await deliver(services, { handoff, to, place: await services.places.of(cwd), occasion: 'request' });
-  return baton ? [{ type: 'inject', text: baton.text }] : [];
+  return baton ? [{ type: 'inject', text: baton.text }, ...news] : [];
 }

@@ -4,7 +4,7 @@ const commands = () => import('./commands.ts');
 
 /** Archives a session, writes its handoffs, and gives its baton to the context that carries on. */
 export const relay: Feature = {
-  title: 'The relay',
+  title: 'Carrying work over',
   fails: 'open',
   attach() {},
   commands: {
@@ -17,7 +17,7 @@ export const relay: Feature = {
       stored: async (services, event) => (await commands()).replay(services, event),
     },
     forget: {
-      help: 'make the next start or /clear fresh',
+      help: 'carry nothing over at the next start or /clear',
       ignoresExclusion: true,
       stored: async (services, event) => (await commands()).forget(services, event),
     },

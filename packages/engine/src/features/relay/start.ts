@@ -1,4 +1,4 @@
-import { type Baton, byteLength, type Effect, type HostEventOf, type Run, type Worktree } from '@carryon/core';
+import { byteLength, type Effect, type HostEventOf, type Run, type Worktree } from '@carryon/core';
 import { injectionRoom } from '../../config/schema.ts';
 import { batonText, canReceive, type Delivery, leaveReceipt, specialOccasion } from '../../handoffs/deliver.ts';
 import { writeHandoff } from '../../handoffs/handoffs.ts';
@@ -7,13 +7,14 @@ import type { Host } from '../../services/events.ts';
 import type { Services } from '../../services/services.ts';
 import { isSameProcess } from '../../system/processes.ts';
 import type { StoredContext } from '../feature.ts';
+import { carriedOver } from './notice.ts';
 import { offersFor } from './offers.ts';
 import { beginRun, endReplaced, recoverCrashed } from './runs.ts';
 
 type StartSource = HostEventOf<'start'>['source'];
 
 const WHICH_WAS_CLEARED =
-  'Another session may be open here, so it is not known which one was cleared. `carryon sessions` lists them, and /carryon:replay ID brings one in.';
+  'Nothing was carried over: another session may be open here, so it is not known which one was cleared. `carryon sessions` lists them, and /carryon:replay ID brings one in.';
 
 /** What a session is given as it starts: a baton, what other features add, and anything that the user should know. */
 export async function start(event: HostEventOf<'start'>, context: StoredContext): Promise<Effect[]> {
@@ -34,18 +35,12 @@ export async function start(event: HostEventOf<'start'>, context: StoredContext)
     if (!text) continue;
     const others = await othersBeside(byteLength(text));
     if (!canReceive(host)) return [...others, ...notices];
+    const news = await carriedOver(services, { from: handoff.sessionId, to: session, occasion: delivery.occasion });
     // Last of all: if anything slow or fallible followed, a baton that never left would count as delivered.
     const baton = await leaveReceipt(services, handoff.sessionId, text, delivery);
-    if (baton) return [{ type: 'inject', text }, ...announcement(baton), ...others, ...notices];
+    if (baton) return [{ type: 'inject', text }, ...news, ...others, ...notices];
   }
   return [...(await othersBeside(0)), ...notices];
-}
-
-/** The user cannot see what is injected, and should know when a new session starts with another's whole work. */
-function announcement({ occasion }: Baton): Effect[] {
-  if (occasion === 'crash')
-    return [{ type: 'notify', text: 'The last session here was cut off. Its work has been handed to this one.' }];
-  return occasion === 'handoff' ? [{ type: 'notify', text: "The last session's handoff has been delivered." }] : [];
 }
 
 /** An adapter that names no transcript wants none read. */

@@ -23,7 +23,7 @@ export async function autonoteNotices(services: Services): Promise<Effect[]> {
   const failure = (await openLog(services)).waiting().find(({ outcome }) => outcome === 'failed');
   const marks = new Marks(services.shields.home);
   if (!failure || !marks.setIfNew('autonote', failure.at)) return [];
-  return [{ type: 'notify', text: `Autonote failed. ${failure.detail} \`carryon autonote run\` tries again.` }];
+  return [{ type: 'notify', text: `Autonote failed. ${failure.detail} To try again, run \`carryon autonote run\`.` }];
 }
 
 /** `/carryon:autonote`, the switch for one session. */
