@@ -20,7 +20,7 @@ export const madeUp = (name: string) => createHash('sha256').update(name).digest
 const uuidOf = (name: string) =>
   madeUp(name)
     .toString('hex', 0, 16)
-    .replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+    .replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
 
 const removeAll = (folder: string) => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 
