@@ -46,7 +46,8 @@ describe.each(Object.entries(CLIENTS))(
     }
 
     async function expectTold(client, terminal, line) {
-      await terminal.waitFor(line);
+      // The line may be wrapped.
+      await terminal.waitFor(new RegExp(line.replaceAll(' ', '\\s+'), 's'));
       expect(strayNotices(client)).toEqual([]);
     }
 
@@ -65,7 +66,7 @@ describe.each(Object.entries(CLIENTS))(
       expectEverything(baton);
       expect(baton).not.toContain('A summary that keeps no detail');
       expect(baton).toContain('keep the API freeze in mind');
-      await expectTold(client, terminal, /carryon: Your work on ".+" was carried over into the new context/);
+      await expectTold(client, terminal, 'carryon: Your work on ".+" was carried over into the new context');
     });
 
     it('after /clear and "please carry on", with nothing to fetch', async () => {
@@ -76,7 +77,7 @@ describe.each(Object.entries(CLIENTS))(
       const [brief, baton] = injections((await client.turn(terminal, 'please carry on with what we were doing'))[0]);
       for (const text of [TASK, FINDING, ERROR, 'src/total.js']) expect(brief).toContain(text);
       expectEverything(baton);
-      await expectTold(client, terminal, /carryon: A summary of your work .* that you just cleared.*Your work on/s);
+      await expectTold(client, terminal, 'carryon: A summary of your work .* that you just cleared.*Your work on');
     });
 
     it('after kill -9', async () => {
@@ -87,7 +88,7 @@ describe.each(Object.entries(CLIENTS))(
       await client.waitForOrphans();
       const next = await client.open();
       expectEverything(injections((await client.turn(next, 'go on'))[0])[0]);
-      await expectTold(client, next, /from your (Claude Code|omp) session, which was cut off/);
+      await expectTold(client, next, 'from your (Claude Code|omp) session, which was cut off');
     });
   },
 );

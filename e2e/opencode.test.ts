@@ -14,6 +14,8 @@ const together = (...steps) => ({ calls: steps.flatMap(({ calls }) => calls) });
 
 test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a kill', async () => {
   const opencode = await Opencode.create();
+  // Turns here end at once, and a toast that comes as a session is first drawn could hide those that are waited for.
+  opencode.json(['config', 'set', 'notices.enabled', 'false']);
   const terminal = await opencode.open();
   const first = await opencode.turn(
     terminal,
@@ -49,12 +51,14 @@ test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a 
   opencode.model.script([shell('sleep 987')]);
   await terminal.type('Now run the slow check.');
   await opencode.killDuring(terminal, 'sleep 987');
+  opencode.json(['config', 'unset', 'notices.enabled']);
   const next = await opencode.open();
   opencode.write('app.conf', madeUpToken());
-  // A toast goes away by itself, so it is looked for while the turn runs.
-  const showing = async (toast, ...turn) => (await Promise.all([opencode.turn(next, ...turn), next.waitFor(toast)]))[0];
-  const [recovered] = await showing('carryon: Your work on', 'Go on.');
-  await showing('carryon: A secret was masked', 'Read it.', [shell('cat app.conf')]);
+  // The toast comes with the first result, and goes away by itself.
+  const turn = opencode.turn(next, 'Go on.', [shell('until [ -e seen ]; do sleep 0.1; done; cat app.conf')]);
+  await next.waitFor('until [ -e seen ]');
+  opencode.write('seen', '');
+  const [[recovered]] = await Promise.all([turn, next.waitFor(/carryon: Your work on.*carryon: A secret was masked/s)]);
   expect(recovered.text).toMatch(BATON);
   expect(recovered.text).toContain('sleep 987');
   await opencode.exit(next);

@@ -9,17 +9,23 @@ const INTRODUCTION = `# Configuration
 
 <!-- Made by \`npm run generate\`, from the config's schema and scripts/config-reference.ts. -->
 
-No setting is needed. There is one file, \`config.json\`, which may hold comments; \`carryon config list\` prints its path.
-A repository cannot change it. A command stops at a broken file, and a session goes on with the defaults and says so.
+You need no setting to start. To change one, such as the lines that carryon shows in a session, run:
 
 \`\`\`sh
-carryon config set gauge.style plain     # checks the value, and keeps the file's comments
-carryon config unset gauge.style
-carryon config schema                    # its JSON Schema, for your editor; also @carryon/engine/schemas/config.json
+carryon config set notices.enabled false
 \`\`\`
 
-The settings under \`shield\`, \`gauge\`, \`guard\`, \`images\` and \`autopilot\` reach a running session at once, and the
-others from the harness's next start.
+\`\`\`text
+notices.enabled is false.
+\`\`\`
+
+That checks the value, and keeps your comments in \`config.json\`. \`carryon config unset KEY\` goes back to the default,
+\`carryon config list\` prints the file's path, and \`carryon config schema\` prints its JSON Schema for your editor (also
+published as \`@carryon/engine/schemas/config.json\`).
+
+The settings under \`shield\`, \`gauge\`, \`guard\`, \`images\` and \`autopilot\` reach a running session at once. The others
+take effect when the agent next starts. A repository cannot change the file. If it is broken, a command stops, and a session
+goes on with the defaults and tells you so.
 
 ## Environment
 
@@ -27,7 +33,7 @@ others from the harness's next start.
 |---|---|
 | \`CARRYON_HOME\` | One folder for both config and data, in place of [the platform's usual ones](data.md) |
 | \`CARRYON_HOOK_IDLE_SECONDS\` | How long [the hooks' engine](data.md#what-stays-running) waits for another hook: 600 by default. With 0, none is started. |
-| \`CARRYON_DISABLE=1\` | Turns everything off, the shield included |
+| \`CARRYON_DISABLE=1\` | Turns everything off, the masking of secrets included |
 | \`CARRYON_DATABASE_URL\` | Makes [a team's server](teams.md) the store for every project |
 | \`CARRYON_IMAGES=0\` | Leaves images as they are |
 | \`CLAUDE_CONFIG_DIR\` | Claude Code's folder, as for Claude Code |
@@ -35,11 +41,30 @@ others from the harness's next start.
 | \`OPENCODE_CONFIG_DIR\`, \`OPENCODE_DB\` | opencode's folder and database, as for opencode |
 | \`GEMINI_CLI_HOME\` | The folder that holds \`.gemini\`, as for Gemini CLI |
 | \`OMP_PROFILE\`, \`PI_CONFIG_DIR\`, \`PI_CODING_AGENT_DIR\` | omp's folders, as for omp |
-| \`NO_COLOR\` | Draws the gauge with no colour |
+| \`NO_COLOR\` | Draws [the gauge](gauge.md) with no colour |
 | \`VISUAL\`, \`EDITOR\` | The editor for notes and plans |
 
 A clone has three settings of its own, in \`git config\`: \`carryon.project\` says [which project it is](relay.md),
 \`carryon.verify\` what [autopilot](autopilot.md) must get to pass, and \`carryon.images\` whether images are shrunk.`;
+
+/** What each group of settings is about, in words that need no other page. */
+const TOPICS: Record<string, string> = {
+  baton: 'A [baton](relay.md) is the text that tells a new context where the work stands.',
+  memory: 'These control what is [stored of your sessions, and recalled](search.md) for the agent.',
+  knowledge:
+    '[Notes and plans](knowledge.md) are Markdown files that outlive sessions. An entry is a note, a doc or a decision record.',
+  autonote: '[Autonote](autonote.md) has a model write notes on a session that has ended.',
+  model: 'carryon calls a model only for autonote and `carryon distill`.',
+  gauge:
+    'The [gauge](gauge.md) shows how much context is left before compaction, when the agent replaces it with a summary.',
+  autopilot: '[Autopilot](autopilot.md) has the agent work through a spec with nobody watching.',
+  guard: 'The [guard](autopilot.md#the-command-guard) refuses destructive commands.',
+  images: 'carryon can give the model a smaller copy of a large image.',
+  shield: 'The [shield](shield.md) masks secrets before they reach the model.',
+  notices:
+    'The model sees none of these lines, and a session with nobody at the prompt, such as `claude -p`, shows none.',
+  handoff: "A [handoff](handoffs.md) is the stored record of a session's work, from which batons are written.",
+};
 
 const objects = (schemas: unknown[]) => schemas.filter((each): each is Schema => typeof each === 'object');
 
@@ -74,7 +99,9 @@ function rows(key: string, schema: Schema | boolean): string[][] {
 
 const sections = Object.entries(configSchema().properties ?? {}).flatMap(([name, schema]) => {
   const settings = rows(name, schema);
-  return settings.length > 0 ? [`## ${name}`, table(['Setting', 'Meaning', 'Values', 'Default'], settings)] : [];
+  return settings.length > 0
+    ? [`## ${name}`, TOPICS[name] ?? [], table(['Setting', 'Meaning', 'Values', 'Default'], settings)].flat()
+    : [];
 });
 
 emit('docs/configuration.md', page([INTRODUCTION, ...sections]));

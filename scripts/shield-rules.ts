@@ -33,9 +33,22 @@ function renderRulesPage(): string {
 
 <!-- Made by \`npm run generate\`, from the rules. -->
 
-The shield has ${rules.length} built-in rules and knows ${secretFiles.length} kinds of secret file. Every rule also runs on text with up to
+To find out which rule masks something, scan the file that holds it. Each finding has its place, the rule's id, and the
+placeholder that the model sees in place of the secret:
+
+\`\`\`sh
+carryon shield scan settings.txt
+\`\`\`
+
+\`\`\`text
+settings.txt:1:16: url-password {{SECRET_1a2b3c4d}}
+\`\`\`
+
+To turn a rule off, add its id to the setting [\`shield.disabledRules\`](configuration.md#shield).
+
+The [shield](shield.md), which masks secrets, has ${rules.length} built-in rules and knows ${secretFiles.length} kinds of secret file. Every rule also runs on text with up to
 three layers of colour codes, base64, or JSON, Markdown, percent and HTML escapes undone. References
-(\`$TOKEN\`), filled-in formats (\`xxxxx\`) and well-known examples from vendors' documentation pass.
+(\`$TOKEN\`), filled-in formats (\`xxxxx\`) and well-known examples from vendors' documentation are not masked.
 
 Two more ids appear in findings: \`known-value\` for a value learned from a secret file or the environment, and
 \`secret-file\` for a value masked because of the file that it is in.

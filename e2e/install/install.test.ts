@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import spawn from 'cross-spawn';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { examplesIn } from '../../test-support/readme.ts';
 import { Scratch } from '../../test-support/scratch.ts';
 import { filesHolding, madeUpToken } from '../../test-support/secrets.ts';
 import { Transcript } from '../../test-support/transcript.ts';
@@ -121,12 +122,11 @@ describe.each([own, other].filter(Boolean).map((npm) => [run(npm.node, ['-v'], {
         const scratch = projectWith(npm, names);
         const modules = join(scratch.project, 'node_modules');
         const readme = readFileSync(join(modules, '@carryon', names[0], 'README.md'), 'utf8');
-        const [, example] = /```[jt]s\n(.*?)```/s.exec(readme);
-        const printed = run(npm.node, [scratch.write('example.js', example)], {
+        const [{ code, promised }] = examplesIn(readme);
+        const printed = run(npm.node, [scratch.write('example.js', code)], {
           cwd: scratch.project,
           env: scratch.env,
         });
-        const promised = [...example.matchAll(/console\.log\(.*; \/\/ (.+)/g)].map(([, text]) => text);
         expect(promised).not.toEqual([]);
         for (const text of promised) expect(printed).toContain(text);
         const hasAddon = readdirSync(modules, { recursive: true }).some((name) => /\.node$|binding\.gyp$/.test(name));

@@ -42,6 +42,7 @@ export class Conversation {
   readonly gauge = new GaugeLine();
   /** Set in a subagent. */
   readonly parent: Conversation | undefined;
+  readonly #unshown: Extract<Effect, { type: 'notify' }>[] = [];
   #changes: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -91,12 +92,26 @@ export class Conversation {
   /** The effects of an event, with its notices and its gauge already shown. */
   readonly dispatch: Decide = async (event: HostEvent): Promise<Effect[]> => {
     const effects = await this.#engine.dispatch(event);
-    for (const effect of effects)
-      if (effect.type === 'notify') this.tell(`carryon: ${effect.text}`, effect.routine ? 'info' : 'warning');
+    this.#showNotices(event, effects);
     const gauge = effectOf(effects, 'gauge');
     if (gauge && !this.parent) this.gauge.draw(this.context, gauge);
     return effects;
   };
+
+  #showNotices(event: HostEvent, effects: Effect[]): void {
+    const notices = effects.filter((effect) => effect.type === 'notify');
+    // omp draws the conversation anew after a compaction, which would wipe them.
+    if (event.type === 'start' && event.source === 'compaction' && this.context.hasUI) {
+      this.#unshown.push(...notices);
+      return;
+    }
+    if (['prompt', 'command', 'tool-result', 'turn-end'].includes(event.type))
+      notices.unshift(...this.#unshown.splice(0));
+    for (const { text, routine } of notices) if (!routine) this.tell(`carryon: ${text}`, 'warning');
+    // One of these would take the place of the one just before it.
+    const news = notices.flatMap(({ text, routine }) => (routine ? `carryon: ${text}` : []));
+    if (news.length > 0) this.tell(news.join('\n'), 'info');
+  }
 
   /** Does work that must not fail open, before omp gives up on it after 30 s. If it cannot be done, `withhold` answers. */
   async closed<T>(work: (decide: Decide) => Promise<T>, withhold: () => T): Promise<T> {

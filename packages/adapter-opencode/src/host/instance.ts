@@ -1,5 +1,5 @@
 import { type Decide, PluginEngine, type Runtime } from '@carryon/adapter-kit/host';
-import { effectOf, textsOf } from '@carryon/core/client';
+import { type Effect, effectOf, type HostEvent } from '@carryon/core/client';
 import { Standby } from '@carryon/shield/screen';
 import { GAUGE_COMMAND } from '../conventions.ts';
 import { HEADLESS, PLUGIN } from '../declarations.ts';
@@ -10,6 +10,8 @@ const TOAST_MS = 10_000;
 const READING_MS = 3000;
 /** What to do about a failed turn, such as at a usage limit, must still be there when the user looks. */
 const FAILURE_TOAST_MS = 600_000;
+
+const asLines = (notices: string[]) => notices.map((text) => `carryon: ${text}`).join('\n');
 
 export interface OpencodeRuntime extends Runtime {
   /** This is `opencode run`. */
@@ -29,6 +31,8 @@ export class Instance {
   /** Notices from while opencode was starting, and could show none. */
   readonly untold: string[] = [];
   readonly #conversations = new Map<string, Promise<Conversation>>();
+  /** Routine notices that have not been shown yet. */
+  readonly #news: string[] = [];
   #last: { toast: Toast; at: number } | undefined;
 
   constructor(
@@ -62,12 +66,7 @@ export class Instance {
   /** The effects of an event, with its notices and its gauge already shown. */
   readonly dispatch: Decide = async (event) => {
     const effects = await this.engine.dispatch(event);
-    const isRoutine = this.untold.length === 0 && effects.every((each) => each.type !== 'notify' || each.routine);
-    // A toast takes the place of the one before it.
-    const notices = [...this.untold.splice(0), ...textsOf(effects, 'notify')].map((text) => `carryon: ${text}`);
-    const hasFailed = event.type === 'request-failed' || (event.type === 'turn-end' && event.outcome === 'failed');
-    if (notices.length > 0 && isRoutine) this.#mention(notices.join('\n'));
-    else if (notices.length > 0) this.tell(notices.join('\n'), hasFailed ? FAILURE_TOAST_MS : TOAST_MS);
+    this.#showNotices(event, effects);
     const gauge = effectOf(effects, 'gauge');
     if (gauge && 'session' in event) {
       const command = GAUGE_COMMAND + JSON.stringify([event.session.id, gauge]);
@@ -75,6 +74,18 @@ export class Instance {
     }
     return effects;
   };
+
+  /** A toast takes the place of the one before it, so the notices of one event share one. */
+  #showNotices(event: HostEvent, effects: Effect[]): void {
+    const warnings = this.untold.splice(0);
+    for (const effect of effects)
+      if (effect.type === 'notify') (effect.routine ? this.#news : warnings).push(effect.text);
+    const hasFailed = event.type === 'request-failed' || (event.type === 'turn-end' && event.outcome === 'failed');
+    if (warnings.length > 0) this.tell(asLines(warnings), hasFailed ? FAILURE_TOAST_MS : TOAST_MS);
+    // opencode draws a new session's messages over a toast that is already there, so news waits for the turn to get going.
+    if (this.#news.length > 0 && (event.type === 'tool-result' || event.type === 'turn-end'))
+      this.#mention(asLines(this.#news.splice(0)));
+  }
 
   /** Does work that must not fail open. If it cannot be done this throws, and opencode then sends nothing. */
   async closed<T>(work: (decide: Decide) => Promise<T>): Promise<T> {

@@ -28,8 +28,10 @@ export const Config = z
       .describe("The file's format; 1 if absent"),
     baton: z
       .strictObject({
-        bytes: bytes(BUDGETS.whole).describe('The most that a whole baton may take'),
-        briefBytes: bytes(BUDGETS.brief).describe('The most that the brief at a new start or after /clear may take'),
+        bytes: bytes(BUDGETS.whole).describe('The largest size of a whole baton, in bytes'),
+        briefBytes: bytes(BUDGETS.brief).describe(
+          'The largest size of the short summary that a new start or /clear gets, in bytes',
+        ),
       })
       .prefault({}),
     memory: MemorySettings.prefault({}),
@@ -46,7 +48,10 @@ export const Config = z
           .boolean()
           .default(true)
           .describe('Mask what goes to the model. What carryon stores is masked either way.'),
-        prompts: z.enum(['mask', 'block']).default('mask').describe('What becomes of a prompt that holds a secret'),
+        prompts: z
+          .enum(['mask', 'block'])
+          .default('mask')
+          .describe('Whether a prompt that holds a secret is sent masked, or not sent at all'),
         disabledRules: z.array(z.string()).default([]).describe('Ids of rules to turn off'),
         inlineAllow: z
           .boolean()
@@ -67,29 +72,32 @@ export const Config = z
     harnesses: z
       .array(z.string())
       .default([])
-      .describe("Paths of modules that describe further harnesses, absolute or from this file's folder"),
+      .describe("Paths of modules that add further agents, absolute or from this file's folder"),
     readers: z
       .array(z.string())
       .default([])
-      .describe("Paths of modules that read other harnesses' transcripts, absolute or from this file's folder"),
+      .describe("Paths of modules that read other agents' transcripts, absolute or from this file's folder"),
     handoff: z
       .strictObject({
         automatic: z
           .boolean()
           .default(true)
-          .describe('Deliver a baton after compaction, /clear or a crash, and not only after a deliberate handoff'),
+          .describe('Carry work over after compaction, /clear or a crash, and not only after you ask for a handoff'),
         retentionHours: z
           .number()
           .positive()
           .default(72)
-          .describe('How long a handoff is delivered without being asked for'),
+          .describe('For how many hours after a session has ended its work is carried over unasked'),
         patchBytes: z
           .int()
           .min(0)
           .max(15_000_000)
           .default(5_000_000)
-          .describe("The most that the files in a handoff's patch may take together"),
-        share: z.boolean().default(false).describe('Save every deliberate handoff in the repository, as --share does'),
+          .describe('The largest total size, in bytes, of the uncommitted files that a handoff saves'),
+        share: z
+          .boolean()
+          .default(false)
+          .describe('Save every handoff that is asked for in the repository, as --share does'),
       })
       .prefault({}),
   })

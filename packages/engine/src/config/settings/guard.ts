@@ -7,7 +7,7 @@ export const GuardSettings = z
     deny: z
       .array(z.strictObject({ command: z.string().trim().min(1), reason: z.string().optional() }))
       .default([])
-      .describe('More to refuse: a program that is given these words'),
+      .describe('More commands to refuse. Each matches a program that is given these words.'),
     allow: z
       .array(z.string())
       .default([])

@@ -12,9 +12,12 @@ export const MemorySettings = z.strictObject({
   exclude: z
     .array(z.string().regex(/^(?:~(?:$|[\\/])|[\\/]|[A-Za-z]:[\\/])/, 'Give a full path, or one that starts with ~/'))
     .default([])
-    .describe('Folders whose projects are neither stored nor given memory'),
-  recall: z.boolean().default(true).describe('Add a few hits to a prompt that asks about the past'),
-  cues: z.array(z.string().trim().min(1)).default([]).describe('More phrases that point to the past'),
+    .describe('Folders whose sessions are not stored, and are told nothing of past ones'),
+  recall: z.boolean().default(true).describe('Add a few search results to a prompt that asks about the past'),
+  cues: z
+    .array(z.string().trim().min(1))
+    .default([])
+    .describe('More phrases that show that a prompt asks about the past'),
   knownFixes: z
     .boolean()
     .default(true)
@@ -27,7 +30,12 @@ export const MemorySettings = z.strictObject({
     .boolean()
     .default(true)
     .describe('Mention a note, decision or reverted attempt when the agent first opens or edits its file'),
-  resultBytes: z.int().min(2000).max(40_000).default(8000).describe("The most that one of the agent's tools returns"),
+  resultBytes: z
+    .int()
+    .min(2000)
+    .max(40_000)
+    .default(8000)
+    .describe("The largest answer of one of carryon's tools for the agent, in bytes"),
   embedder: z
     .discriminatedUnion('type', [
       z.strictObject({ type: z.literal('onnx'), ...model, pooling }),
