@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { madeUpToken, randomText } from '../test-support/secrets.ts';
 import { Transcript } from '../test-support/transcript.ts';
 import { Opencode, read, shell, write } from './rig/opencode.ts';
-import { call, demoServer, leaks, placeholderOf, readIn } from './rig/steps.ts';
+import { call, demoServer, leaks, placeholderOf, readIn, strayNotices } from './rig/steps.ts';
 import { until } from './rig/terminal.ts';
 
 const GOAL = 'Add tax to the cart, and never round prices.';
@@ -14,6 +14,8 @@ const together = (...steps) => ({ calls: steps.flatMap(({ calls }) => calls) });
 
 test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a kill', async () => {
   const opencode = await Opencode.create();
+  // Turns here end at once, and a toast that comes as a session is first drawn could hide those that are waited for.
+  opencode.json(['config', 'set', 'notices.enabled', 'false']);
   const terminal = await opencode.open();
   const first = await opencode.turn(
     terminal,
@@ -40,7 +42,7 @@ test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a 
   await terminal.type('Wait for it.');
   await terminal.waitFor('until [ -e go ]');
   await terminal.type('/carryon:relay');
-  await terminal.waitFor('The relay starts');
+  await terminal.waitFor('A fresh context starts');
   opencode.write('go', '');
   await opencode.waitForEnd(terminal, 'Relayed.');
   expect(opencode.mainRequests().at(-1).text).toMatch(BATON);
@@ -49,11 +51,18 @@ test('in the terminal, a baton follows a compaction, /new, /undo, a relay and a 
   opencode.model.script([shell('sleep 987')]);
   await terminal.type('Now run the slow check.');
   await opencode.killDuring(terminal, 'sleep 987');
+  opencode.json(['config', 'unset', 'notices.enabled']);
   const next = await opencode.open();
-  const [recovered] = await opencode.turn(next, 'Go on.');
+  opencode.write('app.conf', madeUpToken());
+  // The toast comes with the first result, and goes away by itself.
+  const turn = opencode.turn(next, 'Go on.', [shell('until [ -e seen ]; do sleep 0.1; done; cat app.conf')]);
+  await next.waitFor('until [ -e seen ]');
+  opencode.write('seen', '');
+  const [[recovered]] = await Promise.all([turn, next.waitFor(/carryon: Your work on.*carryon: A secret was masked/s)]);
   expect(recovered.text).toMatch(BATON);
   expect(recovered.text).toContain('sleep 987');
   await opencode.exit(next);
+  expect(strayNotices(opencode)).toEqual([]);
   expect(opencode.json(['logs', '--errors']).entries).toEqual([]);
 });
 
