@@ -1,9 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { installReleased, pluginVersions } from '../test-support/released-plugins.ts';
+import { installReleased, installsOf, pluginVersions } from '../test-support/released-plugins.ts';
 import { CLI } from '../test-support/scratch.ts';
 import { madeUpPassword } from '../test-support/secrets.ts';
 import { Claude, injections } from './rig/claude.ts';
+import { Codex, shell as codexShell } from './rig/codex.ts';
+import { Gemini, shell as geminiShell } from './rig/gemini.ts';
 import { Omp, shell, write } from './rig/omp.ts';
+import { Opencode, shell as opencodeShell } from './rig/opencode.ts';
 import { bash, leaks, placeholderOf, readIn } from './rig/steps.ts';
 
 const REQUEST = 'Move the database settings, and never touch the billing module';
@@ -12,6 +15,13 @@ const INSTALLS = [
   { install: 'mod', create: () => Claude.create(), run: bash },
   { install: 'hooks', create: () => Claude.create(), run: bash },
   { install: 'omp', create: () => Omp.create({ install: false }), run: shell },
+] as const;
+
+/** These are run headless, since their terminals take long to start. */
+const HEADLESS_INSTALLS = [
+  { install: 'codex', create: () => Codex.create(), run: codexShell },
+  { install: 'gemini', create: () => Gemini.create({ install: false }), run: geminiShell },
+  { install: 'opencode', create: () => Opencode.create({ install: false }), run: opencodeShell },
 ] as const;
 
 describe.each(pluginVersions())('what %s installed', (version) => {
@@ -38,4 +48,18 @@ describe.each(pluginVersions())('what %s installed', (version) => {
       if (install !== 'omp') expect(client.json(['status']).harnesses[0].mode).toBe(install);
     },
   );
+
+  for (const { install, create, run } of HEADLESS_INSTALLS.filter((each) => installsOf(version).includes(each.install)))
+    it(`masks and saves with this engine: ${install}`, async () => {
+      const client = await create();
+      installReleased(version, install, client.home, CLI);
+      if (client instanceof Codex) await client.trustHooks();
+      const password = madeUpPassword();
+      client.write('.env', `DB_PASSWORD=${password}\n`);
+
+      const requests = await client.headless(REQUEST, [run('cat .env')]);
+      expect(requests.at(-1)?.text).toMatch(/DB_PASSWORD=\{\{\w+\}\}/);
+      await expect.poll(() => client.json(['search', 'billing']).hits[0]?.harness, { timeout: 30_000 }).toBe(install);
+      expect(leaks(client, { password })).toEqual([]);
+    });
 });

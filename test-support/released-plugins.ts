@@ -21,7 +21,14 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 
 const FOLDER = fileURLToPath(new URL('released-plugins', import.meta.url));
 const SUFFIX = '.json.gz';
-const INSTALLS = { mod: ['claude'], hooks: ['claude', '--no-mod'], omp: ['omp'] };
+const INSTALLS = {
+  mod: ['claude'],
+  hooks: ['claude', '--no-mod'],
+  omp: ['omp'],
+  codex: ['codex'],
+  gemini: ['gemini'],
+  opencode: ['opencode'],
+};
 
 type Install = keyof typeof INSTALLS;
 /** By path from the home. A file's text names {@link pathsOf} by their marks. */
@@ -32,10 +39,15 @@ const pathsOf = (home: string, cli: string) =>
 
 export const pluginVersions = () => readdirSync(FOLDER).map((name) => name.replace(SUFFIX, ''));
 
+const savedFor = (version: string): Partial<Record<Install, Files>> =>
+  JSON.parse(String(gunzipSync(readFileSync(join(FOLDER, version + SUFFIX)))));
+
+/** An early release has fewer. */
+export const installsOf = (version: string) => Object.keys(savedFor(version));
+
 /** Leaves `home` as that version's installer did, after the program at `cli` has been upgraded in its place. */
 export function installReleased(version: string, install: Install, home: string, cli: string): void {
-  const files: Files = JSON.parse(String(gunzipSync(readFileSync(join(FOLDER, version + SUFFIX)))))[install];
-  for (const [name, file] of Object.entries(files)) {
+  for (const [name, file] of Object.entries(savedFor(version)[install] ?? {})) {
     const path = join(home, name);
     mkdirSync(dirname(path), { recursive: true });
     if ('link' in file) symlinkSync(file.link, path);
