@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Scratch } from '../../../test-support/scratch.ts';
+import { Transcript } from '../../../test-support/transcript.ts';
 import { treeOf } from '../../../test-support/tree.ts';
 import { ActedSession } from './acted-session.ts';
 
@@ -23,6 +24,22 @@ const patched = (scratch: Scratch, id: string) =>
     .sort();
 const baton = (scratch: Scratch, id: string, cwd?: string) =>
   scratch.carryon(['replay', '--session', id, '--print'], { cwd }).stdout;
+
+it('promises a handoff to the next session only where that will get it', () => {
+  const scratch = project();
+  const said = (id) => scratch.carryon(['handoff', '--session', id]).stdout;
+  const path = new Transcript('before', { cwd: scratch.project }).user(GOAL).save(join(scratch.root, 'before.jsonl'));
+  scratch.json(['ingest', path]);
+  expect(said('before')).toContain('type /carryon:replay before in one');
+
+  const first = new ActedSession(scratch);
+  expect(first.baton).not.toContain(GOAL);
+  first.ask(GOAL).write('a.ts', 'one\n').exit();
+  expect(said(first.id)).toContain('The next session here gets all of it');
+  const second = new ActedSession(scratch).ask('Go on').exit();
+  expect(second.baton).toContain(GOAL);
+  expect(said(first.id)).toContain('No new session gets it by itself');
+});
 
 describe('a snapshot', () => {
   it("holds what the session's tools and commands changed, and none of the user's own changes", () => {

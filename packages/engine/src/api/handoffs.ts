@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { CarryonError, type Handoff, type Notes, type Omission, type Place } from '@carryon/core';
 import { workedSessions } from '@carryon/memory/internal';
 import { findSession, sessionAtHand, storedCurrentSession } from '../archive/sessions.ts';
+import { isOnOffer } from '../features/relay/offers.ts';
 import { type Applied, applyPatch, canApply } from '../handoffs/apply.ts';
 import { type ChainLink, listChains } from '../handoffs/chains.ts';
 import { findReplayable } from '../handoffs/find.ts';
@@ -45,6 +46,8 @@ export interface WrittenHandoff {
   /** The files to commit, from the root of `worktree`. */
   shared?: { paths: string[]; omitted: Omission[] };
   worktree: string;
+  /** False if no session gets it unasked: its own ran without carryon, headless or long ago, or has a successor. */
+  isOnOffer: boolean;
 }
 
 /** The user's own handoff or one that someone shared, checked against this worktree. */
@@ -86,7 +89,12 @@ export class HandoffsApi {
     const isShared = request.share ?? services.config.handoff.share;
     const shared = isShared ? await shareHandoff(services, written, place, { binaries, overwrite }) : undefined;
     await this.context.send(services, place);
-    return { handoff: withoutCiphertext(written), shared, worktree: place.worktree };
+    return {
+      handoff: withoutCiphertext(written),
+      shared,
+      worktree: place.worktree,
+      isOnOffer: await isOnOffer(services, id),
+    };
   }
 
   /** This project's, or with `all` the user's own of every project, and then the shared ones. The latest come first. */

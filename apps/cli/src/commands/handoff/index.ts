@@ -5,6 +5,7 @@ import { carryon } from '../../carryon.ts';
 import { refuseUnknownCommand } from '../../guesses.ts';
 import { report } from '../../output.ts';
 import { binaryConsent, remarkOnOmissions } from '../../patches.ts';
+import { typedId } from '../../session-ids.ts';
 import { exportCommand, list, show } from './views.ts';
 
 export const handoff = new Command('handoff')
@@ -39,10 +40,13 @@ export const handoff = new Command('handoff')
     };
     const notes = Object.keys(given).length > 0 ? given : undefined;
     const request = { session, notes, files, share, overwrite, binaries: binaryConsent(binary) };
-    const { handoff: written, shared, worktree } = await carryon.handoffs.write(request);
+    const { handoff: written, shared, worktree, isOnOffer } = await carryon.handoffs.write(request);
+    const delivery = isOnOffer
+      ? 'The next session here gets all of it, after /clear or a new start.'
+      : `No new session gets it by itself. To go on with it, type /carryon:replay ${typedId(written.sessionId)} in one.`;
     report(json, { handoff: written, shared }, () =>
       [
-        `Wrote the handoff of session ${written.sessionId}. The next session here gets all of it, after /clear or a new start.`,
+        `Wrote the handoff of session ${written.sessionId}. ${delivery}`,
         ...(shared ? [`To share it, read and commit these files in ${worktree}:`, ...shared.paths] : []),
       ].join('\n'),
     );

@@ -18,13 +18,12 @@ export interface Offer {
  */
 export async function* offersFor(services: Services, run: Run, place: Worktree): AsyncGenerator<Offer> {
   const { store } = services.archive;
-  const oldest = new Date(services.now().getTime() - services.config.handoff.retentionHours * 3_600_000).toISOString();
   const isOwn = (other: Run) => isSameProcess(other.process, run.process);
   const closeness = (other: Run) =>
     Number(isOwn(other)) + Number(other.terminal !== undefined && other.terminal === run.terminal);
 
   const ended = (await store.runs({ worktree: place.worktree, limit: RUNS_CONSIDERED }))
-    .filter((other) => other.sessionId !== run.sessionId && other.end && other.end.at >= oldest)
+    .filter((other) => other.sessionId !== run.sessionId && hasEndedLately(services, other))
     .filter((other) => isOwn(other) || (other.attended && run.attended))
     .sort((a, b) => closeness(b) - closeness(a) || Date.parse(b.end?.at ?? '') - Date.parse(a.end?.at ?? ''));
 
@@ -40,6 +39,19 @@ export async function* offersFor(services: Services, run: Run, place: Worktree):
     if (touched.some((at) => at !== undefined && at > (place.freshAt ?? '')))
       yield { handoff, receipts: receipts.length };
   }
+}
+
+function hasEndedLately({ now, config }: Services, { end }: Run): boolean {
+  return end !== undefined && now().getTime() - Date.parse(end.at) <= config.handoff.retentionHours * 3_600_000;
+}
+
+/** Whether the next session in its worktree may be given this session's handoff unasked. */
+export async function isOnOffer(services: Services, sessionId: string): Promise<boolean> {
+  const { store } = services.archive;
+  const run = await store.run(sessionId);
+  if (!run?.end) return run !== undefined;
+  const receipts = await store.receipts({ from: sessionId });
+  return run.attended && hasEndedLately(services, run) && !(await isTakenUp(services, run, receipts));
 }
 
 /** A session that got a handoff and ended without a word has not used it up. */
