@@ -10,6 +10,8 @@ const TURN_TARGET = '2.5 or less';
 /** As many as the search for secret files looks at. */
 const FOLDERS = 400;
 const ENGINE_START_MS = 3000;
+/** Any notice but the line on the first masking, alone. It means that some part has failed open. */
+const WARNING = /"systemMessage":"(?![^"\\]* carryon shield list")/;
 
 /** Whole runs of `carryon hook claude`, in one session. */
 export function benchHook(): Promise<Figure[]> {
@@ -27,8 +29,7 @@ export function benchHook(): Promise<Figure[]> {
       };
       const variables = { CLAUDE_PID: String(process.pid), CLAUDE_PROJECT_DIR: place.project, ...more };
       const run = place.carryon(['hook', 'claude'], { input: JSON.stringify(payload), variables });
-      if (!run.stdout.includes(expected) || run.stdout.includes('systemMessage'))
-        throw new Error(`${name}: ${run.stdout}`);
+      if (!run.stdout.includes(expected) || WARNING.test(run.stdout)) throw new Error(`${name}: ${run.stdout}`);
       return run;
     };
     const stop = (round: number) => {

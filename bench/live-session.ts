@@ -142,11 +142,10 @@ export class LiveSession {
     await once(this.#engine, 'exit');
   }
 
-  /** A notice means that some part has failed open, and so has not done the work that is being measured. */
+  /** A warning means that some part has failed open, and so has not done the work that is being measured. */
   async #send(event: HostEvent): Promise<Effect[]> {
     const { effects }: { effects: Effect[] } = await this.#ask('event', event);
-    const notice = effectOf(effects, 'notify');
-    if (notice) throw new Error(notice.text);
+    for (const effect of effects) if (effect.type === 'notify' && !effect.routine) throw new Error(effect.text);
     return effects;
   }
 

@@ -136,7 +136,7 @@ describe.each(['mod', 'hooks'])('on the %s', (mode) => {
     const answers = {
       status: /73% left[\s\S]*Last capture/,
       health: /Health 70 of 100: warning[\s\S]*exit 1[\s\S]*1 file, 1 edited/,
-      help: /carryon:autonomous +relay with/,
+      help: /carryon:autonomous +go on in/,
       forget: /Nothing will be carried over/,
     };
     for (const [name, answer] of Object.entries(answers)) {

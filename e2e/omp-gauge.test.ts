@@ -111,7 +111,7 @@ it('answers the commands that only report with no model call, and relays on comm
   const answers = {
     status: /70% left[\s\S]*Last capture/,
     health: /Health 70 of 100: warning[\s\S]*exit 1[\s\S]*1 file, 1 edited/,
-    help: /carryon:autonomous +relay with/,
+    help: /carryon:autonomous +go on in/,
     autonomous: /Autonomous mode is on/,
   };
   for (const [name, answer] of Object.entries(answers)) {

@@ -124,7 +124,7 @@ it('delivers the whole baton after kill -9 in mid-turn, and leaves no engine beh
   const restarted = await omp.open();
   const [baton] = injections((await omp.turn(restarted, 'go on'))[0]);
   expect(missing(baton, [...EVERYTHING, 'on record for: /bin/sleep 300'])).toEqual([]);
-  expect(restarted.screen()).toContain('which was cut off');
+  expect(restarted.screen()).toMatch(/which\s+was\s+cut\s+off/);
 });
 
 it("delivers an explicit handoff whole, with the agent's notes and tasks, past a headless run", async () => {

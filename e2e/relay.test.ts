@@ -117,7 +117,7 @@ describe.each(SETUPS)('the relay on the %s, with %s', (mode, store) => {
     for (const text of [FIRST, SECOND, '- src/limiter.ts', '- test/limiter.test.ts', 'on record for: sleep 300']) {
       expect(baton).toContain(text);
     }
-    expect(restarted.screen()).toContain('The last session here was cut off');
+    expect(restarted.screen()).toMatch(/which\s+was\s+cut\s+off/);
 
     await restarted.type('/compact');
     await restarted.waitFor('Compacted');

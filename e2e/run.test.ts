@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { CLI } from '../test-support/scratch.ts';
 import { madeUpPassword, madeUpToken } from '../test-support/secrets.ts';
 import { Codex, inScript, patch, script, shell } from './rig/codex.ts';
-import { leaks, placeholderOf, readIn, seen } from './rig/steps.ts';
+import { leaks, placeholderOf, readIn, seen, strayNotices } from './rig/steps.ts';
 
 const DEMO = fileURLToPath(new URL('./rig/mcp-server.mjs', import.meta.url));
 
@@ -112,13 +112,14 @@ test('in the terminal, with the built-in provider, `!`, a title and a compaction
   await terminal.waitFor(secrets.bang);
   await codex.turn(terminal, `I have typed ${secrets.typed} here.`, [{ ...shell('true'), contextTokens: 250_000 }]);
   await terminal.waitFor('A title');
+  await terminal.waitFor('carryon: Secrets were masked');
   await codex.exit(terminal);
 
   expectMasked(codex, secrets);
   expect(codex.model.requests.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['side', 'compaction']));
   expect(codex.mainRequests().at(-1)?.raw).toMatch(/"type":"compaction",[^}]*"encrypted_content":"opaque-\d+"/);
   expect(codex.mainRequests()[0]?.headers?.authorization).toBe('Bearer made-up-key');
-  expect(leaks(codex, { key: 'made-up-key' })).toEqual([]);
+  expect([...leaks(codex, { key: 'made-up-key' }), ...strayNotices(codex)]).toEqual([]);
 });
 
 test('direct calls are masked, and their session goes on only behind the proxy', async () => {

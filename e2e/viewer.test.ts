@@ -21,7 +21,7 @@ describe.skipIf(lacksChromium())('the viewer, on what the real clients recorded'
     claude.model.script([claude.writes('limiter.test.ts'), { text: 'The tests are in.' }]);
     await terminal.type('/carryon:relay');
     if (mode === 'hooks') {
-      await terminal.waitFor('The handoff is written');
+      await terminal.waitFor('Your work is saved');
       await claude.clear(terminal);
       await terminal.type('continue');
     }
