@@ -62,7 +62,7 @@ const TOPICS: Record<string, string> = {
   images: 'carryon can give the model a smaller copy of a large image.',
   shield: 'The [shield](shield.md) masks secrets before they reach the model.',
   notices:
-    'The model sees none of these lines, and a session with nobody at the prompt, such as `claude -p`, shows none.',
+    'The model sees none of these lines, and a session with nobody at the prompt, such as `claude -p`, shows none. (On Windows, carryon cannot tell that of Codex or Gemini CLI.)',
   handoff: "A [handoff](handoffs.md) is the stored record of a session's work, from which batons are written.",
 };
 
