@@ -2,6 +2,7 @@
 
 export { boundedFetch, remedyForBusy } from './bounded-fetch.ts';
 export { eventBody, eventLabel } from './event-text.ts';
+export { replaceFile } from './knowledge/files/replace.ts';
 export { isOwnHit } from './own-calls.ts';
 export { mapText } from './privacy/map-text.ts';
 export type { Stale } from './privacy/rewrite.ts';

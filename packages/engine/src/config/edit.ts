@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CarryonError } from '@carryon/core';
+import { replaceFile } from '@carryon/memory/internal';
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { readText } from '../system/files.ts';
-import { replaceFile } from '../system/replace.ts';
 import { parseSettings } from './load.ts';
 import { Config } from './schema.ts';
 

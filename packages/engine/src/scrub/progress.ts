@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { replaceFile } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { fileNameFor, readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
-import { replaceFile } from '../system/replace.ts';
 import type { Known } from './known.ts';
 
 /** How far the archive has been masked with one rule or value. With neither field, wholly. */

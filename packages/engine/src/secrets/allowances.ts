@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { replaceFile } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { parseSettings } from '../config/load.ts';
 import { readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
-import { replaceFile } from '../system/replace.ts';
 
 const Allowances = z.object({
   /** Placeholders whose values are no secrets. */

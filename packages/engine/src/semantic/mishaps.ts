@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { replaceFile } from '@carryon/memory/internal';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { readSmallFile } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
-import { replaceFile } from '../system/replace.ts';
 import { semanticDir } from './folders.ts';
 
 /** What went wrong in embedding with one model. Work in the background has nobody to tell, so `status` reads this. */

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
+import { replaceFile } from '@carryon/memory/internal';
 import * as z from 'zod';
 import { parseSettings } from '../config/load.ts';
 import { readText } from '../system/files.ts';
 import type { Home } from '../system/home.ts';
-import { replaceFile } from '../system/replace.ts';
 
 const Enrolment = z.object({
   project: z.string(),

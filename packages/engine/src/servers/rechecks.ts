@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Place } from '@carryon/core';
+import { replaceFile } from '@carryon/memory/internal';
 import { fileNameFor, readSmallFile, stampOf } from '../system/files.ts';
-import { replaceFile } from '../system/replace.ts';
 
 /**
  * The places whose shield has learned something since what they shared on one server was last masked. They are kept in

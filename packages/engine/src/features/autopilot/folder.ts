@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { CarryonError } from '@carryon/core';
+import { replaceFile } from '@carryon/memory/internal';
 import { readSmallFile, readText } from '../../system/files.ts';
 import { readGit } from '../../system/git.ts';
-import { replaceFile } from '../../system/replace.ts';
 import { exclude } from './repository.ts';
 import { FOLDER, specForAgent } from './spec.ts';
 import { readme } from './wording.ts';

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, rmSync, unlinkSync, writeFileSync }
 import { join } from 'node:path';
 import { conflictOf, isStale, writersAmong } from '@carryon/autopilot/internal';
 import type { HostEvent, HostEventOf, ProcessId } from '@carryon/core';
+import { replaceFile } from '@carryon/memory/internal';
 import { fileNameFor, readSmallFile } from '../../system/files.ts';
 import type { Home } from '../../system/home.ts';
 import { isAlive, isSameProcess } from '../../system/processes.ts';
-import { replaceFile } from '../../system/replace.ts';
 
 interface Entry {
   call: string;

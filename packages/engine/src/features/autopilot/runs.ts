@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { Limits, Progress, Report } from '@carryon/autopilot';
 import { CarryonError, type Place, type ProcessId } from '@carryon/core';
 import type { Mask } from '@carryon/memory';
+import { replaceFile } from '@carryon/memory/internal';
 import type { GuardSettings } from '../../config/settings/guard.ts';
 import { fileNameFor, readText } from '../../system/files.ts';
 import type { Home } from '../../system/home.ts';
 import { Leases } from '../../system/leases.ts';
 import { isSameProcess } from '../../system/processes.ts';
-import { replaceFile } from '../../system/replace.ts';
 
 export interface AutopilotRun extends Place {
   version: 1;

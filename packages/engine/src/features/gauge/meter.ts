@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ContextReport } from '@carryon/core';
 import { type Calibration, type ContextUse, estimateThreshold, type Reading } from '@carryon/gauge';
+import { replaceFile } from '@carryon/memory/internal';
 import { fileNameFor } from '../../system/files.ts';
 import type { Home } from '../../system/home.ts';
 import { forgetOld } from '../../system/marks.ts';
-import { replaceFile } from '../../system/replace.ts';
 
 /** What the archive showed of a session when its last turn ended, with what the harness said then. */
 export type Observation = ContextUse & Pick<Reading, 'health'> & { report: ContextReport };
