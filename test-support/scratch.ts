@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -54,6 +54,12 @@ export class Scratch {
     mkdirSync(dirname(full), { recursive: true });
     writeFileSync(full, content);
     return full;
+  }
+
+  /** Puts programs that do nothing on the PATH. */
+  addPrograms(...names: string[]): void {
+    for (const name of names) chmodSync(this.write(join(this.root, 'bin', name), '#!/bin/sh\n'), 0o755);
+    this.env.PATH += `:${join(this.root, 'bin')}`;
   }
 
   git(...args: string[]): string {

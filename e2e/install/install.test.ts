@@ -99,6 +99,7 @@ describe.each([own, other].filter(Boolean).map((npm) => [run(npm.node, ['-v'], {
       const session = { session_id: transcript.sessionId, transcript_path: path };
 
       expect(user.json(['install', '--yes'])).toMatchObject({ installed: [{}, {}], ingested: { sessions: 1 } });
+      user.addPrograms('claude', 'omp');
       const { checks } = user.json(['doctor']);
       expect([checks[0].text, checks.filter(({ status }) => status !== 'ok')]).toEqual([
         expect.stringContaining(version.slice(1)),

@@ -29,6 +29,7 @@ it('is found, installed, backfilled, checked and exactly uninstalled', () => {
   });
   expect(scratch.json(['search', 'otters']).hits).toMatchObject([{ sessionId: '1' }]);
   expect(scratch.carryon(['status']).stdout).toMatch(/^Quill +Installed\./m);
+  scratch.addPrograms('quill');
   const check = (...flags) => JSON.parse(scratch.carryon(['doctor', '--json', ...flags]).stdout).checks;
   expect(check()).toContainEqual(expect.objectContaining({ id: 'quill', status: 'ok' }));
 

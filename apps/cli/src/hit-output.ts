@@ -5,16 +5,14 @@ import { isEntryHit } from '@carryon/engine';
 import { hitNotes, matchLabel } from '@carryon/engine/text';
 import type { Hit } from '@carryon/memory';
 import type { EntryHit } from '@carryon/memory/knowledge';
-import { count, localTime } from './output.ts';
+import { count, localTime, wrapped } from './output.ts';
 
 /** A hit for a person to read. With `all`, it names its project. */
 export function describeHit(hit: Hit | EntryHit, { all, isStyled }: { all?: boolean; isStyled: boolean }): string {
-  const lines = [
-    isStyled ? styleText('dim', heading(hit, all)) : heading(hit, all),
-    isStyled ? highlighted(hit) : hit.snippet,
-    ...(isEntryHit(hit) ? [] : hitNotes(hit)),
-  ];
-  return lines.join('\n  ');
+  const body = [isStyled ? highlighted(hit) : hit.snippet, ...(isEntryHit(hit) ? [] : hitNotes(hit))];
+  return [isStyled ? styleText('dim', heading(hit, all)) : heading(hit, all), ...body.map((line) => `  ${line}`)]
+    .flatMap((line) => wrapped(line))
+    .join('\n');
 }
 
 function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
@@ -30,7 +28,7 @@ function heading(hit: Hit | EntryHit, all: boolean | undefined): string {
     `session ${shortId(sessionId)}`,
     matchLabel(hit),
     author && `shared by ${author}`,
-    all && basename(worktree),
+    all && `in ${basename(worktree)}`,
     duplicates.length > 0 && `and ${count(duplicates.length, 'near-duplicate')}`,
   ];
   return facts.flatMap((fact) => (fact ? oneLine(fact, 100) : [])).join('  ');

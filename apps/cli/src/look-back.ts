@@ -2,8 +2,8 @@ import type { Filters } from '@carryon/engine';
 import { Command, Option } from '@commander-js/extra-typings';
 
 /** A command that looks back, with the filters that all of them take. */
-export function lookingBack(name: string) {
-  return new Command(name)
+export function lookingBack(name: string, Kind: new (name: string) => Command = Command) {
+  return new Kind(name)
     .option('--all', 'look in every project')
     .addOption(
       new Option('--project <name>', "look in another project, given by its folder or that folder's name").conflicts(

@@ -18,6 +18,7 @@ import { Transcript } from '../../../test-support/transcript.ts';
 
 function installed(...flags) {
   const scratch = new Scratch();
+  scratch.addPrograms('claude', 'omp');
   for (const harness of ['claude', 'omp']) scratch.json(['install', harness, '--yes', ...flags]);
   return scratch;
 }
@@ -48,9 +49,18 @@ describe('doctor', () => {
   it('fails until carryon is installed, then passes, and keeps nothing of its trial', () => {
     expect(doctor(new Scratch())).toEqual({ harness: like(/^failure/) });
     const scratch = installed();
-    expect(scratch.carryon(['doctor'])).toMatchObject({ status: 0, stdout: like(/ok +Engine.*Everything works/s) });
+    expect(scratch.carryon(['doctor'])).toMatchObject({
+      status: 0,
+      stdout: like(/ok +Trial session.*Everything works/s),
+    });
     expect([scratch.json(['status']).store.sessions, scratch.json(['logs']).entries]).toEqual([0, []]);
     expect(readdirSync(scratch.env.TMPDIR)).toEqual([]);
+  });
+
+  it("warns if an agent's own command is not on the PATH", () => {
+    const scratch = installed();
+    rmSync(join(scratch.root, 'bin/omp'));
+    expect(doctor(scratch)).toEqual({ omp: like(/^warning.*`omp` is not on the PATH/) });
   });
 
   it('mends a plugin whose Node is gone or that is out of date, keeping how it was installed', () => {

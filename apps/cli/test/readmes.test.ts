@@ -11,8 +11,8 @@ const PACKAGES = readdirSync(join(ROOT, 'packages'));
 const read = (name, file) => readFileSync(join(ROOT, 'packages', name, file), 'utf8');
 const named = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
 
-// Each example runs under plain Node against the built package. The backends' and memory's own tests run theirs.
-it.each(PACKAGES.filter((name) => !/^backend-|^memory$/.test(name)))("runs the examples in %s's README", (name) => {
+// Each example runs under plain Node against the built package. The backends' own tests run theirs.
+it.each(PACKAGES.filter((name) => !name.startsWith('backend-')))("runs the examples in %s's README", (name) => {
   const examples = examplesIn(read(name, 'README.md'));
   expect(examples).not.toEqual([]);
   for (const { code, promised } of examples) {

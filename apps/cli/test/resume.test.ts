@@ -34,6 +34,10 @@ it('reopens a session in its own harness and folder, and passes on arguments and
   expect(scratch.carryon(['resume', id.slice(0, 8)], { cwd: scratch.home }).status).toBe(7);
 });
 
+it('points to --in if an agent is named in place of a session', () => {
+  expect(new Scratch().carryon(['resume', 'codex']).stderr).toContain('carryon resume --in codex');
+});
+
 it('starts from the baton in another harness, and when the transcript or the folder is gone', () => {
   const { scratch, cwd, id, path, transcript, started } = setUp('claude', 'codex');
   expect(started('--in', 'codex')).toEqual(['codex', cwd, '--no-daemon', `$carryon:replay ${id}`]);

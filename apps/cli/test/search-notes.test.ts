@@ -31,3 +31,22 @@ it('search says what it searched for, what the answer was, and why to doubt it',
   expect(scratch.carryon(['timeline']).stdout).toContain(`REJECTED by the user (${id}): It loses a cent`);
   expect(scratch.carryon(['search', 'reimbursements', '--limit', '1']).stdout).toContain('--page 2 has more');
 });
+
+it('takes a pasted line that begins with dashes for text, and says where else to look if all is weak', () => {
+  const scratch = new Scratch();
+  const FAILURE = '--- FAIL: TestRefund (0.01s)';
+  new Transcript(undefined, { cwd: scratch.project })
+    .user('Run the tests')
+    .tool('Bash', { command: 'go test' }, FAILURE)
+    .save(join(scratch.claudeDir, 'projects/p/s.jsonl'));
+  scratch.carryon(['ingest']);
+  expect(scratch.json(['search', FAILURE, '--limit', '1']).hits).toMatchObject([{ snippet: FAILURE }]);
+  for (const command of ['search', 'fixes', 'how']) {
+    expect(scratch.carryon([command, '-rw-r--r-- 1 root']).status).toBe(0);
+    expect(scratch.carryon([command, 'push', '--force'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`${command} -- --force`),
+    });
+  }
+  expect(scratch.carryon(['search', 'run quarterly zeppelin maintenance']).stdout).toMatch(/weak.*Add --all/s);
+});

@@ -90,6 +90,32 @@ describe('carryon alone', () => {
     expect(scratch.carryon(resume, { env: { PATH: '' } }).stderr).toContain(`Reopening ${session.id}`);
   });
 
+  it.each(['search limiter', 'search limiter --all', 'sessions'])('has `%s` find such a session', async (command) => {
+    const scratch = installedIn('claude');
+    const { session, kill } = killable(scratch);
+    session.ask('Add a limiter').transcript.save(join(scratch.claudeDir, 'projects/any', `${session.id}.jsonl`));
+    const output = () => scratch.carryon(command.split(' ')).stdout;
+    expect(output()).not.toContain('Add a limiter');
+    await kill();
+    expect(output()).toContain('Add a limiter');
+    expect(scratch.json([]).sessions).toMatchObject({
+      inProject: 1,
+      last: { title: 'Add a limiter', state: 'killed' },
+    });
+  });
+
+  it('counts the sessions that `sessions` lists', () => {
+    const scratch = installedIn('claude');
+    const [unasked, empty] = [0, 1].map(() => new Transcript(undefined, { cwd: scratch.project }));
+    unasked.tool('Bash', { command: 'npm test' }, 'ok');
+    empty.reply('Hello.');
+    for (const each of [unasked, empty]) each.save(join(scratch.claudeDir, 'projects/any', `${each.sessionId}.jsonl`));
+    scratch.json(['ingest']);
+    expect(scratch.json(['sessions']).sessions).toHaveLength(1);
+    expect(scratch.json([]).sessions).toMatchObject({ inProject: 1, inAll: 1 });
+    expect(scratch.json(['status']).project.sessions).toBe(1);
+  });
+
   it.each([
     ['config.json', '{\n"baton": {]', /Problem +.*config\.json, line 2, is not valid JSON/],
     ['store.db', 'not a database, but long enough to be taken for one', /Problem +The store at .* is damaged/],

@@ -31,6 +31,16 @@ describe('the line on work that was carried over', () => {
     expect(first.notices).toEqual(asked);
   });
 
+  it('names the work, and not the "carry on" that took it up', async () => {
+    const world = await World.create();
+    const first = await world.launch({ showsRoutine: true });
+    await first.turn(TASK);
+    await first.clear();
+    await first.turn('carry on');
+    await first.compact();
+    expect(first.notices).toEqual([expect.stringContaining(`Your work on "${TASK}"`)]);
+  });
+
   it.each([
     ['is shown', {}, { showsRoutine: true }, [1, 1]],
     ['is left out by the setting', { notices: { enabled: false } }, { showsRoutine: true }, [0, 0]],

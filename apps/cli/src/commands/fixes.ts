@@ -3,8 +3,9 @@ import { parseCount } from '../arguments.ts';
 import { carryon } from '../carryon.ts';
 import { reportLines } from '../history-output.ts';
 import { lookingBack, widerLook } from '../look-back.ts';
+import { TakingPastedText } from '../pasted-text.ts';
 
-export const fixes = lookingBack('fixes')
+export const fixes = lookingBack('fixes', TakingPastedText)
   .description('Show what got past an error before. With no error, list those that keep coming back.')
   .argument('[error...]', "a message, some words of one, or - for a command's output on standard input")
   .option('--limit <n>', 'show at most this many errors', parseCount, 5)

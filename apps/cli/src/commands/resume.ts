@@ -1,6 +1,8 @@
 import { Command, Option } from '@commander-js/extra-typings';
+import { usageError } from '../arguments.ts';
 import { carryon } from '../carryon.ts';
 import { handOver } from '../hand-over.ts';
+import { BUILT_IN } from '../harnesses.ts';
 import { remark } from '../output.ts';
 import { offeringHarnesses } from './install/shared.ts';
 import { runBehindProxy } from './run.ts';
@@ -15,6 +17,11 @@ export const resume = new Command('resume')
   .action(async (first, rest, options) => {
     // With no id, the first of the harness's options stands in its place.
     const [session, given] = first?.startsWith('-') ? [undefined, [first, ...rest]] : [first, rest];
+    if (!options.in && BUILT_IN.some(({ name }) => name === session))
+      throw usageError(
+        `"${session}" is an agent, not a session.`,
+        `To go on in it, run \`carryon resume --in ${session}\`.`,
+      );
     const { sessionId, harness, how, cwd, launch, needsProxy } = await carryon.handoffs.resume({
       session,
       harness: options.in,

@@ -6,8 +6,10 @@ import { carryon } from '../carryon.ts';
 import { reportHistory } from '../history-output.ts';
 import { describeHit } from '../hit-output.ts';
 import { lookingBack, widerLook } from '../look-back.ts';
+import { wrapped } from '../output.ts';
+import { TakingPastedText } from '../pasted-text.ts';
 
-export const search = lookingBack('search')
+export const search = lookingBack('search', TakingPastedText)
   .description("Search this project's past sessions, notes and plans")
   .argument('<query...>', 'a question, an error message, a path or a name; "double quotes" ask for a phrase')
   .option('--kind <kinds>', `only ${SEARCH_KINDS.join(', ')}; commas join several`, parseKinds)
@@ -18,7 +20,6 @@ export const search = lookingBack('search')
   .option('--duplicates', 'list near-duplicates as hits of their own')
   .option('--keywords', 'do not search by meaning')
   .option('--json', 'print JSON')
-  .showHelpAfterError('A query that starts with a dash goes after --, as in: carryon search -- --force')
   .action(async (words, { kind: kinds, page, json, ...request }) => {
     const found = await carryon.history.search(words.join(' '), {
       ...request,
@@ -28,9 +29,10 @@ export const search = lookingBack('search')
     const { hits, next } = found;
     const isStyled = hits.length > 0 && !json && process.stdout.isTTY && process.stdout.hasColors();
     const text = [
-      ...searchRemarks(found),
+      ...searchRemarks(found).map((remark) => wrapped(remark).join('\n')),
       ...hits.map((hit) => describeHit(hit, { all: request.all, isStyled })),
       ...(hits.length === 0 ? [page > 1 ? 'There are no more.' : `Nothing was found. ${widerLook(request)}`] : []),
+      ...(hits.length > 0 && hits.every(({ weak }) => weak) ? [widerLook(request)] : []),
       ...(next === undefined ? [] : [`--page ${page + 1} has more.`]),
     ].join('\n\n');
     if (isStyled) process.stdout.write(`${text}\n`);

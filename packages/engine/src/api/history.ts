@@ -18,7 +18,8 @@ import {
 } from '@carryon/memory';
 import { selectedSessions, shortPath } from '@carryon/memory/internal';
 import { asHistory, type Line, recordRecall, rejectionLines } from '../archive/quoting.ts';
-import { findSession, isEmpty, storedCurrentSession } from '../archive/sessions.ts';
+import { findSession, isImported, isListed, storedCurrentSession } from '../archive/sessions.ts';
+import { catchUpUnended } from '../archive/unended.ts';
 import type { History } from '../archive/with-servers.ts';
 import { type Filters, select } from '../features/recall/filters.ts';
 import { findAnywhere, type SearchKind, type SearchResult } from '../features/recall/find.ts';
@@ -28,6 +29,7 @@ import type { Stats } from '../features/recall/stats.ts';
 import type { Why } from '../features/recall/why.ts';
 import { checkoutOf, listProjects, type Project } from '../library/projects.ts';
 import type { Services } from '../services/services.ts';
+import { Leases } from '../system/leases.ts';
 import { unlessReadOnly } from '../system/sandbox.ts';
 import { checkOptions, checkText } from './checks.ts';
 import type { Context } from './context.ts';
@@ -142,9 +144,8 @@ export class HistoryApi {
       const found: (TitledSession & { imported?: true })[] = [];
       for (const session of await selectedSessions(archive, selection)) {
         if (found.length === limit) break;
-        const imported = harnesses.every(({ name }) => name !== session.harness) || undefined;
-        if (session.prompts > 0 || imported || !(await isEmpty({ archive }, session.id)))
-          found.push({ ...(await titled(local, session)), imported });
+        if (await isListed(archive.store, harnesses, session))
+          found.push({ ...(await titled(local, session)), imported: isImported(harnesses, session) || undefined });
       }
       return found;
     });
@@ -217,8 +218,12 @@ export class HistoryApi {
   #selecting<T>(filters: Filters, read: (history: History, selection: Selection, place: Place) => Promise<T>) {
     checkOptions(filters, `${FILTERS} limit`);
     const { all, project, session } = filters;
-    return this.context.reading(all || project !== undefined || session !== undefined, async (history) => {
+    const isWide = all || project !== undefined || session !== undefined;
+    return this.context.reading(isWide, async (history) => {
       const here = project === undefined ? await this.context.placeIn(history) : undefined;
+      const local = await this.context.services();
+      const leases = new Leases(local.shields.home);
+      await catchUpUnended(local, isWide ? undefined : here?.worktree, (run) => !leases.isLive(run));
       const { selection, place } = await select(history, this.context.cwd, filters, here);
       return read(history, selection, place);
     });

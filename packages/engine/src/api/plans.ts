@@ -13,12 +13,11 @@ import {
   splitPage,
   stepsIn,
 } from '@carryon/memory/internal/knowledge';
-import { catchUp } from '../archive/ingest.ts';
+import { catchUpUnended } from '../archive/unended.ts';
 import { type Post, preparePost } from '../features/knowledge/issues/post.ts';
 import { issueReference, trackerOf } from '../features/knowledge/issues/tracker.ts';
 import { type Editor, saveEdited } from '../library/editor.ts';
 import { planText } from '../library/views.ts';
-import { unlessReadOnly } from '../system/sandbox.ts';
 import type { Context } from './context.ts';
 import { libraryOf } from './library.ts';
 
@@ -88,8 +87,7 @@ export class PlansApi {
   async log(id?: string) {
     const { library, services, place } = await libraryOf(this.context);
     const plan = findPlan(library, id);
-    const runs = await services.archive.store.runs({ worktree: place.worktree, limit: 20 });
-    for (const run of runs.filter(({ end }) => !end)) await catchUp(services, run).catch(unlessReadOnly);
+    await catchUpUnended(services, place.worktree);
     return { plan, log: await contextLog(library, services.archive, plan.id) };
   }
 

@@ -1,4 +1,4 @@
-import { CarryonError, type Place, type Session } from '@carryon/core';
+import { CarryonError, type Harness, type Place, type Session, type Store } from '@carryon/core';
 import { type Health, health, RECENT_EVENTS } from '@carryon/gauge';
 import type { GuardedStore } from '@carryon/memory';
 import { workedSessions } from '@carryon/memory/internal';
@@ -26,10 +26,28 @@ async function fateOf(store: GuardedStore, id: string): Promise<string> {
 }
 
 /** Nothing was asked and nothing done. After a relay or a replay the agent works although no prompt was typed. */
-export async function isEmpty({ archive: { store } }: Pick<Services, 'archive'>, sessionId: string): Promise<boolean> {
+export async function isEmpty(store: Pick<Store, 'events'>, sessionId: string): Promise<boolean> {
   for (const kind of ['prompt', 'call'] as const)
     if ((await store.events(sessionId, { kind, limit: 1 })).length > 0) return false;
   return true;
+}
+
+export const isImported = (harnesses: readonly Harness[], { harness }: Session) =>
+  harnesses.every(({ name }) => name !== harness);
+
+/** Whether users see a session in lists and counts, which leave out those in which nothing happened. */
+export async function isListed(store: Pick<Store, 'events'>, harnesses: readonly Harness[], session: Session) {
+  return session.prompts > 0 || isImported(harnesses, session) || !(await isEmpty(store, session.id));
+}
+
+export async function countListed(
+  store: Pick<Store, 'events' | 'sessions'>,
+  harnesses: readonly Harness[],
+  project?: string,
+): Promise<number> {
+  let listed = 0;
+  for (const session of await store.sessions({ project })) if (await isListed(store, harnesses, session)) listed++;
+  return listed;
 }
 
 /** As many as the gauge looks at. */

@@ -34,7 +34,7 @@ async function tookPart(services: Services, id: string): Promise<boolean> {
   const { store } = services.archive;
   const run = await store.run(id);
   if (run && isLive(run)) return true;
-  return !(await isEmpty(services, id)) || (await store.events(id, { kind: 'reply', limit: 1 })).length > 0;
+  return !(await isEmpty(store, id)) || (await store.events(id, { kind: 'reply', limit: 1 })).length > 0;
 }
 
 /** For a session that began with no request of its own: the title of the work that it carries on, as stored. */

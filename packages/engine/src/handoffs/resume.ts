@@ -4,8 +4,9 @@ import { basename } from 'node:path';
 import { CarryonError, type Harness, type Launch, type Place, type Run, type Session } from '@carryon/core';
 import { hasWork } from '@carryon/core/internal';
 import { ownId, workedSessions } from '@carryon/memory/internal';
-import { catchUp, findTranscripts } from '../archive/ingest.ts';
+import { findTranscripts } from '../archive/ingest.ts';
 import { findSession } from '../archive/sessions.ts';
+import { catchUpUnended } from '../archive/unended.ts';
 import { ProxyMarks } from '../secrets/proxy-marks.ts';
 import { isInstalled } from '../services/harnesses.ts';
 import type { Services } from '../services/services.ts';
@@ -30,9 +31,7 @@ export interface Resumption {
 /** The session that is named, or else the latest here, even if it is still open: its user may just have hit a limit. */
 export async function sessionToResume(services: Services, { worktree }: Place, id?: string): Promise<Session> {
   const { store } = services.archive;
-  // A turn that failed, or was cut off, may not have been read yet.
-  for (const run of await store.runs({ worktree, limit: SESSIONS_CONSIDERED }))
-    if (!run.end) await catchUp(services, run);
+  await catchUpUnended(services, worktree);
   if (id !== undefined) return findSession(services, id);
   const recent = await workedSessions(store, { worktree, limit: SESSIONS_CONSIDERED });
   const latest = recent.find(({ headless }) => !headless) ?? recent[0];
@@ -82,7 +81,7 @@ export async function handingOver(
   const cwd = folderFor(session, here);
   if (!launch) throw new CarryonError('no-harness', `carryon cannot start ${title}.`, 'Name another agent with --in.');
   if (!(await isInstalled(harness, services.env, (await services.places.of(cwd)).worktree))) {
-    const message = `carryon is not installed in ${title}, which would get no baton.`;
+    const message = `${title} does not have carryon's plugin, so it would get no baton.`;
     throw new CarryonError('no-harness', message, `Run \`carryon install ${name}\`.`);
   }
   const handoff = await writeHandoff(services, sessionId);

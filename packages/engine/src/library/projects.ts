@@ -55,7 +55,7 @@ export async function listProjects(services: Services, here: Place): Promise<Pro
   const { archive, shields } = services;
   const sessions = [];
   for (const session of await archive.store.sessions())
-    if (session.prompts > 0 || !(await isEmpty(services, session.id))) sessions.push(session);
+    if (session.prompts > 0 || !(await isEmpty(services.archive.store, session.id))) sessions.push(session);
   const totals = new Map(projectTotals(sessions).map((each) => [each.project, each]));
   const sharing = (await archive.store.worktrees()).filter(({ worktree }) => isOnDisk(join(worktree, '.carryon')));
   const ids = [...totals.keys(), here.project, ...withKnowledge(shields.home), ...sharing.map((each) => each.project)];

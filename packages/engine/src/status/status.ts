@@ -1,4 +1,5 @@
 import type { Baton, Declaration, Place, StoreTotals } from '@carryon/core';
+import { countListed } from '../archive/sessions.ts';
 import { featuresOff } from '../config/switches.ts';
 import { type TeamStatus, teamStatus } from '../features/team/status.ts';
 import { scrubStatus } from '../scrub/scrub.ts';
@@ -53,7 +54,7 @@ export async function gatherStatus(services: Services, { project, worktree }: Pl
     masking: scrubStatus(services, place),
     embedder: services.embedder && services.config.memory.embedder?.model,
     team: await teamStatus(services, place),
-    project: { id: project, worktree, sessions: (await store.sessions({ project, prompted: true })).length },
+    project: { id: project, worktree, sessions: await countListed(store, services.harnesses, project) },
     live: (await store.runs({ worktree, limit: 100 }))
       .filter((run) => new Leases(services.shields.home).isLive(run))
       .map(({ sessionId, harness, mode }) => ({ sessionId, harness, mode })),

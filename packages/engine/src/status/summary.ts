@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeError, type Env, type Harness, type Run, type Store, type Worktree } from '@carryon/core';
 import { workedSessions } from '@carryon/memory/internal';
+import { countListed } from '../archive/sessions.ts';
 import type { Config } from '../config/schema.ts';
 import { featuresOff } from '../config/switches.ts';
 import { wholeSecrets } from '../features/shield/placeholders.ts';
@@ -18,8 +19,9 @@ const RUNS_CONSIDERED = 100;
 export interface LastSession {
   id: string;
   harness: string;
-  /** Absent if it was killed before any of it was saved. */
   title?: string;
+  /** It was killed in its first turn, and only its transcript has it so far. */
+  isUnsaved?: boolean;
   at: string;
   /** `killed` holds only until another session has been given its work. */
   state: 'running' | 'ended' | 'killed';
@@ -85,7 +87,7 @@ async function secretsHere({ shields, here }: SummarySources): Promise<number> {
   return wholeSecrets(projectIds(here).flatMap((id) => vault.list(id))).length;
 }
 
-async function sessionsHere({ openStore, shields, here }: SummarySources): Promise<Summary['sessions']> {
+async function sessionsHere({ openStore, harnesses, shields, here }: SummarySources): Promise<Summary['sessions']> {
   const store = await openStore();
   if (!store) return { inAll: 0, inProject: 0, running: 0 };
   const { worktree } = here;
@@ -95,8 +97,8 @@ async function sessionsHere({ openStore, shields, here }: SummarySources): Promi
   const runs = await store.runs({ worktree, limit: RUNS_CONSIDERED });
   const live = runs.filter((run) => leases.isLive(run));
   return {
-    inAll: (await store.totals()).sessions,
-    inProject: (await store.sessions({ project, prompted: true })).length,
+    inAll: await countListed(store, harnesses),
+    inProject: await countListed(store, harnesses, project),
     running: live.length,
     last: await lastSession(store, worktree, runs, live),
   };
@@ -109,7 +111,8 @@ async function lastSession(store: Store, worktree: string, runs: Run[], live: Ru
   for (const run of runs) {
     if (run.end || !run.attended || live.includes(run) || run.startedAt < (session?.updatedAt ?? '')) continue;
     const { sessionId: id, harness, startedAt: at, transcript } = run;
-    if (sizeOf(transcript) > 0 && !(await store.session(id))) return { id, harness, at, state: 'killed', openTasks: 0 };
+    if (sizeOf(transcript) > 0 && !(await store.session(id)))
+      return { id, harness, at, state: 'killed', isUnsaved: true, openTasks: 0 };
   }
   if (!session) return undefined;
 

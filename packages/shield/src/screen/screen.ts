@@ -142,8 +142,8 @@ export class Screen {
   }
 
   /**
-   * @internal Gives a batch of a transcript's calls and results as they may be stored. What other processes have
-   * learned is taken in once, here.
+   * Gives a batch of a transcript's calls and results as they may be stored. It fits the `screenFor` of an archive. What
+   * other processes have learned is taken in once, here.
    */
   forRecorded() {
     const context = this.#context(false);

@@ -53,7 +53,7 @@ export const folder: Check = {
 
 export const store: Check = {
   id: 'store',
-  title: 'Store',
+  title: 'Archive',
   needs: ['addon', 'home', 'config'],
   async run() {
     const [problem] = await carryon.data.problems();
@@ -82,7 +82,7 @@ async function mode() {
     const fallback = declarations.slice(1).find((each) => each.mode === last.mode);
     const gaps = fallback?.unmasked ? `, which cannot mask ${fallback.unmasked.join(', ')}` : '';
     if (fallback) return warning(`${title}'s last session ran on the fallback ${last.mode}${gaps}.`, fallbackRemedy);
-    usual.push(`${title}'s last session ran on the ${last.mode}`);
+    usual.push(`${title}'s last session had the whole plugin`);
   }
   return usual.length > 0 ? ok(usual.join('; ')) : undefined;
 }

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { startProgram } from '@carryon/adapter-kit/node';
 import type { Harness, Installer } from '@carryon/core';
+import which from 'which';
 import manifest from '../../../package.json' with { type: 'json' };
 import { carryon } from '../../carryon.ts';
 import { BUILT_IN, CARRYON } from '../../harnesses.ts';
@@ -54,7 +55,7 @@ function examine(harness: Harness, installer: Installer, install: string, worktr
   if (off) return failureOf(off);
   const plan = installer.planInstall();
   const { version, command = [] } = installer.installed() ?? {};
-  if (plan.changes.length === 0) return ok(`Plugin ${version} in ${installer.folder}`);
+  if (plan.changes.length === 0) return missingProgram(harness) ?? ok(`Plugin ${version} in ${installer.folder}`);
 
   const remedy = `Run \`${install}\`.`;
   const fix = async () => {
@@ -71,6 +72,16 @@ function examine(harness: Harness, installer: Installer, install: string, worktr
   if (other)
     return warning(`The plugin starts its engine with ${other}, so these checks may not hold for it.`, remedy, fix);
   return failure(`${plan.changes[0]?.path} is not as this carryon installs it.`, remedy, fix);
+}
+
+/** No failure, since an editor's extension brings a copy of its own. */
+function missingProgram({ launch }: Harness): Finding | undefined {
+  const { program, env } = launch?.('', process.env) ?? {};
+  if (!program || which.sync(program, { path: env?.PATH, nothrow: true })) return undefined;
+  return warning(
+    `The plugin is installed, but \`${program}\` is not on the PATH, so carryon cannot start this agent.`,
+    'Install it, or add its folder to the PATH. If you use it only in an editor, there is nothing to do.',
+  );
 }
 
 /** The tools that carryon imports from also inject history, or rewrite results. */

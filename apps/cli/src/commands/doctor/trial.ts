@@ -17,7 +17,7 @@ const madeUpSecret = () => ['ghp', randomBytes(18).toString('hex')].join('_');
 /** A made-up session through a real engine, in a folder of its own, so that none of it stays. */
 export const engine: Check = {
   id: 'engine',
-  title: 'Engine',
+  title: 'Trial session',
   needs: ['addon'],
   async run() {
     const folder = mkdtempSync(join(tmpdir(), 'carryon-doctor-'));
@@ -31,10 +31,10 @@ export const engine: Check = {
         { type: 'start', source: 'compaction', session },
       ]);
       if (!effectOf(effects, 'rewrite') || JSON.stringify(effects).includes(secret))
-        return failure('It let a made-up secret through.', REINSTALL);
+        return failure('A made-up secret was let through.', REINSTALL);
       if (!textsOf(effects, 'inject').join().includes(REQUEST))
-        return failure(`It gave a trial session no baton. ${textsOf(effects, 'notify').join(' ')}`.trim(), REINSTALL);
-      return ok('In a trial session it masked a made-up secret, and delivered a baton after compaction');
+        return failure(`No baton was delivered. ${textsOf(effects, 'notify').join(' ')}`.trim(), REINSTALL);
+      return ok('A made-up secret was masked, and a baton was delivered after compaction');
     } finally {
       rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     }

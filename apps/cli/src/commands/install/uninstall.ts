@@ -22,9 +22,11 @@ export const uninstall = new Command('uninstall')
     if (!(await goAhead(steps, yes))) return;
     apply();
     await stopEngines(process.env);
-    report(
-      json,
-      facts,
-      () => `Removed. Sessions that are running keep the plugin until they end.\nYour archive is still in ${dataDir}.`,
+    report(json, facts, () =>
+      [
+        'Removed. Sessions that are running keep the plugin until they end.',
+        `Your archive is still in ${dataDir}. Deleting that folder removes it for good.`,
+        'To remove this command too, run `npm uninstall --global carryon`.',
+      ].join('\n'),
     );
   });

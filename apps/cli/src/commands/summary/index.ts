@@ -66,11 +66,12 @@ function sessionRows({ sessions, secrets, harnesses }: Summary): string[][] {
     ...(running > 0 ? [['Running', `${count(running, 'session')} in this folder`]] : []),
   ];
   if (!last) return rows;
-  const { harness, title, at, state, next, openTasks } = last;
+  const { harness, title, at, state, next, openTasks, isUnsaved } = last;
   const agent = harnesses.find(({ name }) => name === harness)?.title ?? harness;
   return [
     ...rows,
     ['Last session', `It ${STATES[state]} (${agent}, last active ${localTime(at)}).`],
+    ...(isUnsaved ? [['', 'Nothing is lost: it is saved when you next start an agent here, resume or search.']] : []),
     ...(title ? [['Asked for', oneLine(title, QUOTED_BYTES)]] : []),
     ...(next
       ? [['Still to do', oneLine(next, QUOTED_BYTES) + (openTasks > 1 ? ` (${openTasks} tasks are open)` : '')]]

@@ -13,7 +13,7 @@ interface Style {
 }
 
 const projectOf = (worktree: string | undefined, { withProject }: Style) =>
-  withProject && worktree ? `, ${projectName(worktree)}` : '';
+  withProject && worktree ? `, in project ${projectName(worktree)}` : '';
 const times = (count: number) => (count === 1 ? 'once' : `${count} times`);
 
 export function eventLine(event: StoredEvent): Line {

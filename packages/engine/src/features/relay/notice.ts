@@ -1,6 +1,7 @@
 /** The user cannot see what is injected, so one line tells them what was carried over, and how to read it. */
 import { type Effect, type HostSession, type Occasion, oneLine, shortId } from '@carryon/core';
 import { formFor } from '../../handoffs/deliver.ts';
+import { inheritedTitle } from '../../handoffs/lineage.ts';
 import type { Services } from '../../services/services.ts';
 
 const TITLE_BYTES = 40;
@@ -37,9 +38,10 @@ export async function carriedOver(services: Services, { from, to, occasion, isSh
   return [{ type: 'notify', text, ...(isRoutine && { routine: true }) }];
 }
 
-async function describe({ archive, harnesses }: Services, id: string, occasion: Occasion): Promise<string> {
-  const { title, harness } = (await archive.store.session(id)) ?? {};
-  const agent = harnesses.find(({ name }) => name === harness)?.title;
+async function describe(services: Services, id: string, occasion: Occasion): Promise<string> {
+  const session = await services.archive.store.session(id);
+  const title = session && ((await inheritedTitle(services, session)) ?? session.title);
+  const agent = services.harnesses.find(({ name }) => name === session?.harness)?.title;
   const work = formFor(occasion) === 'brief' ? 'A summary of your work' : 'Your work';
   const topic = title ? ` on "${oneLine(title, TITLE_BYTES)}"` : '';
   return `${work}${topic} was carried over ${WHENCE[occasion](agent ? `${agent} session` : 'session')}`;

@@ -33,7 +33,7 @@ export async function* offersFor(services: Services, run: Run, place: Worktree):
     // The transcript lags the harness, so the handoff written as the session ended may lack its last lines.
     const handoff = await writeHandoff(services, other.sessionId);
     if (!handoff || !hasWork(handoff)) continue;
-    if (other.mode !== IMPORTED && (await isEmpty(services, other.sessionId))) continue;
+    if (other.mode !== IMPORTED && (await isEmpty(services.archive.store, other.sessionId))) continue;
     if ((await store.session(other.sessionId))?.project !== place.project) continue;
     const touched = [handoff.requestedAt, handoff.state.prompts.at(-1)?.at];
     if (touched.some((at) => at !== undefined && at > (place.freshAt ?? '')))
@@ -60,7 +60,7 @@ async function isTakenUp(services: Services, ended: Run, receipts: Baton[]): Pro
     // A delivery from before the session last ran did not hold its latest work.
     if (to === ended.sessionId || deliveredAt < ended.startedAt || occasion === 'resume') continue;
     const taker = await services.archive.store.run(to);
-    if (taker && (isLive(taker) || !(await isEmpty(services, to)))) return true;
+    if (taker && (isLive(taker) || !(await isEmpty(services.archive.store, to)))) return true;
   }
   return false;
 }

@@ -77,7 +77,8 @@ export class SessionImport {
 
   async #hasMovedOn(worktree: string, at: string): Promise<boolean> {
     for (const run of await this.services.archive.store.runs({ worktree, limit: LATEST_RUNS }))
-      if (run.end && run.attended && run.startedAt > at && !(await isEmpty(this.services, run.sessionId))) return true;
+      if (run.end && run.attended && run.startedAt > at && !(await isEmpty(this.services.archive.store, run.sessionId)))
+        return true;
     return false;
   }
 
