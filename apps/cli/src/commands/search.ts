@@ -32,7 +32,7 @@ export const search = lookingBack('search', TakingPastedText)
       ...searchRemarks(found).map((remark) => wrapped(remark).join('\n')),
       ...hits.map((hit) => describeHit(hit, { all: request.all, isStyled })),
       ...(hits.length === 0 ? [page > 1 ? 'There are no more.' : `Nothing was found. ${widerLook(request)}`] : []),
-      ...(hits.length > 0 && hits.every(({ weak }) => weak) ? [widerLook(request)] : []),
+      ...(hits.length > 0 && hits.every((hit) => 'weak' in hit && hit.weak) ? [widerLook(request)] : []),
       ...(next === undefined ? [] : [`--page ${page + 1} has more.`]),
     ].join('\n\n');
     if (isStyled) process.stdout.write(`${text}\n`);
