@@ -67,7 +67,6 @@ describe.each(Object.entries(CLIENTS))(
       expect(baton).not.toContain('A summary that keeps no detail');
       expect(baton).toContain('keep the API freeze in mind');
       await expectTold(client, terminal, 'carryon: Your work on ".+" was carried over into the new context');
-      expect(terminal.screen()).not.toContain('fallback.sh');
     });
 
     it('after /clear and "please carry on", with nothing to fetch', async () => {

@@ -161,6 +161,7 @@ describe('doctor', () => {
 
   it('recovers a damaged store', () => {
     const scratch = new Scratch();
+    scratch.addPrograms('claude');
     new Transcript().user('An old request').save(join(scratch.claudeDir, 'projects/p/old.jsonl'));
     scratch.json(['install', '--yes']);
     writeFileSync(join(scratch.carryonHome, 'store.db'), 'not a database'.repeat(400));
