@@ -5,14 +5,16 @@ import { isEntryHit } from '@carryon/engine';
 import { hitNotes, matchLabel } from '@carryon/engine/text';
 import type { Hit } from '@carryon/memory';
 import type { EntryHit } from '@carryon/memory/knowledge';
-import { count, localTime, wrapped } from './output.ts';
+import { count, localTime } from './output.ts';
 
-/** A hit for a person to read. With `all`, it names its project. */
+/** A hit for a person to read. With `all`, it names its project. Its lines are not wrapped, so that they can be copied. */
 export function describeHit(hit: Hit | EntryHit, { all, isStyled }: { all?: boolean; isStyled: boolean }): string {
-  const body = [isStyled ? highlighted(hit) : hit.snippet, ...(isEntryHit(hit) ? [] : hitNotes(hit))];
-  return [isStyled ? styleText('dim', heading(hit, all)) : heading(hit, all), ...body.map((line) => `  ${line}`)]
-    .flatMap((line) => wrapped(line))
-    .join('\n');
+  const lines = [
+    isStyled ? styleText('dim', heading(hit, all)) : heading(hit, all),
+    isStyled ? highlighted(hit) : hit.snippet,
+    ...(isEntryHit(hit) ? [] : hitNotes(hit)),
+  ];
+  return lines.join('\n  ');
 }
 
 function heading(hit: Hit | EntryHit, all: boolean | undefined): string {

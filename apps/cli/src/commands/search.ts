@@ -6,7 +6,6 @@ import { carryon } from '../carryon.ts';
 import { reportHistory } from '../history-output.ts';
 import { describeHit } from '../hit-output.ts';
 import { lookingBack, widerLook } from '../look-back.ts';
-import { wrapped } from '../output.ts';
 import { TakingPastedText } from '../pasted-text.ts';
 
 export const search = lookingBack('search', TakingPastedText)
@@ -29,7 +28,7 @@ export const search = lookingBack('search', TakingPastedText)
     const { hits, next } = found;
     const isStyled = hits.length > 0 && !json && process.stdout.isTTY && process.stdout.hasColors();
     const text = [
-      ...searchRemarks(found).map((remark) => wrapped(remark).join('\n')),
+      ...searchRemarks(found),
       ...hits.map((hit) => describeHit(hit, { all: request.all, isStyled })),
       ...(hits.length === 0 ? [page > 1 ? 'There are no more.' : `Nothing was found. ${widerLook(request)}`] : []),
       ...(hits.length > 0 && hits.every((hit) => 'weak' in hit && hit.weak) ? [widerLook(request)] : []),

@@ -6,7 +6,7 @@ import { over, THREAD_LIMITS } from '../system/threads.ts';
 
 /** A delivery is full with this many bytes of transcript. With the next, it bounds memory. */
 const DELIVERY_BYTES = 1 << 20;
-const DELIVERIES_AHEAD = 4;
+const DELIVERIES_AHEAD = 2;
 /** V8 collects a small heap sooner. If a transcript needs more, the thread ends, and the rest is read without it. */
 const LIMITS = { ...THREAD_LIMITS, maxOldGenerationSizeMb: 256 };
 

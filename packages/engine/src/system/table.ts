@@ -27,7 +27,7 @@ function shortened(text: string, limit: number): string {
 
 /** The lines of a text within `columns`. Each is indented as the text is. */
 export function wrapped(text: string, columns = process.stdout.columns || Infinity): string[] {
-  if (columns === Infinity || widthOf(text) <= columns) return [text];
+  if (widthOf(text) <= columns) return [text];
   const words = text.trimStart();
   const indent = text.slice(0, text.length - words.length);
   const lines = wrapAnsi(words, Math.max(columns - indent.length, 2), { hard: true }).split('\n');
