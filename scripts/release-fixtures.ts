@@ -1,6 +1,6 @@
 /**
- * Has the built CLI write one of each stored format to test-support/releases/VERSION, and keeps the plugins that it
- * installs. Run it just before a release, and never again for a version that has been published.
+ * Has the built CLI write one of each stored format to test-support/releases/VERSION, and keeps its plugins, commands
+ * and exports. Run it just before a release, and never again for a version that has been published.
  */
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
@@ -10,6 +10,7 @@ import { fileURLToPath } from 'node:url';
 import manifest from '../apps/cli/package.json' with { type: 'json' };
 import { OmpSession } from '../test-support/omp-session.ts';
 import { initShop, RELEASES } from '../test-support/release.ts';
+import { saveNames } from '../test-support/released-names.ts';
 import { savePlugins } from '../test-support/released-plugins.ts';
 import { madeUpToken } from '../test-support/secrets.ts';
 import { Transcript } from '../test-support/transcript.ts';
@@ -65,6 +66,7 @@ try {
   writeFileSync(join(target, 'export.jsonl'), carryon(['export', '--all']));
   writeFileSync(join(target, 'secret.txt'), `${placeholder} ${hash('sha256', token)}\n`);
   savePlugins(manifest.version, CLI);
+  saveNames(manifest.version);
 } finally {
   rmSync(ROOT, { recursive: true });
 }

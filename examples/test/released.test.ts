@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
+import { presentExports, released } from '../../test-support/released-names.ts';
 import { Scratch } from '../../test-support/scratch.ts';
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -12,4 +13,9 @@ it('runs a program that was written against the first release, on the built pack
   const argv = [fromRoot('node_modules/tsx/dist/cli.mjs'), fromRoot('test-support/released-program/main.ts')];
   const { stdout } = await promisify(execFile)(process.execPath, argv, { cwd: project, env });
   expect(stdout).toBe('It all works.\n');
+});
+
+it.each(released('exports'))('exports every name that %s did', (_, entries) => {
+  const kept = Object.entries(entries).map(([entry, names]) => [entry, expect.arrayContaining(names)]);
+  expect(presentExports()).toMatchObject(Object.fromEntries(kept));
 });

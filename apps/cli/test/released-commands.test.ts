@@ -1,12 +1,9 @@
 /** `test-support/released-commands` lists what each release's parser took. Never change a list to make this pass. */
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { released } from '../../../test-support/released-names.ts';
 import { fullName, withDescendants } from '../src/help.ts';
 import { buildProgram } from '../src/program.ts';
 
-const released: Record<string, { arguments: string[]; options: string[] }> = JSON.parse(
-  readFileSync(new URL('../../../test-support/released-commands/0.1.0.json', import.meta.url), 'utf8'),
-);
 const VALUES = { month: '2026-03', span: '90d', kinds: 'prompt', placeholder: 'GITHUB_TOKEN_1a2b3c4d' };
 
 /** Each choice of `<name> a|b` or `--flag <name> = a|b`, or else one value that suits the name. */
@@ -22,20 +19,20 @@ function spellings(option: string): string[][] {
   return [...bare, ...flags.flatMap((flag) => values.map((value) => [flag, value]))];
 }
 
-describe('0.1.0', () => {
+describe.each(released('commands'))('%s', (_, commands) => {
   const program = buildProgram();
   const all = [...withDescendants(program), ...program.commands];
   const named = new Map(all.map((command) => [fullName(command), command]));
-  const names = Object.keys(released);
+  const names = Object.keys(commands);
   const isGroup = (name: string) => names.some((other) => other.startsWith(`${name} `));
-  const acting = names.filter((name) => name !== 'carryon' && (!isGroup(name) || released[name].options.length > 0));
+  const acting = names.filter((name) => name !== 'carryon' && (!isGroup(name) || commands[name].options.length > 0));
 
   it('has all its commands still', () => {
     expect(names.filter((name) => !named.has(name))).toEqual([]);
   });
 
   it.each(acting)('%s takes each argument, flag and choice that it took', async (name) => {
-    const { arguments: operands, options } = released[name];
+    const { arguments: operands, options } = commands[name];
     const needed = operands.filter((each) => each.startsWith('<')).map((each) => valuesFor(each)[0]);
     const mandatory = options.filter((each) => each.includes(' !')).flatMap((each) => spellings(each)[0]);
     const firsts = operands.map((each) => valuesFor(each)[0]);
