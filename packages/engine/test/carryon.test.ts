@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { claudeHarness } from '@carryon/adapter-claude';
 import { openSqliteStore, sqliteFiles } from '@carryon/backend-sqlite';
@@ -225,4 +225,13 @@ it("keeps an added harness's hooks when the rest of the settings is broken", asy
   );
   scratch.write(carryon.home.configFile, `${JSON.stringify({ harnesses: [module] })} oops`);
   expect((await carryon.harnesses.named('mine')).title).toBe('Mine');
+});
+
+it('passes over a transcript that its harness deletes during an ingest, and counts all that the store takes', async () => {
+  const scratch = new Scratch();
+  const { carryon } = embedded(scratch);
+  const [, gone] = ['Feed the otters', 'Paint the walrus'].map((request) => talked(scratch, request));
+  const report = await carryon.data.ingest({ onProgress: () => rmSync(gone.transcript, { force: true }) });
+  expect(report).toMatchObject({ files: 1, problems: [] });
+  expect((await carryon.history.stats()).bytes).toBeGreaterThan(statSync(carryon.home.storeFile).size);
 });

@@ -117,7 +117,7 @@ export async function ingestFiles(
         report.skipped = addSkipped(report.skipped, ingested.skipped);
         for (const id of ingested.sessions) sessions.add(id);
       } catch (error) {
-        report.problems.push(unreadable(file, error));
+        report.problems.push(...unreadable(file, error));
       }
       bytesDone += file.bytes;
       onProgress?.(bytesDone);
@@ -135,9 +135,10 @@ export async function ingestFiles(
 const bytesOf = (files: TranscriptFile[]) => files.reduce((sum, { bytes }) => sum + bytes, 0);
 
 /** Only a fault of this one file, such as its permissions, leaves any point in trying the next. Any other is thrown. */
-function unreadable({ path }: TranscriptFile, error: unknown): string {
+function unreadable({ path, named }: TranscriptFile, error: unknown): string[] {
   if (!(error instanceof Error && 'path' in error && error.path === path)) throw error;
-  return `${path} cannot be read: ${describeError(error)}.`;
+  // Harnesses delete their old transcripts, also while a long ingest runs.
+  return named || existsSync(path) ? [`${path} cannot be read: ${describeError(error)}.`] : [];
 }
 
 /** Those of `files` that are transcripts. The others go into the report. */
@@ -154,7 +155,7 @@ async function recognised(readers: readonly TranscriptReader[], files: Transcrip
         );
       } else report.ignored.push(file.path);
     } catch (error) {
-      report.problems.push(unreadable(file, error));
+      report.problems.push(...unreadable(file, error));
     }
   }
   return transcripts;

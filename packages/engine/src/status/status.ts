@@ -5,7 +5,7 @@ import { type TeamStatus, teamStatus } from '../features/team/status.ts';
 import { scrubStatus } from '../scrub/scrub.ts';
 import type { JobName } from '../services/jobs.ts';
 import type { Services } from '../services/services.ts';
-import { sizeOf } from '../system/files.ts';
+import { sizeOfStore } from '../system/files.ts';
 import { isDisabled } from '../system/home.ts';
 import { Leases } from '../system/leases.ts';
 import { type InstallState, installStateOf } from './installation.ts';
@@ -49,7 +49,7 @@ export async function gatherStatus(services: Services, { project, worktree }: Pl
     disabled: isDisabled(services.env),
     featuresOff: featuresOff(services.config),
     harnesses: await harnessStatuses(services, worktree),
-    store: { path: storeFile, bytes: sizeOf(storeFile), ...(await store.totals()) },
+    store: { path: storeFile, bytes: sizeOfStore(storeFile), ...(await store.totals()) },
     jobs: (await Promise.all(jobs)).flat(),
     masking: scrubStatus(services, place),
     embedder: services.embedder && services.config.memory.embedder?.model,

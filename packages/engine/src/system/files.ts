@@ -44,3 +44,6 @@ export function fileNameFor(key: string): string {
 
 /** In bytes, and 0 if there is no such file. */
 export const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+/** With its write-ahead log, which holds what was stored last. */
+export const sizeOfStore = (path: string) => sizeOf(path) + sizeOf(`${path}-wal`);

@@ -3,7 +3,7 @@ import type { GuardedStore, Selection } from '@carryon/memory';
 import { projectTotals } from '@carryon/memory';
 import { selectedSessions } from '@carryon/memory/internal';
 import type { Services } from '../../services/services.ts';
-import { sizeOf } from '../../system/files.ts';
+import { sizeOfStore } from '../../system/files.ts';
 
 const RECALLS_LISTED = 10;
 
@@ -37,7 +37,7 @@ export async function stats({ archive, shields }: Services, selection: Selection
     sessions,
     events,
     handoffs,
-    bytes: sizeOf(shields.home.storeFile),
+    bytes: sizeOfStore(shields.home.storeFile),
     projects: projectTotals(selected),
     vectors: model ? { model, waiting } : null,
     recalls: await store.recalls({ limit: RECALLS_LISTED }),
