@@ -2,11 +2,11 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Argument, Option } from '@commander-js/extra-typings';
 import { fullName, withDescendants } from '../apps/cli/src/help.ts';
 import { buildProgram } from '../apps/cli/src/program.ts';
 
 type List = 'commands' | 'exports';
+type Command = ReturnType<typeof buildProgram>;
 
 const PACKAGES = fileURLToPath(new URL('../packages', import.meta.url));
 const folderOf = (list: List) => fileURLToPath(new URL(`released-${list}`, import.meta.url));
@@ -30,12 +30,12 @@ export function presentExports(): Record<string, string[]> {
   return Object.fromEntries(reports);
 }
 
-function argumentText(argument: Argument): string {
+function argumentText(argument: Command['registeredArguments'][number]): string {
   const name = argument.name() + (argument.variadic ? '...' : '');
   return [argument.required ? `<${name}>` : `[${name}]`, argument.argChoices?.join('|')].filter(Boolean).join(' ');
 }
 
-const optionText = ({ flags, mandatory, argChoices }: Option) =>
+const optionText = ({ flags, mandatory, argChoices }: Command['options'][number]) =>
   [flags, mandatory && '!', argChoices && `= ${argChoices.join('|')}`].filter(Boolean).join(' ');
 
 function presentCommands() {
