@@ -92,10 +92,11 @@ test('installs and exactly uninstalls, with launchers that outlast the Node and 
     machine.read(join(machine.home, '.claude/settings.json')),
     /"& 'node' '.*O''Neil.*carryon\.cjs' 'statusline'"/,
   );
+  await machine.putOnPath('claude', machine.write(join(machine.commands, 'agent/cli.js'), '#!/usr/bin/env node\n'));
   const { checks } = JSON.parse((await machine.carryon(['doctor', '--json'])).stdout);
   const faults = checks.filter(({ status }) => status !== 'ok').map(({ id }) => id);
-  // Codex's hooks wait to be trusted.
-  assert.deepEqual(faults, ['git', 'codex'], JSON.stringify(checks));
+  // Codex's hooks wait to be trusted, and Gemini CLI is not on the PATH.
+  assert.deepEqual(faults, ['git', 'codex', 'gemini'], JSON.stringify(checks));
 
   const { version } = JSON.parse(machine.read(join(CLI, '../../package.json')));
   machine.env.Path += `;${join(machine.plugin, 'bin')}`;
