@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { installReleased, installsOf, pluginVersions } from '../test-support/released-plugins.ts';
 import { CLI } from '../test-support/scratch.ts';
@@ -52,8 +54,14 @@ describe.each(pluginVersions())('what %s installed', (version) => {
   for (const { install, create, run } of HEADLESS_INSTALLS.filter((each) => installsOf(version).includes(each.install)))
     it(`masks and saves with this engine: ${install}`, async () => {
       const client = await create();
+      // Codex's one file of settings also names the scripted model.
+      const config = client instanceof Codex && join(client.codexHome, 'config.toml');
+      const own = config && readFileSync(config, 'utf8');
       installReleased(version, install, client.home, CLI);
-      if (client instanceof Codex) await client.trustHooks();
+      if (config) {
+        writeFileSync(config, `${own}\n${readFileSync(config, 'utf8')}`);
+        await client.trustHooks();
+      }
       const password = madeUpPassword();
       client.write('.env', `DB_PASSWORD=${password}\n`);
 
