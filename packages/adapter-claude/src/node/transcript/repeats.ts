@@ -1,10 +1,13 @@
+import { hash } from 'node:crypto';
 import { mayFork, short } from './branches.ts';
 import { parseLine, type TranscriptRecord } from './records.ts';
 import type { Thread } from './translate.ts';
 
 const RECENT_KEPT = 32;
 
-const nameOf = ({ sessionId, uuid }: TranscriptRecord) => `${short(sessionId)} ${uuid}`;
+/** In 12 bytes, since every record's is kept, and a gigabyte has 300,000. */
+const nameOf = ({ sessionId, uuid }: TranscriptRecord) =>
+  hash('sha1', `${short(sessionId)} ${uuid}`, 'binary').slice(0, 12);
 
 /**
  * Knows the records that the client appends a second time, as some versions do at a compaction or a resume. A cursor
