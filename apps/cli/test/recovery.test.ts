@@ -3,7 +3,7 @@ import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import { openSqliteStore } from '@carryon/backend-sqlite';
 import { expect, it } from 'vitest';
-import { overwritePage, pagesOf } from '../../../test-support/damage.ts';
+import { overwritePage, PAGE_BYTES, pagesOf } from '../../../test-support/damage.ts';
 import { recoverStore, storeProblems } from '../../../test-support/recovery.ts';
 import { Transcript } from '../../../test-support/transcript.ts';
 import { Machine } from './machine.ts';
@@ -73,6 +73,18 @@ it('fills a gap from the transcript, in its place', async () => {
   overwritePage(file, pagesOf(file, 'blocks')[12]);
   expect(await recoverStore()).toMatchObject({ salvaged: 4, reread: 400, incomplete: [] });
   expect(exported()).toBe(before);
+});
+
+it('takes no row from a page that is cut in two', async () => {
+  const { file, exported } = archived();
+  const ids = () => exported().match(/"id":"[^"]+"/g);
+  const before = ids();
+  const start = (pagesOf(file, 'events').at(-1) - 1) * PAGE_BYTES;
+  const page = readFileSync(file).toString('latin1', start, start + PAGE_BYTES);
+  truncateSync(file, start + [...page.matchAll(/[\da-f]{16}/g)].at(-1).index + 12);
+  await recoverStore();
+  expect(before).toEqual(expect.arrayContaining(ids()));
+  expect(exported()).toContain('"Step 199"');
 });
 
 it('names a session that has lost events, and keeps the rest of it', async () => {

@@ -1,4 +1,14 @@
-import { closeSync, copyFileSync, existsSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeSync,
+} from 'node:fs';
 import Database from 'better-sqlite3';
 import type { Row } from './rows.ts';
 
@@ -29,13 +39,17 @@ export class DamagedDatabase {
     model: string,
   ) {
     const header = readFileSync(model);
-    const firstPage = header.subarray(0, header.readUInt16BE(PAGE_SIZE_AT)).fill(0, PAGE_COUNT_AT, PAGE_COUNT_AT + 4);
-    this.#database = this.#open(path) ?? this.#open(path, firstPage);
+    const pageSize = header.readUInt16BE(PAGE_SIZE_AT);
+    const firstPage = header.subarray(0, pageSize).fill(0, PAGE_COUNT_AT, PAGE_COUNT_AT + 4);
+    this.#database = this.#open(path, pageSize) ?? this.#open(path, pageSize, firstPage);
   }
 
-  #open(path: string, firstPage?: Buffer): Database.Database | undefined {
+  #open(path: string, pageSize: number, firstPage?: Buffer): Database.Database | undefined {
     removeDatabase(this.scratch);
     for (const suffix of SUFFIXES) if (existsSync(path + suffix)) copyFileSync(path + suffix, this.scratch + suffix);
+    // SQLite would fill a page that is cut short with zeros, and give its rows as if they were whole.
+    const size = statSync(this.scratch, { throwIfNoEntry: false })?.size ?? 0;
+    if (size % pageSize > 0) truncateSync(this.scratch, size - (size % pageSize));
     if (firstPage) {
       const file = openSync(this.scratch, 'r+');
       writeSync(file, firstPage);
