@@ -25,7 +25,7 @@ export const uninstall = new Command('uninstall')
     report(json, facts, () =>
       [
         'Removed. Sessions that are running keep the plugin until they end.',
-        `Your archive is still in ${dataDir}. Deleting that folder removes it for good.`,
+        `Your archive is still in ${dataDir}. That folder also holds your notes, plans and vault.`,
         'To remove this command too, run `npm uninstall --global carryon`.',
       ].join('\n'),
     );

@@ -71,7 +71,7 @@ function sessionRows({ sessions, secrets, harnesses }: Summary): string[][] {
   return [
     ...rows,
     ['Last session', `It ${STATES[state]} (${agent}, last active ${localTime(at)}).`],
-    ...(isUnsaved ? [['', 'Nothing is lost: it is saved when you next start an agent here, resume or search.']] : []),
+    ...(isUnsaved ? [['', 'Its transcript is read when you next start an agent here, resume or search.']] : []),
     ...(title ? [['Asked for', oneLine(title, QUOTED_BYTES)]] : []),
     ...(next
       ? [['Still to do', oneLine(next, QUOTED_BYTES) + (openTasks > 1 ? ` (${openTasks} tasks are open)` : '')]]
